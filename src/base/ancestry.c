@@ -1,0 +1,71 @@
+/* Who a process is, and who started it. POSIX has no call for either. */
+#include "goalctl/base.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    pid_t parent;
+    int64_t started;
+    char name[32];
+} ProcessInfo;
+
+#ifdef __APPLE__
+#include <sys/proc.h>
+#include <sys/sysctl.h>
+
+static bool inspect(ProcessInfo *info, pid_t pid)
+{
+    int query[] = { CTL_KERN, KERN_PROC, KERN_PROC_PID, pid };
+    struct kinfo_proc entry;
+    size_t size = sizeof entry;
+    if (sysctl(query, G_N_ELEMENTS(query), &entry, &size, NULL, 0) < 0 || !size)
+        return false;
+    info->parent = entry.kp_eproc.e_ppid;
+    info->started = entry.kp_proc.p_starttime.tv_sec;
+    g_strlcpy(info->name, entry.kp_proc.p_comm, sizeof info->name);
+    return entry.kp_proc.p_stat != SZOMB;
+}
+#else
+static bool inspect(ProcessInfo *info, pid_t pid)
+{
+    enum { STATE, PARENT, START_TIME = 19 }; /* fields of proc(5), counted from after the name */
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", (int)pid);
+    g_autofree char *line = NULL;
+    if (!g_file_get_contents(path, &line, NULL, NULL))
+        return false;
+    char *name = strchr(line, '('), *end = strrchr(line, ')');
+    if (!name || !end)
+        return false;
+    *end = 0;
+    g_auto(GStrv) fields = g_strsplit(end + 2, " ", -1);
+    if (g_strv_length(fields) <= START_TIME)
+        return false;
+    info->parent = (pid_t)g_ascii_strtoll(fields[PARENT], NULL, 10);
+    info->started = g_ascii_strtoll(fields[START_TIME], NULL, 10);
+    g_strlcpy(info->name, name + 1, sizeof info->name);
+    return *fields[STATE] != 'Z';
+}
+#endif
+
+ProcessId process_identify(pid_t pid)
+{
+    ProcessInfo info;
+    return pid > 0 && inspect(&info, pid) ? (ProcessId){ pid, info.started } : (ProcessId){ 0 };
+}
+
+ProcessId process_host(void)
+{
+    const char *const *shells = LIST("sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "tcsh");
+    ProcessInfo info;
+    for (pid_t pid = getppid(); pid > 0 && inspect(&info, pid); pid = info.parent)
+        if (!g_strv_contains(shells, info.name))
+            return (ProcessId){ pid, info.started };
+    return (ProcessId){ 0 };
+}
+
+bool process_is_alive(ProcessId id)
+{
+    ProcessId now = process_identify(id.pid);
+    return now.pid && now.started == id.started;
+}

@@ -1,0 +1,114 @@
+#include "goalctl/base.h"
+
+#include <string.h>
+
+#define MASK "[masked]"
+#define MIN_SECRET 8 /* a shorter value would also match ordinary words */
+#define MAX_ENV_FILE (256 * KIB)
+#define SECRET_WORD "(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key)"
+#define SECRET_NAME "(?i)" SECRET_WORD "(?![a-z])|_(?:key|pass|pwd|auth)$"
+
+/* \K marks where the secret starts. Repeats are bounded or possessive, to keep the time linear. */
+static const char *const shapes[] = {
+    "-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    "(?:(?s:.){0,12000}?-----END [A-Z ]{0,40}-----|(?:\\r?\\n[-+ ]?[A-Za-z0-9+/=]{16,}+)*+)",
+    "\\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-)"
+    "(?=[\\w-]{0,60}[0-9A-Z]|[a-z]{20})[\\w-]{20,}+",
+    "\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b",
+    "\\bAIza[\\w-]{35}",
+    "\\beyJ[\\w-]{8,4000}+\\.eyJ[\\w-]{8,}+\\.[\\w-]*+",
+    "://[^\\s:/@]{0,100}:\\K[^\\s/@]{1,200}(?=@)",
+    "(?i)\\bauthorization[\"']?: *[\"']?(?:bearer|basic|token) \\K[\\w.~+/=-]{8,}+",
+    "(?i)" SECRET_WORD "[\"']? {0,4}[:=] {0,4}[\"']\\K[^\\s\"'$]{8,200}(?=[\"'])",
+    "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)(?:=|: )\\K[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
+};
+
+struct Masker {
+    GPtrArray *values;
+};
+
+static void learn(Masker *masker, const char *name, const char *value)
+{
+    bool is_path = *value == '/' && file_exists(value);
+    if (strlen(value) >= MIN_SECRET && !is_path && !strstr(MASK, value) && pattern_matches(SECRET_NAME, name))
+        g_ptr_array_add(masker->values, g_strdup(value));
+}
+
+static void learn_env_file(Masker *masker, const char *path)
+{
+    static const char assignment[] =
+        "(\\w++) *= *(?|\"([^\"\\r\\n]*)\"|'([^'\\r\\n]*)'|([^\\s#]*))";
+    g_autoptr(GString) text = file_read(path, MAX_ENV_FILE, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern(assignment), text ? text->str : "", 0, &match);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
+        learn(masker, name, value);
+    }
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
+}
+
+Masker *masker_new(const char *const *folders)
+{
+    Masker *masker = g_new(Masker, 1);
+    masker->values = strings_new();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        learn(masker, *name, g_getenv(*name));
+    for (; *folders; folders++) {
+        g_autoptr(GDir) folder = g_dir_open(*folders, 0, NULL);
+        for (const char *name; folder && (name = g_dir_read_name(folder));) {
+            g_autofree char *path = g_build_filename(*folders, name, NULL);
+            if (path_holds_secrets(name))
+                learn_env_file(masker, path);
+        }
+    }
+    g_ptr_array_sort(masker->values, longest_first);
+    return masker;
+}
+
+/* g_string_replace moves the whole tail for each match, which is quadratic. */
+static char *replace_value(const char *text, const char *value)
+{
+    GString *out = g_string_new(NULL);
+    for (const char *found; (found = strstr(text, value)); text = found + strlen(value))
+        g_string_append(g_string_append_len(out, text, found - text), MASK);
+    return g_string_free(g_string_append(out, text), false);
+}
+
+char *masker_apply(const Masker *masker, const char *text)
+{
+    if (!text)
+        return NULL;
+    char *masked = g_strdup(text);
+    EACH (const char, value, masker->values) {
+        g_autofree char *before = masked;
+        masked = replace_value(before, value);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_autofree char *before = masked;
+        masked = g_regex_replace_literal(pattern(shapes[i]), before, -1, 0, MASK, 0, NULL);
+        if (!masked)
+            return g_strdup(MASK);
+    }
+    return masked;
+}
+
+void masker_free(Masker *masker)
+{
+    if (masker)
+        g_ptr_array_unref(masker->values);
+    g_free(masker);
+}
+
+bool path_holds_secrets(const char *path)
+{
+    return pattern_matches("(?i)(?:^|/)(?:\\.env(?:rc|[.-][\\w.-]+)?|[^/]+\\.(?:env|pem|key|p12|pfx)|"
+                           "\\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)|"
+                           "(?:credentials|secrets?)\\.(?:json|toml|ya?ml))$", path) &&
+           !pattern_matches("(?i)\\.(?:example|sample|template|dist)$", path);
+}

@@ -1,0 +1,298 @@
+/* One table gives each setting its flag, its GOALCTL_* variable and its JSON key. Every source is
+ * first turned into a JSON object, so that one reader checks them all. */
+#include "goalctl/base.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef enum { TYPE_LIST, TYPE_TEXT, TYPE_SWITCH, TYPE_DURATION, TYPE_TIMEOUT, TYPE_COUNT } Type;
+typedef enum { FROM_PROJECT, FROM_USER, FROM_FLAGS } Authority;
+
+typedef struct {
+    const char *key;
+    size_t offset;
+    Type type;
+    Authority needs;
+    const char *flag, *argument, *help;
+} Setting;
+
+#define FIELD(name) #name, offsetof(Settings, name)
+
+static const Setting table[] = {
+    { FIELD(checks), TYPE_LIST, FROM_PROJECT, "check", "CMD", "A command that must pass at each claim" },
+    { FIELD(no_checks), TYPE_SWITCH, FROM_USER, "no-checks", NULL, "Run no check, not even a detected one" },
+    { FIELD(check_timeout), TYPE_TIMEOUT, FROM_USER, "check-timeout", "TIME", "How long each check may take (10m)" },
+    { FIELD(no_sandbox), TYPE_SWITCH, FROM_USER, "no-sandbox", NULL, "Run checks and judge unconfined" },
+    { FIELD(dir), TYPE_TEXT, FROM_FLAGS, "dir", "PATH", "The goal's folder" },
+    { FIELD(protect), TYPE_LIST, FROM_PROJECT, "protect", "GLOB", "Paths that must not change" },
+    { FIELD(exclude), TYPE_LIST, FROM_PROJECT, "exclude", "GLOB", "Paths not to snapshot" },
+    { FIELD(allow_failing), TYPE_LIST, FROM_USER, "allow-failing", "TEST", "A test that a check may fail" },
+    { FIELD(junit), TYPE_LIST, FROM_PROJECT, "junit", "GLOB", "JUnit reports that the checks write" },
+    { FIELD(judge), TYPE_TEXT, FROM_USER, "judge", "JUDGE", "devin, claude, codex, acp:CMD, cmd:CMD or checks" },
+    { FIELD(judge_model), TYPE_TEXT, FROM_USER, "judge-model", "MODEL", "The judge's model" },
+    { FIELD(judge_timeout), TYPE_TIMEOUT, FROM_USER, "judge-timeout", "TIME", "How long the judge may take (300s)" },
+    { FIELD(trust_tests), TYPE_SWITCH, FROM_USER, "trust-tests", NULL, "Let the checks judge accept changed tests" },
+    { FIELD(wait_for), TYPE_TEXT, FROM_USER, "wait-for", "CMD", "Returns when an outside event has happened" },
+    { FIELD(max_iterations), TYPE_COUNT, FROM_USER, "max-iterations", "N", "Pause after N iterations" },
+    { FIELD(max_time), TYPE_DURATION, FROM_USER, "max-time", "TIME", "Pause after this long" },
+    { FIELD(max_claims), TYPE_COUNT, FROM_USER, "max-claims", "N", "Pause after N claims (25)" },
+    { FIELD(stall_idle), TYPE_COUNT, FROM_USER, "stall-idle", "N", "Pause after N idle stops in a row (3)" },
+    { FIELD(stall_no_progress), TYPE_COUNT, FROM_USER, "stall-no-progress", "N", "Pause after N stops with no progress (10)" },
+    { FIELD(prompt_kib), TYPE_COUNT, FROM_USER, "prompt-kib", "N", "The size of the judge's prompt (128)" },
+    { FIELD(notify), TYPE_TEXT, FROM_USER, "notify", "CMD", "Runs when the goal stops being active" },
+};
+
+#define EACH_SETTING(setting) for (const Setting *setting = table; setting < table + G_N_ELEMENTS(table); setting++)
+#define VALUE(Type, settings, setting) G_STRUCT_MEMBER(Type, settings, (setting)->offset)
+
+void settings_init(Settings *settings)
+{
+    *settings = (Settings){
+        .check_timeout = 10 * MINUTE, .judge_timeout = 300 * SECOND, .max_claims = 25,
+        .stall_idle = 3, .stall_no_progress = 10, .prompt_kib = 128,
+    };
+    EACH_SETTING (setting)
+        if (setting->type == TYPE_LIST)
+            VALUE(GPtrArray *, settings, setting) = strings_new();
+}
+
+void settings_clear(Settings *settings)
+{
+    EACH_SETTING (setting) {
+        if (setting->type == TYPE_LIST)
+            g_clear_pointer(&VALUE(GPtrArray *, settings, setting), g_ptr_array_unref);
+        else if (setting->type == TYPE_TEXT)
+            g_clear_pointer(&VALUE(char *, settings, setting), g_free);
+    }
+}
+
+static bool read_list(GPtrArray *list, const cJSON *value, GError **error)
+{
+    if (!cJSON_IsArray(value))
+        return misuse(error, "it must be a list of strings, such as [\"a\", \"b\"]");
+    g_ptr_array_set_size(list, 0);
+    const cJSON *item;
+    cJSON_ArrayForEach (item, value) {
+        if (!cJSON_IsString(item))
+            return misuse(error, "it must be a list of strings");
+        g_autofree char *text = text_trim(item->valuestring);
+        if (!*text)
+            return misuse(error, "it must not be empty");
+        g_ptr_array_add(list, g_steal_pointer(&text));
+    }
+    return true;
+}
+
+static bool read_value(Settings *settings, const Setting *setting, const cJSON *value, GError **error)
+{
+    g_autofree char *text = cJSON_IsString(value) ? text_trim(value->valuestring) : json_print(value);
+    switch (setting->type) {
+    case TYPE_LIST:
+        return read_list(VALUE(GPtrArray *, settings, setting), value, error);
+    case TYPE_TEXT:
+        if (!cJSON_IsString(value) && !cJSON_IsNull(value))
+            return misuse(error, "it must be a string");
+        g_free(VALUE(char *, settings, setting));
+        VALUE(char *, settings, setting) = cJSON_IsString(value) && *text ? g_strdup(text) : NULL;
+        return true;
+    case TYPE_SWITCH: {
+        static const char *const words[] = { "false", "true", "0", "1", "no", "yes", "off", "on" };
+        int index = text_lookup(words, G_N_ELEMENTS(words), text);
+        VALUE(bool, settings, setting) = index % 2 == 1;
+        return index >= 0 || misuse(error, "'%s' is neither true nor false", text);
+    }
+    case TYPE_DURATION:
+    case TYPE_TIMEOUT:
+        return duration_parse(&VALUE(Millis, settings, setting), text, error) &&
+               (setting->type == TYPE_DURATION || VALUE(Millis, settings, setting) ||
+                misuse(error, "it must be longer than 0"));
+    case TYPE_COUNT: {
+        guint64 count;
+        if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &count, NULL))
+            return misuse(error, "'%s' is not a whole number", text);
+        VALUE(int, settings, setting) = (int)count;
+        return true;
+    }
+    }
+    g_assert_not_reached();
+}
+
+static const Setting *find_key(const char *key)
+{
+    g_autofree char *spelling = g_strdelimit(g_strdup(key), "-", '_');
+    EACH_SETTING (setting)
+        if (g_ascii_strcasecmp(setting->key, spelling) == 0)
+            return setting;
+    return NULL;
+}
+
+/* `origin` is NULL for the flags. */
+static bool apply_layer(Settings *settings, const cJSON *layer, const char *origin,
+                        Authority authority, GPtrArray *warnings, GError **error)
+{
+    guint checks_before = settings->checks->len;
+    bool names_checks = false, seen[G_N_ELEMENTS(table)] = { false };
+    const cJSON *value;
+    cJSON_ArrayForEach (value, layer) {
+        const Setting *setting = find_key(value->string);
+        if (!setting || setting->needs > authority) {
+            strings_addf(warnings, "%s: ignoring '%s', which %s", origin, value->string,
+                         setting ? "cannot be set there" : "is not a setting");
+            continue;
+        }
+        if (seen[setting - table])
+            return failure(error, "%s: '%s' is set twice", origin, value->string);
+        seen[setting - table] = true;
+        g_autoptr(GError) problem = NULL;
+        if (!read_value(settings, setting, value, &problem))
+            return origin ? failure(error, "%s: '%s': %s", origin, value->string, problem->message)
+                          : misuse(error, "--%s: %s", setting->flag, problem->message);
+        names_checks |= setting->offset == offsetof(Settings, checks) && settings->checks->len;
+    }
+    bool refuses_checks = settings->no_checks && seen[find_key("no_checks") - table];
+    if (names_checks && refuses_checks)
+        return misuse(error, "--check and --no-checks contradict each other");
+    if (names_checks)
+        settings->no_checks = false;
+    else if (refuses_checks && checks_before)
+        g_ptr_array_set_size(settings->checks, 0);
+    return true;
+}
+
+static bool apply_file(Settings *settings, const char *path, Authority authority,
+                       GPtrArray *warnings, GError **error)
+{
+    g_autoptr(cJSON) layer = json_read_object(path, error);
+    return layer && apply_layer(settings, layer, path, authority, warnings, error);
+}
+
+static void add_to_layer(cJSON *layer, const Setting *setting, const char *text)
+{
+    if (setting->type != TYPE_LIST) {
+        cJSON_DeleteItemFromObject(layer, setting->key);
+        cJSON_AddStringToObject(layer, setting->key, text);
+        return;
+    }
+    cJSON *list = json_get(layer, setting->key);
+    cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(layer, setting->key),
+                         cJSON_CreateString(text));
+}
+
+static cJSON *environment_layer(void)
+{
+    cJSON *layer = cJSON_CreateObject();
+    EACH_SETTING (setting) {
+        g_autofree char *upper = g_ascii_strup(setting->key, -1);
+        g_autofree char *name = g_strconcat("GOALCTL_", upper, NULL);
+        const char *text = g_getenv(name);
+        if (text && *text && setting->needs != FROM_FLAGS)
+            add_to_layer(layer, setting, text);
+    }
+    return layer;
+}
+
+bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
+                   GError **error)
+{
+    g_autofree char *user = g_build_filename(g_get_user_config_dir(), "goalctl/config.json", NULL);
+    g_autofree char *near = g_build_filename(sources->project_dir, ".devin/goal.json", NULL);
+    g_autofree char *far = g_build_filename(sources->project_root, ".devin/goal.json", NULL);
+    g_autoptr(cJSON) variables = sources->environment ? environment_layer() : NULL;
+    return apply_file(settings, user, FROM_USER, warnings, error) &&
+           apply_file(settings, file_exists(near) ? near : far, FROM_PROJECT, warnings, error) &&
+           apply_layer(settings, variables, "the GOALCTL_* variables", FROM_USER, warnings, error) &&
+           apply_layer(settings, sources->flags, NULL, FROM_FLAGS, warnings, error);
+}
+
+static cJSON *frozen_value(const Settings *settings, const Setting *setting)
+{
+    switch (setting->type) {
+    case TYPE_LIST: {
+        cJSON *list = cJSON_CreateArray();
+        EACH (const char, item, VALUE(GPtrArray *, settings, setting))
+            cJSON_AddItemToArray(list, cJSON_CreateString(item));
+        return list;
+    }
+    case TYPE_TEXT: {
+        const char *text = VALUE(char *, settings, setting);
+        return text ? cJSON_CreateString(text) : cJSON_CreateNull();
+    }
+    case TYPE_SWITCH:
+        return cJSON_CreateBool(VALUE(bool, settings, setting));
+    case TYPE_DURATION:
+    case TYPE_TIMEOUT: {
+        g_autofree char *text = g_strdup_printf("%" PRId64 "ms", VALUE(Millis, settings, setting));
+        return cJSON_CreateString(text);
+    }
+    case TYPE_COUNT:
+        return cJSON_CreateNumber(VALUE(int, settings, setting));
+    }
+    g_assert_not_reached();
+}
+
+char *settings_freeze(const Settings *settings)
+{
+    g_autoptr(cJSON) object = cJSON_CreateObject();
+    EACH_SETTING (setting)
+        cJSON_AddItemToObject(object, setting->key, frozen_value(settings, setting));
+    return json_print(object);
+}
+
+bool settings_thaw(Settings *settings, const char *frozen, GError **error)
+{
+    g_autoptr(cJSON) layer = json_parse(frozen, strlen(frozen), error);
+    g_autoptr(GPtrArray) ignored = strings_new();
+    return layer && (cJSON_IsObject(layer) || failure(error, "the settings are damaged")) &&
+           apply_layer(settings, layer, "the ledger", FROM_FLAGS, ignored, error);
+}
+
+static const Setting *find_flag(const char *name)
+{
+    EACH_SETTING (setting)
+        if (g_ascii_strcasecmp(setting->flag, name) == 0)
+            return setting;
+    return NULL;
+}
+
+static gboolean collect_flag(const char *option, const char *value, void *flags, GError **error)
+{
+    if (value && pattern_matches("\\A(?:“|”|‘|’|„|«)", value))
+        return misuse(error, "%s: its value starts with a smart quote; use straight ones (\" or ')", option);
+    add_to_layer(flags, find_flag(option + strlen("--")), value ? value : "true");
+    return true;
+}
+
+GOptionGroup *settings_option_group(cJSON *flags)
+{
+    GOptionGroup *group = g_option_group_new("goal", "", "", flags, NULL);
+    EACH_SETTING (setting) {
+        const GOptionEntry entries[] = {
+            { setting->flag, 0, setting->argument ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+              G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) collect_flag, setting->help, setting->argument },
+            { 0 },
+        };
+        g_option_group_add_entries(group, entries);
+    }
+    return group;
+}
+
+FlagForm settings_flag_form(const char *name)
+{
+    const Setting *setting = find_flag(name);
+    return !setting ? FLAG_UNKNOWN : setting->argument ? FLAG_WITH_VALUE : FLAG_SWITCH;
+}
+
+bool settings_check_dash(const char *word, GError **error)
+{
+    if (strncmp(word, "\xe2", 1) != 0 && strncmp(word, "-\xe2", 2) != 0)
+        return true;
+    g_autofree char *name = pattern_capture("\\A-?(?:–|—|−|‐|‑|―){1,2}-?([A-Za-z-]+)", word);
+    return !name || !find_flag(name) ||
+           misuse(error, "the option '%s' starts with a long dash; type two hyphens: --%s", name, name);
+}
+
+const char *settings_flag_name(size_t index)
+{
+    return index < G_N_ELEMENTS(table) ? table[index].flag : NULL;
+}

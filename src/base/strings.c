@@ -1,0 +1,49 @@
+#include "goalctl/base.h"
+
+#include <string.h>
+
+GPtrArray *strings_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+void strings_addf(GPtrArray *strings, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_ptr_array_add(strings, g_strdup_vprintf(format, args));
+    va_end(args);
+}
+
+bool strings_contain(const GPtrArray *strings, const char *text)
+{
+    EACH (const char, item, strings)
+        if (g_str_equal(item, text))
+            return true;
+    return false;
+}
+
+char *strings_summary(const GPtrArray *strings, guint max)
+{
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < MIN(max, strings->len); i++) {
+        g_autofree char *line = text_line(strings->pdata[i]);
+        g_string_append_printf(out, "%s%s", i ? ", " : "", line);
+    }
+    if (strings->len > max)
+        g_string_append_printf(out, " and %u more", strings->len - max);
+    return g_string_free(out, false);
+}
+
+GPtrArray *strings_split(const char *bytes, size_t length, char separator)
+{
+    GPtrArray *pieces = strings_new();
+    for (size_t at = 0; at < length;) {
+        const char *end = memchr(bytes + at, separator, length - at);
+        size_t size = end ? (size_t)(end - bytes) - at : length - at;
+        if (size)
+            g_ptr_array_add(pieces, g_strndup(bytes + at, size));
+        at += size + 1;
+    }
+    return pieces;
+}

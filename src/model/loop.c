@@ -1,0 +1,133 @@
+#include "goalctl/model.h"
+
+#define MAX_TIMEOUTS 2
+#define LEAST_WAIT MINUTE /* what a wait costs, so that tiny ones also use up the allowance */
+
+bool state_is_live(GoalState state)
+{
+    return state != STATE_COMPLETE && state != STATE_CLEARED;
+}
+
+static Standing moved(Standing standing, GoalState state, Reason reason)
+{
+    standing.state = state;
+    standing.reason = reason;
+    return standing;
+}
+
+static bool reached(int64_t value, int64_t cap)
+{
+    return cap && value >= cap;
+}
+
+/* The end of every stop that would otherwise be blocked. */
+static Standing within_caps(Standing standing, const Settings *settings, Millis now)
+{
+    const Counters *counters = &standing.counters;
+    if (reached(counters->claims, settings->max_claims) && !standing.open_claim)
+        return moved(standing, STATE_PAUSED, REASON_MAX_CLAIMS);
+    if (reached(counters->stops, settings->max_iterations))
+        return moved(standing, STATE_PAUSED, REASON_MAX_ITERATIONS);
+    if (reached(now - counters->since, settings->max_time))
+        return moved(standing, STATE_PAUSED, REASON_MAX_TIME);
+    if (reached(counters->idle, settings->stall_idle) ||
+        reached(counters->stuck, settings->stall_no_progress))
+        return moved(standing, STATE_PAUSED, REASON_STALLED);
+    return standing;
+}
+
+static void count_stop(Counters *counters, bool was_busy, bool progressed)
+{
+    counters->stops++;
+    counters->idle = was_busy || progressed ? 0 : counters->idle + 1;
+    counters->stuck = progressed ? 0 : counters->stuck + 1;
+}
+
+/* The attempt counts as failed until it is known to be otherwise: the hook may be killed. */
+static Standing attempt(Standing standing, const Step *step)
+{
+    Counters *counters = &standing.counters;
+    if (counters->attempts >= MAX_IN_A_ROW)
+        return moved(standing, STATE_JUDGE_ERROR, REASON_JUDGE_FAILED);
+    count_stop(counters, true, step->progressed);
+    counters->attempts++;
+    if (standing.open_claim != step->claim) {
+        standing.open_claim = step->claim;
+        counters->claims++;
+        counters->blocked_claims = step->claim_kind == CLAIM_BLOCKED ? counters->blocked_claims + 1 : 0;
+    }
+    return standing;
+}
+
+static Standing settle(Standing standing, const Settings *settings, const Step *step)
+{
+    Counters *counters = &standing.counters;
+    Outcome outcome = step->kind == STEP_VERDICT ? step->outcome : OUTCOME_NOT_ACHIEVED;
+    standing.open_claim = 0;
+    counters->attempts = 0;
+    counters->timeouts = step->timed_out ? counters->timeouts + 1 : 0;
+    counters->blocked_verdicts = outcome == OUTCOME_BLOCKED ? counters->blocked_verdicts + 1 : 0;
+
+    if (outcome == OUTCOME_ACHIEVED && step->claim_kind == CLAIM_DONE &&
+        object_id_equal(&step->judged_tree, &step->submitted_tree))
+        return moved(standing, STATE_COMPLETE, REASON_ACHIEVED);
+    if (step->claim_kind == CLAIM_BLOCKED &&
+        (outcome == OUTCOME_BLOCKED || counters->blocked_claims >= MAX_IN_A_ROW))
+        return moved(standing, STATE_BLOCKED, REASON_AGENT_BLOCKED);
+    if (counters->blocked_verdicts >= MAX_IN_A_ROW)
+        return moved(standing, STATE_BLOCKED, REASON_JUDGE_BLOCKED);
+    if (outcome == OUTCOME_WAITING && !settings->wait_for)
+        return moved(standing, STATE_WAITING, REASON_OUTSIDE_EVENT);
+    if (counters->timeouts >= MAX_TIMEOUTS)
+        return moved(standing, STATE_PAUSED, REASON_CHECK_TIMEOUT);
+    return within_caps(standing, settings, step->now);
+}
+
+static Standing advance_active(Standing standing, const Settings *settings, const Step *step)
+{
+    Counters *counters = &standing.counters;
+    switch (step->kind) {
+    case STEP_WAIT:
+        if (counters->waited < MAX_WAITING) {
+            counters->waited += MAX(step->waited, LEAST_WAIT);
+            counters->stops++;
+            counters->idle = 0;
+            counters->stuck = step->progressed ? 0 : counters->stuck;
+            return within_caps(standing, settings, step->now);
+        }
+        G_GNUC_FALLTHROUGH;
+    case STEP_STOP:
+        count_stop(counters, step->used_tools, step->progressed);
+        return within_caps(standing, settings, step->now);
+    case STEP_ATTEMPT:
+        return attempt(standing, step);
+    case STEP_JUDGE_FAILED:
+        if (counters->attempts >= MAX_IN_A_ROW)
+            return moved(standing, STATE_JUDGE_ERROR, REASON_JUDGE_FAILED);
+        return within_caps(standing, settings, step->now);
+    case STEP_GATE_FAILED:
+    case STEP_VERDICT:
+        return standing.open_claim ? settle(standing, settings, step) : standing;
+    default:
+        return standing;
+    }
+}
+
+Standing loop_advance(Standing standing, const Settings *settings, const Step *step)
+{
+    if (!state_is_live(standing.state))
+        return standing;
+    if (step->kind == STEP_CLEAR)
+        return moved(standing, STATE_CLEARED, REASON_USER);
+    if (step->kind == STEP_RESUME) {
+        standing.counters = (Counters){ .since = step->now };
+        return moved(standing, STATE_ACTIVE, REASON_NONE);
+    }
+    if (step->kind == STEP_PAUSE && (standing.state == STATE_ACTIVE || standing.state == STATE_WAITING))
+        return moved(standing, STATE_PAUSED, REASON_USER);
+    if (step->kind == STEP_MESSAGE && standing.state == STATE_WAITING) {
+        standing.counters.idle = standing.counters.stuck = 0;
+        return moved(standing, STATE_ACTIVE, REASON_NONE);
+    }
+    return standing.state == STATE_ACTIVE ? advance_active(standing, settings, step) : standing;
+}

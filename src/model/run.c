@@ -1,0 +1,107 @@
+#include "goalctl/model.h"
+
+#include <string.h>
+
+Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tree)
+{
+    Run *run = g_new(Run, 1);
+    *run = (Run){
+        .command = g_strdup(command), .role = role, .view = view, .tree = *tree, .exit = UNKNOWN,
+        .counts = { UNKNOWN, UNKNOWN, UNKNOWN }, .failing = strings_new(),
+    };
+    return run;
+}
+
+void run_free(Run *run)
+{
+    if (!run)
+        return;
+    g_free(run->command);
+    g_ptr_array_unref(run->failing);
+    g_free(run->remark);
+    g_free(run->output);
+    g_free(run);
+}
+
+GPtrArray *runs_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+}
+
+bool run_is_check(const Run *run)
+{
+    return (run->role == RUN_GATE || run->role == RUN_DETECTED) && run->view == VIEW_SUBMITTED;
+}
+
+/* The whole name, or what follows a separator: "adds" names "calc > adds" but not "never adds". */
+static bool names_test(const char *given, const char *name)
+{
+    if (!g_str_has_suffix(name, given))
+        return false;
+    g_autofree char *before = g_strndup(name, strlen(name) - strlen(given));
+    return pattern_matches("(?:\\A|[:./#]| (?:>|›|/) )\\z", before);
+}
+
+static bool is_allowed(const char *name, const GPtrArray *allow_failing)
+{
+    EACH (const char, given, allow_failing)
+        if (names_test(given, name))
+            return true;
+    return false;
+}
+
+bool run_passed(const Run *run, const GPtrArray *allow_failing)
+{
+    enum { FIRST_SHELL_STATUS = 126 }; /* from here on it could not run, or was killed */
+    if (run->exit == 0)
+        return true;
+    /* A failure that has no name cannot have been allowed. */
+    if (run->exit == UNKNOWN || run->exit >= FIRST_SHELL_STATUS || run->counts.failed <= 0 ||
+        run->failing->len < (guint)run->counts.failed)
+        return false;
+    EACH (const char, name, run->failing)
+        if (!is_allowed(name, allow_failing))
+            return false;
+    return true;
+}
+
+char *run_result(const Run *run)
+{
+    GString *out = g_string_new(NULL);
+    if (run->timed_out) {
+        g_autofree char *limit = duration_text(run->duration);
+        g_string_printf(out, "timed out after %s", limit);
+    } else if (run->exit != UNKNOWN) {
+        g_string_printf(out, "exit %d", run->exit);
+    } else {
+        g_string_assign(out, run->role == RUN_OBSERVED ? "exit status unknown" : "not run");
+    }
+    const struct {
+        int count, least;
+        const char *word;
+    } parts[] = {
+        { run->counts.passed, 0, "passed" }, { run->counts.failed, 0, "failed" }, { run->counts.skipped, 1, "skipped" },
+    };
+    const char *separator = "; ";
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i].count >= parts[i].least) {
+            g_string_append_printf(out, "%s%d %s", separator, parts[i].count, parts[i].word);
+            separator = ", ";
+        }
+    }
+    if (run->remark) {
+        g_autofree char *remark = text_summary(run->remark, 300);
+        g_string_append_printf(out, " (%s)", remark);
+    }
+    return g_string_free(out, false);
+}
+
+const char *run_label(const Run *run)
+{
+    static const char *const labels[] = {
+        [RUN_GATE] = "check", [RUN_DETECTED] = "detected check", [RUN_WAIT] = "wait", [RUN_OBSERVED] = "run by the agent",
+    };
+    if (run->view == VIEW_SUBMITTED)
+        return labels[run->role];
+    return run->view == VIEW_BASELINE ? "rerun on the baseline" : "old tests on the new code";
+}
