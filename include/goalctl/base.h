@@ -273,6 +273,8 @@ bool path_holds_secrets(const char *path);
 /* ---- Finding the repository, without libgit2 ---- */
 
 #define AGENT_FOLDER ".devin/goal"
+/* Holds the state folder for a check or a judge, so that hooks fired from inside it do nothing. */
+#define INSIDE_VARIABLE "GOALCTL_INSIDE"
 
 typedef struct {
     char *dir;        /* where the search began */

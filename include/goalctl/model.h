@@ -88,6 +88,12 @@ char *run_result(const Run *run);
 /* "check", "rerun on the baseline", ... */
 const char *run_label(const Run *run);
 
+/* Appends the lines of `text` that tell of a failure, with their neighbours, while `out` is shorter
+ * than `max`. */
+void output_append_failures(GString *out, const char *text, size_t length, size_t max);
+/* At most about `max` bytes of a run's output: its failures, wherever they are, and its end. */
+char *output_excerpt(const char *output, size_t max);
+
 /* ---- Findings ---- */
 
 typedef enum {

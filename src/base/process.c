@@ -286,7 +286,8 @@ void process_free(Process *process)
 {
     if (!process)
         return;
-    g_string_free(process->out, true);
+    if (process->out)
+        g_string_free(process->out, true);
     g_string_free(process->err, true);
     g_free(process);
 }

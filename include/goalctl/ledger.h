@@ -1,0 +1,92 @@
+/* The SQLite record of every goal. src/ledger/schema.sql documents the data.
+ *
+ * The first error sticks: from then on writes do nothing and reads find nothing, until ledger_ok or
+ * ledger_commit reports it. So call one of those before acting on what was read or written. */
+#pragma once
+
+#include "goalctl/model.h"
+
+typedef struct Ledger Ledger;
+typedef enum { LEDGER_READ, LEDGER_WRITE } LedgerAccess;
+
+bool ledger_exists(const Place *place);
+/* A ledger appears whole or not at all. The caller keeps other creators out. */
+bool ledger_create(const Place *place, GError **error);
+/* Migrates an older format, and refuses a newer one untouched. `place` must outlive the ledger. */
+Ledger *ledger_open(const Place *place, LedgerAccess access, GError **error);
+void ledger_close(Ledger *ledger);
+
+bool ledger_ok(Ledger *ledger, GError **error);
+/* Takes the write lock. Start no child process before the commit. */
+void ledger_begin(Ledger *ledger);
+/* The same, for a record that must survive a power cut. */
+void ledger_begin_durable(Ledger *ledger);
+/* Rolls back if anything failed. */
+bool ledger_commit(Ledger *ledger, GError **error);
+bool ledger_check_integrity(Ledger *ledger, GError **error);
+
+/* ---- Goals ---- */
+
+typedef enum {
+    GOALS_LIVE, /* of this work tree */
+    GOALS_HERE, /* of this work tree */
+    GOALS_EVERYWHERE,
+} GoalScope;
+
+GPtrArray *ledger_goals(Ledger *ledger, GoalScope scope); /* oldest first */
+Goal *ledger_goal(Ledger *ledger, int id);
+int ledger_next_goal_id(Ledger *ledger);
+char *ledger_ignore_rules(Ledger *ledger, int goal);
+GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration);
+
+void ledger_add_goal(Ledger *ledger, const Goal *goal, const char *ignore_rules);
+void ledger_add_standing(Ledger *ledger, const Goal *goal);
+void ledger_add_owner(Ledger *ledger, const Goal *goal);
+void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text);
+void ledger_set_activity(Ledger *ledger, const Goal *goal);
+/* Reads again all that another process may have changed. */
+void ledger_refresh(Ledger *ledger, Goal *goal);
+
+/* ---- Iterations ---- */
+
+typedef enum { DETAIL_BRIEF, DETAIL_FULL /* with the agent's texts and the runs' output */ } Detail;
+
+Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail);
+/* With its changes, skips, runs and findings. Its claim is already in the ledger. */
+void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration);
+/* Remembers a tree or a report by its digest. True if the goal had not seen it before. */
+bool ledger_see(Ledger *ledger, int goal, const char *digest);
+
+/* ---- Runs ---- */
+
+void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run);
+/* The last run of each recent command that was no check, oldest first, with output. */
+GPtrArray *ledger_recent_runs(Ledger *ledger, int goal, int up_to_iteration);
+/* What each check gave on the baseline's tree, where it has been run there. */
+GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal);
+/* For each check that has passed, the last such run. */
+GPtrArray *ledger_last_passes(Ledger *ledger, int goal);
+
+/* ---- Claims and verdicts ---- */
+
+/* Sets claim->id. False if its token is already in the ledger. */
+bool ledger_add_claim(Ledger *ledger, int goal, Claim *claim);
+Claim *ledger_claim(Ledger *ledger, int64_t id);
+/* With a `fingerprint`, the verdict can be given again to an equal claim. */
+void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint);
+Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint);
+/* The last that a judge, not a gate, gave before iteration `n`. */
+Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n);
+GPtrArray *ledger_verdicts(Ledger *ledger, int goal); /* oldest first */
+void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call);
+/* Oldest first; those of every iteration if `n` is UNKNOWN. */
+GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n);
+
+/* ---- Freeing space ---- */
+
+/* The distinct trees of the goal's iterations and runs, in hex. */
+GPtrArray *ledger_trees(Ledger *ledger, int goal);
+int64_t ledger_bulk_size(Ledger *ledger, int goal);
+/* Drops the goal's run output, prompts and replies, and marks it as collected. */
+void ledger_drop_bulk(Ledger *ledger, int goal);
+void ledger_compact(Ledger *ledger);

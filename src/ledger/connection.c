@@ -1,0 +1,181 @@
+/* Opening, migrating and closing the ledger, and its transactions. */
+#include "internal.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BUSY_TIMEOUT (20 * SECOND)
+#define MAX_IDLE_WAL (256 * KIB) /* whoever opens the ledger next has to read it all */
+
+/* Entry i takes a ledger from format i to format i + 1. Only ever add to this list. */
+static const char *const migrations[] = { "src/ledger/schema.sql" };
+#define FORMAT ((int64_t)G_N_ELEMENTS(migrations))
+
+static char *ledger_path(const Place *place, const char *suffix)
+{
+    return g_strconcat(place->state_dir, "/ledger.db", suffix, NULL);
+}
+
+void ledger_fail(Ledger *ledger, const char *cause)
+{
+    if (!ledger->error)
+        failure(&ledger->error, "cannot use the ledger '%s': %s", ledger->path,
+                cause ? cause : sqlite3_errmsg(ledger->db));
+}
+
+bool ledger_ok(Ledger *ledger, GError **error)
+{
+    if (!ledger->error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&ledger->error));
+    return false;
+}
+
+static void run_script(Ledger *ledger, const char *sql)
+{
+    if (!ledger->error && sqlite3_exec(ledger->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+        ledger_fail(ledger, NULL);
+}
+
+void ledger_begin(Ledger *ledger)
+{
+    run_script(ledger, "BEGIN IMMEDIATE");
+}
+
+void ledger_begin_durable(Ledger *ledger)
+{
+    ledger->is_durable = true;
+    run_script(ledger, "PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
+}
+
+bool ledger_commit(Ledger *ledger, GError **error)
+{
+    run_script(ledger, "COMMIT");
+    if (!sqlite3_get_autocommit(ledger->db))
+        sqlite3_exec(ledger->db, "ROLLBACK", NULL, NULL, NULL);
+    if (ledger->is_durable)
+        sqlite3_exec(ledger->db, "PRAGMA synchronous = NORMAL", NULL, NULL, NULL);
+    ledger->is_durable = false;
+    return ledger_ok(ledger, error);
+}
+
+static void finalize_statement(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+static Ledger *connect_to(const Place *place, const char *suffix, int flags)
+{
+    Ledger *ledger = g_new(Ledger, 1);
+    *ledger = (Ledger){
+        .place = place, .path = ledger_path(place, suffix),
+        .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize_statement),
+    };
+    if (sqlite3_open_v2(ledger->path, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        ledger_fail(ledger, NULL);
+    else
+        sqlite3_busy_timeout(ledger->db, (int)BUSY_TIMEOUT);
+    return ledger;
+}
+
+static int64_t read_format(Ledger *ledger)
+{
+    return execute(ledger, "PRAGMA user_version", NULL);
+}
+
+static bool migrate(Ledger *ledger, GError **error)
+{
+    ledger_begin_durable(ledger);
+    for (int64_t format = read_format(ledger); format < FORMAT; format++) {
+        g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", (int)format + 1);
+        run_script(ledger, embedded_file(migrations[format]));
+        run_script(ledger, stamp);
+    }
+    return ledger_commit(ledger, error);
+}
+
+bool ledger_exists(const Place *place)
+{
+    g_autofree char *path = ledger_path(place, "");
+    return file_exists(path);
+}
+
+bool ledger_create(const Place *place, GError **error)
+{
+    /* SQLite would replay a journal that an earlier ledger left behind. */
+    for (const char *const *suffix = LIST(".new", ".new-journal", "-wal", "-shm"); *suffix; suffix++) {
+        g_autofree char *leftover = ledger_path(place, *suffix);
+        unlink(leftover);
+    }
+    Ledger *draft = connect_to(place, ".new", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    bool ok = migrate(draft, error);
+    if (ok) {
+        run_script(draft, "PRAGMA journal_mode = WAL");
+        ok = ledger_ok(draft, error);
+    }
+    ledger_close(draft);
+    g_autofree char *from = ledger_path(place, ".new"), *to = ledger_path(place, "");
+    return ok && (rename(from, to) == 0 || system_failure(error, "cannot create '%s'", to));
+}
+
+Ledger *ledger_open(const Place *place, LedgerAccess access, GError **error)
+{
+    /* Even a reader may have to migrate. SQLite opens read-only where it cannot write. */
+    Ledger *ledger = connect_to(place, "", SQLITE_OPEN_READWRITE);
+    if (!ledger->error) {
+        /* A reader in a sandbox cannot make the -wal and -shm files, so they stay. */
+        int persists = 1;
+        sqlite3_file_control(ledger->db, NULL, SQLITE_FCNTL_PERSIST_WAL, &persists);
+        sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    }
+    int64_t format = read_format(ledger);
+    if (format > FORMAT)
+        ledger_fail(ledger, "a newer goalctl wrote it; upgrade goalctl");
+    if (format < 1)
+        ledger_fail(ledger, "it is empty, or is no ledger");
+    if (access == LEDGER_WRITE)
+        run_script(ledger, "PRAGMA synchronous = NORMAL");
+    if (!ledger_ok(ledger, error) || (format < FORMAT && !migrate(ledger, error))) {
+        ledger_close(ledger);
+        return NULL;
+    }
+    ledger->is_writable = access == LEDGER_WRITE;
+    return ledger;
+}
+
+static void trim_wal(Ledger *ledger)
+{
+    g_autofree char *path = ledger_path(ledger->place, "-wal");
+    struct stat status;
+    if (stat(path, &status) < 0 || (size_t)status.st_size <= MAX_IDLE_WAL)
+        return;
+    sqlite3_busy_timeout(ledger->db, 0); /* if others are at work, the last of them does it */
+    sqlite3_wal_checkpoint_v2(ledger->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+}
+
+void ledger_close(Ledger *ledger)
+{
+    if (!ledger)
+        return;
+    g_hash_table_unref(ledger->statements);
+    if (ledger->is_writable)
+        trim_wal(ledger);
+    sqlite3_close(ledger->db);
+    g_clear_error(&ledger->error);
+    g_free(ledger->path);
+    g_free(ledger);
+}
+
+bool ledger_check_integrity(Ledger *ledger, GError **error)
+{
+    g_autoptr(GPtrArray) problems = take_all(rows_query(ledger, "PRAGMA integrity_check(1)", NULL));
+    if (problems->len && !g_str_equal(problems->pdata[0], "ok"))
+        ledger_fail(ledger, problems->pdata[0]);
+    return ledger_ok(ledger, error);
+}
+
+void ledger_compact(Ledger *ledger)
+{
+    run_script(ledger, "VACUUM");
+}

@@ -1,0 +1,199 @@
+#include "internal.h"
+
+#include <string.h>
+
+#define LAST_OF_GOAL " WHERE goal = ? ORDER BY id DESC LIMIT 1"
+
+static const char *work_tree_key(const Place *place)
+{
+    return place->git_dir && path_is_within(place->git_dir, place->common_dir)
+               ? place->git_dir + strlen(place->common_dir)
+               : "";
+}
+
+static void load_standing(Ledger *ledger, Goal *goal)
+{
+    g_auto(Rows) row = QUERY(ledger,
+        "SELECT state, reason, detail, open_claim, since, waited, stops, claims, idle, stuck,"
+        " attempts, timeouts, blocked_verdicts, blocked_claims FROM standing" LAST_OF_GOAL, NUMBER(goal->id));
+    if (!rows_next(&row))
+        return;
+    Counters *counters = &goal->standing.counters;
+    goal->standing.state = TAKE_ENUM(&row, state_names);
+    goal->standing.reason = TAKE_ENUM(&row, reason_names);
+    g_free(goal->detail);
+    goal->detail = take_copy(&row);
+    goal->standing.open_claim = take_number(&row);
+    counters->since = take_number(&row);
+    counters->waited = take_number(&row);
+    int *const counts[] = { &counters->stops, &counters->claims, &counters->idle, &counters->stuck,
+        &counters->attempts, &counters->timeouts, &counters->blocked_verdicts, &counters->blocked_claims };
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        *counts[i] = take_int(&row);
+}
+
+static void load_owner(Ledger *ledger, Goal *goal)
+{
+    g_auto(Rows) row = QUERY(ledger, "SELECT host, session, pid, started, released FROM owner" LAST_OF_GOAL, NUMBER(goal->id));
+    if (!rows_next(&row))
+        return;
+    Owner *owner = &goal->owner;
+    g_free(owner->host);
+    g_free(owner->session);
+    owner->host = take_copy(&row);
+    owner->session = take_copy(&row);
+    owner->process.pid = take_int(&row);
+    owner->process.started = take_number(&row);
+    owner->released = take_int(&row);
+}
+
+static void load_activity(Ledger *ledger, Goal *goal)
+{
+    g_auto(Rows) row = QUERY(ledger,
+        "SELECT time, tool_calls, subagents, subagent_stops, needs_briefing, doing"
+        " FROM activity WHERE goal = ?", NUMBER(goal->id));
+    if (!rows_next(&row))
+        return;
+    Activity *activity = &goal->activity;
+    activity->time = take_number(&row);
+    activity->tool_calls = take_int(&row);
+    activity->subagents = take_int(&row);
+    activity->subagent_stops = take_int(&row);
+    activity->needs_briefing = take_int(&row);
+    g_free(activity->doing);
+    activity->doing = take_copy(&row);
+}
+
+static void load_progress(Ledger *ledger, Goal *goal)
+{
+    g_auto(Rows) row = QUERY(ledger,
+        "SELECT n, tree, (SELECT count(*) FROM claim WHERE goal = ?1 AND kind != 'wait'),"
+        " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC LIMIT 1)"
+        " FROM iteration WHERE goal = ?1 ORDER BY n DESC LIMIT 1", NUMBER(goal->id));
+    if (!rows_next(&row))
+        return;
+    goal->iterations = take_int(&row);
+    goal->tree = object_id(take_text(&row));
+    goal->claims = take_int(&row);
+    g_free(goal->feedback);
+    goal->feedback = take_copy(&row);
+}
+
+#define PRESENT_STATE "(SELECT state FROM standing WHERE goal = goal.id ORDER BY id DESC LIMIT 1)"
+
+void ledger_refresh(Ledger *ledger, Goal *goal)
+{
+    load_standing(ledger, goal);
+    load_owner(ledger, goal);
+    load_activity(ledger, goal);
+    load_progress(ledger, goal);
+    goal->is_shared = EXECUTE(ledger,
+        "SELECT 1 FROM goal WHERE id != ?1 AND work_tree = (SELECT work_tree FROM goal WHERE id = ?1)"
+        " AND " PRESENT_STATE " = 'active'", NUMBER(goal->id));
+}
+
+Goal *ledger_goal(Ledger *ledger, int id)
+{
+    g_auto(Rows) row = QUERY(ledger,
+        "SELECT created, iif(work_tree = ?2, ?3, root), dir, goal.report, objective, detected_check,"
+        " head, tree, EXISTS (SELECT 1 FROM collected WHERE goal = ?1), settings"
+        " FROM goal JOIN iteration ON goal = id AND n = 0 WHERE id = ?1",
+        NUMBER(id), TEXT(work_tree_key(ledger->place)), TEXT(ledger->place->root));
+    if (!rows_next(&row))
+        return NULL;
+    Goal *goal = goal_new();
+    goal->id = id;
+    goal->created = take_number(&row);
+    goal->root = g_strdup(take_text(&row));
+    goal->dir = g_strconcat(goal->root, take_text(&row), NULL);
+    goal->report = g_strconcat(goal->root, take_text(&row), NULL);
+    goal->objective = g_strdup(take_text(&row));
+    goal->detected_check = take_copy(&row);
+    goal->base_head = object_id(take_text(&row));
+    goal->base_tree = object_id(take_text(&row));
+    goal->is_collected = take_int(&row);
+    if (!settings_thaw(&goal->settings, take_text(&row), NULL))
+        ledger_fail(ledger, "a goal's settings are damaged");
+    ledger_refresh(ledger, goal);
+    return goal;
+}
+
+GPtrArray *ledger_goals(Ledger *ledger, GoalScope scope)
+{
+    GPtrArray *goals = goals_new();
+    g_auto(Rows) rows = QUERY(ledger,
+        "SELECT id FROM goal WHERE (? OR work_tree = ?)"
+        " AND (? OR " PRESENT_STATE " NOT IN ('complete', 'cleared')) ORDER BY id",
+        NUMBER(scope == GOALS_EVERYWHERE), TEXT(work_tree_key(ledger->place)), NUMBER(scope != GOALS_LIVE));
+    while (rows_next(&rows)) {
+        Goal *goal = ledger_goal(ledger, take_int(&rows));
+        if (goal)
+            g_ptr_array_add(goals, goal);
+    }
+    return goals;
+}
+
+int ledger_next_goal_id(Ledger *ledger)
+{
+    return (int)execute(ledger, "SELECT max(id) FROM goal", NULL) + 1;
+}
+
+char *ledger_ignore_rules(Ledger *ledger, int goal)
+{
+    g_auto(Rows) row = QUERY(ledger, "SELECT ignore_rules FROM goal WHERE id = ?", NUMBER(goal));
+    return g_strdup(rows_next(&row) ? take_text(&row) : "");
+}
+
+GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration)
+{
+    return take_all(QUERY(ledger, "SELECT text FROM message WHERE goal = ? AND n <= ? ORDER BY n, rowid",
+                          NUMBER(goal), NUMBER(up_to_iteration)));
+}
+
+void ledger_add_goal(Ledger *ledger, const Goal *goal, const char *ignore_rules)
+{
+    g_autofree char *settings = settings_freeze(&goal->settings);
+    size_t root_length = strlen(goal->root);
+    EXECUTE(ledger, "INSERT INTO goal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
+            NUMBER(goal->created), TEXT(work_tree_key(ledger->place)), TEXT(goal->root),
+            TEXT(goal->dir + root_length), TEXT(goal->report + root_length), TEXT(settings),
+            TEXT(goal->detected_check), TEXT(goal->objective), TEXT(ignore_rules));
+    ledger_add_standing(ledger, goal);
+    ledger_add_owner(ledger, goal);
+    ledger_set_activity(ledger, goal);
+}
+
+void ledger_add_standing(Ledger *ledger, const Goal *goal)
+{
+    const Standing *standing = &goal->standing;
+    const Counters *counters = &standing->counters;
+    EXECUTE(ledger, "INSERT INTO standing VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            NUMBER(goal->id), NUMBER(clock_now()), TEXT(state_names[standing->state]),
+            TEXT(reason_names[standing->reason]), TEXT(goal->detail), NUMBER(standing->open_claim),
+            NUMBER(counters->since), NUMBER(counters->waited), NUMBER(counters->stops),
+            NUMBER(counters->claims), NUMBER(counters->idle), NUMBER(counters->stuck),
+            NUMBER(counters->attempts), NUMBER(counters->timeouts),
+            NUMBER(counters->blocked_verdicts), NUMBER(counters->blocked_claims));
+}
+
+void ledger_add_owner(Ledger *ledger, const Goal *goal)
+{
+    const Owner *owner = &goal->owner;
+    EXECUTE(ledger, "INSERT INTO owner VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
+            NUMBER(clock_now()), TEXT(owner->host), TEXT(owner->session), NUMBER(owner->process.pid),
+            NUMBER(owner->process.started), NUMBER(owner->released));
+}
+
+void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text)
+{
+    EXECUTE(ledger, "INSERT INTO message VALUES (?, ?, ?, ?)", NUMBER(goal->id),
+            NUMBER(goal->iterations + 1), NUMBER(clock_now()), TEXT(text));
+}
+
+void ledger_set_activity(Ledger *ledger, const Goal *goal)
+{
+    const Activity *activity = &goal->activity;
+    EXECUTE(ledger, "REPLACE INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
+            NUMBER(activity->time), NUMBER(activity->tool_calls), NUMBER(activity->subagents),
+            NUMBER(activity->subagent_stops), NUMBER(activity->needs_briefing), TEXT(activity->doing));
+}

@@ -1,0 +1,111 @@
+/* Claims, and what judges made of them. */
+#include "internal.h"
+
+#define SELECT_VERDICT "SELECT id, n, time, outcome, judge, evidence, feedback, prompt_sha256 FROM verdict WHERE goal = ?"
+
+bool ledger_add_claim(Ledger *ledger, int goal, Claim *claim)
+{
+    claim->id = EXECUTE(ledger, "INSERT OR IGNORE INTO claim VALUES (NULL, ?, ?, ?, ?, ?)", NUMBER(goal),
+                        NUMBER(clock_now()), TEXT(claim->token), TEXT(claim_kind_names[claim->kind]), TEXT(claim->text));
+    return claim->id;
+}
+
+Claim *ledger_claim(Ledger *ledger, int64_t id)
+{
+    g_auto(Rows) row = QUERY(ledger, "SELECT token, kind, text FROM claim WHERE id = ?", NUMBER(id));
+    if (!rows_next(&row))
+        return NULL;
+    Claim *claim = g_new0(Claim, 1);
+    claim->id = id;
+    claim->token = take_copy(&row);
+    claim->kind = TAKE_ENUM(&row, claim_kind_names);
+    claim->text = g_strdup(take_text(&row));
+    return claim;
+}
+
+void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint)
+{
+    int64_t id = EXECUTE(ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
+        NUMBER(verdict->iteration), NUMBER(verdict->time), TEXT(outcome_names[verdict->outcome]), TEXT(verdict->by),
+        TEXT(verdict->evidence), TEXT(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint));
+    EACH (const Requirement, requirement, verdict->requirements)
+        EXECUTE(ledger, "INSERT INTO requirement VALUES (?, ?, ?)", NUMBER(id),
+                TEXT(grade_names[requirement->grade]), TEXT(requirement->text));
+}
+
+static Verdict *next_verdict(Rows *rows)
+{
+    if (!rows_next(rows))
+        return NULL;
+    Verdict *verdict = verdict_new(OUTCOME_NOT_ACHIEVED, NULL, NULL, NULL);
+    int64_t id = take_number(rows);
+    verdict->iteration = take_int(rows);
+    verdict->time = take_number(rows);
+    verdict->outcome = TAKE_ENUM(rows, outcome_names);
+    verdict->by = g_strdup(take_text(rows));
+    verdict->evidence = g_strdup(take_text(rows));
+    verdict->feedback = g_strdup(take_text(rows));
+    verdict->prompt_sha256 = take_copy(rows);
+    g_auto(Rows) requirements = QUERY(rows->ledger, "SELECT grade, text FROM requirement WHERE verdict = ? ORDER BY rowid", NUMBER(id));
+    while (rows_next(&requirements)) {
+        Grade grade = TAKE_ENUM(&requirements, grade_names);
+        verdict_require(verdict, grade, take_text(&requirements));
+    }
+    return verdict;
+}
+
+Verdict *verdict_load(Ledger *ledger, int goal, int n)
+{
+    g_auto(Rows) row = QUERY(ledger, SELECT_VERDICT " AND n = ?", NUMBER(goal), NUMBER(n));
+    return next_verdict(&row);
+}
+
+Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint)
+{
+    g_auto(Rows) row = QUERY(ledger, SELECT_VERDICT " AND fingerprint = ?", NUMBER(goal), TEXT(fingerprint));
+    return next_verdict(&row);
+}
+
+Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n)
+{
+    g_auto(Rows) row = QUERY(ledger, SELECT_VERDICT " AND n < ? AND judge != '" BY_GATE "' ORDER BY n DESC", NUMBER(goal), NUMBER(n));
+    return next_verdict(&row);
+}
+
+GPtrArray *ledger_verdicts(Ledger *ledger, int goal)
+{
+    GPtrArray *verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
+    g_auto(Rows) rows = QUERY(ledger, SELECT_VERDICT " ORDER BY n", NUMBER(goal));
+    for (Verdict *verdict; (verdict = next_verdict(&rows));)
+        g_ptr_array_add(verdicts, verdict);
+    return verdicts;
+}
+
+void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call)
+{
+    EXECUTE(ledger, "INSERT INTO judge_call VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
+            NUMBER(call->iteration), NUMBER(call->time), NUMBER(call->duration), TEXT(call->judge), TEXT(call->model),
+            NUMBER(call->is_second_opinion), TEXT(call->error), TEXT(call->prompt), TEXT(call->reply));
+}
+
+GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n)
+{
+    GPtrArray *calls = g_ptr_array_new_with_free_func((GDestroyNotify)judge_call_free);
+    g_auto(Rows) rows = QUERY(ledger,
+        "SELECT n, time, duration, judge, model, is_second_opinion, error, prompt, reply"
+        " FROM judge_call WHERE goal = ? AND n = coalesce(?, n) ORDER BY rowid", NUMBER(goal), COUNT(n));
+    while (rows_next(&rows)) {
+        JudgeCall *call = g_new(JudgeCall, 1);
+        call->iteration = take_int(&rows);
+        call->time = take_number(&rows);
+        call->duration = take_number(&rows);
+        call->judge = g_strdup(take_text(&rows));
+        call->model = take_copy(&rows);
+        call->is_second_opinion = take_int(&rows);
+        call->error = take_copy(&rows);
+        call->prompt = take_copy(&rows);
+        call->reply = take_copy(&rows);
+        g_ptr_array_add(calls, call);
+    }
+    return calls;
+}

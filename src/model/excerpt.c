@@ -1,0 +1,80 @@
+#include "goalctl/model.h"
+
+#include <string.h>
+
+#define LINES_BEFORE 2
+#define LINES_AFTER 6
+#define MAX_LINE 400
+#define GAP "[...]\n"
+
+/* A passing test's name may hold any word, so these are spellings that runners keep for failures. */
+static const char failure_sign[] =
+    "\\bFAIL(?:ED|URE)?\\b|\\bERROR\\b|\\*\\*\\*Failed|Failure(?:/Error)?:|(?:Error|Exception|\\berror(?:\\[\\w+\\])?):|"
+    "panicked at|Assertion|Segmentation fault|✕|✖|●|^(?:\\s{0,12}not ok |E  |panic:|Traceback| {0,4}\\d+\\) )";
+
+static const char *line_start(const char *first, const char *at)
+{
+    while (at > first && at[-1] != '\n')
+        at--;
+    return at;
+}
+
+static const char *line_after(const char *at, const char *end)
+{
+    const char *newline = memchr(at, '\n', (size_t)(end - at));
+    return newline ? newline + 1 : end;
+}
+
+static void append_lines(GString *out, const char *from, const char *to, size_t max)
+{
+    for (const char *next; from < to && out->len < max; from = next) {
+        next = line_after(from, to);
+        size_t length = (size_t)(next - from) - (next[-1] == '\n');
+        g_string_append_len(out, from, (gssize)(length > MAX_LINE ? text_fit(from, MAX_LINE) : length));
+        g_string_append(out, length > MAX_LINE ? " [...]\n" : "\n");
+    }
+}
+
+void output_append_failures(GString *out, const char *text, size_t length, size_t max)
+{
+    const char *done = text, *end = text + length;
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match_full(pattern(failure_sign), text, (gssize)length, 0, 0, &match, NULL);
+         g_match_info_matches(match) && out->len < max; g_match_info_next(match, NULL)) {
+        int offset;
+        g_match_info_fetch_pos(match, 0, &offset, NULL);
+        if (text + offset < done)
+            continue;
+        const char *from = line_start(done, text + offset), *to = text + offset;
+        for (int i = 0; i < LINES_BEFORE && from > done; i++)
+            from = line_start(done, from - 1);
+        for (int i = 0; i <= LINES_AFTER; i++)
+            to = line_after(to, end);
+        if (from > done)
+            g_string_append(out, GAP);
+        append_lines(out, from, to, max);
+        done = to;
+    }
+    if (done < end && !g_str_has_suffix(out->str, GAP) && out->len < max + MAX_LINE)
+        g_string_append(out, GAP);
+}
+
+char *output_excerpt(const char *output, size_t max)
+{
+    size_t length = strlen(output);
+    if (length <= max)
+        return g_strdup(output);
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "[cut from %zu bytes to its failures and its end]\n", length);
+    size_t room = max - MIN(max, MAX_LINE + out->len);
+    const char *end = output + length, *tail = line_start(output, end - room / 2);
+    output_append_failures(out, output, (size_t)(tail - output), out->len + room / 2);
+
+    /* What the failures left unused goes to the end, if that repeats none of them. */
+    size_t left = max - MIN(max, out->len);
+    if ((size_t)(end - tail) > left || !pattern_matches(failure_sign, out->str))
+        tail = end - left;
+    const char *whole_line = tail[-1] == '\n' ? tail : line_after(tail, end);
+    g_autofree char *ending = g_utf8_make_valid(whole_line < end ? whole_line : tail, -1);
+    return g_string_free(g_string_append(out, ending), false);
+}
