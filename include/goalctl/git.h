@@ -1,0 +1,117 @@
+/* Snapshots, diffs and notes: everything that needs libgit2 or git.
+ *
+ * Snapshots go to a private object store in the place's state folder. They borrow from the user's
+ * objects only what an anchor commit reaches, so that the user's gc cannot break them. Nothing here
+ * writes the user's index, HEAD, branches, configuration or work tree. */
+#pragma once
+
+#include "goalctl/model.h"
+
+#define MAX_BLOB (10 * MIB)
+#define NOTES_REF "refs/notes/goal"
+
+typedef struct Store Store;
+
+/* Costs nothing until it is used. `place` must outlive it. */
+Store *store_new(const Place *place);
+void store_free(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
+
+/* ---- Pathspecs ---- */
+
+typedef struct Pathspec Pathspec;
+
+/* `patterns` are relative to `prefix` ("" or "sub/") within the work tree at `root`. */
+Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix, GError **error);
+bool pathspec_matches(const Pathspec *pathspec, const char *path); /* with no pattern, never */
+void pathspec_free(Pathspec *pathspec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pathspec, pathspec_free)
+
+/* ---- Snapshots ---- */
+
+typedef struct {
+    ObjectId anchor;          /* a commit that a ref keeps alive, or none */
+    const GPtrArray *exclude; /* pathspecs */
+    const char *prefix;       /* of those */
+    bool takes_inventory;
+} SnapshotOptions;
+
+typedef struct {
+    ObjectId tree;
+    GPtrArray *skipped;
+    GPtrArray *ignored;      /* in an inventory: the topmost ignored paths; a folder's ends in / */
+    GPtrArray *ignore_files; /* in an inventory: each .gitignore that counts */
+} Snapshot;
+
+/* The tree that `git add -A && git write-tree` would give, less what `skipped` names. */
+bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options, GError **error);
+void snapshot_clear(Snapshot *snapshot);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
+
+/* The text of every ignore rule in force at an inventory, for ignore_newly_hidden. */
+char *ignore_rules_capture(Store *store, const Snapshot *inventory, GError **error);
+/* The ignored paths that `earlier_rules` did not hide. */
+GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const char *earlier_rules, GError **error);
+/* Those of `paths` that today's rules ignore, whether or not they are tracked. */
+GPtrArray *ignore_check(Store *store, const GPtrArray *paths, GError **error);
+
+/* Removes the private objects that none of the `trees` (in hex) reaches, and adds up their size. */
+bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *bytes, GError **error);
+
+/* ---- Reading snapshots ---- */
+
+typedef enum { DIFF_PATHS, DIFF_COUNTS, DIFF_PATCHES } DiffDetail;
+
+/* Changes, by path. DIFF_PATHS finds no renames. No attribute can hide a patch's text. */
+GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail, GError **error);
+/* A patch that `git apply` takes, of all or `only` some paths. Adds to `omitted` the paths whose
+ * content is not held. */
+GString *diff_patch(Store *store, const ObjectId *from, const ObjectId *to, const Pathspec *only,
+                    GPtrArray *omitted, GError **error);
+/* NULL if the file is absent, binary, a symlink or not held. */
+char *store_text(Store *store, const ObjectId *tree, const char *path);
+/* An outside program (git-lfs, git-crypt, iconv) stands between this file and its blob. */
+bool store_is_filtered(Store *store, const char *path);
+/* store_extract can give back what the snapshot saw. */
+bool store_can_extract(Store *store, const ObjectId *tree, const char *path);
+/* Creates `destination` and its folders, as a checkout would. */
+bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination, GError **error);
+
+/* ---- Commits and refs ---- */
+
+typedef struct {
+    ObjectId id, tree;
+} Commit;
+
+/* Gives no id outside git, or before the first commit. */
+bool store_head(Store *store, ObjectId *head, GError **error);
+bool store_resolve(Store *store, const char *revision, Commit *commit, GError **error);
+/* The commits from `since` (which may be none) to `until`, one a line. */
+char *store_log(Store *store, const ObjectId *since, const ObjectId *until);
+/* Commit structs: `since` and what HEAD and the branches have gained over it. */
+GArray *store_commits_since(Store *store, const ObjectId *since, GError **error);
+/* Points refs/goal/g<goal> at `commit`, or removes it if that is none. */
+bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **error);
+
+/* ---- Notes ---- */
+
+/* Fails, saying why, where notes cannot be kept. */
+bool notes_available(Store *store, GError **error);
+/* Adds to the commit's note the attestations that it lacks, and counts them in `added`. */
+bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attestations, int *added, GError **error);
+/* The attestations for commit->tree, on any commit, and those on `commit` for any tree. */
+GPtrArray *notes_search(Store *store, const Commit *commit, GError **error);
+/* The remote that git would push the current branch to. */
+char *notes_default_remote(Store *store);
+
+typedef enum { SYNC_NO_NOTES, SYNC_UP_TO_DATE, SYNC_UPDATED } Sync;
+
+/* Both merge, so that no paragraph on either side is lost. */
+bool notes_fetch(Store *store, const char *remote, Sync *result, GError **error);
+bool notes_push(Store *store, const char *remote, Sync *result, GError **error);
+
+GPtrArray *attestations_new(void);
+/* One paragraph of trailers. */
+char *attestation_format(const Attestation *attestation);
+/* The paragraphs of a note that are ours, damaged ones included. */
+GPtrArray *attestations_parse(const char *note);

@@ -1,0 +1,123 @@
+/* What is in a work tree, found by stat alone and remembered in a cache. It reads no file's content
+ * and knows no ignore rule: the git module fills in those parts of each node. */
+#pragma once
+
+#include "goalctl/base.h"
+
+#define MAX_FILES 1000000
+
+/* A digest of a file's stat. RACY equals nothing: the file may change again within the same tick. */
+typedef uint64_t Stamp;
+#define RACY ((Stamp)0)
+
+Stamp stamp_of_path(const char *path); /* an absent file has one too */
+Stamp stamp_combine(Stamp a, Stamp b);
+bool stamp_matches(Stamp a, Stamp b);
+
+/* A line of a git tree, less its name. */
+typedef struct {
+    uint32_t mode; /* 0 for none */
+    uint8_t id[20];
+} Entry;
+
+#define MODE_GITLINK 0160000
+bool entry_equal(const Entry *a, const Entry *b);
+
+typedef enum {
+    FOUND_NOT_YET, FOUND_NOTHING, /* or a FIFO, a socket or a device */
+    FOUND_FILE, FOUND_EXECUTABLE, FOUND_LINK, FOUND_FOLDER, N_FOUND,
+} Found;
+
+typedef enum {
+    /* Set by the walk, for the git module to act on. */
+    NODE_NEW = 1 << 0,
+    NODE_CHANGED = 1 << 1,    /* a file's content or a folder's listing may have */
+    NODE_UNVERIFIED = 1 << 2, /* the attributes that apply to it may have changed */
+    NODE_UNREADABLE = 1 << 3,
+    NODE_HAS_GIT = 1 << 4,
+    /* Set by the git module. */
+    NODE_DECIDED = 1 << 5, /* NODE_IGNORED is up to date */
+    NODE_IGNORED = 1 << 6,
+    NODE_EXCLUDED = 1 << 7,
+    NODE_OVERSIZED = 1 << 8,
+    NODE_HOLDS_TRACKED = 1 << 9,
+    NODE_UNVOUCHED = 1 << 10, /* git does not compare it with its index entry */
+    NODE_SPARSE = 1 << 11,
+    NODE_RESTAGED = 1 << 12,
+    NODE_UNLISTED = 1 << 13,
+    /* Handed down from a folder when the walk next visits it. */
+    NODE_NEW_IGNORE_RULES = 1 << 14,
+    NODE_NEW_ATTRIBUTES = 1 << 15,
+} NodeFlag;
+
+/* The part of a node that the cache stores as it is. */
+typedef struct {
+    Stamp stamp;
+    uint32_t size; /* saturates */
+    uint16_t found, flags;
+    Entry entry;  /* in the snapshot */
+    Entry staged; /* in the user's index */
+} NodeFacts;
+
+typedef struct Node Node;
+struct Node {
+    NodeFacts facts;
+    const char *name;
+    Node *children; /* in strcmp order */
+    uint32_t count, capacity;
+};
+
+#define EACH_CHILD(child, node)                                                                    \
+    for (Node *child = (node)->children; child && child < (node)->children + (node)->count; child++)
+
+static inline bool node_has(const Node *node, unsigned flags)
+{
+    return node->facts.flags & flags;
+}
+
+static inline void node_set(Node *node, unsigned flags, bool on)
+{
+    node->facts.flags = (uint16_t)(on ? node->facts.flags | flags : node->facts.flags & ~flags);
+}
+
+bool node_is_tracked(const Node *node);
+bool node_is_ignored(const Node *node);
+bool node_is_repository(const Node *node);
+Node *node_child(const Node *node, const char *name);
+void node_drop_children(Node *node);
+
+typedef struct {
+    Stamp index, rules;
+    Entry anchor; /* the commit from which the root's tree borrows objects */
+} ScanFacts;
+
+typedef struct {
+    Node root;
+    ScanFacts facts;
+    GPtrArray *rule_files; /* the files, beyond the usual ones, that facts.rules covers */
+    bool is_dirty;         /* it differs from the cache */
+    GStringChunk *names;
+    GMappedFile *cache;
+} Scan;
+
+Scan *scan_new(void);
+/* An absent or damaged cache gives an empty scan. */
+Scan *scan_load(const char *cache_path);
+bool scan_save(const Scan *scan, const char *cache_path, GError **error);
+void scan_free(Scan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
+/* Finds or adds a child. Adding one moves its siblings. */
+Node *scan_child(Scan *scan, Node *parent, const char *name);
+
+/* A node and its path from the root. */
+typedef struct {
+    Node *node;
+    char *path;
+} Spot;
+
+GArray *spots_new(void);
+void spots_add(GArray *spots, Node *node, const char *path);
+
+/* Brings the `folders` up to date, on several threads. It goes down into each subfolder that is
+ * tracked or known to be wanted, and lists a folder only if its own stamp changed. */
+void scan_walk(Scan *scan, int root_fd, const GArray *folders);

@@ -1,0 +1,69 @@
+/* Running git, for what libgit2 cannot do or gets wrong. */
+#include "internal.h"
+
+#include <string.h>
+
+#define GIT_TIMEOUT (10 * MINUTE)
+
+/* We may be run from a git hook, whose variables are about some other repository or index. */
+static const char *const clean_environment[] = {
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
+    "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+    "GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0", NULL,
+};
+
+static GStrv environment_for(const Store *store, const GitCall *call)
+{
+    g_autoptr(GStrvBuilder) env = g_strv_builder_new();
+    for (const char *const *change = clean_environment; *change; change++)
+        g_strv_builder_add(env, *change);
+    if (!call->dir && !store->place->git_dir) {
+        g_autofree char *git_dir = g_strconcat("GIT_DIR=", store->place->state_dir, NULL);
+        g_strv_builder_add_many(env, git_dir, "GIT_WORK_TREE=.", NULL);
+    }
+    for (const char *const *change = call->env; change && *change; change++)
+        g_strv_builder_add(env, *change);
+    return g_strv_builder_end(env);
+}
+
+static const char *subcommand_of(const char *const *args)
+{
+    while (g_str_equal(*args, "-c"))
+        args += 2;
+    return *args;
+}
+
+GString *run_git(const Store *store, const GitCall *call, GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", NULL);
+    for (const char *const *arg = call->args; *arg; arg++)
+        g_strv_builder_add(words, *arg);
+    g_auto(GStrv) argv = g_strv_builder_end(words), env = environment_for(store, call);
+    const ProcessSpec spec = {
+        .argv = (const char *const *)argv, .dir = call->dir ? call->dir : store->place->root,
+        .env = (const char *const *)env, .input = call->input ? call->input->str : NULL,
+        .input_length = call->input ? call->input->len : 0, .foreground = call->is_transport,
+        .timeout = call->is_transport ? 0 : GIT_TIMEOUT,
+    };
+    g_autoptr(Process) git = process_run(&spec, error);
+    if (!git)
+        return NULL;
+    if (process_succeeded(git) || (call->may_find_nothing && git->status == 1))
+        return g_steal_pointer(&git->out);
+    failure(error, "git %s failed: %s", subcommand_of(call->args),
+            git->ending == PROCESS_TIMED_OUT ? "it timed out" : g_strstrip(git->err->str));
+    return NULL;
+}
+
+char *ask_git(const Store *store, const char *const *args, GError **error)
+{
+    g_autoptr(GString) out = run_git(store, &(GitCall){ .args = args, .may_find_nothing = true }, error);
+    return out ? g_strndup(out->str, strcspn(out->str, "\n")) : NULL;
+}
+
+GPtrArray *list_git(const Store *store, const GitCall *call, GError **error)
+{
+    g_autoptr(GString) out = run_git(store, call, error);
+    return out ? strings_split(out->str, out->len, 0) : NULL;
+}

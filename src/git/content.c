@@ -1,0 +1,206 @@
+/* Reading files, symlinks and nested repositories into entries. */
+#include "internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BATCH 100
+
+typedef struct {
+    Taking *taking;
+    bool trusts_exec_bit, has_symlinks;
+    GPtrArray *filtered; /* spots that git has to read */
+} Reading;
+
+static bool open_reading(Reading *reading, GError **error)
+{
+    if (reading->filtered)
+        return true;
+    Store *store = reading->taking->store;
+    g_autoptr(git_config) config = NULL;
+    if (!store_open(store, error) || !libgit2_ok(git_repository_config(&config, store->repository), "read git's settings", error))
+        return false;
+    int value;
+    reading->trusts_exec_bit = git_config_get_bool(&value, config, "core.filemode") < 0 || value;
+    reading->has_symlinks = git_config_get_bool(&value, config, "core.symlinks") < 0 || value;
+    reading->filtered = g_ptr_array_new();
+    git_attr_cache_flush(store->repository);
+    git_index_clear(store->index);
+    return true;
+}
+
+static uint32_t mode_of(const Reading *reading, const Node *node)
+{
+    uint32_t staged = node->facts.staged.mode;
+    if (node->facts.found == FOUND_LINK || (staged == GIT_FILEMODE_LINK && !reading->has_symlinks))
+        return GIT_FILEMODE_LINK;
+    bool is_executable = reading->trusts_exec_bit ? node->facts.found == FOUND_EXECUTABLE : staged == GIT_FILEMODE_BLOB_EXECUTABLE;
+    return is_executable ? GIT_FILEMODE_BLOB_EXECUTABLE : GIT_FILEMODE_BLOB;
+}
+
+/* Sets errno on failure. The path may have become anything since the walk saw it. */
+static GString *read_content(int root_fd, const Spot *spot)
+{
+    if (spot->node->facts.found == FOUND_LINK) {
+        char target[PATH_MAX];
+        ssize_t length = readlinkat(root_fd, spot->path, target, sizeof target);
+        return length < 0 ? NULL : g_string_new_len(target, length);
+    }
+    g_auto(Fd) fd = openat(root_fd, spot->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return NULL;
+    g_autoptr(GString) content = S_ISREG(status.st_mode) ? fd_read(fd, MAX_BLOB, NULL) : NULL;
+    errno = EIO;
+    return content && content->len <= MAX_BLOB ? g_steal_pointer(&content) : NULL;
+}
+
+/* Line endings and $Id$. Most content has neither, and skips the lookup of its attributes. */
+static bool convert(Store *store, const Spot *spot, GString *content, GError **error)
+{
+    if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) && !memmem(content->str, content->len, "$Id", 3)))
+        return true;
+    /* Under text=auto, a file that was staged with CRLF keeps it. */
+    const Entry *staged = &spot->node->facts.staged;
+    if (S_ISREG(staged->mode))
+        git_index_add(store->index, &(git_index_entry){ .mode = staged->mode, .id = oid_from_entry(staged), .path = spot->path });
+    g_autoptr(git_filter_list) filters = NULL;
+    g_auto(git_buf) converted = { 0 };
+    const char *action = "convert line endings";
+    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path, GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE), action, error) ||
+        !libgit2_ok(git_filter_list_apply_to_buffer(&converted, filters, content->str, content->len), action, error))
+        return false;
+    g_string_append_len(g_string_truncate(content, 0), converted.ptr, (gssize)converted.size);
+    return true;
+}
+
+static bool record_blob(Reading *reading, const Spot *spot, GError **error)
+{
+    Store *store = reading->taking->store;
+    NodeFacts *facts = &spot->node->facts;
+    g_autoptr(GString) content = read_content(reading->taking->root_fd, spot);
+    if (!content && errno == ENOENT) {
+        facts->entry = (Entry){ 0 };
+        return true;
+    }
+    if (!content) {
+        keep_unreadable(reading->taking, spot->node, spot->path);
+        return true;
+    }
+    git_oid oid, staged = oid_from_entry(&facts->staged);
+    const char *action = "store a file";
+    if (!convert(store, spot, content, error))
+        return false;
+    /* A file that is as it was staged can probably be borrowed. */
+    bool may_be_staged = facts->staged.mode && (!facts->entry.mode || entry_equal(&facts->entry, &facts->staged));
+    if (may_be_staged && !libgit2_ok(git_odb_hash(&oid, content->str, content->len, GIT_OBJECT_BLOB), action, error))
+        return false;
+    if (!(may_be_staged && git_oid_equal(&oid, &staged)) &&
+        !libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_BLOB), action, error))
+        return false;
+    facts->entry = entry_new(mode_of(reading, spot->node), &oid);
+    return true;
+}
+
+static bool hash_with_git(Reading *reading, Spot *const *spots, guint count, bool stores)
+{
+    Store *store = reading->taking->store;
+    /* git-lfs would otherwise keep a copy of every version in the user's repository. */
+    g_autoptr(TempFolder) lfs = temp_folder_new(store->place->state_dir, NULL);
+    if (!lfs)
+        return false;
+    g_autofree char *storage = g_strconcat("lfs.storage=", lfs, NULL);
+    g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", store->objects, NULL);
+    g_autofree char *git_dir = store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "-c", storage, "-c", "core.safecrlf=false", "hash-object", stores ? "-w" : "-tblob", "--", NULL);
+    for (guint i = 0; i < count; i++)
+        g_strv_builder_add(words, spots[i]->path);
+    g_auto(GStrv) args = g_strv_builder_end(words);
+    const GitCall call = { .args = (const char *const *)args, .env = LIST(objects, git_dir, "GIT_WORK_TREE=.") };
+    g_autoptr(GString) out = run_git(store, &call, NULL);
+    if (!out || out->len != (size_t)count * (GIT_OID_HEXSZ + 1))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        git_oid oid;
+        git_oid_fromstrn(&oid, out->str + i * (GIT_OID_HEXSZ + 1), GIT_OID_HEXSZ);
+        spots[i]->node->facts.entry = entry_new(mode_of(reading, spots[i]->node), &oid);
+    }
+    return true;
+}
+
+static void record_with_git(Reading *reading, Spot *const *spots, guint count, bool stores)
+{
+    if (hash_with_git(reading, spots, count, stores))
+        return;
+    for (guint i = 0; i < count; i++)
+        if (count == 1 || !hash_with_git(reading, &spots[i], 1, stores))
+            keep_unreadable(reading->taking, spots[i]->node, spots[i]->path);
+}
+
+static void record_repository(Taking *taking, const Spot *spot)
+{
+    NodeFacts *facts = &spot->node->facts;
+    bool is_submodule = facts->staged.mode == MODE_GITLINK;
+    git_oid head = is_submodule ? oid_from_entry(&facts->staged) : (git_oid){ 0 };
+    if (node_has(spot->node, NODE_HAS_GIT)) {
+        g_autofree char *dir = g_build_filename(taking->store->place->root, spot->path, NULL);
+        const GitCall call = { .args = LIST("status", "--porcelain=v2", "--branch", "--no-ahead-behind"), .dir = dir };
+        g_autoptr(GString) status = run_git(taking->store, &call, NULL);
+        if (!status) {
+            keep_unreadable(taking, spot->node, spot->path);
+            return;
+        }
+        g_autofree char *hex = pattern_capture("^# branch\\.oid (\\w+)$", status->str);
+        ObjectId id = object_id(hex);
+        head = oid_from_id(&id);
+        if (!is_submodule || pattern_matches("^[^#]", status->str))
+            skips_add(taking->snapshot->skipped, spot->path, is_submodule ? "submodule with uncommitted changes" : "nested repository");
+    }
+    facts->entry = git_oid_is_zero(&head) ? (Entry){ 0 } : entry_new(MODE_GITLINK, &head);
+}
+
+static bool record(Reading *reading, Spot *spot, GError **error)
+{
+    Taking *taking = reading->taking;
+    const NodeFacts *facts = &spot->node->facts;
+    if (facts->found == FOUND_FOLDER) {
+        record_repository(taking, spot);
+        return true;
+    }
+    bool is_unread = node_has(spot->node, NEEDS_READING) || !facts->entry.mode;
+    if (is_unread && !open_reading(reading, error))
+        return false;
+    taking->scan->is_dirty |= is_unread;
+    if (facts->size > MAX_BLOB) {
+        if (is_unread)
+            record_with_git(reading, &spot, 1, false);
+        if (!entry_equal(&facts->entry, &facts->staged))
+            skips_add(taking->snapshot->skipped, spot->path, "content of a tracked file over 10 MiB");
+    } else if (is_unread && facts->found != FOUND_LINK && store_is_filtered(taking->store, spot->path)) {
+        g_ptr_array_add(reading->filtered, spot);
+    } else if (is_unread) {
+        return record_blob(reading, spot, error);
+    }
+    return true;
+}
+
+bool content_record(Taking *taking, const GArray *spots, GError **error)
+{
+    Reading reading = { .taking = taking };
+    bool ok = true;
+    for (guint i = 0; ok && i < spots->len; i++) {
+        Spot *spot = &g_array_index(spots, Spot, i);
+        progress_report("Reading files", i);
+        ok = record(&reading, spot, error);
+        node_set(spot->node, NEEDS_READING, false);
+    }
+    g_autoptr(GPtrArray) filtered = reading.filtered;
+    for (guint i = 0; ok && filtered && i < filtered->len; i += BATCH)
+        record_with_git(&reading, (Spot *const *)filtered->pdata + i, MIN(BATCH, filtered->len - i), true);
+    return ok;
+}

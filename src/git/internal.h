@@ -1,0 +1,124 @@
+#pragma once
+
+#include "goalctl/git.h"
+#include "goalctl/scan.h"
+
+#include <git2.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_config, git_config_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_filter_list, git_filter_list_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_note, git_note_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_note_iterator, git_note_iterator_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb_object, git_odb_object_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_patch, git_patch_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree_entry, git_tree_entry_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_buf, git_buf_dispose)
+
+/* ---- store.c ---- */
+
+struct Store {
+    const Place *place;
+    char *objects;
+    /* The rest is set by store_open. */
+    git_repository *repository; /* the user's settings, with our objects and our index */
+    git_index *index;           /* in memory, and empty but for hints to the CRLF filter */
+    git_odb *own;               /* has no alternates, so it never skips a write */
+    git_odb *all;
+    bool is_self_contained; /* there is no repository that libgit2 can read */
+};
+
+void libgit2_start(void);
+/* Passes on a libgit2 status, with libgit2's message after `action`. */
+bool libgit2_ok(int status, const char *action, GError **error);
+/* The user's repository as it is. NULL if there is none that libgit2 can read. */
+git_repository *repository_open(const Place *place);
+bool store_open(Store *store, GError **error);
+/* Makes `folder` the least that git takes for a repository. */
+bool skeleton_make(const char *folder, GError **error);
+git_tree *store_tree(Store *store, const ObjectId *id, GError **error);
+/* The blob is there, and small enough to read. */
+bool store_holds(Store *store, const git_oid *blob);
+ObjectId id_from_oid(const git_oid *oid);
+git_oid oid_from_id(const ObjectId *id);
+git_oid oid_from_entry(const Entry *entry);
+Entry entry_new(uint32_t mode, const git_oid *oid);
+/* Appends a component, and returns the length to truncate to afterwards. */
+size_t path_push(GString *path, const char *name);
+
+/* ---- command.c ---- */
+
+typedef struct {
+    const char *const *args;
+    const char *dir;      /* another repository; the store's work tree if NULL */
+    const char *const *env;
+    const GString *input;
+    bool may_find_nothing; /* exit 1 is an answer */
+    bool is_transport;     /* may take long, and ask for a password */
+} GitCall;
+
+GString *run_git(const Store *store, const GitCall *call, GError **error);
+/* The first line of its output; "" if it finds nothing. */
+char *ask_git(const Store *store, const char *const *args, GError **error);
+/* Its NUL-terminated records. */
+GPtrArray *list_git(const Store *store, const GitCall *call, GError **error);
+
+/* ---- The steps of a snapshot, in order ---- */
+
+typedef struct {
+    Store *store;
+    const SnapshotOptions *options;
+    Snapshot *snapshot;
+    Scan *scan;
+    Pathspec *exclude; /* compiled when first needed */
+    int root_fd;
+    bool is_first;
+} Taking;
+
+/* Stamps the rules kept outside the work tree, and flags the root if they changed. */
+bool rules_refresh(Taking *taking, GError **error);
+/* Copies the user's index into the nodes, if it changed. */
+bool staged_refresh(Taking *taking, GError **error);
+/* Decides on the paths that the walk has found. Gives the folders to walk next. */
+GArray *decide_new_paths(Taking *taking, GError **error);
+/* Sets the entries that need no reading, and names what is skipped. Gives the spots left to read. */
+GArray *select_entries(Taking *taking);
+/* Takes ids from the index where git finds the file clean, and leaves those nodes unflagged. */
+bool staged_seed(Taking *taking, const GArray *spots, GError **error);
+bool content_record(Taking *taking, const GArray *spots, GError **error);
+/* Computes the changed trees, and stores whatever the anchor does not reach. */
+bool trees_record(Taking *taking, GError **error);
+
+#define NEEDS_READING (NODE_CHANGED | NODE_UNVERIFIED | NODE_RESTAGED)
+bool too_many_files(GError **error);
+bool is_agent_folder(const char *path);
+/* Keeps what was last known of a path that cannot be read. */
+void keep_unreadable(Taking *taking, Node *node, const char *path);
+/* It matches everything inside the folder as well. */
+bool pathspec_covers(const Pathspec *pathspec, const char *folder);
+
+/* ---- notes.c ---- */
+
+typedef struct {
+    Store *store;
+    git_repository *repository; /* with the user's own objects */
+    ObjectId tip;               /* none if there are no notes */
+} Notes;
+
+bool notes_open(Notes *notes, Store *store, const char *ref, GError **error);
+void notes_clear(Notes *notes);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Notes, notes_clear)
+typedef bool (*NoteVisitor)(const git_oid *commit, const char *note, void *data, GError **error);
+bool notes_each(const Notes *notes, NoteVisitor visit, void *data, GError **error);
+/* Commits, on notes->tip, those of the `paragraphs` that the note lacks. It moves no ref. */
+bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added, GError **error);
+/* Fails if the ref is no longer at `expected`. */
+bool notes_publish(const Notes *notes, const ObjectId *expected, GError **error);
+/* Repeats `attempt` a few times, since others may be moving the same ref. */
+bool notes_retry(bool (*attempt)(void *data, GError **error), void *data, GError **error);
+GPtrArray *note_paragraphs(const char *note);

@@ -1,0 +1,81 @@
+/* Refs go through git, which reads every ref format and shallow history. */
+#include "internal.h"
+
+#include <string.h>
+
+#define MAX_LOGGED "200"
+#define MAX_SEARCHED "20000"
+
+static bool resolve(Store *store, const char *revision, const char *type, ObjectId *id, GError **error)
+{
+    g_autofree char *peeled = g_strdup_printf("%s^{%s}", revision, type);
+    g_autofree char *hex = ask_git(store, LIST("rev-parse", "--quiet", "--verify", "--end-of-options", peeled), error);
+    *id = object_id(hex);
+    return hex;
+}
+
+bool store_head(Store *store, ObjectId *head, GError **error)
+{
+    *head = object_id(NULL);
+    return !store->place->git_dir || resolve(store, "HEAD", "commit", head, error);
+}
+
+bool store_resolve(Store *store, const char *revision, Commit *commit, GError **error)
+{
+    if (!resolve(store, revision, "commit", &commit->id, error))
+        return false;
+    if (*commit->id.hex)
+        return resolve(store, commit->id.hex, "tree", &commit->tree, error);
+    const GitCall call = { .args = LIST("for-each-ref", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags") };
+    g_autoptr(GString) out = run_git(store, &call, error);
+    if (!out)
+        return false;
+    g_autoptr(GPtrArray) names = strings_split(out->str, out->len, '\n');
+    g_autofree char *known = strings_summary(names, 8);
+    return failure(error, "'%s' is no commit; %s%s", revision,
+                   names->len ? "the branches and tags here are " : "this repository has none yet", known);
+}
+
+char *store_log(Store *store, const ObjectId *since, const ObjectId *until)
+{
+    if (!*until->hex || object_id_equal(since, until))
+        return NULL;
+    g_autofree char *excluded = *since->hex ? g_strconcat("^", since->hex, NULL) : NULL;
+    const GitCall call = { .args = LIST("rev-list", "--oneline", "--no-decorate", "--max-count", MAX_LOGGED, until->hex, excluded) };
+    GString *out = run_git(store, &call, NULL);
+    return out ? g_string_free(out, false) : g_strdup("(git could not list them)\n");
+}
+
+static bool add_commits(GArray *commits, Store *store, const char *const *args, GError **error)
+{
+    g_autoptr(GString) out = run_git(store, &(GitCall){ .args = args }, error);
+    if (!out)
+        return false;
+    g_autoptr(GPtrArray) lines = strings_split(out->str, out->len, '\n');
+    for (guint i = 0; i + 1 < lines->len; i += 2) {
+        Commit commit = { object_id((char *)lines->pdata[i] + strlen("commit ")), object_id(lines->pdata[i + 1]) };
+        g_array_append_val(commits, commit);
+    }
+    return true;
+}
+
+GArray *store_commits_since(Store *store, const ObjectId *since, GError **error)
+{
+    g_autoptr(GArray) commits = g_array_new(false, false, sizeof(Commit));
+    g_autofree char *excluded = *since->hex ? g_strconcat("^", since->hex, NULL) : NULL;
+    bool ok = add_commits(commits, store, LIST("rev-list", "--ignore-missing", "--format=%T", "--max-count", MAX_SEARCHED, "--branches", "HEAD", excluded), error) &&
+              (!excluded || add_commits(commits, store, LIST("rev-list", "--ignore-missing", "--format=%T", "--no-walk", since->hex), error));
+    return ok ? g_steal_pointer(&commits) : NULL;
+}
+
+bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **error)
+{
+    if (!store_open(store, error))
+        return false;
+    if (store->is_self_contained)
+        return true;
+    g_autofree char *ref = g_strdup_printf("refs/goal/g%d", goal);
+    const GitCall call = { .args = *commit->hex ? LIST("update-ref", ref, commit->hex) : LIST("update-ref", "-d", ref) };
+    g_autoptr(GString) out = run_git(store, &call, error);
+    return out;
+}

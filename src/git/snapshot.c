@@ -1,0 +1,79 @@
+/* The order of a snapshot's steps. When nothing has changed, none of them starts git or libgit2. */
+#include "internal.h"
+
+#include <fcntl.h>
+
+/* One cache for each work tree and each set of exclusions. */
+static char *cache_path(const Store *store, const SnapshotOptions *options)
+{
+    g_autoptr(GString) key = g_string_new(store->place->root);
+    EACH (const char, glob, options->exclude)
+        g_string_append_printf(key, "\n%s\n%s", options->prefix, glob);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, key->str, -1);
+    return g_strdup_printf("%s/cache/%.16s", store->place->state_dir, digest);
+}
+
+/* A cache vouches for objects, so it is worthless without their folder. */
+static bool prepare_folders(const Store *store, GError **error)
+{
+    g_autofree char *caches = g_build_filename(store->place->state_dir, "cache", NULL);
+    if (!file_exists(store->objects))
+        folder_remove(caches);
+    return folder_make(store->objects, 0700, error) && folder_make(caches, 0700, error) &&
+           (store->place->git_dir || skeleton_make(store->place->state_dir, error));
+}
+
+/* Each round goes one level further into folders that have not been seen before. */
+static bool walk_in_rounds(Taking *taking, GError **error)
+{
+    GArray *folders = spots_new();
+    spots_add(folders, &taking->scan->root, "");
+    while (folders && folders->len) {
+        scan_walk(taking->scan, taking->root_fd, folders);
+        g_array_unref(folders);
+        folders = decide_new_paths(taking, error);
+    }
+    if (!folders)
+        return false;
+    g_array_unref(folders);
+    return !node_has(&taking->scan->root, NODE_UNREADABLE) ||
+           failure(error, "cannot read '%s'", taking->store->place->root);
+}
+
+static bool take(Taking *taking, GError **error)
+{
+    if (!rules_refresh(taking, error) || !staged_refresh(taking, error) || !walk_in_rounds(taking, error))
+        return false;
+    g_autoptr(GArray) unread = select_entries(taking);
+    return staged_seed(taking, unread, error) && content_record(taking, unread, error) && trees_record(taking, error);
+}
+
+bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options, GError **error)
+{
+    snapshot_clear(snapshot);
+    *snapshot = (Snapshot){ .skipped = skips_new(), .ignored = strings_new(), .ignore_files = strings_new() };
+    if (!prepare_folders(store, error))
+        return false;
+    g_auto(Fd) root_fd = open(store->place->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (root_fd < 0)
+        return system_failure(error, "cannot read '%s'", store->place->root);
+    g_autofree char *cache = cache_path(store, options);
+    g_autoptr(Scan) scan = scan_load(cache);
+    Taking taking = {
+        .store = store, .options = options, .snapshot = snapshot, .scan = scan, .root_fd = root_fd, .is_first = !scan->cache,
+    };
+    progress_report("Taking a snapshot", 0);
+    bool ok = take(&taking, error) && (!scan->is_dirty || scan_save(scan, cache, error));
+    progress_report(NULL, 0);
+    pathspec_free(taking.exclude);
+    git_oid tree = oid_from_entry(&scan->root.facts.entry);
+    snapshot->tree = id_from_oid(&tree);
+    return ok;
+}
+
+void snapshot_clear(Snapshot *snapshot)
+{
+    g_clear_pointer(&snapshot->skipped, g_ptr_array_unref);
+    g_clear_pointer(&snapshot->ignored, g_ptr_array_unref);
+    g_clear_pointer(&snapshot->ignore_files, g_ptr_array_unref);
+}

@@ -1,0 +1,151 @@
+/* Opening the user's repository with our object store in place of its own. */
+#include "internal.h"
+
+#include <git2/sys/repository.h>
+#include <string.h>
+
+Store *store_new(const Place *place)
+{
+    Store *store = g_new(Store, 1);
+    *store = (Store){ .place = place, .objects = g_build_filename(place->state_dir, "objects", NULL) };
+    return store;
+}
+
+static void store_close(Store *store)
+{
+    g_clear_pointer(&store->repository, git_repository_free);
+    g_clear_pointer(&store->index, git_index_free);
+    g_clear_pointer(&store->own, git_odb_free);
+    g_clear_pointer(&store->all, git_odb_free);
+}
+
+void store_free(Store *store)
+{
+    if (!store)
+        return;
+    store_close(store);
+    g_free(store->objects);
+    g_free(store);
+}
+
+void libgit2_start(void)
+{
+    static bool is_started;
+    if (is_started)
+        return;
+    is_started = true;
+    git_libgit2_init();
+    /* None of these changes how objects are stored. Refs are left to git. */
+    static const char *const extensions[] = { "partialclone", "preciousobjects", "refstorage", "relativeworktrees", "worktreeconfig" };
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
+    /* git checks the owner too, and unlike libgit2 it honours every form of safe.directory. */
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, 128 * KIB);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)(8 * MIB));
+}
+
+bool libgit2_ok(int status, const char *action, GError **error)
+{
+    if (status >= 0)
+        return true;
+    const git_error *last = git_error_last();
+    return failure(error, "cannot %s: %s", action, last ? last->message : "libgit2 gives no reason");
+}
+
+bool skeleton_make(const char *folder, GError **error)
+{
+    g_autofree char *refs = g_build_filename(folder, "refs", NULL);
+    g_autofree char *objects = g_build_filename(folder, "objects", NULL);
+    g_autofree char *head = g_build_filename(folder, "HEAD", NULL);
+    return folder_make(refs, 0700, error) && folder_make(objects, 0700, error) &&
+           (file_exists(head) || file_write(head, "ref: refs/heads/none\n", 0600, error));
+}
+
+git_repository *repository_open(const Place *place)
+{
+    g_autoptr(git_repository) repository = NULL;
+    g_autoptr(git_config) config = NULL;
+    g_auto(git_buf) format = { 0 };
+    libgit2_start();
+    if (!place->git_dir || git_repository_open_ext(&repository, place->root, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0 ||
+        git_repository_config(&config, repository) < 0)
+        return NULL;
+    bool is_sha1 = git_config_get_string_buf(&format, config, "extensions.objectformat") < 0 || g_str_equal(format.ptr, "sha1");
+    return is_sha1 ? g_steal_pointer(&repository) : NULL;
+}
+
+static bool open_parts(Store *store, GError **error)
+{
+    const Place *place = store->place;
+    const char *action = "open the snapshot store";
+    store->repository = repository_open(place);
+    store->is_self_contained = !store->repository;
+    if (store->is_self_contained &&
+        (!skeleton_make(place->state_dir, error) ||
+         !libgit2_ok(git_repository_open_bare(&store->repository, place->state_dir), action, error)))
+        return false;
+    g_autofree char *borrowed = store->is_self_contained ? NULL : g_build_filename(place->common_dir, "objects", NULL);
+    return libgit2_ok(git_repository_set_workdir(store->repository, place->root, false), action, error) &&
+           libgit2_ok(git_odb_open(&store->own, store->objects), action, error) &&
+           libgit2_ok(git_odb_open(&store->all, store->objects), action, error) &&
+           (!borrowed || libgit2_ok(git_odb_add_disk_alternate(store->all, borrowed), action, error)) &&
+           libgit2_ok(git_repository_set_odb(store->repository, store->all), action, error) &&
+           libgit2_ok(git_index_new(&store->index), action, error) &&
+           libgit2_ok(git_repository_set_index(store->repository, store->index), action, error);
+}
+
+bool store_open(Store *store, GError **error)
+{
+    if (store->repository || open_parts(store, error))
+        return true;
+    store_close(store);
+    return false;
+}
+
+git_tree *store_tree(Store *store, const ObjectId *id, GError **error)
+{
+    git_tree *tree = NULL;
+    git_oid oid = oid_from_id(id);
+    if (store_open(store, error))
+        libgit2_ok(git_tree_lookup(&tree, store->repository, &oid), "read a snapshot", error);
+    return tree;
+}
+
+ObjectId id_from_oid(const git_oid *oid)
+{
+    ObjectId id;
+    git_oid_tostr(id.hex, sizeof id.hex, oid);
+    return id;
+}
+
+git_oid oid_from_id(const ObjectId *id)
+{
+    git_oid oid = { 0 };
+    if (strlen(id->hex) == GIT_OID_HEXSZ && !id->hex[strspn(id->hex, "0123456789abcdef")])
+        git_oid_fromstr(&oid, id->hex);
+    return oid;
+}
+
+git_oid oid_from_entry(const Entry *entry)
+{
+    git_oid oid;
+    git_oid_fromraw(&oid, entry->id);
+    return oid;
+}
+
+Entry entry_new(uint32_t mode, const git_oid *oid)
+{
+    Entry entry = { .mode = mode };
+    memcpy(entry.id, oid->id, sizeof entry.id);
+    return entry;
+}
+
+size_t path_push(GString *path, const char *name)
+{
+    size_t mark = path->len;
+    if (mark)
+        g_string_append_c(path, '/');
+    g_string_append(path, name);
+    return mark;
+}

@@ -1,0 +1,128 @@
+/* The text of a note. docs/formats.md describes it. */
+#include "internal.h"
+
+#include <string.h>
+
+#define FORMAT "1"
+#define MAX_VALUE 2000
+
+GPtrArray *attestations_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)attestation_free);
+}
+
+/* A value is folded onto one line, so that it can never start a trailer of its own. */
+static void append_trailer(GString *out, const char *key, const char *value)
+{
+    g_autofree char *line = value ? text_summary(value, MAX_VALUE) : NULL;
+    if (line && *line)
+        g_string_append_printf(out, "Goal-%s: %s\n", key, line);
+}
+
+static void append_trailers(GString *out, const char *key, const GPtrArray *values)
+{
+    EACH (const char, value, values)
+        append_trailer(out, key, value);
+}
+
+char *attestation_format(const Attestation *attestation)
+{
+    GString *out = g_string_new(NULL);
+    g_autofree char *time = time_iso(attestation->time);
+    append_trailer(out, "Verdict", outcome_names[attestation->outcome]);
+    append_trailer(out, "Objective", attestation->objective);
+    append_trailer(out, "Tree", attestation->tree.hex);
+    append_trailers(out, "Requirement", attestation->requirements);
+    append_trailers(out, "Check", attestation->checks);
+    append_trailers(out, "Finding", attestation->findings);
+    append_trailers(out, "Remark", attestation->remarks);
+    append_trailer(out, "Judge", attestation->judge);
+    append_trailer(out, "Prompt-SHA256", attestation->prompt_sha256);
+    append_trailer(out, "Time", time);
+    append_trailer(out, "Id", attestation->id);
+    append_trailer(out, "Format", FORMAT);
+    return g_string_free(out, false);
+}
+
+GPtrArray *note_paragraphs(const char *note)
+{
+    GPtrArray *paragraphs = strings_new();
+    g_autoptr(GString) paragraph = g_string_new(NULL);
+    for (const char *line = text_without_bom(note); *line || paragraph->len;) {
+        size_t length = strcspn(line, "\n"), content = length;
+        while (content && g_ascii_isspace(line[content - 1]))
+            content--;
+        if (content) {
+            g_string_append_c(g_string_append_len(paragraph, line, (gssize)content), '\n');
+        } else if (paragraph->len) {
+            g_ptr_array_add(paragraphs, g_strdup(paragraph->str));
+            g_string_truncate(paragraph, 0);
+        }
+        line += length + (line[length] == '\n');
+    }
+    return paragraphs;
+}
+
+static GPtrArray *values_of(const git_message_trailer_array *trailers, const char *key)
+{
+    GPtrArray *values = strings_new();
+    for (size_t i = 0; i < trailers->count; i++)
+        if (g_ascii_strcasecmp(trailers->trailers[i].key, key) == 0)
+            g_ptr_array_add(values, g_strdup(trailers->trailers[i].value));
+    return values;
+}
+
+/* NULL unless the key is there exactly once. */
+static char *value_of(const git_message_trailer_array *trailers, const char *key)
+{
+    g_autoptr(GPtrArray) values = values_of(trailers, key);
+    return values->len == 1 ? g_strdup(values->pdata[0]) : NULL;
+}
+
+static void read_trailers(Attestation *attestation, const git_message_trailer_array *trailers)
+{
+    g_autofree char *verdict = value_of(trailers, "Goal-Verdict"), *tree = value_of(trailers, "Goal-Tree");
+    g_autofree char *time = value_of(trailers, "Goal-Time"), *format = value_of(trailers, "Goal-Format");
+    g_autoptr(GDateTime) moment = time ? g_date_time_new_from_iso8601(time, NULL) : NULL;
+    int outcome = ENUM_FROM_NAME(outcome_names, verdict);
+    attestation->is_damaged = outcome < 0 || !tree || !moment || g_strcmp0(format, FORMAT) != 0;
+    attestation->outcome = outcome < 0 ? OUTCOME_NOT_ACHIEVED : (Outcome)outcome;
+    if (moment)
+        attestation->time = g_date_time_to_unix(moment) * SECOND + (g_date_time_get_microsecond(moment) + 500) / 1000;
+    attestation->id = value_of(trailers, "Goal-Id");
+    attestation->objective = value_of(trailers, "Goal-Objective");
+    attestation->judge = value_of(trailers, "Goal-Judge");
+    attestation->prompt_sha256 = value_of(trailers, "Goal-Prompt-SHA256");
+    g_ptr_array_extend_and_steal(attestation->requirements, values_of(trailers, "Goal-Requirement"));
+    g_ptr_array_extend_and_steal(attestation->checks, values_of(trailers, "Goal-Check"));
+    g_ptr_array_extend_and_steal(attestation->findings, values_of(trailers, "Goal-Finding"));
+    g_ptr_array_extend_and_steal(attestation->remarks, values_of(trailers, "Goal-Remark"));
+}
+
+static Attestation *parse_paragraph(const char *paragraph)
+{
+    Attestation *attestation = attestation_new();
+    attestation->is_damaged = true;
+    /* The tree is read on its own, so that even a damaged verdict is known to be about it. */
+    g_autofree char *tree = pattern_capture("(?i)^Goal-Tree: *([0-9a-f]{40})$", paragraph);
+    g_autofree char *lower = tree ? g_ascii_strdown(tree, -1) : NULL;
+    attestation->tree = object_id(lower);
+    g_autofree char *message = g_strconcat("Trailers come after a subject\n\n", paragraph, NULL);
+    git_message_trailer_array trailers = { 0 };
+    libgit2_start();
+    if (tree && git_message_trailers(&trailers, message) == 0) {
+        read_trailers(attestation, &trailers);
+        git_message_trailer_array_free(&trailers);
+    }
+    return attestation;
+}
+
+GPtrArray *attestations_parse(const char *note)
+{
+    GPtrArray *attestations = attestations_new();
+    g_autoptr(GPtrArray) paragraphs = note_paragraphs(note);
+    EACH (const char, paragraph, paragraphs)
+        if (pattern_matches("(?i)^Goal-(?:Verdict|Tree):", paragraph))
+            g_ptr_array_add(attestations, parse_paragraph(paragraph));
+    return attestations;
+}

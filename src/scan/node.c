@@ -1,0 +1,109 @@
+#include "goalctl/scan.h"
+
+#include <string.h>
+
+bool entry_equal(const Entry *a, const Entry *b)
+{
+    return a->mode == b->mode && memcmp(a->id, b->id, sizeof a->id) == 0;
+}
+
+bool node_is_tracked(const Node *node)
+{
+    if (node->facts.found == FOUND_FOLDER)
+        return node_has(node, NODE_HOLDS_TRACKED) || node->facts.staged.mode == MODE_GITLINK;
+    return node->facts.staged.mode || (node->facts.found <= FOUND_NOTHING && node_has(node, NODE_HOLDS_TRACKED));
+}
+
+bool node_is_ignored(const Node *node)
+{
+    return node_has(node, NODE_IGNORED) && node_has(node, NODE_DECIDED) && !node_is_tracked(node);
+}
+
+bool node_is_repository(const Node *node)
+{
+    return node->facts.found == FOUND_FOLDER && *node->name && !node_has(node, NODE_HOLDS_TRACKED) &&
+           (node->facts.staged.mode == MODE_GITLINK || node_has(node, NODE_HAS_GIT));
+}
+
+/* The index of the first child that does not sort before `name`. */
+static uint32_t position_of(const Node *node, const char *name)
+{
+    uint32_t low = 0, high = node->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (strcmp(node->children[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+Node *node_child(const Node *node, const char *name)
+{
+    uint32_t at = position_of(node, name);
+    return at < node->count && strcmp(node->children[at].name, name) == 0 ? &node->children[at] : NULL;
+}
+
+void node_drop_children(Node *node)
+{
+    EACH_CHILD (child, node)
+        node_drop_children(child);
+    g_clear_pointer(&node->children, g_free);
+    node->count = node->capacity = 0;
+    node->facts.stamp = RACY;
+}
+
+Node *scan_child(Scan *scan, Node *parent, const char *name)
+{
+    uint32_t at = position_of(parent, name);
+    if (at < parent->count && strcmp(parent->children[at].name, name) == 0)
+        return &parent->children[at];
+    if (parent->count == parent->capacity) {
+        parent->capacity += parent->capacity / 2 + 4;
+        parent->children = g_renew(Node, parent->children, parent->capacity);
+    }
+    Node *child = &parent->children[at];
+    memmove(child + 1, child, (parent->count++ - at) * sizeof *child);
+    *child = (Node){ .facts.flags = NODE_NEW, .name = g_string_chunk_insert(scan->names, name) };
+    return child;
+}
+
+Scan *scan_new(void)
+{
+    Scan *scan = g_new(Scan, 1);
+    *scan = (Scan){
+        .root = { .name = "", .facts.found = FOUND_FOLDER }, .rule_files = strings_new(),
+        .names = g_string_chunk_new(16 * KIB), .is_dirty = true,
+    };
+    return scan;
+}
+
+void scan_free(Scan *scan)
+{
+    if (!scan)
+        return;
+    node_drop_children(&scan->root);
+    g_ptr_array_unref(scan->rule_files);
+    g_string_chunk_free(scan->names);
+    g_clear_pointer(&scan->cache, g_mapped_file_unref);
+    g_free(scan);
+}
+
+static void spot_clear(void *data)
+{
+    g_free(((Spot *)data)->path);
+}
+
+GArray *spots_new(void)
+{
+    GArray *spots = g_array_new(false, false, sizeof(Spot));
+    g_array_set_clear_func(spots, spot_clear);
+    return spots;
+}
+
+void spots_add(GArray *spots, Node *node, const char *path)
+{
+    Spot spot = { node, g_strdup(path) };
+    g_array_append_val(spots, spot);
+}
