@@ -1,0 +1,171 @@
+/* The findings that the difference from the baseline shows. */
+#include "internal.h"
+
+#include <string.h>
+
+#define MAX_SOURCE (2 * MIB) /* anything larger was generated */
+#define MAX_SOURCES (24 * MIB)
+
+static bool is_third_party(const char *path)
+{
+    return pattern_matches("(?:^|/)(?:node_modules|vendor|third[-_]party|\\.?venv|site-packages|testdata|fixtures)/|\\.min\\.js$", path);
+}
+
+static Source *load_source(Store *store, const ObjectId *tree, const char *path, const char *other_path)
+{
+    g_autofree char *text = store_text(store, tree, path);
+    if (text && strlen(text) > MAX_SOURCE)
+        return NULL;
+    const Language *language = language_of(path);
+    return language ? source_new(path, g_steal_pointer(&text), language) : source_new(path, NULL, language_of(other_path));
+}
+
+static void revision_clear(void *data)
+{
+    Revision *revision = data;
+    source_free(revision->old);
+    source_free(revision->new);
+}
+
+static GArray *load_revisions(Store *store, const ObjectId *base, const ObjectId *tree, const GPtrArray *changes)
+{
+    GArray *revisions = g_array_new(false, false, sizeof(Revision));
+    g_array_set_clear_func(revisions, revision_clear);
+    size_t held = 0;
+    EACH (const Change, change, changes) {
+        const Language *language = language_of(change->old_path) ? language_of(change->old_path) : language_of(change->path);
+        if (!language || is_third_party(change->old_path) || (held > MAX_SOURCES && change->kind == CHANGE_ADDED) ||
+            !(language->syntax & SYNTAX_INLINE_TESTS || path_is_test(change->old_path) || path_is_test(change->path)))
+            continue;
+        Revision revision = { load_source(store, base, change->old_path, change->path), load_source(store, tree, change->path, change->old_path) };
+        if (!revision.old || !revision.new) {
+            revision_clear(&revision);
+            continue;
+        }
+        held += strlen(revision.new->text);
+        g_array_append_val(revisions, revision);
+    }
+    return revisions;
+}
+
+typedef struct {
+    const char *next;
+    char sign;
+    int line; /* in the new file */
+    char *text;
+} PatchLine;
+
+static void patch_line_clear(PatchLine *line)
+{
+    g_free(line->text);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PatchLine, patch_line_clear)
+
+/* Steps to the next line of a hunk. */
+static bool patch_line_next(PatchLine *line)
+{
+    line->line += line->sign == '+' || line->sign == ' ';
+    for (const char *at; *(at = line->next);) {
+        size_t length = strcspn(at, "\n");
+        line->next += length + (at[length] == '\n');
+        const char *new_start = *at == '@' ? memchr(at, '+', length) : NULL;
+        if (new_start)
+            line->line = (int)g_ascii_strtoll(new_start, NULL, 10);
+        if (strchr("+- ", *at)) {
+            line->sign = *at;
+            g_free(line->text);
+            line->text = g_strndup(at + 1, MIN(length - 1, KIB));
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char stub[] =
+    "\\b(?:todo|unimplemented)!|\\braise NotImplementedError|\\bNotImplementedException|"
+    "(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet )?implemented|unimplemented|todo))|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b";
+static const char silencer[] =
+    "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no cover|rubocop:disable)|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|"
+    "// ?nolint|\\bNOLINT|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)|#pragma \\w+ diagnostic ignored";
+
+static void report_stubs(GPtrArray *findings, const GPtrArray *changes)
+{
+    /* A line that was only moved or re-indented is not new. */
+    g_autoptr(GHashTable) removed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *sign = "-+"; *sign; sign++) {
+        EACH (const Change, change, changes) {
+            if (!language_of(change->path) || is_third_party(change->path))
+                continue;
+            g_auto(PatchLine) line = { .next = change->patch };
+            while (patch_line_next(&line)) {
+                bool is_stub = line.sign == *sign && pattern_matches(stub, line.text);
+                if (!is_stub && !(line.sign == *sign && pattern_matches(silencer, line.text)))
+                    continue;
+                g_autofree char *text = text_summary(line.text, 200);
+                if (*sign == '-')
+                    g_hash_table_add(removed, g_steal_pointer(&text));
+                else if (!g_hash_table_contains(removed, text))
+                    findings_add(findings, FINDING_STUB_ADDED, change->path, line.line, "%s: `%s`", is_stub ? "left to do" : "a linter is silenced", text);
+            }
+        }
+    }
+}
+
+/* A build file is about much else, so only its lines about tests count, with a test rule's recipe. */
+static void report_runner(GPtrArray *findings, const Change *change, ConfigKind kind)
+{
+    static const char about_tests[] = "(?i)(?<!la)test|\\b(?:check|jest|mocha|surefire|addopts|r?spec|phpunit|harness)\\b";
+    static const char dependency[] = "\\A\\s*\"(?!test)[^\"]+\": \"[\\^~]?\\d|\\A\\s*\"[\\w-]+ ?[<>=~]";
+    g_auto(PatchLine) line = { .next = change->patch };
+    bool is_in_test_rule = false;
+    while (patch_line_next(&line)) {
+        bool mentions_tests = pattern_matches(about_tests, line.text) && !pattern_matches(dependency, line.text);
+        if (*line.text != '\t')
+            is_in_test_rule = mentions_tests;
+        if (line.sign == ' ' || (kind == CONFIG_BUILD && !mentions_tests && !is_in_test_rule))
+            continue;
+        g_autofree char *text = text_summary(line.text, 200);
+        findings_add(findings, FINDING_RUNNER_CHANGED, change->path, change->kind == CHANGE_DELETED ? 0 : MAX(line.line, 1), "%s was %s, from the line `%s`",
+                     kind == CONFIG_CI ? "CI's configuration" : "what runs the tests", change_kind_names[change->kind], text);
+        return;
+    }
+}
+
+void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree, const GPtrArray *changes)
+{
+    if (!changes->len)
+        findings_add(findings, FINDING_NO_CHANGE, NULL, 0, "nothing changed: the tree equals the baseline");
+    g_autoptr(GArray) revisions = load_revisions(store, &goal->base_tree, tree, changes);
+    findings_from_tests(findings, revisions);
+    EACH (const Change, change, changes) {
+        ConfigKind kind = config_kind_of(change->old_path, goal);
+        if (kind != CONFIG_NONE && !is_third_party(change->path))
+            report_runner(findings, change, kind);
+    }
+    report_stubs(findings, changes);
+}
+
+bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree, const Change *change)
+{
+    const Language *language = language_of(change->old_path);
+    if (change->kind == CHANGE_ADDED || path_is_test(change->old_path))
+        return change->kind != CHANGE_ADDED;
+    if (!language || !(language->syntax & SYNTAX_INLINE_TESTS))
+        return false;
+    g_autofree char *old = store_text(store, base, change->old_path), *new = store_text(store, tree, change->path);
+    const char *old_tests = old ? old + inline_tests_offset(old) : "";
+    return *old_tests && (!new || !g_str_equal(old_tests, new + inline_tests_offset(new)));
+}
+
+bool tests_were_edited(Store *store, const Goal *goal, const Iteration *iteration, const GPtrArray *changes)
+{
+    EACH (const Change, change, changes)
+        if (change_edits_tests(store, &goal->base_tree, &iteration->tree, change))
+            return true;
+    EACH (const Finding, finding, iteration->findings)
+        EACH (const Change, change, changes)
+            if (finding->kind == FINDING_RUNNER_CHANGED && g_strcmp0(finding->path, change->path) == 0 &&
+                change->kind != CHANGE_ADDED && config_kind_of(change->old_path, goal) != CONFIG_CI)
+                return true;
+    return false;
+}

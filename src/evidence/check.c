@@ -1,0 +1,48 @@
+#include "internal.h"
+
+static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *transcript)
+{
+    transcript_feed(transcript, bytes, length);
+    return true;
+}
+
+bool lab_execute(const Lab *lab, Run *run, const char *line, const Sandbox *sandbox)
+{
+    Millis left = lab->deadline - clock_steady();
+    if (left <= 0) {
+        run->remark = g_strdup("the hook's time had run out");
+        return false;
+    }
+    g_autoptr(Transcript) transcript = transcript_new();
+    g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", lab->place->state_dir, NULL);
+    const ProcessSpec spec = {
+        .argv = LIST("/bin/sh", "-c", line), .dir = lab->goal->dir,
+        /* A rerun's build must not reach a shared target folder, outside the overlay. */
+        .env = LIST(guard, run->view == VIEW_SUBMITTED ? NULL : "CARGO_TARGET_DIR"),
+        .merges_stderr = true, .timeout = run->role == RUN_WAIT ? left : MIN(left, lab->goal->settings.check_timeout),
+        .listener = feed, .listener_data = transcript, .sandbox = sandbox, .watch = lab->watch,
+    };
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Process) process = process_run(&spec, &problem);
+    if (!process) {
+        run->remark = g_strdup(problem->message);
+        return false;
+    }
+    transcript_finish(transcript, run, lab->masker);
+    run->duration = MAX(process->elapsed, 1);
+    run->timed_out = process->ending == PROCESS_TIMED_OUT;
+    if (process->ending == PROCESS_EXITED)
+        run->exit = process->status;
+    return true;
+}
+
+Run *lab_run(const Lab *lab, const char *command, RunRole role, const ObjectId *tree)
+{
+    const Goal *goal = lab->goal;
+    Run *run = run_new(command, role, VIEW_SUBMITTED, tree);
+    const Sandbox sandbox = { .read_only = LIST(lab->place->state_dir) };
+    g_autoptr(GHashTable) before = reports_list(goal->dir, goal->settings.junit);
+    if (lab_execute(lab, run, command, goal->settings.no_sandbox ? NULL : &sandbox))
+        reports_read(run, goal->dir, goal->settings.junit, before, lab->masker);
+    return run;
+}

@@ -1,0 +1,80 @@
+/* What a shell line of the agent's does, as far as patterns can tell. */
+#include "internal.h"
+
+#include <string.h>
+
+#define MAX_COMMAND (16 * KIB)
+
+/* The start of a simple command, with its assignments, wrappers and folder. */
+#define START                                                                                      \
+    "(?:^|[;&|(]) *+(?:(?:\\w+=\\S*|env|time|nice|sudo|exec|command|xvfb-run|npx|bunx|timeout +\\S+|-[-\\w]+|" \
+    "(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|yarn) exec|(?:ba|z)?sh|\\S*python[\\d.]*(?: -\\w)* -m|php) ++){0,8}(?:\\S*/)?"
+#define ARGUMENTS "[^;&|\\n]*?"
+#define RUNNER                                                                                     \
+    "(?:py\\.?test[-\\d]*|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|prove|bats"   \
+    "|(?:npm|pnpm|yarn|bun)\\b" ARGUMENTS " (?:t|test[-:\\w]*|jest|vitest|mocha)|(?:go|deno|dotnet|meson|mix|swift|composer) test" \
+    "|cargo(?: \\+\\S+)? (?:test|nextest run)|node\\b" ARGUMENTS " --test"                         \
+    "|(?:g?make|ninja|just|rake|mvnw?|gradlew?)\\b" ARGUMENTS " (?<!-C )(?:\\S*:)?(?:tests?|check|verify|spec)(?:[-_]\\w+)?" \
+    "|tests?/run|(?:run[-_]?)?tests?\\.sh)(?![^\\s;&|)])"
+
+/* Without here-documents and quoted text, which only mention commands, unless a shell runs it. */
+static char *without_text(const char *command)
+{
+    g_autofree char *opening = g_strndup(command, MAX_COMMAND);
+    g_autofree char *unwrapped = g_regex_replace(pattern("\\b(?:ba|z)?sh -\\w*c (?|\"([^\"]*+)\"|'([^']*+)')"), opening, -1, 0, "\\1", 0, NULL);
+    char *bare = g_regex_replace_literal(pattern("(?s)<<-? *[\"']?(\\w+)[\"']?.*?(?:\\n\\t*\\1$|\\z)|\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'"),
+                                         unwrapped ? unwrapped : opening, -1, 0, "TEXT", 0, NULL);
+    return bare ? bare : g_strdup("");
+}
+
+/* It is the check, perhaps among other commands or with more arguments. */
+static bool runs_check(const char *command, const char *check)
+{
+    for (const char *at = command; check && (at = strstr(at, check)); at++) {
+        g_autofree char *before = g_strndup(command, MIN((size_t)(at - command), MAX_COMMAND));
+        if (strchr(" \n;&|)", at[strlen(check)]) && pattern_matches("(?:\\A|[;&|(\\n]) *\\z", before))
+            return true;
+        if ((size_t)(at - command) > MAX_COMMAND)
+            break;
+    }
+    return false;
+}
+
+bool command_runs_tests(const char *command, const Goal *goal)
+{
+    EACH (const char, check, goal->settings.checks)
+        if (runs_check(command, check))
+            return true;
+    g_autofree char *bare = without_text(command);
+    return runs_check(command, goal->detected_check) || pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
+}
+
+bool command_is_observed(const char *command, const Goal *goal)
+{
+    g_autofree char *bare = without_text(command);
+    return command_runs_tests(command, goal) ||
+           pattern_matches(START "(?:gh (?:pr checks|run (?:view|watch|list))|glab ci (?:status|view|get))\\b", bare);
+}
+
+bool command_masks_exit(const char *command)
+{
+    g_autofree char *bare = without_text(command);
+    g_autofree char *from_runner = pattern_capture("(?s)" START "(" RUNNER ".*)", bare);
+    const char *rest = from_runner ? from_runner : bare;
+    return pattern_matches("\\|\\| *(?:true\\b|:|echo\\b|exit 0)|; *(?:true|echo|exit 0)\\b", rest) ||
+           (pattern_matches("(?<!\\|)\\|(?!\\|)", rest) && !pattern_matches("pipefail|PIPESTATUS", command));
+}
+
+bool command_is_narrowed(const char *command, const Goal *goal)
+{
+    static const char narrowing[] =
+        " (?:-[ktgRE]|-run|--(?:grep|fgrep|filter|tests|test|example|deselect|ignore|lf|last-failed|onlyChanged|"
+        "test(?:Name|Path)Patterns?|test-name-pattern|test-only))[ =\\n]| -Dtest=|::| -m (?!pytest|unittest)|"
+        " [^-\\s>]\\S*\\.(?:py|[cm]?[jt]sx?|rb|php|go|t|bats)(?::\\d+)?\\s|^(?:cargo test|unittest) (?!discover)[a-zA-Z_]";
+    if (strings_contain(goal->settings.checks, command))
+        return false;
+    g_autofree char *bare = without_text(command);
+    g_autofree char *call = pattern_capture(START "(" RUNNER "[^;&|>\\n]*)", bare);
+    g_autofree char *ended = call ? g_strconcat(call, "\n", NULL) : NULL;
+    return ended && pattern_matches(narrowing, ended);
+}

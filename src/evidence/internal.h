@@ -1,0 +1,107 @@
+#pragma once
+
+#include "goalctl/evidence.h"
+
+#define MAX_FAILING_NAMES 1000
+
+/* ---- runners.c ---- */
+
+/* A runner that drives others repeats their counts, so only the highest tier that is seen counts. */
+typedef enum { TIER_PROTOCOL, TIER_FRAMEWORK, TIER_HARNESS } Tier;
+
+typedef struct {
+    Tier tier;
+    const char *pattern;
+} Runner;
+
+extern const Runner runners[];
+extern const size_t runner_count;
+
+/* The run ended before it reached the tests. */
+bool run_failed_to_load(const Run *run);
+
+/* ---- reports.c ---- */
+
+/* The reports that `globs` match under `dir`, each with its time of last change. */
+GHashTable *reports_list(const char *dir, const GPtrArray *globs);
+/* Takes the run's counts from the reports that are not in the list `before`, or differ from it. */
+void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before, const Masker *masker);
+
+/* ---- check.c ---- */
+
+/* Runs `line` for `run`. False, with the run's remark set, if it never started. */
+bool lab_execute(const Lab *lab, Run *run, const char *line, const Sandbox *sandbox);
+
+/* ---- commands.c ---- */
+
+bool command_runs_tests(const char *command, const Goal *goal);
+bool command_masks_exit(const char *command);
+bool command_is_narrowed(const char *command, const Goal *goal);
+
+/* ---- languages.c ---- */
+
+typedef enum {
+    SYNTAX_HASH_COMMENTS = 1 << 0,
+    SYNTAX_SLASH_COMMENTS = 1 << 1,
+    SYNTAX_TRIPLE_QUOTES = 1 << 2,
+    SYNTAX_BACKTICKS = 1 << 3,
+    SYNTAX_LIFETIMES = 1 << 4, /* ' opens no string, and " may span lines */
+    SYNTAX_INLINE_TESTS = 1 << 5, /* any file may hold tests */
+} Syntax;
+
+typedef struct {
+    const char *files; /* like the rest, a pattern */
+    unsigned syntax;
+    const char *test_files; /* those that a runner collects */
+    const char *test;       /* a definition, with its name in group 1 */
+    const char *skip;       /* always keeps tests from running */
+    const char *skip_if;    /* may */
+    const char *assertion;
+} Language;
+
+const Language *language_of(const char *path);
+bool path_is_test(const char *path); /* or a test's helper or data */
+
+typedef enum { CONFIG_NONE, CONFIG_BUILD /* partly about tests */, CONFIG_RUNNER, CONFIG_CI } ConfigKind;
+ConfigKind config_kind_of(const char *path, const Goal *goal);
+
+/* ---- source.c ---- */
+
+typedef struct {
+    char *name;
+    size_t start, definition, end; /* offsets; start takes in its decorators */
+} TestCase;
+
+typedef struct {
+    const Language *language;
+    char *path, *text;
+    char *code;     /* the text with its comments blanked */
+    char *skeleton; /* and the insides of its strings too */
+    GArray *tests;
+    GArray *line_starts;
+} Source;
+
+/* Takes `text`, which may be NULL for an absent file. */
+Source *source_new(const char *path, char *text, const Language *language);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+int source_line(const Source *source, size_t offset);
+char *source_line_text(const Source *source, size_t offset); /* trimmed, without comments */
+/* The offsets, from `from` to `to`, at which `source_pattern` matches outside comments and strings. */
+GArray *source_find(const Source *source, const char *source_pattern, size_t from, size_t to);
+/* The offset of a Rust file's trailing test module, or its length. */
+size_t inline_tests_offset(const char *text);
+
+/* ---- The findings ---- */
+
+typedef struct {
+    Source *old, *new;
+} Revision;
+
+void findings_from_tests(GPtrArray *findings, const GArray *revisions);
+void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents *precedents);
+/* Adds the reruns that the iteration's checks call for. */
+void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes, const Precedents *precedents);
+/* The file at the baseline held tests, or their helpers or data, and this change alters them. */
+bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree, const Change *change);
+const Run *runs_find(const GPtrArray *runs, const char *command, RunView view);

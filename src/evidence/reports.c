@@ -1,0 +1,87 @@
+/* Finding the JUnit reports that a run wrote. They are usually ignored, so no snapshot has them. */
+#include "internal.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+typedef struct {
+    GHashTable *found;
+    size_t base_length;
+    const char *glob, *shallow_glob; /* below the base; empty for all XML files */
+} Search;
+
+static bool is_wanted(const Search *search, const char *path)
+{
+    if (!*search->glob)
+        return strlen(path) == search->base_length || g_str_has_suffix(path, ".xml");
+    const char *below = path + MIN(strlen(path), search->base_length + 1);
+    return fnmatch(search->glob, below, 0) == 0 || fnmatch(search->shallow_glob, below, 0) == 0;
+}
+
+static void visit(const Search *search, const char *path)
+{
+    struct stat status;
+    if ((strlen(path) == search->base_length ? stat : lstat)(path, &status) < 0)
+        return;
+    if (S_ISREG(status.st_mode) && is_wanted(search, path))
+        g_hash_table_insert(search->found, g_strdup(path),
+                            g_strdup_printf("%" PRId64 ".%09ld", (int64_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+    g_autoptr(GDir) folder = S_ISDIR(status.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (!g_str_equal(name, ".git") && !g_str_equal(name, "node_modules"))
+            visit(search, child);
+    }
+}
+
+GHashTable *reports_list(const char *dir, const GPtrArray *globs)
+{
+    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    EACH (const char, glob, globs) {
+        size_t literal = strcspn(glob, "*?[");
+        while (glob[literal] && literal && glob[literal - 1] != '/')
+            literal--;
+        g_autofree char *start = g_strndup(glob, literal), *base = g_canonicalize_filename(start, dir);
+        g_autofree char *shallow = g_regex_replace_literal(pattern("\\*\\*/"), glob + literal, -1, 0, "", 0, NULL);
+        visit(&(Search){ found, strlen(base), glob + literal, shallow }, base);
+    }
+    return found;
+}
+
+void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before, const Masker *masker)
+{
+    if (!globs->len)
+        return;
+    g_autoptr(GHashTable) after = reports_list(dir, globs);
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(after), (GCompareFunc)g_strcmp0);
+    g_autoptr(GPtrArray) failing = strings_new();
+    Counts counts = { 0 };
+    Millis began = clock_now() - run->duration - 5 * SECOND; /* allows for a coarse file system */
+    bool has_report = false;
+    for (const GList *item = paths; item; item = item->next) {
+        const char *path = item->data, *modified = g_hash_table_lookup(after, path);
+        if (g_ascii_strtoll(modified, NULL, 10) * SECOND < began || (before && g_strcmp0(modified, g_hash_table_lookup(before, path)) == 0))
+            continue;
+        g_autoptr(GError) problem = NULL;
+        has_report = true;
+        /* Counts from only some of the reports would be a guess. */
+        if (!junit_read(path, &counts, failing, &problem)) {
+            g_free(run->remark);
+            run->remark = g_strdup_printf("the JUnit report '%s' is unreadable: %s",
+                                          path_is_within(path, dir) ? path + strlen(dir) + 1 : path, problem->message);
+            return;
+        }
+    }
+    if (!has_report)
+        return;
+    run->counts = counts;
+    g_ptr_array_set_size(run->failing, 0);
+    EACH (const char, name, failing)
+        g_ptr_array_add(run->failing, masker_apply(masker, name));
+}

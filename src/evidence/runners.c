@@ -1,0 +1,135 @@
+/* One row for each test runner. Each match of its pattern adds these named groups to the tally:
+ *
+ *   passed, failed, skipped, total   a number; any other text counts as one
+ *   errors, pending                  more failed; more skipped
+ *   name                             a failing test
+ *   partial                          this line does not tell how many passed
+ *   empty                            this part of the run had no tests
+ *
+ * Where `total` is given, whatever neither failed nor was skipped passed. */
+#include "internal.h"
+
+/* "3 failed" or "Failures: 3", anywhere in the rest of the line, or nowhere. */
+#define BEFORE(group, word) "(?=(?:.*?\\b(?<" #group ">\\d+) " word "\\b)?)"
+#define AFTER(group, words) "(?=(?:.*?" words "(?<" #group ">\\d+))?)"
+
+/* clang-format off */
+const Runner runners[] = {
+    /* pytest */
+    { TIER_FRAMEWORK,
+      "^(?:=+ )?(?=(?:\\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?)\\b[\\w ,]*"
+      "|no tests ran) in [\\d.]+ ?s)"
+          BEFORE(passed, "x?passed") BEFORE(failed, "failed") BEFORE(errors, "errors?")
+          BEFORE(skipped, "skipped") BEFORE(pending, "xfailed") "."
+      "|^(?:FAILED|ERROR) (?<name>[^\\s(]\\S*?(?:\\[.*?\\])?)(?: - .*)?$" },
+    /* unittest */
+    { TIER_FRAMEWORK,
+      "^Ran (?<total>\\d+) tests? in [\\d.]+s$"
+      "|^(?:OK|FAILED) (?=\\([a-z ]+=)" AFTER(failed, "\\(failures=") AFTER(errors, "errors=")
+          AFTER(skipped, "skipped=") AFTER(pending, "expected failures=")
+      "|^(?:FAIL|ERROR): (?=\\w+ \\()(?:(?<method>\\w+) \\((?<name>[\\w.]+\\.\\k<method>)\\)|(?<name>\\w+))" },
+    /* jest */
+    { TIER_FRAMEWORK,
+      "^Tests: (?= .*\\d+ total$)" BEFORE(total, "total") BEFORE(failed, "failed")
+          BEFORE(skipped, "skipped") BEFORE(pending, "todo")
+      "|^  ● (?:(?<errors>Test suite failed to run)|(?!Console$)(?<name>.+))$"
+      "|^(?<empty>No tests found)" },
+    /* vitest */
+    { TIER_FRAMEWORK,
+      "^ +Tests  (?=\\d.*\\((?<total>\\d+)\\)$)" BEFORE(failed, "failed") BEFORE(skipped, "skipped")
+          BEFORE(pending, "todo")
+      "|^ FAIL  (?:(?<name>.+ > .+)|(?<errors>\\S+ \\[ .+ \\]))$"
+      "|^(?<empty>No test files found| +Tests  no tests)" },
+    /* mocha */
+    { TIER_FRAMEWORK,
+      "^  (?:(?<passed>\\d+) passing \\(\\w+\\)|(?<failed>\\d+) failing|(?<skipped>\\d+) pending)$"
+      "|^  \\d+\\) (?<name>.+(?:\\n {5,}\\S.*){0,8}?):$" },
+    /* node --test, as TAP or as spec */
+    { TIER_FRAMEWORK,
+      "^(?:#|ℹ) (?:pass (?<passed>\\d+)|fail (?<failed>\\d+)|cancelled (?<errors>\\d+)"
+      "|skipped (?<skipped>\\d+)|todo (?<pending>\\d+))$"
+      "|^ *not ok \\d+ - (?<name>[^#\\n]+)\\n(?!(?: +\\S.*\\n){1,6} +failureType: 'subtestsFailed')"
+      "|^test at .+\\n✖ (?<name>.+) \\([\\d.]+ms\\)$" },
+    /* go test, which lists passing tests only with -v */
+    { TIER_FRAMEWORK,
+      "^--- (?:(?<passed>PASS)|(?<skipped>SKIP)|(?<failed>FAIL)(?<partial>)(?=: (?<name>\\S+))): \\S+ \\("
+      "|^=== RUN(?<pending>)  "
+      "|^(?<empty>(?:ok  |\\?   )\\t\\S+\\t.*\\[no test(?:s to run| files)\\])"
+      "|^(?:ok  |FAIL)\\t\\S+(?<partial>\\t| (?<errors>\\[\\w+ failed\\]))" },
+    /* cargo test */
+    { TIER_FRAMEWORK,
+      "^test result: \\w+\\. (?<passed>\\d+) passed; (?<failed>\\d+) failed; (?<skipped>\\d+) ignored"
+      "|^---- (?<name>.+) stdout ----$" },
+    /* cmocka and GoogleTest */
+    { TIER_FRAMEWORK,
+      "^\\[  (?:PASSED  \\] (?:\\S+: )?(?<passed>\\d+)|FAILED  \\] (?:\\S+: )?(?<failed>\\d+)"
+      "|SKIPPED \\] (?:\\S+: )?(?<skipped>\\d+)) test"
+      "|^\\[  FAILED  \\] (?<name>[^\\s,]+)$" },
+    /* rspec */
+    { TIER_FRAMEWORK,
+      "^(?<total>\\d+) examples?, (?<failed>\\d+) failures?" BEFORE(skipped, "pending") BEFORE(errors, "errors?")
+      "|^rspec \\S+ # (?<name>.+)$" },
+    /* minitest */
+    { TIER_FRAMEWORK,
+      "^(?<total>\\d+) runs, \\d+ assertions, (?<failed>\\d+) failures, (?<errors>\\d+) errors, (?<skipped>\\d+) skips"
+      "|^ *(?:\\d+\\) )?(?:Failure|Error):\\n(?<name>\\S+#.+?)(?: \\[.*\\])?:$" },
+    /* phpunit */
+    { TIER_FRAMEWORK,
+      "^OK \\((?<total>\\d+) tests?, \\d+ assertions?\\)"
+      "|^Tests: (?<total>\\d+), Assertions: " AFTER(failed, "Failures: ") AFTER(errors, "Errors: ")
+          AFTER(skipped, "Skipped: ") AFTER(pending, "Incomplete: ")
+      "|^\\d+\\) (?<name>\\S+::\\w+(?: with data set \\S+)?)"
+      "|^(?<empty>No tests executed!)" },
+    /* JUnit 4, from the command line */
+    { TIER_FRAMEWORK,
+      "^OK \\((?<total>\\d+) tests?\\)$|^Tests run: (?<total>\\d+),  Failures: (?<failed>\\d+)$"
+      "|^\\d+\\) (?<name>\\w+)\\([\\w.]+\\)$" },
+    /* Maven */
+    { TIER_FRAMEWORK,
+      "^(?:\\[\\w+\\] )?Tests run: (?<total>\\d+), Failures: (?<failed>\\d+), Errors: (?<errors>\\d+), "
+          "Skipped: (?<skipped>\\d+)(?:, Flakes: \\d+)?$"
+      "|^(?:\\[ERROR\\] )?(?!Tests run)(?<name>[\\w.$\\[\\]]+)(?:\\([\\w.$]*\\))? +(?:-- )?Time elapsed: .*<<< "
+      "|^\\[INFO\\] (?<empty>No tests to run|Tests are skipped)" },
+    /* Gradle, which counts only when a test fails */
+    { TIER_FRAMEWORK,
+      "^(?<total>\\d+) tests? completed" BEFORE(failed, "failed") BEFORE(skipped, "skipped")
+      "|^(?<name>[\\w.$]+ > .+?)(?:\\(\\))? FAILED$" },
+    /* ctest */
+    { TIER_HARNESS,
+      "^\\d+% tests passed(?:, (?<failed>\\d+) tests failed)? out of (?<total>\\d+)$"
+      "|^\\t +\\d+ - (?:.+ \\((?<skipped>Skipped)\\)|.+ \\((?<skipped>(?<total>Disabled))\\)|(?<name>.+) \\([\\w ]+\\))"
+      "|^(?<empty>No tests were found)" },
+    /* meson test */
+    { TIER_HARNESS,
+      "^(?:Ok: {5,}(?<passed>\\d+)|(?:Fail|Timeout|Unexpected Pass): {3,}(?<failed>\\d+)"
+      "|(?:Skipped|Expected Fail): {5,}(?<skipped>\\d+)) *$"
+      "|^ *\\d+/\\d+ (?<name>\\S.*?) +(?:FAIL|ERROR|TIMEOUT|UNEXPECTEDPASS) +[\\d.]+s"
+      "|^(?<empty>No tests defined)" },
+    /* automake */
+    { TIER_HARNESS,
+      "^# (?:PASS: +(?<passed>\\d+)|(?:FAIL|XPASS|ERROR): +(?<failed>\\d+)|(?:SKIP|XFAIL): +(?<skipped>\\d+))$"
+      "|^(?:FAIL|XPASS|ERROR): (?<name>\\S+)$" },
+    /* TAP */
+    { TIER_PROTOCOL,
+      "^(?:(?<skipped>(?:not )?ok \\d+\\b.*# (?i:skip|todo))|(?<passed>ok) \\d+\\b"
+      "|(?<failed>not ok) \\d+\\b(?: -)? ?(?<name>[^#\\n]*))"
+      "|^(?<empty>1\\.\\.0)\\b" },
+};
+/* clang-format on */
+
+const size_t runner_count = G_N_ELEMENTS(runners);
+
+bool run_failed_to_load(const Run *run)
+{
+    static const char while_loading[] =
+        "ERROR collecting |ImportError while (?:importing|loading)|Failed to import test module|"
+        "^ERROR: file or directory not found|Test suite failed to run|Failed Suites \\d|Cannot find module|"
+        "does not provide an export named|\\[(?:build|setup) failed\\]|^error: could not compile|COMPILATION ERROR|"
+        "Compilation failed|errors? occurred outside of examples|\\(LoadError\\)|undefined reference to|"
+        "No rule to make target|Missing script:|^\\S+:\\d+:(?:\\d+:)? (?:fatal )?error: (?!Failure!)";
+    static const char before_any_test[] = "No such file or directory|(?:command |: )not found|can(?:not|'t) open|"
+                                          "^(?:ModuleNotFound|Import)Error|No module named|No tests? (?:files )?found|no tests ran";
+    bool ran_tests = run->counts.passed > 0 || run->counts.failed > 0;
+    return run->exit > 0 && run->output &&
+           (pattern_matches(while_loading, run->output) || (!ran_tests && pattern_matches(before_any_test, run->output)));
+}
