@@ -54,6 +54,8 @@ char *ignore_rules_capture(Store *store, const Snapshot *inventory, GError **err
 GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const char *earlier_rules, GError **error);
 /* Those of `paths` that today's rules ignore, whether or not they are tracked. */
 GPtrArray *ignore_check(Store *store, const GPtrArray *paths, GError **error);
+/* The same for the .gitignore files that a snapshot holds. */
+GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths, GError **error);
 
 /* Removes the private objects that none of the `trees` (in hex) reaches, and adds up their size. */
 bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *bytes, GError **error);

@@ -91,7 +91,7 @@ static double share_kept(Test *old, Test *new)
     guint kept = 0, count = g_hash_table_size(words_of(old));
     g_hash_table_iter_init(&words, old->words);
     for (void *word; g_hash_table_iter_next(&words, &word, NULL);)
-        kept += g_hash_table_contains(words_of(new), word);
+        kept += g_hash_table_contains(words_of(new), word) ? 1 : 0;
     return count ? (double)kept / count : 0;
 }
 

@@ -136,3 +136,20 @@ GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const ch
     }
     return hidden;
 }
+
+GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(cJSON) files = cJSON_CreateObject();
+    g_autoptr(GHashTable) looked_up = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH (const char, path, paths) {
+        for (const char *name = path; name; name = strchr(name, '/') ? strchr(name, '/') + 1 : NULL) {
+            g_autofree char *file = g_strdup_printf("%.*s.gitignore", (int)(name - path), path);
+            g_autofree char *text = g_hash_table_add(looked_up, g_strdup(file)) ? store_text(store, tree, file) : NULL;
+            if (text)
+                cJSON_AddStringToObject(files, file, text);
+        }
+    }
+    g_autofree char *rules = json_print(files);
+    g_autoptr(TempFolder) scratch = scratch_with_rules(rules, error);
+    return scratch ? check_ignore(store, scratch, paths, error) : NULL;
+}

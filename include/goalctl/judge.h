@@ -1,0 +1,77 @@
+/* From the record to a prompt, from the prompt to a reply, and from the reply to a verdict.
+ *
+ * A judge is named by a spec: devin, claude, codex, acp:COMMAND, cmd:COMMAND or checks. */
+#pragma once
+
+#include "goalctl/model.h"
+
+#define MAX_REPLY (4 * MIB)
+
+/* ---- The prompt ---- */
+
+typedef struct {
+    char *path, *text;
+} Attachment;
+
+typedef struct {
+    char *text;
+    char *fence;            /* the random marker around recorded content */
+    GPtrArray *attachments; /* the whole of each part that was cut, for the caller to write */
+} Prompt;
+
+/* Stays within the goal's prompt_kib, and announces every cut. */
+Prompt *prompt_build(const Dossier *dossier);
+void prompt_free(Prompt *prompt);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prompt, prompt_free)
+
+/* ---- The reply ---- */
+
+/* Fails unless it holds one clear verdict. Sets neither `by`, `time` nor `iteration`. */
+Verdict *reply_read(const char *reply, const char *fence, GError **error);
+
+/* ---- Judges ---- */
+
+bool judge_validate(const char *spec, GError **error);
+/* False for `checks`, which is asked through judge_by_checks. */
+bool judge_is_model(const char *spec);
+/* Fails if the judge's program is not installed. */
+bool judge_is_present(const char *spec, GError **error);
+/* Fails with ERROR_LOGIN if the judge's program says that it has no login. */
+bool judge_is_logged_in(const char *spec, GError **error);
+
+typedef struct {
+    const char *judge, *model;
+    const char *root, *dir; /* of the goal */
+    const char *guard;      /* the value for INSIDE_VARIABLE */
+    const char *prompt;
+    Millis deadline; /* on the steady clock */
+    const Sandbox *sandbox;
+    const Watch *watch;
+} Hearing;
+
+/* Appends to `reply` what the judge said, even if it then failed. */
+bool judge_ask(const Hearing *hearing, GString *reply, GError **error);
+/* The same through `devin acp`, whatever hearing->judge is. */
+bool judge_ask_devin_acp(const Hearing *hearing, GString *reply, GError **error);
+
+/* The verdict that the recorded facts allow when no model reads the objective. */
+Verdict *judge_by_checks(const Dossier *dossier);
+
+/* ---- The client's side of one ACP conversation. It does no I/O. ---- */
+
+typedef struct {
+    const char *dir, *prompt;
+    bool needs_read_only_mode;
+    const char *api_key, *api_server; /* Devin's, or NULL */
+} AcpTask;
+
+typedef struct AcpClient AcpClient;
+
+/* Appends the first request to `out`. `task` and `answer` must outlive the client. */
+AcpClient *acp_client_new(const AcpTask *task, GString *answer, GString *out);
+/* Takes the agent's bytes and appends what to send back. False once the conversation is over. */
+bool acp_client_feed(AcpClient *client, const char *bytes, size_t length, GString *out);
+/* True if the agent ended its turn. */
+bool acp_client_finish(AcpClient *client, GError **error);
+void acp_client_free(AcpClient *client);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AcpClient, acp_client_free)

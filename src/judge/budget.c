@@ -1,0 +1,25 @@
+#include "internal.h"
+
+void budget_divide(Share *shares, size_t count, size_t total)
+{
+    for (size_t i = 0; i < count; i++)
+        shares[i].granted = 0;
+    for (bool any_satisfied = true; any_satisfied;) {
+        size_t weights = 0;
+        for (size_t i = 0; i < count; i++)
+            weights += shares[i].granted < shares[i].wanted ? shares[i].weight : 0;
+        if (!weights)
+            return;
+        size_t unit = total / weights;
+        any_satisfied = false;
+        for (Share *share = shares; share < shares + count; share++) {
+            if (share->granted == share->wanted)
+                continue;
+            share->granted = MIN(share->wanted, unit * share->weight);
+            if (share->granted == share->wanted) {
+                total -= share->wanted;
+                any_satisfied = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+/* The diff and the runs' output, cut so that what a judge most needs survives. */
+#include "internal.h"
+
+#include <string.h>
+
+#define LEAST_PATCH (2 * KIB) /* less than this of a file says nothing */
+#define MAX_NAMED 10
+#define LIST_ROOM KIB
+
+typedef enum { RANK_FLAGGED, RANK_WRITTEN, RANK_GENERATED, N_RANKS } Rank;
+
+static Rank rank_of(const Change *change, const Dossier *dossier)
+{
+    EACH (const Finding, finding, dossier->iteration->findings)
+        if (g_strcmp0(finding->path, change->path) == 0)
+            return RANK_FLAGGED;
+    bool is_generated = pattern_matches(
+        "(?:^|/)(?:vendor|node_modules|third_party|dist|__snapshots__|generated)/|"
+        "(?:[-.]lock(?:\\.json|\\.yaml|b)?|go\\.sum|shrinkwrap\\.json|\\.min\\.(?:js|css)|\\.map|\\.snap|\\.svg|"
+        "\\.pb\\.(?:go|cc|h)|_pb2\\.py|[._]generated\\.\\w+)$", change->path);
+    return is_generated ? RANK_GENERATED : RANK_WRITTEN;
+}
+
+static char *file_section(const Change *change)
+{
+    g_autofree char *old_path = text_line(change->old_path), *path = text_line(change->path), *patch = text_printable(change->patch);
+    return g_strdup_printf("--- %s\n+++ %s\n%s%s", change->kind == CHANGE_ADDED ? "/dev/null" : old_path,
+                           change->kind == CHANGE_DELETED ? "/dev/null" : path, patch, !*patch || g_str_has_suffix(patch, "\n") ? "" : "\n");
+}
+
+/* Appends the files of one rank, each with a fair share of `room`. Names the rest in `left_out`. */
+static void append_rank(GString *out, const GPtrArray *changes, size_t room, GPtrArray *left_out)
+{
+    g_autoptr(GPtrArray) sections = strings_new();
+    g_autofree Share *shares = g_new(Share, changes->len);
+    size_t least = 0;
+    EACH (const Change, change, changes) {
+        g_autofree char *section = file_section(change);
+        size_t length = strlen(section);
+        if (least + MIN(length, LEAST_PATCH) > room) {
+            g_ptr_array_add(left_out, g_strdup(change->path));
+            continue;
+        }
+        least += MIN(length, LEAST_PATCH);
+        shares[sections->len] = (Share){ .wanted = length, .weight = 1 };
+        g_ptr_array_add(sections, g_steal_pointer(&section));
+    }
+    budget_divide(shares, sections->len, room);
+    for (guint i = 0; i < sections->len; i++) {
+        g_autofree char *shown = text_abridge(sections->pdata[i], shares[i].granted);
+        g_string_append(out, shown);
+    }
+}
+
+char *content_of_diff(const Dossier *dossier, size_t max)
+{
+    GString *out = g_string_new(dossier->changes->len ? "" : "(empty)");
+    g_autoptr(GPtrArray) left_out = strings_new();
+    size_t room = max - MIN(max, LIST_ROOM);
+    for (Rank rank = 0; rank < N_RANKS; rank++) {
+        g_autoptr(GPtrArray) changes = g_ptr_array_new();
+        EACH (Change, change, dossier->changes)
+            if (rank_of(change, dossier) == rank)
+                g_ptr_array_add(changes, change);
+        /* Flagged files must not crowd out the rest of the work. */
+        append_rank(out, changes, (room - MIN(room, out->len)) / (rank == RANK_FLAGGED ? 2 : 1), left_out);
+    }
+    if (left_out->len) {
+        g_autofree char *count = text_count(left_out->len, "file"), *names = strings_summary(left_out, MAX_NAMED);
+        g_autofree char *brief = text_summary(names, LIST_ROOM / 4);
+        g_string_append_printf(out, "[left out of this diff: %s: %s]\n", count, brief);
+    }
+    return g_string_free(out, false);
+}
+
+char *content_of_output(const Dossier *dossier, size_t max)
+{
+    enum { HEADING_ROOM = 40 };
+    const GPtrArray *runs = dossier->runs;
+    g_autoptr(GPtrArray) outputs = strings_new();
+    g_autofree Share *shares = g_new(Share, runs->len);
+    EACH (const Run, run, runs) {
+        char *output = text_printable(run->output ? run->output : "");
+        bool is_current = run->view != VIEW_BASELINE && object_id_equal(&run->tree, &dossier->iteration->tree);
+        shares[outputs->len] = (Share){ .wanted = strlen(output), .weight = !is_current ? 1 : run->exit ? 8 : 4 };
+        g_ptr_array_add(outputs, output);
+    }
+    budget_divide(shares, runs->len, max - MIN(max, (size_t)runs->len * HEADING_ROOM));
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        if (!shares[i].wanted)
+            continue;
+        g_autofree char *excerpt = output_excerpt(outputs->pdata[i], shares[i].granted);
+        g_string_append_printf(out, "=== Output of run %u ===\n%s\n", i + 1, g_strchomp(excerpt));
+    }
+    return g_string_free(out->len ? out : g_string_assign(out, "(none)"), false);
+}

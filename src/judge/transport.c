@@ -1,0 +1,86 @@
+/* What every judge that is a program has in common. */
+#include "internal.h"
+
+#include <string.h>
+
+#define LAST_WORDS 600
+
+char *judge_program(const char *name, GError **error)
+{
+    const char *desktop = "/Applications/Devin.app/Contents/Resources/app/extensions/windsurf/devin/bin/";
+    g_autofree char *local = g_build_filename(g_get_home_dir(), ".local/bin", name, NULL);
+    g_autofree char *bundled = g_strconcat(desktop, name, NULL), *own = g_strconcat(g_get_home_dir(), bundled, NULL);
+    for (const char *const *candidate = LIST(name, local, bundled, own); *candidate; candidate++) {
+        char *path = g_find_program_in_path(*candidate);
+        if (path)
+            return path;
+    }
+    failure(error, "cannot find the judge '%s' on PATH or in ~/.local/bin; install it, or start a goal with another --judge", name);
+    return NULL;
+}
+
+Process *hearing_run(const Hearing *hearing, const ProcessSpec *spec, GError **error)
+{
+    g_autoptr(GPtrArray) env = strings_new();
+    strings_addf(env, INSIDE_VARIABLE "=%s", hearing->guard);
+    if (hearing->model)
+        strings_addf(env, "GOALCTL_JUDGE_MODEL=%s", hearing->model);
+    for (const char *const *change = spec->env; change && *change; change++)
+        strings_addf(env, "%s", *change);
+    g_ptr_array_add(env, NULL);
+
+    ProcessSpec full = *spec;
+    full.env = (const char *const *)env->pdata;
+    full.dir = spec->dir ? spec->dir : hearing->root;
+    full.input_length = spec->input ? strlen(spec->input) : 0;
+    full.timeout = MAX(hearing->deadline - clock_steady(), 1);
+    full.max_output = spec->listener ? 0 : MAX_REPLY;
+    full.sandbox = hearing->sandbox;
+    full.watch = hearing->watch;
+    return process_run(&full, error);
+}
+
+static char *last_words(const GString *text)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+    size_t length = MIN(text->len, LAST_WORDS);
+    text_append_uncoloured(plain, text->str + text->len - length, length);
+    return text_summary(plain->str, LAST_WORDS);
+}
+
+bool hearing_ended_well(const Process *process, GError **error)
+{
+    g_autofree char *elapsed = duration_text(process->elapsed / SECOND * SECOND + (process->elapsed % SECOND > 500 ? SECOND : 0));
+    g_autofree char *complaint = last_words(process->err), *said = last_words(process->out);
+    switch (process->ending) {
+    case PROCESS_TIMED_OUT:
+        return failure(error, "the judge timed out after %s; see --judge-timeout", elapsed);
+    case PROCESS_CANCELLED:
+        return failure(error, "the judge was stopped, since the goal is no longer active");
+    case PROCESS_OVERFLOWED:
+        return failure(error, "the judge's reply is longer than 4 MiB");
+    case PROCESS_DISMISSED:
+        return true;
+    case PROCESS_EXITED:
+        break;
+    }
+    return !process->status || failure(error, "the judge exited with status %d%s%s", process->status, *complaint || *said ? ": " : "", *complaint ? complaint : said);
+}
+
+static bool feed(const char *bytes, size_t length, GString *reply, void *client)
+{
+    return acp_client_feed(client, bytes, length, reply);
+}
+
+bool hearing_over_acp(const Hearing *hearing, const ProcessSpec *spec, const AcpTask *task, GString *reply, GError **error)
+{
+    g_autoptr(GString) greeting = g_string_new(NULL);
+    g_autoptr(AcpClient) client = acp_client_new(task, reply, greeting);
+    ProcessSpec conversation = *spec;
+    conversation.input = greeting->str;
+    conversation.converses = true;
+    conversation.listener = feed;
+    conversation.listener_data = client;
+    g_autoptr(Process) process = hearing_run(hearing, &conversation, error);
+    return process && hearing_ended_well(process, error) && acp_client_finish(client, error);
+}
