@@ -69,8 +69,8 @@ GPtrArray *ledger_last_passes(Ledger *ledger, int goal);
 
 /* ---- Claims and verdicts ---- */
 
-/* Sets claim->id. False if its token is already in the ledger. */
-bool ledger_add_claim(Ledger *ledger, int goal, Claim *claim);
+bool ledger_has_claim(Ledger *ledger, const char *token);
+void ledger_add_claim(Ledger *ledger, int goal, Claim *claim); /* sets claim->id */
 Claim *ledger_claim(Ledger *ledger, int64_t id);
 /* With a `fingerprint`, the verdict can be given again to an equal claim. */
 void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint);

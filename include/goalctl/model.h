@@ -356,7 +356,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 typedef struct {
     EventKind kind;
     const char *name; /* the host's */
-    const char *host;
+    char *host;
     char *session; /* or NULL */
     char *dir;
     Millis began;        /* on the steady clock */
@@ -366,6 +366,7 @@ typedef struct {
     int exit;
     Millis duration;
     bool ends_subagent;
+    bool is_subagents; /* the host says that a subagent made the call */
     char *last_message;
 } Event;
 

@@ -98,6 +98,12 @@ char *masker_apply(const Masker *masker, const char *text)
     return masked;
 }
 
+void masker_rewrite(const Masker *masker, char **text)
+{
+    g_autofree char *raw = *text;
+    *text = masker_apply(masker, raw);
+}
+
 void masker_free(Masker *masker)
 {
     if (masker)

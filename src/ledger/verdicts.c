@@ -3,11 +3,15 @@
 
 #define SELECT_VERDICT "SELECT id, n, time, outcome, judge, evidence, feedback, prompt_sha256 FROM verdict WHERE goal = ?"
 
-bool ledger_add_claim(Ledger *ledger, int goal, Claim *claim)
+bool ledger_has_claim(Ledger *ledger, const char *token)
 {
-    claim->id = EXECUTE(ledger, "INSERT OR IGNORE INTO claim VALUES (NULL, ?, ?, ?, ?, ?)", NUMBER(goal),
+    return EXECUTE(ledger, "SELECT 1 FROM claim WHERE token = ?", TEXT(token));
+}
+
+void ledger_add_claim(Ledger *ledger, int goal, Claim *claim)
+{
+    claim->id = EXECUTE(ledger, "INSERT INTO claim VALUES (NULL, ?, ?, ?, ?, ?)", NUMBER(goal),
                         NUMBER(clock_now()), TEXT(claim->token), TEXT(claim_kind_names[claim->kind]), TEXT(claim->text));
-    return claim->id;
 }
 
 Claim *ledger_claim(Ledger *ledger, int64_t id)

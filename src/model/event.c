@@ -9,6 +9,7 @@ void request_clear(Request *request)
 
 void event_clear(Event *event)
 {
+    g_free(event->host);
     g_free(event->session);
     g_free(event->dir);
     request_clear(&event->request);

@@ -1,0 +1,127 @@
+/* Everything that is done to a goal. Each use gathers facts, has the state machine decide, and
+ * records the result before it tells anyone. Nothing here prints. */
+#pragma once
+
+#include "goalctl/git.h"
+#include "goalctl/ledger.h"
+
+/* ---- A work tree with its ledger and snapshots ---- */
+
+typedef struct {
+    Place *place;
+    Ledger *ledger; /* NULL where no goal was ever started */
+    Store *store;
+    /* The rest is private. */
+    Fd locks;
+    Masker *masker;
+    GPtrArray *ended; /* goals that left `active` in the open transaction */
+} Workspace;
+
+/* Creates nothing. */
+Workspace *workspace_open(const char *dir, LedgerAccess access, GError **error);
+/* The same, but from a submodule or nested repository with no ledger it goes up to one that has. */
+Workspace *workspace_find(const char *dir, LedgerAccess access, GError **error);
+void workspace_close(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
+const Masker *workspace_masker(Workspace *workspace);
+/* A snapshot that is recorded nowhere, under the live goal's settings if there is one. */
+bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *warnings, GError **error);
+
+/* ---- Naming goals and iterations. An error lists what exists. ---- */
+
+/* This work tree's, oldest first. A dead owner reads as released, and a dead hook as doing nothing. */
+GPtrArray *goals_list(Workspace *workspace, GError **error);
+/* With no `name`: the only live goal, else the newest. */
+Goal *goal_find(Workspace *workspace, const char *name, GError **error);
+/* Reads "g1:3" or "3". A bare number is of `context` if given, else of the current goal. */
+Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context, int *n, GError **error);
+
+typedef enum { VERB_PAUSE, VERB_RESUME, VERB_CLEAR, VERB_CLAIM } Verb;
+
+/* With no `name`: the one goal that `verb` could mean, looking first at those of `session`. */
+Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char *session, GError **error);
+
+/* ---- Starting and steering ---- */
+
+typedef struct {
+    const char *dir, *objective;
+    const cJSON *flags;
+    bool obeys_environment;
+    Owner owner; /* empty until a session adopts it */
+    Millis stop_timeout;
+} Commission;
+
+Goal *goal_start(const Commission *commission, GPtrArray *warnings, GError **error);
+/* Pauses, resumes or clears. A resumed goal goes to `adopter` if that is given. */
+bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter, GError **error);
+/* Leaves a claim for the next Stop. It writes only the agent's folder. */
+bool goal_submit(const Goal *goal, const Claim *claim, GError **error);
+
+/* Acts on a hook's event, and gives the notices for the host to word. It never fails: an error is
+ * a notice too, and one that lets the agent stop. */
+GPtrArray *goal_handle_event(const Event *event);
+
+/* ---- Going back ---- */
+
+/* Fails, saying why, if gc has freed them. */
+bool goal_has_snapshots(const Goal *goal, GError **error);
+
+typedef struct {
+    GPtrArray *changes; /* made, or to be made in a dry run */
+    GPtrArray *left;    /* Skips: paths that differ and are left alone */
+    int undo;           /* the iteration that holds the files as they were, or UNKNOWN */
+} Restoration;
+
+/* `only` may be NULL. If it fails with `undo` set, some files may have been written. */
+bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only, bool dry_run, Restoration *result, GError **error);
+void restoration_clear(Restoration *restoration);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Restoration, restoration_clear)
+
+typedef struct {
+    const char *judge, *model; /* NULL for the goal's own */
+    Millis timeout;            /* 0 likewise */
+} Bench;
+
+/* A second opinion, which is logged and changes no state. */
+Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *bench, bool *is_outdated, GError **error);
+
+/* ---- Notes ---- */
+
+typedef struct {
+    GPtrArray *commits; /* that now carry a verdict */
+    int added;          /* paragraphs that were not there before */
+    bool differs;       /* the named commit has a tree that was never judged */
+} Export;
+
+/* Adds to `result`. With no `revision`, to each commit since the goal began that has a judged tree. */
+bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result, GError **error);
+void export_clear(Export *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Export, export_clear)
+/* The paths in which `tree` differs from HEAD, in a line; NULL if it does not, or nobody can tell. */
+char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree);
+/* Reads only the notes. A commit that does not verify is a result, not an error. */
+bool commit_verify(const char *dir, const char *revision, Verification *result, GError **error);
+
+/* ---- Housekeeping ---- */
+
+typedef struct {
+    GPtrArray *goals; /* newly freed */
+    int64_t bytes;
+} Collection;
+
+/* Frees the finished goals that have been idle for `age`, and objects that no goal needs. */
+bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collection *result, GError **error);
+void collection_clear(Collection *collection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Collection, collection_clear)
+
+typedef struct {
+    const char *dir;
+    const GPtrArray *hosts; /* the names of those that are armed */
+    const char *hook_path;  /* the PATH that a hook last saw, or NULL */
+    bool calls_judge;
+} Checkup;
+
+/* Examines the settings, judge, checks, sandbox and ledger. */
+void goal_diagnose(GPtrArray *diagnoses, const Checkup *checkup);
+/* Sends one prompt to `devin acp` in its read-only mode. */
+bool goal_ask_devin(const char *prompt, const Bench *bench, GString *reply, GError **error);

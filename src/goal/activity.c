@@ -1,0 +1,66 @@
+/* What happens in a session between its Stops. */
+#include "internal.h"
+
+#include <string.h>
+
+#define MAX_COMMAND (4 * KIB)
+
+static Run *observe(Workspace *workspace, const Goal *goal, const Event *event, GError **error)
+{
+    g_auto(Snapshot) snapshot = { 0 };
+    if (!goal_snapshot(workspace, goal, &snapshot, false, error))
+        return NULL;
+    const Masker *masker = workspace_masker(workspace);
+    g_autofree char *masked = masker_apply(masker, event->command), *command = text_abridge(masked, MAX_COMMAND);
+    Run *run = run_new(command, RUN_OBSERVED, VIEW_SUBMITTED, &snapshot.tree);
+    run->exit = event->exit;
+    run->duration = event->duration;
+    g_autoptr(Transcript) transcript = transcript_new();
+    if (event->output)
+        transcript_feed(transcript, event->output, strlen(event->output));
+    transcript_finish(transcript, run, masker);
+    return run;
+}
+
+/* Gives true if the agent is to be briefed in the reply to this event. */
+static bool count(Activity *activity, const Event *event)
+{
+    activity->time = clock_now();
+    if (event->kind == EVENT_COMPACTED) {
+        activity->needs_briefing = true;
+        return false;
+    }
+    if (event->kind == EVENT_SUBAGENT_START) {
+        activity->subagents++;
+        activity->subagent_stops++;
+        return false;
+    }
+    activity->tool_calls += event->kind == EVENT_TOOL && activity->tool_calls < G_MAXINT;
+    if (event->ends_subagent) {
+        /* One that ended without a Stop must not leave its pass to the parent. */
+        activity->subagents = MAX(activity->subagents - 1, 0);
+        activity->subagent_stops = MIN(activity->subagent_stops, activity->subagents);
+    }
+    if (event->is_subagents || (event->kind == EVENT_TOOL && activity->subagent_stops))
+        return false;
+    bool briefs = activity->needs_briefing || event->kind == EVENT_SESSION_START;
+    activity->needs_briefing = false;
+    return briefs;
+}
+
+bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error)
+{
+    /* A snapshot that fails loses the run, and must not lose the activity. */
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Run) run = event->command && command_is_observed(event->command, goal) ? observe(workspace, goal, event, &problem) : NULL;
+    goal_begin(workspace, goal, WRITE_PLAIN);
+    bool briefs = count(&goal->activity, event);
+    ledger_set_activity(workspace->ledger, goal);
+    if (run)
+        ledger_add_run(workspace->ledger, goal->id, goal->iterations + 1, run);
+    if (!workspace_commit(workspace, error))
+        return false;
+    if (briefs && goal_is_active(goal))
+        notices_add(notices, NOTICE_BRIEFING, goal, NULL);
+    return (!problem || failure(error, "%s", problem->message)) && (!briefs || mailbox_prepare(goal, error));
+}

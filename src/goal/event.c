@@ -1,0 +1,109 @@
+/* Routes a hook's event to the goals of its session. */
+#include "internal.h"
+
+static bool release(Workspace *workspace, Goal *goal, const Event *event, GError **error)
+{
+    goal_begin(workspace, goal, WRITE_PLAIN);
+    if (owner_is_session(&goal->owner, event)) {
+        goal->owner.released = true;
+        ledger_add_owner(workspace->ledger, goal);
+    }
+    return workspace_commit(workspace, error);
+}
+
+static bool handle_for_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error)
+{
+    if (event->kind == EVENT_SESSION_END)
+        return release(workspace, goal, event, error);
+    if (event->request.kind == REQUEST_MESSAGE || event->request.kind == REQUEST_STOP_WORD)
+        return prompt_deliver(workspace, goal, event, notices, error);
+    if (!goal_is_active(goal)) {
+        if (event->kind == EVENT_SESSION_START)
+            notices_add(notices, NOTICE_ENDED, goal, NULL);
+        return true;
+    }
+    if (event->kind == EVENT_STOP)
+        return stop_goal(workspace, goal, event, notices, error);
+    return activity_record(workspace, goal, event, notices, error);
+}
+
+static void report(GPtrArray *notices, const Event *event, const Goal *goal, const GError *error)
+{
+    g_autofree char *subject = goal ? g_strdup_printf("g%d", goal->id) : g_strdup("any goal here");
+    g_autofree char *text = event->kind == EVENT_STOP
+        ? g_strdup_printf("%s. The agent may stop, and %s stands as it was last recorded; see `goalctl doctor`", error->message, subject)
+        : g_strdup(error->message);
+    notices_add(notices, NOTICE_WARNING, NULL, text);
+}
+
+static void handle_in(Workspace *workspace, const Event *event, GPtrArray *notices)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) goals = workspace->ledger ? session_goals(workspace, event, notices, &error) : goals_new();
+    if (!goals) {
+        report(notices, event, NULL, error);
+        return;
+    }
+    EACH (Goal, goal, goals) {
+        if (!handle_for_goal(workspace, goal, event, notices, &error))
+            report(notices, event, goal, error);
+        g_clear_error(&error);
+    }
+}
+
+static bool is_inside_own_child(const Event *event)
+{
+    const char *guard = g_getenv(INSIDE_VARIABLE);
+    g_autoptr(Place) place = guard ? place_find(event->dir, NULL) : NULL;
+    return place && g_str_equal(guard, place->state_dir);
+}
+
+static bool is_control(const Request *request)
+{
+    return request->kind >= REQUEST_STATUS && request->kind <= REQUEST_CLEAR;
+}
+
+/* A control goes to the first workspace that has a goal for it: the newest elsewhere, then home. */
+static void handle_everywhere(const Event *event, GPtrArray *notices)
+{
+    g_autoptr(GPtrArray) folders = session_other_folders(event), roots = strings_new();
+    g_ptr_array_insert(folders, 0, g_strdup(event->dir));
+    g_autoptr(GError) error = NULL;
+    for (guint i = folders->len; i--;) {
+        g_clear_error(&error);
+        g_autoptr(Workspace) workspace = workspace_open(folders->pdata[i], LEDGER_WRITE, &error);
+        guint before = notices->len;
+        bool is_done = false;
+        if (workspace && is_control(&event->request))
+            is_done = prompt_control(workspace, event, notices, &error);
+        else if (workspace && !strings_contain(roots, workspace->place->root))
+            handle_in(workspace, event, notices);
+        else if (!workspace && !is_control(&event->request) && file_exists(folders->pdata[i]))
+            report(notices, event, NULL, error);
+        if (workspace)
+            g_ptr_array_add(roots, g_strdup(workspace->place->root));
+        for (guint added = before; added < notices->len; added++)
+            ((Notice *)notices->pdata[added])->is_elsewhere = i > 0;
+        if (is_done)
+            return;
+    }
+    if (is_control(&event->request))
+        notices_add(notices, NOTICE_REFUSED, NULL, error->message);
+}
+
+GPtrArray *goal_handle_event(const Event *event)
+{
+    GPtrArray *notices = notices_new();
+    const Request *request = &event->request;
+    if (event->kind == EVENT_IGNORED || is_inside_own_child(event))
+        return notices;
+    if (request->kind == REQUEST_INVALID)
+        notices_add(notices, NOTICE_REFUSED, NULL, request->text);
+    else if (!event->session && (request->kind == REQUEST_START || is_control(request)))
+        notices_add(notices, NOTICE_REFUSED, NULL, "the host sent no session id, so no goal can belong to this session; update the host");
+    else if (request->kind == REQUEST_START)
+        prompt_start_goal(event, notices);
+    else if (event->session)
+        handle_everywhere(event, notices);
+    return notices;
+}

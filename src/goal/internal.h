@@ -1,0 +1,126 @@
+#pragma once
+
+#include "goalctl/evidence.h"
+#include "goalctl/goal.h"
+#include "goalctl/judge.h"
+
+/* ---- workspace.c ---- */
+
+/* Makes the state folder and the ledger if need be, and holds LOCK_START until it is closed. */
+Workspace *workspace_create(const char *dir, GError **error);
+/* Under the goal's frozen settings. */
+bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory, GError **error);
+/* The iteration after the goal's last, with its head, changes and skips. */
+Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind, const Snapshot *snapshot, GError **error);
+
+/* ---- lock.c. The system releases a lock when its process dies, so none is ever stale. ---- */
+
+/* A goal's own lock is its id, and is held for a whole Stop or restore. */
+enum { LOCK_START = 0, LOCK_STORE = G_MAXINT };
+typedef enum { LOCK_SHARED, LOCK_EXCLUSIVE } LockMode;
+
+bool lock_take(Workspace *workspace, int lock, LockMode mode, Millis patience, GError **error);
+void lock_release(const Workspace *workspace, int lock);
+bool lock_is_held_elsewhere(Workspace *workspace, int lock);
+
+/* ---- transition.c: begin, any steps, then workspace_commit ---- */
+
+typedef enum { WRITE_PLAIN, WRITE_DURABLE } Durability;
+
+/* Opens a transaction, and brings `goal` up to date within it. */
+void goal_begin(Workspace *workspace, Goal *goal, Durability durability);
+/* `detail` is kept if the step takes the goal out of `active`. */
+void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail);
+/* Then runs `notify` for each goal that left `active`. */
+bool workspace_commit(Workspace *workspace, GError **error);
+/* Tells `status` what the Stop hook is busy with. */
+void goal_announce(Workspace *workspace, Goal *goal, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool goal_is_active(const Goal *goal);
+
+/* ---- owner.c ---- */
+
+bool owner_is_gone(const Owner *owner);
+bool owner_is_session(const Owner *owner, const Event *event);
+Owner owner_of_event(const Event *event); /* it borrows the event's strings */
+/* Within a transaction. */
+void goal_set_owner(Workspace *workspace, Goal *goal, const Owner *owner);
+/* Another goal in the checkout is active, and its owner is not known to be gone. */
+bool others_are_at_work(Workspace *workspace, const Goal *goal);
+/* The session's live goals, after it has adopted what it may. Tells of orphans at its start. */
+GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices, GError **error);
+/* Hooks look only in the session's own work tree, unless it has been pointed to another. */
+bool session_add_folder(const Event *event, const char *dir, GError **error);
+GPtrArray *session_other_folders(const Event *event);
+
+/* ---- mailbox.c: the agent's folder ---- */
+
+/* Makes whatever is missing, as after `git clean`. */
+bool mailbox_prepare(const Goal *goal, GError **error);
+bool mailbox_write(const char *path, const char *text, GError **error);
+char *mailbox_report(const Goal *goal);
+/* Gives NULL with no error if there is none. */
+Claim *mailbox_claim(const Goal *goal, GError **error);
+/* With a `token`, only if the file still holds that claim. */
+void mailbox_drop_claim(const Goal *goal, const char *token);
+
+/* ---- prompt.c ---- */
+
+/* The requests that name no goal's folder yet. */
+void prompt_start_goal(const Event *event, GPtrArray *notices);
+/* Gives false if `workspace` has nothing to do with the request. */
+bool prompt_control(Workspace *workspace, const Event *event, GPtrArray *notices, GError **error);
+bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error);
+
+/* ---- activity.c ---- */
+
+bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error);
+
+/* ---- stop.c, wait.c and claim.c ---- */
+
+typedef struct {
+    Workspace *workspace;
+    Goal *goal;
+    const Event *event;
+    Millis deadline; /* on the steady clock, short of the host's time-out */
+    Watch watch;     /* cancels when the goal is no longer active */
+    GString *news;   /* for the agent if the goal goes on, else for the user */
+} Stop;
+
+bool stop_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error);
+/* The part of the host's time-out that a Stop may use. */
+Millis stop_allowance(Millis stop_timeout);
+/* An iteration with the agent's report, message and commits. Takes over `claim`, if any. */
+Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *claim, GError **error);
+/* Within a transaction: a step that knows the activity and progress since the last Stop. */
+Step stop_step(const Stop *stop, StepKind kind, const Iteration *iteration);
+/* Records a Stop that is not examined. */
+bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error);
+/* Both take over `claim`. */
+bool stop_wait(const Stop *stop, Claim *claim, GError **error);
+bool stop_examine(const Stop *stop, Claim *claim, GError **error);
+/* Runs --wait-for, after a `waiting` verdict. */
+bool stop_await_event(const Stop *stop, GError **error);
+
+/* ---- gates.c ---- */
+
+/* Runs the checks and reruns, and derives the findings. `settled` is the work tree after them, and
+ * `breaches` gets the protected paths that changed. */
+bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, ObjectId *settled, GPtrArray *breaches, GError **error);
+/* NULL if the gates let the claim through. */
+Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrArray *breaches);
+/* Why a gate gave no result at all, or NULL. */
+char *gates_trouble(const Iteration *iteration);
+bool gates_timed_out(const Iteration *iteration);
+
+/* ---- dossier.c and trial.c ---- */
+
+Dossier *dossier_load(Workspace *workspace, Goal *goal, int n, GError **error);
+/* Equal for two claims that a judge could not tell apart by their evidence. */
+char *dossier_fingerprint(const Dossier *dossier);
+/* Gives a verdict, or else a `call` whose error says why not. `call` stays NULL if no model was asked. */
+Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *bench, const Watch *watch, JudgeCall **call);
+
+/* ---- export.c ---- */
+
+/* Exports if HEAD has the completed tree, and says what was or can be done. It may give NULL. */
+char *export_on_completion(Workspace *workspace, const Goal *goal);

@@ -1,0 +1,99 @@
+/* The agent's folder. The agent may have put anything there, so no symlink in it is followed. */
+#include "internal.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define CLAIM_FILE "claim.json"
+#define MAX_CLAIM_FILE (8 * MAX_AGENT_TEXT) /* JSON's escapes take up to six bytes for one */
+
+static bool is_free_of_symlinks(const char *path, GError **error)
+{
+    g_autofree char *part = g_strdup(path);
+    for (char *slash; strstr(part, "/" AGENT_FOLDER) && (slash = strrchr(part, '/')); *slash = 0) {
+        if (g_file_test(part, G_FILE_TEST_IS_SYMLINK))
+            return failure(error, "'%s' is a symlink, and goalctl follows none there; remove it", part);
+        if (g_str_has_suffix(part, "/" AGENT_FOLDER))
+            break;
+    }
+    return true;
+}
+
+bool mailbox_write(const char *path, const char *text, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return is_free_of_symlinks(folder, error) && file_write(path, text, 0666, error);
+}
+
+bool mailbox_prepare(const Goal *goal, GError **error)
+{
+    g_autofree char *ignore = g_build_filename(goal->dir, AGENT_FOLDER, ".gitignore", NULL), *objective = goal_file(goal, "objective.md");
+    if (!g_file_test(goal->dir, G_FILE_TEST_IS_DIR))
+        return failure(error, "the folder of g%d, '%s', is gone; bring it back, or run `goalctl clear g%d`", goal->id, goal->dir, goal->id);
+    return (file_exists(ignore) || mailbox_write(ignore, "*\n", error)) &&
+           (file_exists(objective) || mailbox_write(objective, goal->objective, error)) &&
+           (file_exists(goal->report) || mailbox_write(goal->report, "", error));
+}
+
+char *mailbox_report(const Goal *goal)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GString) text = is_free_of_symlinks(goal->report, &problem) ? file_read(goal->report, MAX_AGENT_TEXT, &problem) : NULL;
+    if (!text)
+        return g_strdup_printf("[The report was not read: %s]", problem->message);
+    bool is_cut = text->len > MAX_AGENT_TEXT;
+    g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)MIN(text->len, MAX_AGENT_TEXT));
+    return g_strconcat(text_without_bom(valid), is_cut ? "\n[The report was cut at 1 MiB.]" : "", NULL);
+}
+
+bool goal_submit(const Goal *goal, const Claim *claim, GError **error)
+{
+    if (strlen(claim->text) > MAX_AGENT_TEXT)
+        return failure(error, "the text is longer than 1 MiB; keep it short, and put the details in the report");
+    g_autofree char *token = g_uuid_string_random(), *path = goal_file(goal, CLAIM_FILE);
+    g_autoptr(cJSON) object = cJSON_CreateObject();
+    json_add_text(object, "token", token);
+    json_add_text(object, "kind", claim_kind_names[claim->kind]);
+    json_add_text(object, "text", claim->text);
+    cJSON_AddNumberToObject(object, "wait", (double)claim->wait);
+    cJSON_AddNumberToObject(object, "pid", claim->wait_pid.pid);
+    cJSON_AddNumberToObject(object, "started", (double)claim->wait_pid.started);
+    g_autofree char *text = json_print(object);
+    return mailbox_prepare(goal, error) && mailbox_write(path, text, error);
+}
+
+static int64_t number_within(const cJSON *object, const char *key, int64_t max)
+{
+    double value = cJSON_GetNumberValue(json_get(object, key));
+    return value > 0 ? (int64_t)MIN(value, (double)max) : 0;
+}
+
+Claim *mailbox_claim(const Goal *goal, GError **error)
+{
+    g_autofree char *path = goal_file(goal, CLAIM_FILE);
+    g_autoptr(GString) text = file_exists(path) && is_free_of_symlinks(path, error) ? file_read(path, MAX_CLAIM_FILE, error) : NULL;
+    if (!text)
+        return NULL;
+    g_autoptr(cJSON) object = json_parse(text->str, text->len, NULL);
+    const char *token = json_text(object, "token"), *words = json_text(object, "text");
+    int kind = ENUM_FROM_NAME(claim_kind_names, json_text(object, "kind"));
+    if (!token || !words || kind < 0) {
+        failure(error, "'%s' is not a claim that goalctl wrote", path);
+        return NULL;
+    }
+    Claim *claim = g_new(Claim, 1);
+    *claim = (Claim){
+        .token = g_strdup(token), .kind = (ClaimKind)kind, .text = text_abridge(words, MAX_AGENT_TEXT),
+        .wait = number_within(object, "wait", MAX_WAITING),
+        .wait_pid = { (pid_t)number_within(object, "pid", G_MAXINT), number_within(object, "started", G_MAXINT64 / 2) },
+    };
+    return claim;
+}
+
+void mailbox_drop_claim(const Goal *goal, const char *token)
+{
+    g_autofree char *path = goal_file(goal, CLAIM_FILE), *folder = g_path_get_dirname(path);
+    g_autoptr(Claim) present = token ? mailbox_claim(goal, NULL) : NULL;
+    if (is_free_of_symlinks(folder, NULL) && (!present || g_str_equal(present->token, token)))
+        unlink(path);
+}

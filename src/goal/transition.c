@@ -1,0 +1,76 @@
+/* Moving a goal through the state machine, and telling the user when it comes to rest. */
+#include "internal.h"
+
+#define NOTIFY_TIMEOUT (10 * SECOND)
+#define MAX_DETAIL (4 * KIB)
+
+bool goal_is_active(const Goal *goal)
+{
+    return goal->standing.state == STATE_ACTIVE;
+}
+
+void goal_begin(Workspace *workspace, Goal *goal, Durability durability)
+{
+    (durability == WRITE_DURABLE ? ledger_begin_durable : ledger_begin)(workspace->ledger);
+    ledger_refresh(workspace->ledger, goal);
+}
+
+void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail)
+{
+    GoalState before = goal->standing.state;
+    step.now = clock_now();
+    goal->standing = loop_advance(goal->standing, &goal->settings, &step);
+    if (goal->standing.state != before) {
+        g_free(goal->detail);
+        goal->detail = detail && !goal_is_active(goal) ? text_abridge(detail, MAX_DETAIL) : NULL;
+    }
+    if (before == STATE_ACTIVE && !goal_is_active(goal))
+        g_ptr_array_add(workspace->ended, goal_ref(goal));
+    if (before == STATE_ACTIVE || goal->standing.state != before)
+        ledger_add_standing(workspace->ledger, goal);
+}
+
+/* The facts go in variables, where no text can become part of the command. */
+static void notify(Workspace *workspace, const Goal *goal)
+{
+    const char *reason = reason_names[goal->standing.reason];
+    g_autofree char *masked = masker_apply(workspace_masker(workspace), goal->objective);
+    g_autofree char *objective = text_summary(masked, 500), *explanation = goal_explanation(goal), *detail = text_summary(explanation, 1000);
+    g_autoptr(GPtrArray) env = strings_new();
+    strings_addf(env, "GOAL_ID=g%d", goal->id);
+    strings_addf(env, "GOAL_STATE=%s", state_names[goal->standing.state]);
+    strings_addf(env, "GOAL_REASON=%s", reason ? reason : "");
+    strings_addf(env, "GOAL_DETAIL=%s", detail);
+    strings_addf(env, "GOAL_OBJECTIVE=%s", objective);
+    strings_addf(env, "GOAL_DIR=%s", goal->dir);
+    g_ptr_array_add(env, NULL);
+    const ProcessSpec spec = {
+        .argv = LIST("/bin/sh", "-c", goal->settings.notify), .dir = goal->dir, .env = (const char *const *)env->pdata,
+        .timeout = NOTIFY_TIMEOUT, .max_output = MIB,
+    };
+    process_free(process_run(&spec, NULL));
+}
+
+bool workspace_commit(Workspace *workspace, GError **error)
+{
+    bool ok = ledger_commit(workspace->ledger, error);
+    EACH (const Goal, goal, workspace->ended)
+        if (ok && goal->settings.notify)
+            notify(workspace, goal);
+    g_ptr_array_set_size(workspace->ended, 0);
+    return ok;
+}
+
+void goal_announce(Workspace *workspace, Goal *goal, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *doing = g_strdup_vprintf(format, args);
+    va_end(args);
+    goal_begin(workspace, goal, WRITE_PLAIN);
+    g_free(goal->activity.doing);
+    goal->activity.doing = masker_apply(workspace_masker(workspace), doing);
+    goal->activity.time = clock_now();
+    ledger_set_activity(workspace->ledger, goal);
+    workspace_commit(workspace, NULL); /* a lasting fault shows at the next write that matters */
+}
