@@ -215,6 +215,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 
 bool sandbox_probe(const Sandbox *sandbox, GError **error);
 
+/* Finds devin, claude or codex on PATH, or where its makers install it. NULL if it is absent. */
+char *agent_program(const char *name);
+
 /* A process, told from a later one that reuses its number. */
 typedef struct {
     pid_t pid;

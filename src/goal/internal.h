@@ -58,7 +58,7 @@ GPtrArray *session_other_folders(const Event *event);
 bool mailbox_prepare(const Goal *goal, GError **error);
 bool mailbox_write(const char *path, const char *text, GError **error);
 char *mailbox_report(const Goal *goal);
-/* Gives NULL with no error if there is none. */
+/* Gives NULL with no error if there is none, and ERROR_USAGE if the file is no claim. */
 Claim *mailbox_claim(const Goal *goal, GError **error);
 /* With a `token`, only if the file still holds that claim. */
 void mailbox_drop_claim(const Goal *goal, const char *token);

@@ -71,14 +71,17 @@ static int64_t number_within(const cJSON *object, const char *key, int64_t max)
 Claim *mailbox_claim(const Goal *goal, GError **error)
 {
     g_autofree char *path = goal_file(goal, CLAIM_FILE);
-    g_autoptr(GString) text = file_exists(path) && is_free_of_symlinks(path, error) ? file_read(path, MAX_CLAIM_FILE, error) : NULL;
+    if (!file_exists(path))
+        return NULL;
+    bool is_plain = is_free_of_symlinks(path, NULL) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_autoptr(GString) text = is_plain ? file_read(path, MAX_CLAIM_FILE, error) : g_string_new(NULL);
     if (!text)
         return NULL;
     g_autoptr(cJSON) object = json_parse(text->str, text->len, NULL);
     const char *token = json_text(object, "token"), *words = json_text(object, "text");
     int kind = ENUM_FROM_NAME(claim_kind_names, json_text(object, "kind"));
     if (!token || !words || kind < 0) {
-        failure(error, "'%s' is not a claim that goalctl wrote", path);
+        misuse(error, "'%s' is not a claim that goalctl wrote", path);
         return NULL;
     }
     Claim *claim = g_new(Claim, 1);

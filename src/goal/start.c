@@ -43,6 +43,9 @@ static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArr
     g_autoptr(GError) missing = NULL;
     if (settings->judge && !judge_is_present(settings->judge, &missing))
         strings_addf(warnings, "%s", missing->message);
+    g_autofree char *late = pattern_capture("\\s--(check|protect|judge|max-\\w+)[ =]\\S", goal->objective);
+    if (late)
+        strings_addf(warnings, "'--%s' is kept as part of the objective; options count only before it", late);
     bool asks_model = judge_is_model(goal_judge(goal));
     if (!asks_model && !settings->checks->len)
         strings_addf(warnings, "the checks judge accepts nothing without a --check, so g%d cannot complete", goal->id);

@@ -93,22 +93,26 @@ bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
     return true;
 }
 
-/* The claim in the agent's folder, or else one that still awaits its verdict. */
-static Claim *pending_claim(const Stop *stop)
+/* The claim in the agent's folder, or else one that still awaits its verdict, or NULL. */
+static bool find_claim(const Stop *stop, Claim **claim, GError **error)
 {
     Ledger *ledger = stop->workspace->ledger;
     const Goal *goal = stop->goal;
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Claim) claim = mailbox_claim(goal, &problem);
-    if (claim && !ledger_has_claim(ledger, claim->token)) {
-        masker_rewrite(workspace_masker(stop->workspace), &claim->text);
-        return g_steal_pointer(&claim);
+    g_autoptr(Claim) filed = mailbox_claim(goal, &problem);
+    if (problem && problem->code != ERROR_USAGE)
+        return failure(error, "%s", problem->message);
+    if (filed && !ledger_has_claim(ledger, filed->token)) {
+        masker_rewrite(workspace_masker(stop->workspace), &filed->text);
+        *claim = g_steal_pointer(&filed);
+        return ledger_ok(ledger, error);
     }
     if (problem)
         g_string_append_printf(stop->news, "No claim was read: %s.\n", problem->message);
-    if (problem || claim)
-        mailbox_drop_claim(goal, claim ? claim->token : NULL);
-    return goal->standing.open_claim ? ledger_claim(ledger, goal->standing.open_claim) : NULL;
+    if (problem || filed)
+        mailbox_drop_claim(goal, filed ? filed->token : NULL);
+    *claim = goal->standing.open_claim ? ledger_claim(ledger, goal->standing.open_claim) : NULL;
+    return ledger_ok(ledger, error);
 }
 
 /* Devin's subagents fire Stop as if they were their parent. */
@@ -122,10 +126,8 @@ static bool pass_subagent(const Stop *stop, GError **error)
 
 static bool iterate(const Stop *stop, GError **error)
 {
-    if (!mailbox_prepare(stop->goal, error))
-        return false;
-    g_autoptr(Claim) claim = pending_claim(stop);
-    if (!ledger_ok(stop->workspace->ledger, error))
+    g_autoptr(Claim) claim = NULL;
+    if (!mailbox_prepare(stop->goal, error) || !find_claim(stop, &claim, error))
         return false;
     if (!claim)
         return stop_record(stop, NULL, 0, error);

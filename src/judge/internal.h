@@ -29,7 +29,6 @@ void budget_divide(Share *shares, size_t count, size_t total);
 
 /* ---- transport.c ---- */
 
-/* Looks on PATH, and where its makers install it. */
 char *judge_program(const char *name, GError **error);
 /* Runs spec->argv under the hearing's deadline, sandbox and guard, adding to spec->env. */
 Process *hearing_run(const Hearing *hearing, const ProcessSpec *spec, GError **error);

@@ -7,16 +7,10 @@
 
 char *judge_program(const char *name, GError **error)
 {
-    const char *desktop = "/Applications/Devin.app/Contents/Resources/app/extensions/windsurf/devin/bin/";
-    g_autofree char *local = g_build_filename(g_get_home_dir(), ".local/bin", name, NULL);
-    g_autofree char *bundled = g_strconcat(desktop, name, NULL), *own = g_strconcat(g_get_home_dir(), bundled, NULL);
-    for (const char *const *candidate = LIST(name, local, bundled, own); *candidate; candidate++) {
-        char *path = g_find_program_in_path(*candidate);
-        if (path)
-            return path;
-    }
-    failure(error, "cannot find the judge '%s' on PATH or in ~/.local/bin; install it, or start a goal with another --judge", name);
-    return NULL;
+    char *path = agent_program(name);
+    if (!path)
+        failure(error, "cannot find the judge '%s' on PATH or in ~/.local/bin; install it, or start a goal with another --judge", name);
+    return path;
 }
 
 Process *hearing_run(const Hearing *hearing, const ProcessSpec *spec, GError **error)

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "goalctl/host.h"
+
+#define SKILL_MARKER "goalctl-request"
+
+typedef struct {
+    const char *name;
+    EventKind kind;
+    const char *matcher; /* or NULL for every tool */
+} HookEvent;
+
+struct Host {
+    const char *name, *title;
+    const char *oldest_version;
+    const HookEvent *events; /* ends with an empty one */
+    const char *project_variable; /* names the project's folder in a hook, or NULL */
+    void (*read_tool_call)(const cJSON *payload, Event *event);
+
+    char *(*user_folder)(void);
+    const char *user_config;    /* within that folder */
+    const char *user_skills;    /* within the home folder; NULL for "skills" in the user folder */
+    const char *project_config, *project_skills;
+    const char *rule_opening, *rule_closing; /* around a pre-approved command, or NULL */
+    const char *cap_variable;                /* limits blocks in a row, or NULL */
+
+    const char *next_steps;        /* after installing */
+    const char *silence_cure;      /* if no hook has fired */
+    const char *builtin_goal_since; /* the version from which its own /goal may hide ours, or NULL */
+    const char *other_trigger;     /* or NULL if our skill wins */
+};
+
+extern const Host *const devin_host, *const claude_host;
+
+/* ---- tools.c ---- */
+
+void devin_read_tool_call(const cJSON *payload, Event *event);
+void claude_read_tool_call(const cJSON *payload, Event *event);
+void codex_read_tool_call(const cJSON *payload, Event *event);
+
+/* ---- layout.c: where a copy of the hooks lives, and how to recognise it ---- */
+
+char *config_path(const Host *host, Scope scope, const char *dir);
+char *skill_path(const Host *host, Scope scope, const char *dir, const char *skill);
+bool skill_is_ours(const char *path);
+char *hook_command(const Hookup *hookup);
+/* The program that a handler runs, if it is one of ours; else NULL. */
+char *handler_program(const cJSON *handler);
+/* The program of our first handler for that event; else NULL. */
+char *config_program(const cJSON *config, const char *event);
+bool config_is_armed(const cJSON *config, const Host *host);
+
+/* ---- config.c: editing the text of a host's settings ---- */
+
+/* `original` is the settings before the first install, or NULL if there were none. */
+bool config_arm(GString *text, const Hookup *hookup, const cJSON *original, GError **error);
+bool config_disarm(GString *text, const Host *host, const cJSON *original, GError **error);
+
+/* ---- heartbeat.c ---- */
+
+/* JSON with "time", "event" and "path"; NULL if no hook has fired. */
+cJSON *heartbeat_read(const Host *host);

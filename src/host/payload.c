@@ -1,0 +1,83 @@
+/* From a hook's payload to an event. */
+#include "internal.h"
+
+/* Devin also runs the hooks that it finds in Claude Code's settings. */
+static const Host *true_host(const Hookup *hookup, const cJSON *payload)
+{
+    bool is_imported = hookup->host == claude_host && g_getenv(devin_host->project_variable) && !json_get(payload, "transcript_path");
+    return is_imported ? devin_host : hookup->host;
+}
+
+static char *project_folder(const Host *host, const cJSON *payload)
+{
+    const char *folder = host->project_variable ? g_getenv(host->project_variable) : NULL;
+    if (!folder || !*folder)
+        folder = json_text(payload, "cwd");
+    return path_resolve(folder && *folder ? folder : ".");
+}
+
+/* Of all the copies that fire, the first in this order acts: the host's own before imported ones,
+ * and the user's before the project's. Successive Stops can be identical, so payloads cannot tell. */
+static bool is_outranked(const Hookup *hookup, const Host *host, const Event *event)
+{
+    const struct {
+        const Host *host;
+        Scope scope;
+    } order[] = { { host, SCOPE_USER }, { host, SCOPE_PROJECT }, { hookup->host, SCOPE_USER }, { hookup->host, SCOPE_PROJECT } };
+    for (size_t i = 0; order[i].host != hookup->host || order[i].scope != hookup->scope; i++) {
+        g_autofree char *path = config_path(order[i].host, order[i].scope, event->dir), *own = config_path(hookup->host, hookup->scope, event->dir);
+        g_autoptr(cJSON) config = json_read_object(path, NULL);
+        g_autofree char *named = config_program(config, event->name), *program = named ? g_find_program_in_path(named) : NULL;
+        if (program && !g_str_equal(path, own))
+            return true;
+    }
+    return false;
+}
+
+static const HookEvent *find_event(const Host *host, const char *name)
+{
+    for (const HookEvent *known = host->events; known->name; known++)
+        if (g_str_equal(known->name, name))
+            return known;
+    return NULL;
+}
+
+static void read_details(const Host *host, const cJSON *payload, Event *event)
+{
+    const char *session = json_text(payload, "session_id"), *prompt = json_text(payload, "prompt");
+    event->session = session && *session ? g_strdup(session) : NULL;
+    if (event->kind == EVENT_PROMPT && prompt)
+        event->request = request_parse(prompt);
+    else if (event->kind == EVENT_TOOL)
+        host->read_tool_call(payload, event);
+    else if (event->kind == EVENT_STOP)
+        event->last_message = g_strdup(json_text(payload, "last_assistant_message"));
+    else if (event->kind == EVENT_SUBAGENT_START && g_strcmp0(json_text(payload, "tool_name"), "run_subagent") != 0)
+        event->kind = EVENT_IGNORED;
+}
+
+bool host_read_event(const Hookup *hookup, const GString *payload, const char *assumed_name, Event *event, GError **error)
+{
+    if (payload->len > MAX_PAYLOAD)
+        return failure(error, "it is larger than 64 MiB");
+    g_autoptr(cJSON) object = json_parse(payload->str, payload->len, error);
+    if (!object)
+        return false;
+    const char *name = json_text(object, "hook_event_name");
+    if (!cJSON_IsObject(object) || (!name && !assumed_name))
+        return failure(error, "it is not an object with a hook_event_name");
+    const Host *host = true_host(hookup, object);
+    const HookEvent *known = find_event(host, name ? name : assumed_name);
+    if (!known)
+        return true;
+    event->name = known->name;
+    event->host = g_strdup(host->name);
+    event->dir = project_folder(host, object);
+    event->stop_timeout = hookup->stop_timeout;
+    event->exit = UNKNOWN;
+    if (is_outranked(hookup, host, event))
+        return true;
+    event->kind = known->kind;
+    read_details(host, object, event);
+    return true;
+}

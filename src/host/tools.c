@@ -1,0 +1,88 @@
+/* How each host reports a shell command. Where it gives no exit status, that stays unknown. */
+#include "internal.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_OUTPUT_FILE (32 * MIB)
+#define TRANSCRIPT_TAIL (4 * MIB)
+
+static int status_in(const char *source, const char *text)
+{
+    g_autofree char *digits = text ? pattern_capture(source, text) : NULL;
+    return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : UNKNOWN;
+}
+
+static bool take_command(const cJSON *payload, const char *tool, Event *event)
+{
+    if (g_strcmp0(json_text(payload, "tool_name"), tool) == 0)
+        event->command = g_strdup(json_text(json_get(payload, "tool_input"), "command"));
+    return event->command;
+}
+
+/* `success` is unreliable, and the status is only in the output's closing line. */
+void devin_read_tool_call(const cJSON *payload, Event *event)
+{
+    const char *output = json_text(json_get(payload, "tool_response"), "output");
+    if (g_strcmp0(json_text(payload, "tool_name"), "run_subagent") == 0)
+        event->ends_subagent = !cJSON_IsTrue(json_get(json_get(payload, "tool_input"), "is_background")) &&
+                               !(output && g_str_has_prefix(output, "Background subagent started"));
+    if (!take_command(payload, "exec", event))
+        return;
+    event->output = g_strdup(output ? output : json_text(json_get(payload, "tool_response"), "error"));
+    event->exit = status_in("^Exit code: (\\d{1,3})\\s*\\z", event->output);
+}
+
+void claude_read_tool_call(const cJSON *payload, Event *event)
+{
+    event->is_subagents = json_text(payload, "agent_id");
+    if (!take_command(payload, "Bash", event))
+        return;
+    double duration = cJSON_GetNumberValue(json_get(payload, "duration_ms"));
+    event->duration = duration > 0 && duration < (double)DAY ? (Millis)duration : 0;
+    const cJSON *response = json_get(payload, "tool_response");
+    if (!response) {
+        event->output = g_strdup(json_text(payload, "error"));
+        event->exit = status_in("\\AExit code (\\d{1,3})$", event->output);
+        return;
+    }
+    /* Long output keeps only its opening in the payload, and the counts are at its end. */
+    const char *whole = json_text(response, "persistedOutputPath"), *out = json_text(response, "stdout");
+    g_autoptr(GString) persisted = whole ? file_read(whole, MAX_OUTPUT_FILE, NULL) : NULL;
+    event->output = g_strconcat(persisted && persisted->len ? persisted->str : out ? out : "", json_text(response, "stderr"), NULL);
+    if (!json_text(response, "backgroundTaskId") && !json_text(response, "exitMeaning") && !cJSON_IsTrue(json_get(response, "interrupted")))
+        event->exit = 0;
+}
+
+static int status_in_transcript(const char *path, const char *call)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return UNKNOWN;
+    lseek(fd, -(off_t)TRANSCRIPT_TAIL, SEEK_END); /* a shorter file stays at its start */
+    g_autoptr(GString) tail = fd_read(fd, TRANSCRIPT_TAIL, NULL);
+    int status = UNKNOWN;
+    for (const char *at = tail ? tail->str : ""; (at = strstr(at, call));) {
+        const char *line = at;
+        while (line > tail->str && line[-1] != '\n')
+            line--;
+        at += strcspn(at, "\n");
+        g_autoptr(cJSON) record = json_parse(line, (size_t)(at - line), NULL);
+        const cJSON *item = json_get(json_get(record, "payload"), "item"), *code = json_get(item, "exit_code");
+        if (g_strcmp0(json_text(item, "id"), call) == 0 && cJSON_IsNumber(code))
+            status = MAX(code->valueint, UNKNOWN);
+    }
+    return status;
+}
+
+/* The payload has no exit status, but the session's transcript has it by now. */
+void codex_read_tool_call(const cJSON *payload, Event *event)
+{
+    if (!take_command(payload, "Bash", event))
+        return;
+    event->output = g_strdup(json_text(payload, "tool_response"));
+    const char *transcript = json_text(payload, "transcript_path"), *call = json_text(payload, "tool_use_id");
+    if (transcript && call && g_ascii_isgraph(*call))
+        event->exit = status_in_transcript(transcript, call);
+}

@@ -1,0 +1,140 @@
+/* From what the user typed to a request. */
+#include "internal.h"
+
+#include <string.h>
+
+/* With the no-break and zero-width spaces that come along with pasted text. */
+#define SPACE "(?:\\s|\\xc2\\xa0|\\xe2\\x80\\x8b|\\xef\\xbb\\xbf)"
+#define CLOSING "(?:[.!,;]|" SPACE "|…|。|！)*+\\z"
+#define MAX_OPTIONS 10000
+
+static const char *skip(const char *source, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *opening = g_strndup(text, strnlen(text, 64 * KIB));
+    int end = -1;
+    if (g_regex_match(pattern(source), opening, 0, &match))
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    return end < 0 ? NULL : text + end;
+}
+
+static const char *skip_space(const char *text)
+{
+    static const char *const spaces[] = { " ", "\t", "\r", "\n", "\\\n", "\\\r\n", "\xc2\xa0", "\xe2\x80\x8b" };
+    for (size_t i = 0; i < G_N_ELEMENTS(spaces);) {
+        bool is_space = strncmp(text, spaces[i], strlen(spaces[i])) == 0;
+        text += is_space ? strlen(spaces[i]) : 0;
+        i = is_space ? 0 : i + 1;
+    }
+    return text;
+}
+
+/* What follows the trigger, or NULL if there is none. */
+static char *arguments_of(const char *prompt)
+{
+    const char *typed = skip("(?i)\\A" SPACE "*+(?:(?:/(?:[\\w.-]+:)?|\\$)goal(?:ctl)?|\\[\\$goal(?:ctl)?\\]\\([^)\\n]*\\))(?=" SPACE "|\\z)", prompt);
+    if (typed)
+        return g_strdup(typed);
+    const char *from = skip("^<" SKILL_MARKER ">", prompt), *to = from ? g_strrstr(from, "</" SKILL_MARKER ">") : NULL;
+    g_autofree char *expanded = to ? g_strndup(from, (size_t)(to - from)) : NULL;
+    return expanded && !g_str_equal(g_strstrip(expanded), "$ARGUMENTS") ? g_steal_pointer(&expanded) : NULL;
+}
+
+/* Reads one word as a shell would, and moves the cursor past it. */
+static char *take_word(const char **cursor, GError **error)
+{
+    const char *at = *cursor;
+    for (char quote = 0; *at && (quote || !g_ascii_isspace(*at)); at++) {
+        if (*at == '\\' && quote != '\'' && at[1])
+            at++;
+        else if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+    }
+    g_autofree char *quoted = g_strndup(*cursor, (size_t)(at - *cursor));
+    char *word = g_shell_unquote(quoted, NULL);
+    if (!word)
+        misuse(error, "a quote in the options is never closed%s", pattern_matches("”|’|“|‘", quoted) ? "; one of them is a smart quote, and they must be straight" : "");
+    *cursor = skip_space(at);
+    return word;
+}
+
+/* Adds it to `argv` as --name or --name=value. */
+static bool take_option(const char **cursor, GPtrArray *argv, GError **error)
+{
+    g_autofree char *word = take_word(cursor, error);
+    if (!word)
+        return false;
+    g_auto(GStrv) halves = g_strsplit(word, "=", 2);
+    g_autofree char *name = g_ascii_strdown(halves[0] + strlen("--"), -1);
+    FlagForm form = settings_flag_form(name);
+    if (form == FLAG_UNKNOWN)
+        return misuse(error, "there is no option '%.60s'; see `goalctl start --help`, or put -- before an objective that starts with a dash", halves[0]);
+    if (form == FLAG_SWITCH) {
+        strings_addf(argv, "--%s", name);
+        return !halves[1] || misuse(error, "--%s takes no value", name);
+    }
+    if (!halves[1] && !**cursor)
+        return misuse(error, "--%s needs a value", name);
+    g_autofree char *value = halves[1] ? g_strdup(halves[1]) : take_word(cursor, error);
+    if (value)
+        strings_addf(argv, "--%s=%s", name, value);
+    return value;
+}
+
+static bool read_start(Request *request, const char *at, GError **error)
+{
+    g_autoptr(GPtrArray) argv = strings_new();
+    strings_addf(argv, "/goal");
+    for (at = skip_space(at); strncmp(at, "--", 2) == 0 && g_ascii_isalpha(at[2]);)
+        if (!take_option(&at, argv, error) || (argv->len > MAX_OPTIONS && !misuse(error, "there are too many options")))
+            return false;
+    if (strncmp(at, "--", 2) == 0 && (!at[2] || g_ascii_isspace(at[2])))
+        at += 2;
+    else if (!settings_check_dash(at, error))
+        return false;
+    request->flags = cJSON_CreateObject();
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, false);
+    g_option_context_set_main_group(context, settings_option_group(request->flags));
+    g_ptr_array_add(argv, NULL);
+    g_auto(GStrv) words = g_strdupv((char **)argv->pdata);
+    if (!g_option_context_parse_strv(context, &words, error))
+        return false;
+    request->text = text_trim(at);
+    return true;
+}
+
+static bool read_control(Request *request, const char *arguments)
+{
+    static const char *const words[] = { "status", "pause", "resume", "clear", "stop" };
+    static const RequestKind kinds[] = { REQUEST_STATUS, REQUEST_PAUSE, REQUEST_RESUME, REQUEST_CLEAR, REQUEST_PAUSE };
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern("(?i)\\A" SPACE "*+(?:(status|pause|resume|clear|stop)(?:" SPACE "++g?(\\d{1,9}))?)?" CLOSING), arguments, 0, &match))
+        return false;
+    g_autofree char *word = g_match_info_fetch(match, 1), *number = g_match_info_fetch(match, 2);
+    request->kind = kinds[MAX(text_lookup(words, G_N_ELEMENTS(words), word), 0)];
+    request->goal = number && *number ? (int)g_ascii_strtoll(number, NULL, 10) : 0;
+    if (number && *number && !request->goal)
+        request->goal = UNKNOWN;
+    return true;
+}
+
+Request request_parse(const char *prompt)
+{
+    Request request = { .kind = REQUEST_NONE };
+    if (skip("\\A\\s*+(?:<task-notification>|\\z)", prompt))
+        return request;
+    g_autofree char *arguments = arguments_of(prompt);
+    g_autoptr(GError) problem = NULL;
+    if (!arguments) {
+        request.kind = pattern_matches("(?i)\\A" SPACE "*+(?:stop|pause)" CLOSING, prompt) ? REQUEST_STOP_WORD : REQUEST_MESSAGE;
+        request.text = text_trim(prompt);
+    } else if (!read_control(&request, arguments)) {
+        request.kind = read_start(&request, arguments, &problem) ? REQUEST_START : REQUEST_INVALID;
+        if (problem)
+            request.text = g_strconcat("no goal was started: ", problem->message, NULL);
+    }
+    return request;
+}
