@@ -254,14 +254,18 @@ bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray
 char *settings_freeze(const Settings *settings);
 bool settings_thaw(Settings *settings, const char *frozen, GError **error);
 
-/* The goal options, which collect into the object `flags`. */
-GOptionGroup *settings_option_group(cJSON *flags);
-typedef enum { FLAG_UNKNOWN, FLAG_SWITCH, FLAG_WITH_VALUE } FlagForm;
-FlagForm settings_flag_form(const char *name);
+typedef struct {
+    const char *name;
+    const char *argument; /* NULL for a switch */
+    const char *help;
+} Flag;
+
+const Flag *settings_flag_at(size_t index); /* NULL past the last */
+const Flag *settings_find_flag(const char *name);
+/* Collects one of those into the object `flags`. `value` is NULL for a switch. */
+bool settings_add_flag(cJSON *flags, const char *name, const char *value, GError **error);
 /* Fails if `word` is an option whose dashes an editor has made into one long dash. */
 bool settings_check_dash(const char *word, GError **error);
-/* The options of `settings_option_group`, for those who list them. NULL past the last. */
-const char *settings_flag_name(size_t index);
 
 /* ---- Masking secrets ---- */
 

@@ -66,6 +66,8 @@ typedef enum { DIFF_PATHS, DIFF_COUNTS, DIFF_PATCHES } DiffDetail;
 
 /* Changes, by path. DIFF_PATHS finds no renames. No attribute can hide a patch's text. */
 GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail, GError **error);
+/* Masks the patches, and withholds those of .env-like and filtered files. */
+void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker);
 /* A patch that `git apply` takes, of all or `only` some paths. Adds to `omitted` the paths whose
  * content is not held. */
 GString *diff_patch(Store *store, const ObjectId *from, const ObjectId *to, const Pathspec *only,

@@ -14,33 +14,33 @@ typedef struct {
     size_t offset;
     Type type;
     Authority needs;
-    const char *flag, *argument, *help;
+    Flag flag;
 } Setting;
 
 #define FIELD(name) #name, offsetof(Settings, name)
 
 static const Setting table[] = {
-    { FIELD(checks), TYPE_LIST, FROM_PROJECT, "check", "CMD", "A command that must pass at each claim" },
-    { FIELD(no_checks), TYPE_SWITCH, FROM_USER, "no-checks", NULL, "Run no check, not even a detected one" },
-    { FIELD(check_timeout), TYPE_TIMEOUT, FROM_USER, "check-timeout", "TIME", "How long each check may take (10m)" },
-    { FIELD(no_sandbox), TYPE_SWITCH, FROM_USER, "no-sandbox", NULL, "Run checks and judge unconfined" },
-    { FIELD(dir), TYPE_TEXT, FROM_FLAGS, "dir", "PATH", "The goal's folder" },
-    { FIELD(protect), TYPE_LIST, FROM_PROJECT, "protect", "GLOB", "Paths that must not change" },
-    { FIELD(exclude), TYPE_LIST, FROM_PROJECT, "exclude", "GLOB", "Paths not to snapshot" },
-    { FIELD(allow_failing), TYPE_LIST, FROM_USER, "allow-failing", "TEST", "A test that a check may fail" },
-    { FIELD(junit), TYPE_LIST, FROM_PROJECT, "junit", "GLOB", "JUnit reports that the checks write" },
-    { FIELD(judge), TYPE_TEXT, FROM_USER, "judge", "JUDGE", "devin, claude, codex, acp:CMD, cmd:CMD or checks" },
-    { FIELD(judge_model), TYPE_TEXT, FROM_USER, "judge-model", "MODEL", "The judge's model" },
-    { FIELD(judge_timeout), TYPE_TIMEOUT, FROM_USER, "judge-timeout", "TIME", "How long the judge may take (300s)" },
-    { FIELD(trust_tests), TYPE_SWITCH, FROM_USER, "trust-tests", NULL, "Let the checks judge accept changed tests" },
-    { FIELD(wait_for), TYPE_TEXT, FROM_USER, "wait-for", "CMD", "Returns when an outside event has happened" },
-    { FIELD(max_iterations), TYPE_COUNT, FROM_USER, "max-iterations", "N", "Pause after N iterations" },
-    { FIELD(max_time), TYPE_DURATION, FROM_USER, "max-time", "TIME", "Pause after this long" },
-    { FIELD(max_claims), TYPE_COUNT, FROM_USER, "max-claims", "N", "Pause after N claims (25)" },
-    { FIELD(stall_idle), TYPE_COUNT, FROM_USER, "stall-idle", "N", "Pause after N idle stops in a row (3)" },
-    { FIELD(stall_no_progress), TYPE_COUNT, FROM_USER, "stall-no-progress", "N", "Pause after N stops with no progress (10)" },
-    { FIELD(prompt_kib), TYPE_COUNT, FROM_USER, "prompt-kib", "N", "The size of the judge's prompt (128)" },
-    { FIELD(notify), TYPE_TEXT, FROM_USER, "notify", "CMD", "Runs when the goal stops being active" },
+    { FIELD(checks), TYPE_LIST, FROM_PROJECT, { "check", "CMD", "A command that must pass at each claim" } },
+    { FIELD(no_checks), TYPE_SWITCH, FROM_USER, { "no-checks", NULL, "Run no check, not even a detected one" } },
+    { FIELD(check_timeout), TYPE_TIMEOUT, FROM_USER, { "check-timeout", "TIME", "How long each check may take (10m)" } },
+    { FIELD(no_sandbox), TYPE_SWITCH, FROM_USER, { "no-sandbox", NULL, "Run checks and judge unconfined" } },
+    { FIELD(dir), TYPE_TEXT, FROM_FLAGS, { "dir", "PATH", "The goal's folder" } },
+    { FIELD(protect), TYPE_LIST, FROM_PROJECT, { "protect", "GLOB", "Paths that must not change" } },
+    { FIELD(exclude), TYPE_LIST, FROM_PROJECT, { "exclude", "GLOB", "Paths not to snapshot" } },
+    { FIELD(allow_failing), TYPE_LIST, FROM_USER, { "allow-failing", "TEST", "A test that a check may fail" } },
+    { FIELD(junit), TYPE_LIST, FROM_PROJECT, { "junit", "GLOB", "JUnit reports that the checks write" } },
+    { FIELD(judge), TYPE_TEXT, FROM_USER, { "judge", "JUDGE", "devin, claude, codex, acp:CMD, cmd:CMD or checks" } },
+    { FIELD(judge_model), TYPE_TEXT, FROM_USER, { "judge-model", "MODEL", "The judge's model" } },
+    { FIELD(judge_timeout), TYPE_TIMEOUT, FROM_USER, { "judge-timeout", "TIME", "How long the judge may take (300s)" } },
+    { FIELD(trust_tests), TYPE_SWITCH, FROM_USER, { "trust-tests", NULL, "Let the checks judge accept changed tests" } },
+    { FIELD(wait_for), TYPE_TEXT, FROM_USER, { "wait-for", "CMD", "Returns when an outside event has happened" } },
+    { FIELD(max_iterations), TYPE_COUNT, FROM_USER, { "max-iterations", "N", "Pause after N iterations" } },
+    { FIELD(max_time), TYPE_DURATION, FROM_USER, { "max-time", "TIME", "Pause after this long" } },
+    { FIELD(max_claims), TYPE_COUNT, FROM_USER, { "max-claims", "N", "Pause after N claims (25)" } },
+    { FIELD(stall_idle), TYPE_COUNT, FROM_USER, { "stall-idle", "N", "Pause after N idle stops in a row (3)" } },
+    { FIELD(stall_no_progress), TYPE_COUNT, FROM_USER, { "stall-no-progress", "N", "Pause after N stops with no progress (10)" } },
+    { FIELD(prompt_kib), TYPE_COUNT, FROM_USER, { "prompt-kib", "N", "The size of the judge's prompt (128)" } },
+    { FIELD(notify), TYPE_TEXT, FROM_USER, { "notify", "CMD", "Runs when the goal stops being active" } },
 };
 
 #define EACH_SETTING(setting) for (const Setting *setting = table; setting < table + G_N_ELEMENTS(table); setting++)
@@ -147,7 +147,7 @@ static bool apply_layer(Settings *settings, const cJSON *layer, const char *orig
         g_autoptr(GError) problem = NULL;
         if (!read_value(settings, setting, value, &problem))
             return origin ? failure(error, "%s: '%s': %s", origin, value->string, problem->message)
-                          : misuse(error, "--%s: %s", setting->flag, problem->message);
+                          : misuse(error, "--%s: %s", setting->flag.name, problem->message);
         names_checks |= setting->offset == offsetof(Settings, checks) && settings->checks->len;
     }
     bool refuses_checks = settings->no_checks && seen[find_key("no_checks") - table];
@@ -250,37 +250,23 @@ bool settings_thaw(Settings *settings, const char *frozen, GError **error)
 static const Setting *find_flag(const char *name)
 {
     EACH_SETTING (setting)
-        if (g_ascii_strcasecmp(setting->flag, name) == 0)
+        if (g_ascii_strcasecmp(setting->flag.name, name) == 0)
             return setting;
     return NULL;
 }
 
-static gboolean collect_flag(const char *option, const char *value, void *flags, GError **error)
+bool settings_add_flag(cJSON *flags, const char *name, const char *value, GError **error)
 {
     if (value && pattern_matches("\\A(?:“|”|‘|’|„|«)", value))
-        return misuse(error, "%s: its value starts with a smart quote; use straight ones (\" or ')", option);
-    add_to_layer(flags, find_flag(option + strlen("--")), value ? value : "true");
+        return misuse(error, "--%s: its value starts with a smart quote; use straight ones (\" or ')", name);
+    add_to_layer(flags, find_flag(name), value ? value : "true");
     return true;
 }
 
-GOptionGroup *settings_option_group(cJSON *flags)
-{
-    GOptionGroup *group = g_option_group_new("goal", "", "", flags, NULL);
-    EACH_SETTING (setting) {
-        const GOptionEntry entries[] = {
-            { setting->flag, 0, setting->argument ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-              G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) collect_flag, setting->help, setting->argument },
-            { 0 },
-        };
-        g_option_group_add_entries(group, entries);
-    }
-    return group;
-}
-
-FlagForm settings_flag_form(const char *name)
+const Flag *settings_find_flag(const char *name)
 {
     const Setting *setting = find_flag(name);
-    return !setting ? FLAG_UNKNOWN : setting->argument ? FLAG_WITH_VALUE : FLAG_SWITCH;
+    return setting ? &setting->flag : NULL;
 }
 
 bool settings_check_dash(const char *word, GError **error)
@@ -292,7 +278,7 @@ bool settings_check_dash(const char *word, GError **error)
            misuse(error, "the option '%s' starts with a long dash; type two hyphens: --%s", name, name);
 }
 
-const char *settings_flag_name(size_t index)
+const Flag *settings_flag_at(size_t index)
 {
-    return index < G_N_ELEMENTS(table) ? table[index].flag : NULL;
+    return index < G_N_ELEMENTS(table) ? &table[index].flag : NULL;
 }

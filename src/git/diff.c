@@ -175,6 +175,18 @@ GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, Di
     return changes;
 }
 
+void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker)
+{
+    EACH (Change, change, changes) {
+        if (path_holds_secrets(change->path) || path_holds_secrets(change->old_path) || store_is_filtered(store, change->path)) {
+            g_free(change->patch);
+            change->patch = g_strdup("(its content is withheld: the file may hold secrets, or git filters it)\n");
+        } else {
+            masker_rewrite(masker, &change->patch);
+        }
+    }
+}
+
 GString *diff_patch(Store *store, const ObjectId *from, const ObjectId *to, const Pathspec *only,
                     GPtrArray *omitted, GError **error)
 {

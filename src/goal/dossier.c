@@ -3,16 +3,6 @@
 
 #include <string.h>
 
-static void withhold_secrets(Workspace *workspace, Change *change)
-{
-    if (path_holds_secrets(change->path) || path_holds_secrets(change->old_path) || store_is_filtered(workspace->store, change->path)) {
-        g_free(change->patch);
-        change->patch = g_strdup("(its content is withheld: the file may hold secrets, or git filters it)\n");
-    } else {
-        masker_rewrite(workspace_masker(workspace), &change->patch);
-    }
-}
-
 /* The iteration's checks and reruns, what the baseline gave earlier, then the agent's own runs. */
 static GPtrArray *gather_runs(Ledger *ledger, const Goal *goal, int n)
 {
@@ -56,8 +46,7 @@ Dossier *dossier_load(Workspace *workspace, Goal *goal, int n, GError **error)
     if (!(dossier->changes = diff_trees(workspace->store, &goal->base_tree, &iteration->tree, DIFF_PATCHES, error)))
         return NULL;
     dossier->tests_edited = tests_were_edited(workspace->store, goal, iteration, dossier->changes);
-    EACH (Change, change, dossier->changes)
-        withhold_secrets(workspace, change);
+    diff_hide_secrets(workspace->store, dossier->changes, masker);
     EACH (Run, run, dossier->runs)
         masker_rewrite(masker, &run->command);
     return g_steal_pointer(&dossier);

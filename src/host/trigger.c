@@ -60,47 +60,36 @@ static char *take_word(const char **cursor, GError **error)
     return word;
 }
 
-/* Adds it to `argv` as --name or --name=value. */
-static bool take_option(const char **cursor, GPtrArray *argv, GError **error)
+static bool take_option(const char **cursor, cJSON *flags, GError **error)
 {
     g_autofree char *word = take_word(cursor, error);
     if (!word)
         return false;
     g_auto(GStrv) halves = g_strsplit(word, "=", 2);
-    g_autofree char *name = g_ascii_strdown(halves[0] + strlen("--"), -1);
-    FlagForm form = settings_flag_form(name);
-    if (form == FLAG_UNKNOWN)
+    const Flag *flag = settings_find_flag(halves[0] + strlen("--"));
+    if (!flag)
         return misuse(error, "there is no option '%.60s'; see `goalctl start --help`, or put -- before an objective that starts with a dash", halves[0]);
-    if (form == FLAG_SWITCH) {
-        strings_addf(argv, "--%s", name);
-        return !halves[1] || misuse(error, "--%s takes no value", name);
-    }
+    if (!flag->argument)
+        return halves[1] ? misuse(error, "--%s takes no value", flag->name) : settings_add_flag(flags, flag->name, NULL, error);
     if (!halves[1] && !**cursor)
-        return misuse(error, "--%s needs a value", name);
+        return misuse(error, "--%s needs a value", flag->name);
     g_autofree char *value = halves[1] ? g_strdup(halves[1]) : take_word(cursor, error);
-    if (value)
-        strings_addf(argv, "--%s=%s", name, value);
-    return value;
+    return value && settings_add_flag(flags, flag->name, value, error);
 }
 
 static bool read_start(Request *request, const char *at, GError **error)
 {
-    g_autoptr(GPtrArray) argv = strings_new();
-    strings_addf(argv, "/goal");
-    for (at = skip_space(at); strncmp(at, "--", 2) == 0 && g_ascii_isalpha(at[2]);)
-        if (!take_option(&at, argv, error) || (argv->len > MAX_OPTIONS && !misuse(error, "there are too many options")))
+    request->flags = cJSON_CreateObject();
+    at = skip_space(at);
+    for (int count = 0; strncmp(at, "--", 2) == 0 && g_ascii_isalpha(at[2]); count++) {
+        if (count == MAX_OPTIONS)
+            return misuse(error, "there are too many options");
+        if (!take_option(&at, request->flags, error))
             return false;
+    }
     if (strncmp(at, "--", 2) == 0 && (!at[2] || g_ascii_isspace(at[2])))
         at += 2;
     else if (!settings_check_dash(at, error))
-        return false;
-    request->flags = cJSON_CreateObject();
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_help_enabled(context, false);
-    g_option_context_set_main_group(context, settings_option_group(request->flags));
-    g_ptr_array_add(argv, NULL);
-    g_auto(GStrv) words = g_strdupv((char **)argv->pdata);
-    if (!g_option_context_parse_strv(context, &words, error))
         return false;
     request->text = text_trim(at);
     return true;

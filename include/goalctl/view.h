@@ -1,0 +1,71 @@
+/* Records as text: pages of styled lines, JSON, Markdown and HTML. Recorded text stays text in each. */
+#pragma once
+
+#include "goalctl/git.h"
+#include "goalctl/ledger.h"
+
+/* ---- Pages, which the command line prints and the browser scrolls ---- */
+
+typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_BAD, STYLE_NOTABLE, STYLE_ACCENT, N_STYLES } Style;
+
+typedef struct {
+    size_t end; /* in the line's text */
+    Style style;
+} Span;
+
+typedef struct {
+    GString *text; /* UTF-8, with no control character */
+    GArray *spans;
+    int iteration; /* that it stands for, or UNKNOWN */
+} Line;
+
+typedef struct {
+    GPtrArray *lines;
+    int width; /* that prose is wrapped to */
+} Page;
+
+#define PAGE_WIDTH 80
+
+Page *page_new(int width);
+void page_free(Page *page);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
+/* Starts a line; page_add continues it. */
+Line *page_line(Page *page, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void page_add(Page *page, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void page_gap(Page *page);
+/* Continues the line with wrapped prose, indenting the lines that follow. */
+void page_prose(Page *page, Style style, const char *text);
+/* Each line of `text` as it is, behind `margin`. */
+void page_block(Page *page, const char *margin, const char *text);
+GString *page_render(const Page *page, bool in_colour);
+
+void view_status(Page *page, const Goal *goal);
+/* The goal's heading and a row for each iteration. */
+void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds);
+void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown);
+void view_iteration(Page *page, const Goal *goal, const Iteration *iteration);
+void view_verdict(Page *page, const Verdict *verdict);
+void view_output(Page *page, const Iteration *iteration);
+void view_log(Page *page, Ledger *ledger, const Goal *goal);
+void view_stat(Page *page, const GPtrArray *changes);
+void view_patch(Page *page, const char *patch);
+/* Only adds colour: a patch's own bytes are kept. */
+GString *patch_coloured(const GString *patch);
+void view_verification(Page *page, const Verification *verification);
+void view_diagnoses(Page *page, const GPtrArray *diagnoses);
+
+char *verification_markdown(const Verification *verification);
+/* One page that needs no network and runs no script. */
+char *history_html(Ledger *ledger, Store *store, const Goal *goal, const Masker *masker, GError **error);
+
+/* ---- JSON. docs/formats.md describes it. ---- */
+
+cJSON *goal_json(const Goal *goal);
+cJSON *iteration_json(const Iteration *iteration);
+cJSON *verdict_json(const Verdict *verdict);
+cJSON *changes_json(const GPtrArray *changes);
+cJSON *skips_json(const GPtrArray *skips);
+cJSON *strings_json(const GPtrArray *strings);
+cJSON *judge_call_json(const JudgeCall *call);
+cJSON *verification_json(const Verification *verification);
+cJSON *diagnoses_json(const GPtrArray *diagnoses);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "goalctl/view.h"
+
+#define SELF_REPORTED "A note is self-reported: whoever can push notes can write one."
+
+/* Starts a line with a dim label in a column of its own. */
+void page_field(Page *page, const char *label, Style style, const char *prose);
+Style state_style(GoalState state);
+Style outcome_style(Outcome outcome);
+/* "g1  active  Fix the parser" */
+void goal_headline(Page *page, const Goal *goal);
+
+/* ---- For the HTML page ---- */
+
+/* Appends `format` as it is, and its arguments escaped. */
+void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The id of a line of a diff: `side` is 'o' for the old file and 'n' for the new. */
+char *html_anchor(int n, guint file, char side, int line);
+/* Gives the anchors that it wrote, as a set. */
+GHashTable *html_add_diff(GString *out, int n, const GPtrArray *changes, const GPtrArray *findings, size_t max);
+
+typedef struct {
+    int n;
+    Counts counts;
+    bool is_claim, is_achieved;
+} ChartPoint;
+
+void html_add_chart(GString *out, const GArray *points);

@@ -1,0 +1,215 @@
+/* The keys here are public: add to them, and never change one. */
+#include "internal.h"
+
+static void add_count(cJSON *object, const char *key, int count)
+{
+    cJSON_AddItemToObject(object, key, count == UNKNOWN ? cJSON_CreateNull() : cJSON_CreateNumber(count));
+}
+
+static void add_id(cJSON *object, const char *key, const ObjectId *id)
+{
+    json_add_text(object, key, *id->hex ? id->hex : NULL);
+}
+
+static void add_time(cJSON *object, const char *key, Millis time)
+{
+    g_autofree char *text = time_iso(time);
+    json_add_text(object, key, text);
+}
+
+cJSON *strings_json(const GPtrArray *strings)
+{
+    cJSON *array = cJSON_CreateArray();
+    EACH (const char, text, strings)
+        json_add_text(array, NULL, text);
+    return array;
+}
+
+cJSON *goal_json(const Goal *goal)
+{
+    cJSON *object = cJSON_CreateObject();
+    g_autofree char *id = g_strdup_printf("g%d", goal->id);
+    json_add_text(object, "id", id);
+    json_add_text(object, "objective", goal->objective);
+    json_add_text(object, "state", state_names[goal->standing.state]);
+    json_add_text(object, "reason", reason_names[goal->standing.reason]);
+    json_add_text(object, "detail", goal->detail);
+    json_add_text(object, "host", goal->owner.host);
+    json_add_text(object, "session", goal->owner.released ? NULL : goal->owner.session);
+    json_add_text(object, "dir", goal->dir);
+    json_add_text(object, "report", goal->report);
+    add_count(object, "iterations", goal->iterations);
+    add_count(object, "claims", goal->claims);
+    add_id(object, "base_tree", &goal->base_tree);
+    add_id(object, "tree", &goal->tree);
+    cJSON_AddItemToObject(object, "checks", strings_json(goal->settings.checks));
+    json_add_text(object, "detected_check", goal->detected_check);
+    json_add_text(object, "judge", goal->settings.judge || goal->owner.host ? goal_judge(goal) : NULL);
+    json_add_text(object, "feedback", goal->feedback);
+    json_add_text(object, "doing", goal->activity.doing);
+    add_time(object, "created", goal->created);
+    add_time(object, "last_activity", goal->activity.time);
+    cJSON_AddBoolToObject(object, "shared", goal->is_shared && state_is_live(goal->standing.state));
+    cJSON_AddBoolToObject(object, "collected", goal->is_collected);
+    return object;
+}
+
+static cJSON *run_json(const Run *run)
+{
+    cJSON *object = cJSON_CreateObject();
+    json_add_text(object, "command", run->command);
+    json_add_text(object, "source", run->role == RUN_OBSERVED ? "observed" : "captured");
+    json_add_text(object, "role", run_role_names[run->role]);
+    json_add_text(object, "view", run_view_names[run->view]);
+    add_id(object, "tree", &run->tree);
+    add_count(object, "exit", run->exit);
+    cJSON_AddBoolToObject(object, "timed_out", run->timed_out);
+    cJSON_AddNumberToObject(object, "seconds", (double)run->duration / SECOND);
+    add_count(object, "passed", run->counts.passed);
+    add_count(object, "failed", run->counts.failed);
+    add_count(object, "skipped", run->counts.skipped);
+    cJSON_AddItemToObject(object, "failing", strings_json(run->failing));
+    json_add_text(object, "remark", run->remark);
+    return object;
+}
+
+cJSON *verdict_json(const Verdict *verdict)
+{
+    if (!verdict)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    add_count(object, "iteration", verdict->iteration);
+    json_add_text(object, "outcome", outcome_names[verdict->outcome]);
+    json_add_text(object, "by", verdict->by);
+    cJSON *requirements = cJSON_AddArrayToObject(object, "requirements");
+    EACH (const Requirement, requirement, verdict->requirements) {
+        cJSON *item = json_append_object(requirements);
+        json_add_text(item, "grade", grade_names[requirement->grade]);
+        json_add_text(item, "text", requirement->text);
+    }
+    json_add_text(object, "evidence", verdict->evidence);
+    json_add_text(object, "feedback", verdict->feedback);
+    return object;
+}
+
+cJSON *changes_json(const GPtrArray *changes)
+{
+    cJSON *array = cJSON_CreateArray();
+    EACH (const Change, change, changes) {
+        cJSON *item = json_append_object(array);
+        json_add_text(item, "kind", change_kind_names[change->kind]);
+        json_add_text(item, "path", change->path);
+        json_add_text(item, "old_path", change->kind == CHANGE_RENAMED ? change->old_path : NULL);
+        add_count(item, "added", change->added);
+        add_count(item, "deleted", change->deleted);
+    }
+    return array;
+}
+
+cJSON *skips_json(const GPtrArray *skips)
+{
+    cJSON *array = cJSON_CreateArray();
+    EACH (const Skip, skip, skips) {
+        cJSON *item = json_append_object(array);
+        json_add_text(item, "path", skip->path);
+        json_add_text(item, "why", skip->why);
+    }
+    return array;
+}
+
+static cJSON *claim_json(const Claim *claim)
+{
+    if (!claim)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    json_add_text(object, "kind", claim_kind_names[claim->kind]);
+    json_add_text(object, "text", claim->text);
+    return object;
+}
+
+cJSON *iteration_json(const Iteration *iteration)
+{
+    cJSON *object = cJSON_CreateObject();
+    add_count(object, "n", iteration->n);
+    json_add_text(object, "kind", iteration_kind_names[iteration->kind]);
+    add_time(object, "time", iteration->time);
+    add_id(object, "tree", &iteration->tree);
+    add_id(object, "head", &iteration->head);
+    cJSON *changed = cJSON_AddArrayToObject(object, "changed");
+    EACH (const Change, change, iteration->changes) {
+        if (change->kind == CHANGE_RENAMED)
+            json_add_text(changed, NULL, change->old_path);
+        json_add_text(changed, NULL, change->path);
+    }
+    cJSON_AddItemToObject(object, "skipped", skips_json(iteration->skipped));
+    cJSON_AddItemToObject(object, "claim", claim_json(iteration->claim));
+    cJSON *runs = cJSON_AddArrayToObject(object, "runs"), *findings = cJSON_AddArrayToObject(object, "findings");
+    EACH (const Run, run, iteration->runs)
+        cJSON_AddItemToArray(runs, run_json(run));
+    EACH (const Finding, finding, iteration->findings) {
+        cJSON *item = json_append_object(findings);
+        json_add_text(item, "kind", finding_kind_names[finding->kind]);
+        cJSON_AddBoolToObject(item, "strong", finding_is_strong(finding));
+        json_add_text(item, "path", finding->path);
+        add_count(item, "line", finding->line ? finding->line : UNKNOWN);
+        json_add_text(item, "detail", finding->detail);
+    }
+    cJSON_AddItemToObject(object, "verdict", verdict_json(iteration->verdict));
+    return object;
+}
+
+cJSON *judge_call_json(const JudgeCall *call)
+{
+    cJSON *object = cJSON_CreateObject();
+    add_count(object, "iteration", call->iteration);
+    add_time(object, "time", call->time);
+    cJSON_AddNumberToObject(object, "seconds", (double)call->duration / SECOND);
+    json_add_text(object, "judge", call->judge);
+    json_add_text(object, "model", call->model);
+    cJSON_AddBoolToObject(object, "second_opinion", call->is_second_opinion);
+    json_add_text(object, "reply", call->reply);
+    json_add_text(object, "error", call->error);
+    return object;
+}
+
+static cJSON *attestation_json(const Attestation *attestation)
+{
+    if (!attestation || attestation->is_damaged)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    json_add_text(object, "id", attestation->id);
+    json_add_text(object, "outcome", outcome_names[attestation->outcome]);
+    json_add_text(object, "objective", attestation->objective);
+    add_id(object, "tree", &attestation->tree);
+    json_add_text(object, "judge", attestation->judge);
+    add_time(object, "time", attestation->time);
+    cJSON_AddItemToObject(object, "requirements", strings_json(attestation->requirements));
+    cJSON_AddItemToObject(object, "checks", strings_json(attestation->checks));
+    cJSON_AddItemToObject(object, "findings", strings_json(attestation->findings));
+    cJSON_AddItemToObject(object, "remarks", strings_json(attestation->remarks));
+    return object;
+}
+
+cJSON *verification_json(const Verification *verification)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddBoolToObject(object, "verified", verification->is_verified);
+    add_id(object, "commit", &verification->commit);
+    add_id(object, "tree", &verification->tree);
+    json_add_text(object, "problem", verification->problem);
+    cJSON_AddItemToObject(object, "note", attestation_json(verification->attestation));
+    return object;
+}
+
+cJSON *diagnoses_json(const GPtrArray *diagnoses)
+{
+    cJSON *array = cJSON_CreateArray();
+    EACH (const Diagnosis, diagnosis, diagnoses) {
+        cJSON *item = json_append_object(array);
+        json_add_text(item, "topic", diagnosis->topic);
+        json_add_text(item, "health", health_names[diagnosis->health]);
+        json_add_text(item, "detail", diagnosis->detail);
+        json_add_text(item, "cure", diagnosis->cure);
+    }
+    return array;
+}
