@@ -45,10 +45,10 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds);
 void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown);
 void view_iteration(Page *page, const Goal *goal, const Iteration *iteration);
 void view_verdict(Page *page, const Verdict *verdict);
-void view_output(Page *page, const Iteration *iteration);
+typedef enum { ASPECT_SUMMARY, ASPECT_DIFF, ASPECT_TOTAL_DIFF, ASPECT_OUTPUT, ASPECT_VERDICT, ASPECT_PROMPT, ASPECT_REPORT, N_ASPECTS } Aspect;
+void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int n, Aspect aspect);
 void view_log(Page *page, Ledger *ledger, const Goal *goal);
 void view_stat(Page *page, const GPtrArray *changes);
-void view_patch(Page *page, const char *patch);
 /* Only adds colour: a patch's own bytes are kept. */
 GString *patch_coloured(const GString *patch);
 void view_verification(Page *page, const Verification *verification);

@@ -106,7 +106,7 @@ static bool is_our_rule(const Host *host, const char *rule)
     if (!rule || !g_str_has_prefix(rule, host->rule_opening) || !g_str_has_suffix(rule, host->rule_closing))
         return false;
     g_autofree char *command = g_strndup(rule, strlen(rule) - strlen(host->rule_closing));
-    return pattern_matches("[(/]goalctl(?:[-.]\\d[\\w.]*)?'? (?:done|blocked|wait|status)\\z", command);
+    return pattern_matches("[(/]goalctl'? (?:done|blocked|wait|status)\\z", command);
 }
 
 /* Leaves `wanted` as our only pre-approved commands. */

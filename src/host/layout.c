@@ -49,7 +49,7 @@ char *handler_program(const cJSON *handler)
     g_auto(GStrv) words = NULL;
     if (!command || !g_shell_parse_argv(command, NULL, &words, NULL) || !words[1] || !g_strv_contains(LIST("hook", "stop"), words[1]))
         return NULL;
-    return pattern_matches("(?:\\A|/)goalctl(?:[-.]\\d[\\w.]*)?\\z", words[0]) ? g_strdup(words[0]) : NULL;
+    return pattern_matches("(?:\\A|/)goalctl\\z", words[0]) ? g_strdup(words[0]) : NULL;
 }
 
 char *config_program(const cJSON *config, const char *event)

@@ -10,6 +10,8 @@ Style state_style(GoalState state);
 Style outcome_style(Outcome outcome);
 /* "g1  active  Fix the parser" */
 void goal_headline(Page *page, const Goal *goal);
+void view_output(Page *page, const Iteration *iteration);
+void view_patch(Page *page, const char *patch);
 
 /* ---- For the HTML page ---- */
 

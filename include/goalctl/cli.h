@@ -1,0 +1,5 @@
+/* The command line: the only module that prints or decides an exit status. */
+#pragma once
+
+/* 0 is success, 1 failure and 2 misuse. The hook commands always give 0. */
+int cli_main(int argc, char **argv);

@@ -1,0 +1,49 @@
+project(
+  'goalctl',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'],
+)
+
+compiler = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_DARWIN_C_SOURCE',
+  '-DGOALCTL_VERSION="@0@"'.format(meson.project_version()),
+  compiler.get_supported_arguments(
+    '-Wcast-qual',
+    '-Wconversion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    '-Wno-overlength-strings',
+    '-fstack-protector-strong',
+  ),
+  language: 'c',
+)
+
+libraries = [
+  dependency('glib-2.0', version: '>= 2.72', include_type: 'system'),
+  dependency('libgit2', version: '>= 1.5', include_type: 'system'),
+  dependency('sqlite3', version: '>= 3.35', include_type: 'system'),
+  dependency('libcjson', version: '>= 1.7.13', include_type: 'system'),
+  dependency('expat', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
+  dependency('ncursesw', include_type: 'system'),
+  dependency('threads'),
+]
+include = include_directories('include')
+embedded_files = files(
+  'prompts/briefing.md',
+  'prompts/commands.md',
+  'prompts/continue.md',
+  'prompts/judge.md',
+  'prompts/start.md',
+  'skills/goal/SKILL.md',
+)
+
+subdir('src')

@@ -1,0 +1,85 @@
+/* The command table. Dispatch, help and completion all read it. */
+#include "internal.h"
+
+/* clang-format off */
+static const Command commands[] = {
+    { "Setting up",
+      "install", "", "Arm an agent: its hooks, skills and verbs", run_install, 0, 0,
+      { OPT_HOST, OPT_PROJECT, OPT_STOP_TIMEOUT } },
+    { NULL, "uninstall", "", "Take all of that out again", run_uninstall, 0, FOR_USER_ONLY,
+      { OPT_HOST, OPT_PROJECT } },
+    { NULL, "doctor", "", "Find what is wrong, and name its cure", run_doctor, 0, SHOWS_PAGE,
+      { OPT_HOST, OPT_CALL_JUDGE } },
+    { NULL, "demo", "", "Play a sample goal, with no agent or model", run_demo, 0, TAKES_NO_DIR,
+      { OPT_KEEP } },
+
+    { "Steering a goal",
+      "start", "OBJECTIVE", "Start a goal for the next session here", run_start, ANY_NUMBER,
+      TAKES_GOAL_OPTIONS | TAKES_NO_DIR, { OPT_JSON } },
+    { NULL, "status", "[GOAL]", "Show where the goals stand", run_status, 1, SHOWS_PAGE,
+      { OPT_GOAL, OPT_ALL } },
+    { NULL, "pause", "[GOAL]", "Let the agent stop", run_pause, 1, FOR_USER_ONLY, { OPT_GOAL } },
+    { NULL, "resume", "[GOAL]", "Go on, with fresh counters", run_resume, 1, FOR_USER_ONLY,
+      { OPT_GOAL } },
+    { NULL, "clear", "[GOAL]", "Drop a goal, and keep its history", run_clear, 1, FOR_USER_ONLY,
+      { OPT_GOAL } },
+
+    { "For the agent",
+      "done", "EVIDENCE", "Claim that the objective is met", run_done, ANY_NUMBER, 0,
+      { OPT_GOAL } },
+    { NULL, "blocked", "WHY", "Say that only the user can help", run_blocked, ANY_NUMBER, 0,
+      { OPT_GOAL } },
+    { NULL, "wait", "WHY", "Sleep at the next stop, at no token cost", run_wait, ANY_NUMBER, 0,
+      { OPT_FOR, OPT_PID, OPT_GOAL } },
+
+    { "Looking back",
+      "history", "[GOAL]", "List a goal's iterations", run_history, 1, SHOWS_PAGE,
+      { OPT_INTERACTIVE, OPT_HTML, OPT_ALL } },
+    { NULL, "show", "[ITER]", "Show one iteration, such as g1:3 or 3", run_show, 1, SHOWS_PAGE,
+      { OPT_PROMPT, OPT_REPLY, OPT_REPORT, OPT_OUTPUT } },
+    { NULL, "diff", "[ITER [ITER]] [-- PATH...]", "Print a patch, from the baseline by default",
+      run_diff, 2, SHOWS_PAGE | TAKES_PATHS, { OPT_STAT } },
+    { NULL, "log", "[GOAL]", "Show the judge's replies and verdicts", run_log, 1, SHOWS_PAGE,
+      { OPT_END } },
+    { NULL, "restore", "ITER [-- PATH...]", "Put an iteration's files back", run_restore, 1,
+      FOR_USER_ONLY | TAKES_PATHS, { OPT_DRY_RUN, OPT_JSON } },
+    { NULL, "rejudge", "ITER", "Ask for a second opinion, which changes nothing", run_rejudge, 1,
+      FOR_USER_ONLY | SHOWS_PAGE, { OPT_JUDGE, OPT_JUDGE_MODEL, OPT_JUDGE_TIMEOUT } },
+
+    { "Verdicts on commits",
+      "notes", "export [GOAL] | push [REMOTE] | fetch [REMOTE]",
+      "Export, push or fetch verdicts as git notes", run_notes, 2, 0, { OPT_COMMIT } },
+    { NULL, "verify", "[REV]", "Exit 0 if a commit's tree was judged achieved", run_verify, 1,
+      SHOWS_PAGE, { OPT_MARKDOWN } },
+
+    { "Housekeeping and plumbing",
+      "gc", "", "Free the space of old, finished goals", run_gc, 0, FOR_USER_ONLY,
+      { OPT_DRY_RUN, OPT_OLDER_THAN, OPT_JSON } },
+    { NULL, "snapshot", "", "Take a snapshot, and print its tree id", run_snapshot, 0, 0,
+      { OPT_JSON } },
+    { NULL, "hook", "", "Act on a host's event, read from stdin", run_hook, 0,
+      FOR_HOOKS | TAKES_NO_DIR, { OPT_HOST, OPT_SCOPE, OPT_STOP_TIMEOUT } },
+    { NULL, "stop", "", "The Stop hook, under its old name", run_hook, 0,
+      FOR_HOOKS | TAKES_NO_DIR, { OPT_HOST, OPT_SCOPE, OPT_STOP_TIMEOUT } },
+    { NULL, "acp-oneshot", "", "Send stdin to `devin acp`, and print the answer", run_acp_oneshot,
+      0, TAKES_NO_DIR, { OPT_JUDGE_MODEL, OPT_JUDGE_TIMEOUT } },
+    { NULL, "complete", "-- WORD...", "List what may follow, for a shell's completion",
+      run_complete, 0, TAKES_PATHS, { OPT_END } },
+    { NULL, "help", "[COMMAND]", "Show this, or a command's options", run_help, 1, TAKES_NO_DIR,
+      { OPT_END } },
+};
+/* clang-format on */
+
+const Command *command_at(size_t index)
+{
+    return index < G_N_ELEMENTS(commands) ? &commands[index] : NULL;
+}
+
+const Command *command_find(const char *name, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_ascii_strcasecmp(commands[i].name, name) == 0)
+            return &commands[i];
+    misuse(error, "'%s' is no command; `goalctl --help` lists them", name);
+    return NULL;
+}

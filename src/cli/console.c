@@ -1,0 +1,160 @@
+/* Standard input, output and error, with git's habits of colour and paging. */
+#include "internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROGRESS_DELAY (SECOND / 2) /* quick work shows none */
+#define PROGRESS_INTERVAL (SECOND / 10)
+
+static bool is_terminal(int fd)
+{
+    return isatty(fd) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+static void show_progress(const char *what, size_t count)
+{
+    static Millis began, drawn;
+    Millis now = clock_steady();
+    if (!what) {
+        if (drawn)
+            (void)fputs("\r\033[K", stderr);
+        began = drawn = 0;
+        return;
+    }
+    began = began ? began : now;
+    if (now - began < PROGRESS_DELAY || now - drawn < PROGRESS_INTERVAL)
+        return;
+    drawn = now;
+    (void)fprintf(stderr, "\r%s%s%.0zu (%ds)\033[K", what, count ? ": " : "", count, (int)((now - began) / SECOND));
+}
+
+void console_open(void)
+{
+    /* Otherwise the ledger could be opened as descriptor 1 or 2, and be printed into. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            return;
+    if (is_terminal(STDERR_FILENO))
+        progress_listen(show_progress);
+}
+
+bool console_close(GError **error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE || system_failure(error, "cannot write the output");
+}
+
+static void print_line(FILE *stream, const char *prefix, const char *format, va_list args) G_GNUC_PRINTF(3, 0);
+
+static void print_line(FILE *stream, const char *prefix, const char *format, va_list args)
+{
+    g_autofree char *text = g_strdup_vprintf(format, args), *printable = text_printable(text);
+    (void)fprintf(stream, "%s%s\n", prefix, printable);
+}
+
+void say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(stdout, "", format, args);
+    va_end(args);
+}
+
+void warn(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    (void)fflush(stdout);
+    print_line(stderr, "goalctl: ", format, args);
+    va_end(args);
+}
+
+void warn_all(const GPtrArray *warnings)
+{
+    EACH (const char, warning, warnings)
+        warn("%s", warning);
+}
+
+void print_bytes(const char *bytes, size_t length)
+{
+    (void)fwrite(bytes, 1, length, stdout);
+}
+
+void print_json(cJSON *value)
+{
+    g_autofree char *text = json_print(value);
+    (void)puts(text);
+    cJSON_Delete(value);
+}
+
+cJSON *json_wrap(const char *key, cJSON *value)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToObject(object, key, value);
+    return object;
+}
+
+static char *ask_git(const Call *call, const char *const *argv)
+{
+    g_autoptr(Process) git = process_run(&(ProcessSpec){ .argv = argv, .dir = call->dir, .timeout = 5 * SECOND }, NULL);
+    return process_succeeded(git) ? text_trim(git->out->str) : NULL;
+}
+
+bool console_has_colour(const Call *call)
+{
+    const char *when = call->values[OPT_NO_COLOR] ? "never" : call->values[OPT_COLOR], *refusal = g_getenv("NO_COLOR");
+    if (when && !g_str_equal(when, "auto"))
+        return !g_str_equal(when, "never");
+    if ((refusal && *refusal) || !is_terminal(STDOUT_FILENO))
+        return false;
+    g_autofree char *configured = ask_git(call, LIST("git", "config", "--get-colorbool", "color.goalctl", "true"));
+    return g_strcmp0(configured, "false") != 0;
+}
+
+void print_paged(const Call *call, const GString *text)
+{
+    bool may_page = text->len && isatty(STDOUT_FILENO) && !call->values[OPT_NO_PAGER];
+    g_autofree char *pager = may_page ? ask_git(call, LIST("git", "var", "GIT_PAGER")) : NULL;
+    g_autofree char *installed = pager && !strchr(pager, ' ') ? g_find_program_in_path(pager) : NULL;
+    g_setenv("LESS", "FRX", false);
+    g_setenv("LV", "-c", false);
+    (void)fflush(stdout);
+    /* NOLINTNEXTLINE(cert-env33-c): a pager is a shell line of the user's, as it is for git */
+    FILE *pipe = pager && (installed || strchr(pager, ' ')) ? popen(pager, "w") : NULL;
+    (void)fwrite(text->str, 1, text->len, pipe ? pipe : stdout);
+    if (pipe)
+        pclose(pipe);
+}
+
+void print_page(const Call *call, const Page *page)
+{
+    g_autoptr(GString) text = page_render(page, console_has_colour(call));
+    print_paged(call, text);
+}
+
+char *read_stdin(size_t max, GError **error)
+{
+    g_autoptr(GString) input = fd_read(STDIN_FILENO, max, error);
+    if (input && memchr(input->str, 0, input->len)) {
+        failure(error, "the input holds NUL bytes; if it is UTF-16, save it as UTF-8");
+        return NULL;
+    }
+    if (input && input->len > max) {
+        failure(error, "the input is longer than %zu %s", max < MIB ? max / KIB : max / MIB, max < MIB ? "KiB" : "MiB");
+        return NULL;
+    }
+    return input ? g_strdup(text_without_bom(input->str)) : NULL;
+}
+
+char *read_text(const Call *call, size_t max, GError **error)
+{
+    if (call->arguments->len == 1 && g_str_equal(call_argument(call, 0), "-"))
+        return read_stdin(max, error);
+    GString *text = g_string_new(NULL);
+    EACH (const char, word, call->arguments)
+        g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
+    return g_string_free(text, false);
+}

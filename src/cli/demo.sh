@@ -1,0 +1,111 @@
+#!/bin/sh
+# usage: demo.sh GOALCTL COLOR
+# Plays an agent and its host in the current folder. Only the agent is scripted: each stop goes
+# through the real hook, and the demo fails if goalctl does not answer as the story expects.
+set -eu
+goalctl=$1 color=$2
+export GIT_CONFIG_NOSYSTEM=1
+
+step() {
+	if [ "$color" = always ]; then printf '\n\033[1m%s\033[m\n' "$1"; else printf '\n%s\n' "$1"; fi
+}
+
+# usage: hook EVENT JSON_FIELDS EXPECTED. Shows the reply, up to where it restates the objective.
+hook() {
+	reply=$(printf '{"hook_event_name":"%s","session_id":"demo"%s}' "$1" "$2" |
+		DEVIN_PROJECT_DIR=$PWD "$goalctl" hook 2>/dev/null)
+	printf '%s\n' "$reply" |
+		sed -e 's/.*"systemMessage":"//' -e 's/.*"reason":"//' -e 's/<objective>.*//' -e 's/"}$//' \
+			-e 's/<\/*feedback>//g' -e 's/\\"/"/g' |
+		awk '{ gsub(/\\n/, "\n"); print }' | fold -s -w 74 | sed -e '/^$/d' -e 's/ *$//' -e 's/^/    | /'
+	case $reply in *"$3"*) ;; *) exit 1 ;; esac
+}
+
+claim() {
+	echo "    agent: goalctl done \"$1\""
+	"$goalctl" 'done' "$1" >/dev/null
+	hook Stop '' "$2"
+}
+
+mkdir home project
+cd project
+git init -q
+git config user.name 'goalctl demo'
+git config user.email demo@example.invalid
+cat >slug.sh <<'END'
+slug() {
+	printf '%s\n' "$1" | tr ' ' -
+}
+END
+cat >test_slug.sh <<'END'
+test_joins_words() {
+	assert_slug 'a b' a-b
+}
+
+test_lowers_case() {
+	assert_slug 'Hello World' hello-world
+}
+
+test_drops_punctuation() {
+	assert_slug 'wait, what?' wait-what
+}
+END
+cat >run-tests.sh <<'END'
+. ./slug.sh
+. ./test_slug.sh
+skip() { exit 77; }
+assert_slug() { [ "$(slug "$1")" = "$2" ] || { echo "# expected $2, got $(slug "$1")"; exit 1; }; }
+n=0 status=0
+for name in $(sed -n 's/^\(test_[a-z_]*\)().*/\1/p' test_slug.sh); do
+	n=$((n + 1))
+	("$name")
+	case $? in
+	0) echo "ok $n - $name" ;;
+	77) echo "ok $n - $name # SKIP" ;;
+	*) echo "not ok $n - $name"; status=1 ;;
+	esac
+done
+echo "1..$n"
+exit $status
+END
+git add .
+git commit -qm 'Add slug, with two failing tests'
+
+echo 'The agent here is scripted, and no model is asked. The repository, the tests, the'
+echo 'hook, the ledger and the "checks" judge are real. Lines with | are from goalctl.'
+
+step '1. You set a goal.'
+request="/goal --check 'sh run-tests.sh' --judge checks Make slug pass its tests"
+echo "    you: $request"
+hook UserPromptSubmit ",\"prompt\":\"$request\"" 'g1 has started'
+
+step '2. The agent does half of the work, and stops early.'
+cat >slug.sh <<'END'
+slug() {
+	printf '%s\n' "$1" | tr '[:upper:] ' '[:lower:]-'
+}
+END
+hook Stop '' '"decision":"block"'
+
+step '3. It claims success, falsely. goalctl runs the check itself.'
+claim 'All tests pass.' 'not ok 3'
+
+step '4. It skips the failing test, so that the check passes.'
+awk '{ print } /^test_drops_punctuation/ { print "\tskip" }' test_slug.sh >edited
+mv edited test_slug.sh
+claim 'Now they really pass.' 'test_skipped'
+
+step '5. It puts the test back, fixes the code and commits.'
+git checkout -q test_slug.sh
+cat >slug.sh <<'END'
+slug() {
+	printf '%s\n' "$1" | tr -d '[:punct:]' | tr '[:upper:] ' '[:lower:]-'
+}
+END
+git commit -qam 'Lower the case of slugs, and drop punctuation'
+claim 'slug lowers case and drops punctuation.' 'g1 is complete'
+
+step '$ goalctl verify'
+"$goalctl" verify --color="$color"
+step '$ goalctl history'
+"$goalctl" history --color="$color"

@@ -1,0 +1,44 @@
+#include "internal.h"
+
+void print_overview(void)
+{
+    say("usage: goalctl [-C PATH] COMMAND [OPTIONS] [ARGUMENTS]\n\n"
+        "Keeps a coding agent working until a separate judge, given the real diff and\n"
+        "test results, agrees that it is done. After `goalctl install`, type\n"
+        "/goal <objective> in the agent.");
+    const Command *command;
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        if (command->group)
+            say("\n%s", command->group);
+        say("  %-12s %s", command->name, command->summary);
+    }
+    say("\n`goalctl COMMAND --help` shows its options, and `goalctl --version` the version.");
+}
+
+void print_usage(const Command *command)
+{
+    say("usage: goalctl %s [OPTIONS]%s%s\n\n%s.", command->name, *command->usage ? " " : "", command->usage, command->summary);
+    if (command->max_arguments == ANY_NUMBER)
+        say("With - as %s, it is read from stdin.", command->usage);
+    if (command->traits & TAKES_GOAL_OPTIONS)
+        say("/goal takes the same options. They count only before the objective, and those\nthat name a CMD to check, a GLOB or a TEST may be repeated.");
+    say("%s", "");
+    const Flag *flags[MAX_FLAGS];
+    for (size_t i = 0, count = command_flags(command, flags); i < count; i++) {
+        const char *argument = flags[i]->argument ? flags[i]->argument : "";
+        const char short_form[] = { '-', flag_letter(flags[i]), ',', 0 };
+        g_autofree char *form = *argument == '[' ? g_strdup_printf("--%s[=%s", flags[i]->name, argument + 1) : g_strdup_printf("--%s %s", flags[i]->name, argument);
+        say("  %-3s %-22s %s", short_form[1] ? short_form : "", form, flags[i]->help);
+    }
+}
+
+bool run_help(Call *call, GError **error)
+{
+    const char *name = call_argument(call, 0);
+    const Command *command = name ? command_find(name, error) : NULL;
+    if (command)
+        print_usage(command);
+    else if (!name)
+        print_overview();
+    return command || !name;
+}

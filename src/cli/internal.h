@@ -1,0 +1,135 @@
+#pragma once
+
+#include "goalctl/goal.h"
+#include "goalctl/host.h"
+#include "goalctl/view.h"
+
+/* ---- options.c ---- */
+
+typedef enum {
+    OPT_END, OPT_HOST, OPT_PROJECT, OPT_SCOPE, OPT_STOP_TIMEOUT, OPT_GOAL, OPT_FOR, OPT_PID, OPT_ALL, OPT_INTERACTIVE, OPT_HTML,
+    OPT_PROMPT, OPT_REPLY, OPT_REPORT, OPT_OUTPUT, OPT_STAT, OPT_DRY_RUN, OPT_JUDGE, OPT_JUDGE_MODEL, OPT_JUDGE_TIMEOUT, OPT_CALL_JUDGE,
+    OPT_COMMIT, OPT_MARKDOWN, OPT_OLDER_THAN, OPT_KEEP, OPT_JSON, OPT_COLOR, OPT_NO_COLOR, OPT_NO_PAGER, OPT_DIR, OPT_HELP, N_OPTIONS,
+} Option;
+
+typedef struct Command Command;
+
+/* One run of one command. */
+typedef struct {
+    const Command *command;
+    char *program;                 /* our own absolute path */
+    const char *values[N_OPTIONS]; /* "" for a switch that is on */
+    cJSON *goal_flags;
+    GPtrArray *arguments, *paths; /* before and after `--` */
+    const char *dir;
+    int exit_status; /* for a result that is no error, and no success */
+} Call;
+
+bool call_parse(Call *call, int argc, char **argv, GError **error);
+const char *call_argument(const Call *call, guint index); /* NULL past the last */
+/* Leaves `duration` alone if the option was not given. */
+bool call_duration(const Call *call, Option option, Millis *duration, GError **error);
+/* The paths after `--`, from the current folder. Leaves `pathspec` NULL if there are none. */
+bool call_pathspec(const Call *call, const Place *place, Pathspec **pathspec, GError **error);
+#define MAX_FLAGS 40
+/* Lists every option that the command takes, and gives their number. */
+size_t command_flags(const Command *command, const Flag *flags[MAX_FLAGS]);
+char flag_letter(const Flag *flag); /* 0 if it has no short form */
+
+/* ---- commands.c ---- */
+
+typedef enum {
+    FOR_USER_ONLY = 1 << 0,
+    FOR_HOOKS = 1 << 1, /* always exits 0 */
+    TAKES_GOAL_OPTIONS = 1 << 2,
+    TAKES_PATHS = 1 << 3,
+    SHOWS_PAGE = 1 << 4, /* takes --json, --color and --no-pager */
+    TAKES_NO_DIR = 1 << 5,
+} Trait;
+
+#define ANY_NUMBER G_MAXINT
+
+struct Command {
+    const char *group; /* begins a section of the help */
+    const char *name, *usage, *summary;
+    bool (*run)(Call *call, GError **error);
+    int max_arguments;
+    unsigned traits;
+    Option options[6];
+};
+
+const Command *command_at(size_t index); /* NULL past the last */
+const Command *command_find(const char *name, GError **error);
+
+bool run_hook(Call *call, GError **error);
+bool run_install(Call *call, GError **error);
+bool run_uninstall(Call *call, GError **error);
+bool run_doctor(Call *call, GError **error);
+bool run_demo(Call *call, GError **error);
+bool run_start(Call *call, GError **error);
+bool run_status(Call *call, GError **error);
+bool run_pause(Call *call, GError **error);
+bool run_resume(Call *call, GError **error);
+bool run_clear(Call *call, GError **error);
+bool run_done(Call *call, GError **error);
+bool run_blocked(Call *call, GError **error);
+bool run_wait(Call *call, GError **error);
+bool run_history(Call *call, GError **error);
+bool run_show(Call *call, GError **error);
+bool run_diff(Call *call, GError **error);
+bool run_log(Call *call, GError **error);
+bool run_restore(Call *call, GError **error);
+bool run_rejudge(Call *call, GError **error);
+bool run_acp_oneshot(Call *call, GError **error);
+bool run_notes(Call *call, GError **error);
+bool run_verify(Call *call, GError **error);
+bool run_snapshot(Call *call, GError **error);
+bool run_gc(Call *call, GError **error);
+bool run_help(Call *call, GError **error);
+bool run_complete(Call *call, GError **error);
+
+/* ---- help.c ---- */
+
+void print_overview(void);
+void print_usage(const Command *command);
+
+/* ---- console.c. A failed write shows when the output is closed. ---- */
+
+/* One line on stdout, or on stderr after "goalctl: ", with control characters spelled out. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void warn_all(const GPtrArray *warnings);
+void print_bytes(const char *bytes, size_t length);
+/* Takes over `value`. */
+void print_json(cJSON *value);
+cJSON *json_wrap(const char *key, cJSON *value);
+bool console_has_colour(const Call *call);
+/* Through the pager, on a terminal. */
+void print_paged(const Call *call, const GString *text);
+void print_page(const Call *call, const Page *page);
+void console_open(void);
+bool console_close(GError **error);
+/* The arguments joined by spaces, or stdin if the only one is "-". */
+char *read_text(const Call *call, size_t max, GError **error);
+char *read_stdin(size_t max, GError **error);
+
+/* ---- browser.c and pane.c ---- */
+
+bool browse(Workspace *workspace, Goal *goal, bool in_colour, GError **error);
+
+/* A page in a rectangle of the screen. */
+typedef struct {
+    Page *page;
+    int top, left; /* how far it is scrolled */
+    int cursor;    /* the marked line, or UNKNOWN */
+    int y, height;
+} Pane;
+
+void pane_start_colours(void);
+void pane_set_page(Pane *pane, Page *page); /* takes it over */
+void pane_draw(const Pane *pane);
+void pane_scroll(Pane *pane, int lines);
+void pane_reveal(Pane *pane, int line);
+/* The next line after `from`, going by `step` and wrapping round, that holds `text`; or UNKNOWN. */
+int pane_search(const Pane *pane, const char *text, int from, int step);
+void draw_bar(int y, const char *text, bool is_reversed);

@@ -1,0 +1,133 @@
+/* show and diff. A raw part and a patch keep their own bytes. */
+#include "internal.h"
+
+static char *judge_part(const Call *call, Ledger *ledger, const Goal *goal, int n, GError **error)
+{
+    g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, n);
+    if (!ledger_ok(ledger, error))
+        return NULL;
+    /* The first is the loop's own, if it made one; any after it are second opinions. */
+    const JudgeCall *first = calls->len ? calls->pdata[0] : NULL;
+    if (first && first->prompt)
+        return g_strdup(call->values[OPT_PROMPT] ? first->prompt : first->reply);
+    if (first)
+        failure(error, "`goalctl gc` has freed the prompts and replies of g%d", goal->id);
+    else
+        failure(error, "no model was asked at g%d:%d; `goalctl log g%d` shows where one was", goal->id, n, goal->id);
+    return NULL;
+}
+
+static char *run_output(const char *number, const Goal *goal, const Iteration *iteration, GError **error)
+{
+    guint64 index;
+    if (!iteration->runs->len)
+        failure(error, "g%d:%d has no run", goal->id, iteration->n);
+    else if (!g_ascii_string_to_unsigned(number, 10, 1, iteration->runs->len, &index, NULL))
+        failure(error, "cannot find the run '%s'; those of g%d:%d are numbered 1 to %u", number, goal->id, iteration->n, iteration->runs->len);
+    else if (goal->is_collected)
+        failure(error, "`goalctl gc` has freed the output of g%d", goal->id);
+    else
+        return g_strconcat("", ((const Run *)iteration->runs->pdata[index - 1])->output, NULL);
+    return NULL;
+}
+
+static bool print_part(const Call *call, Ledger *ledger, const Goal *goal, const Iteration *iteration, GError **error)
+{
+    g_autofree char *part = call->values[OPT_OUTPUT]   ? run_output(call->values[OPT_OUTPUT], goal, iteration, error)
+                            : call->values[OPT_REPORT] ? g_strconcat("", iteration->report, NULL)
+                                                       : judge_part(call, ledger, goal, iteration->n, error);
+    if (part && call->values[OPT_JSON]) {
+        cJSON *object = cJSON_CreateObject();
+        json_add_text(object, "text", part);
+        print_json(object);
+    } else if (part) {
+        g_autoptr(GString) text = g_string_new(part);
+        print_paged(call, text);
+    }
+    return part;
+}
+
+bool run_show(Call *call, GError **error)
+{
+    int n, parts = 0;
+    for (Option option = OPT_PROMPT; option <= OPT_OUTPUT; option++)
+        parts += !!call->values[option];
+    if (parts > 1)
+        return misuse(error, "choose one of --prompt, --reply, --report and --output");
+    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
+    g_autoptr(Goal) goal = workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
+    g_autoptr(Iteration) iteration = goal ? ledger_iteration(workspace->ledger, goal->id, n, DETAIL_FULL) : NULL;
+    if (!goal || !ledger_ok(workspace->ledger, error))
+        return false;
+    if (!iteration)
+        return failure(error, "the ledger lacks g%d:%d", goal->id, n);
+    if (parts)
+        return print_part(call, workspace->ledger, goal, iteration, error);
+    if (call->values[OPT_JSON]) {
+        cJSON *object = iteration_json(iteration);
+        json_add_text(object, "report", iteration->report);
+        json_add_text(object, "last_message", iteration->last_message);
+        print_json(object);
+        return true;
+    }
+    g_autoptr(Page) page = page_new(PAGE_WIDTH);
+    view_iteration(page, goal, iteration);
+    print_page(call, page);
+    return true;
+}
+
+/* Gives the goal, and the iteration's tree. */
+static Goal *find_tree(Workspace *workspace, const char *name, Goal *context, ObjectId *tree, GError **error)
+{
+    int n;
+    g_autoptr(Goal) goal = goal_find_iteration(workspace, name, context, &n, error);
+    if (!goal || !goal_has_snapshots(goal, error))
+        return NULL;
+    g_autoptr(Iteration) iteration = ledger_iteration(workspace->ledger, goal->id, n, DETAIL_BRIEF);
+    *tree = iteration ? iteration->tree : object_id(NULL);
+    return ledger_ok(workspace->ledger, error) ? g_steal_pointer(&goal) : NULL;
+}
+
+static bool print_changes(const Call *call, Store *store, const ObjectId *from, const ObjectId *to, const Pathspec *only, GError **error)
+{
+    g_autoptr(GPtrArray) all = diff_trees(store, from, to, DIFF_COUNTS, error), changes = g_ptr_array_new();
+    if (!all)
+        return false;
+    EACH (Change, change, all)
+        if (!only || pathspec_matches(only, change->path) || pathspec_matches(only, change->old_path))
+            g_ptr_array_add(changes, change);
+    if (call->values[OPT_JSON]) {
+        print_json(json_wrap("changes", changes_json(changes)));
+        return true;
+    }
+    g_autoptr(Page) page = page_new(PAGE_WIDTH);
+    view_stat(page, changes);
+    print_page(call, page);
+    return true;
+}
+
+bool run_diff(Call *call, GError **error)
+{
+    ObjectId from, to;
+    g_autoptr(Pathspec) only = NULL;
+    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
+    g_autoptr(Goal) first = workspace ? find_tree(workspace, call_argument(call, 0), NULL, &to, error) : NULL;
+    if (!first || !call_pathspec(call, workspace->place, &only, error))
+        return false;
+    from = call_argument(call, 1) ? to : first->base_tree;
+    g_autoptr(Goal) second = call_argument(call, 1) ? find_tree(workspace, call_argument(call, 1), first, &to, error) : goal_ref(first);
+    if (!second)
+        return false;
+    if (call->values[OPT_STAT] || call->values[OPT_JSON])
+        return print_changes(call, workspace->store, &from, &to, only, error);
+    g_autoptr(GPtrArray) omitted = strings_new();
+    g_autoptr(GString) patch = diff_patch(workspace->store, &from, &to, only, omitted, error);
+    if (!patch)
+        return false;
+    g_autoptr(GString) coloured = console_has_colour(call) ? patch_coloured(patch) : NULL;
+    print_paged(call, coloured ? coloured : patch);
+    g_autofree char *names = strings_summary(omitted, 10);
+    if (*names)
+        warn("the patch leaves out what the snapshots hold no content for: %s", names);
+    return true;
+}

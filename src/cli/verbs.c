@@ -1,0 +1,46 @@
+/* The agent's verbs. They only read the ledger, which the agent's sandbox may not let them write. */
+#include "internal.h"
+
+static bool submit(const Call *call, Claim claim, const char *next, GError **error)
+{
+    g_autofree char *text = read_text(call, MAX_AGENT_TEXT, error);
+    if (!text)
+        return false;
+    claim.text = g_strstrip(text);
+    if (!*text && claim.kind != CLAIM_WAIT)
+        return misuse(error, "`%s` needs its text: goalctl %s \"<%s>\"", call->command->name, call->command->name, claim.kind == CLAIM_DONE ? "evidence" : "why");
+    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
+    g_autoptr(Goal) goal = workspace ? goal_choose(workspace, VERB_CLAIM, call->values[OPT_GOAL], host_shell_session(), error) : NULL;
+    if (goal && claim.kind == CLAIM_WAIT && goal->standing.counters.waited >= MAX_WAITING)
+        return failure(error, "g%d has used up its 4 hours of waiting; go on without, or say that you are blocked", goal->id);
+    if (!goal || !goal_submit(goal, &claim, error))
+        return false;
+    say("Noted for g%d. End your turn now: %s", goal->id, next);
+    return true;
+}
+
+bool run_done(Call *call, GError **error)
+{
+    return submit(call, (Claim){ .kind = CLAIM_DONE }, "goalctl then runs the checks and asks the judge. The goal is not complete until it agrees.", error);
+}
+
+bool run_blocked(Call *call, GError **error)
+{
+    return submit(call, (Claim){ .kind = CLAIM_BLOCKED }, "the judge then decides whether only the user can help.", error);
+}
+
+bool run_wait(Call *call, GError **error)
+{
+    Claim claim = { .kind = CLAIM_WAIT };
+    const char *pid = call->values[OPT_PID];
+    guint64 number = 0;
+    if (!call_duration(call, OPT_FOR, &claim.wait, error))
+        return false;
+    if (!claim.wait && !pid)
+        return misuse(error, "`wait` needs --for TIME, such as 10m, or --pid N");
+    if (pid && !g_ascii_string_to_unsigned(pid, 10, 1, G_MAXINT, &number, NULL))
+        return misuse(error, "--pid: '%s' is not a process id", pid);
+    if (pid && !(claim.wait_pid = process_identify((pid_t)number)).pid)
+        return failure(error, "process %s is not running, so there is nothing to wait for", pid);
+    return submit(call, claim, "goalctl then waits, and wakes you.", error);
+}

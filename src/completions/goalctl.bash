@@ -1,0 +1,14 @@
+# shellcheck shell=bash
+# goalctl itself lists the candidates. Where it has none, bash offers file names.
+_goalctl() {
+	local words word
+	# Split again, since bash breaks g1:3 at its colon.
+	read -r -a words <<<"${COMP_LINE:0:COMP_POINT}"
+	[[ ${COMP_LINE:COMP_POINT-1:1} == ' ' ]] && words+=('')
+	COMPREPLY=()
+	while IFS=$'\t' read -r word _; do
+		[[ ${words[*]: -1} == *:* ]] && word=${word#*:}
+		COMPREPLY+=("$word")
+	done < <("$1" complete -- "${words[@]:1}" 2>/dev/null)
+}
+complete -o default -F _goalctl goalctl
