@@ -11,7 +11,7 @@
 /* \K marks where the secret starts. Repeats are bounded or possessive, to keep the time linear. */
 static const char *const shapes[] = {
     "-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-    "(?:(?s:.){0,12000}?-----END [A-Z ]{0,40}-----|(?:\\r?\\n[-+ ]?[A-Za-z0-9+/=]{16,}+)*+)",
+    "(?:[\\s\\S]{0,12000}?-----END [A-Z ]{0,40}-----|(?:\\r?\\n[-+ ]?[A-Za-z0-9+/=]{16,}+)*+)",
     "\\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-)"
     "(?=[\\w-]{0,60}[0-9A-Z]|[a-z]{20})[\\w-]{20,}+",
     "\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b",

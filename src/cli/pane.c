@@ -5,6 +5,7 @@
 #include <string.h>
 
 static attr_t attributes[N_STYLES] = { [STYLE_BOLD] = A_BOLD };
+static short pairs[N_STYLES];
 
 void pane_start_colours(void)
 {
@@ -15,7 +16,7 @@ void pane_start_colours(void)
     attributes[STYLE_DIM] = A_DIM;
     for (short style = STYLE_GOOD; style < N_STYLES; style++) {
         init_pair(style, colours[style], -1);
-        attributes[style] = (attr_t)COLOR_PAIR(style);
+        pairs[style] = style;
     }
 }
 
@@ -76,7 +77,7 @@ void pane_draw(const Pane *pane)
         int column = 0;
         for (guint i = 0; i < line->spans->len; i++) {
             const Span *span = &g_array_index(line->spans, Span, i);
-            attrset(is_marked ? A_REVERSE : attributes[span->style]);
+            attr_set(is_marked ? A_REVERSE : attributes[span->style], is_marked ? 0 : pairs[span->style], NULL);
             column = draw_text(pane->y + row, column, pane->left, line->text->str + start, line->text->str + span->end);
             start = span->end;
         }

@@ -43,7 +43,8 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
     const ProcessSpec spec = {
         .argv = (const char *const *)argv, .dir = call->dir ? call->dir : store->place->root,
         .env = (const char *const *)env, .input = call->input ? call->input->str : NULL,
-        .input_length = call->input ? call->input->len : 0, .foreground = call->is_transport,
+        .input_length = call->input ? call->input->len : 0, /* A git that is killed while it moves a ref leaves a lock behind, so that one may finish. */
+        .foreground = call->is_transport || g_str_equal(*call->args, "update-ref"),
         .timeout = call->is_transport ? 0 : GIT_TIMEOUT,
     };
     g_autoptr(Process) git = process_run(&spec, error);

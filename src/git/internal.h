@@ -39,6 +39,7 @@ bool libgit2_ok(int status, const char *action, GError **error);
 /* The user's repository as it is. NULL if there is none that libgit2 can read. */
 git_repository *repository_open(const Place *place);
 bool store_open(Store *store, GError **error);
+void store_close(Store *store);
 /* Makes `folder` the least that git takes for a repository. */
 bool skeleton_make(const char *folder, GError **error);
 git_tree *store_tree(Store *store, const ObjectId *id, GError **error);

@@ -14,11 +14,13 @@ static char *cache_path(const Store *store, const SnapshotOptions *options)
 }
 
 /* A cache vouches for objects, so it is worthless without their folder. */
-static bool prepare_folders(const Store *store, GError **error)
+static bool prepare_folders(Store *store, GError **error)
 {
     g_autofree char *caches = g_build_filename(store->place->state_dir, "cache", NULL);
-    if (!file_exists(store->objects))
+    if (!file_exists(store->objects)) {
         folder_remove(caches);
+        store_close(store);
+    }
     return folder_make(store->objects, 0700, error) && folder_make(caches, 0700, error) &&
            (store->place->git_dir || skeleton_make(store->place->state_dir, error));
 }

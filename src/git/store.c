@@ -11,7 +11,7 @@ Store *store_new(const Place *place)
     return store;
 }
 
-static void store_close(Store *store)
+void store_close(Store *store)
 {
     g_clear_pointer(&store->repository, git_repository_free);
     g_clear_pointer(&store->index, git_index_free);
@@ -75,6 +75,12 @@ git_repository *repository_open(const Place *place)
     return is_sha1 ? g_steal_pointer(&repository) : NULL;
 }
 
+/* Before the first snapshot there is no folder, and only the user's objects can be read. */
+static int open_objects(git_odb **odb, const Store *store)
+{
+    return file_exists(store->objects) ? git_odb_open(odb, store->objects) : git_odb_new(odb);
+}
+
 static bool open_parts(Store *store, GError **error)
 {
     const Place *place = store->place;
@@ -86,9 +92,11 @@ static bool open_parts(Store *store, GError **error)
          !libgit2_ok(git_repository_open_bare(&store->repository, place->state_dir), action, error)))
         return false;
     g_autofree char *borrowed = store->is_self_contained ? NULL : g_build_filename(place->common_dir, "objects", NULL);
-    return libgit2_ok(git_repository_set_workdir(store->repository, place->root, false), action, error) &&
-           libgit2_ok(git_odb_open(&store->own, store->objects), action, error) &&
-           libgit2_ok(git_odb_open(&store->all, store->objects), action, error) &&
+    g_autofree char *workdir = g_strconcat(place->root, "/", NULL);
+    bool has_workdir = g_strcmp0(git_repository_workdir(store->repository), workdir) == 0;
+    return (has_workdir || libgit2_ok(git_repository_set_workdir(store->repository, workdir, false), action, error)) &&
+           libgit2_ok(open_objects(&store->own, store), action, error) &&
+           libgit2_ok(open_objects(&store->all, store), action, error) &&
            (!borrowed || libgit2_ok(git_odb_add_disk_alternate(store->all, borrowed), action, error)) &&
            libgit2_ok(git_repository_set_odb(store->repository, store->all), action, error) &&
            libgit2_ok(git_index_new(&store->index), action, error) &&
