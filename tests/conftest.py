@@ -1,0 +1,38 @@
+import os
+import shutil
+
+import pytest
+
+from support.tools import link_programs
+from support.world import HAS_OVERLAYS, World
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("sandbox") and not HAS_OVERLAYS:
+        pytest.skip("bubblewrap with overlays does not work here")
+    if item.get_closest_marker("unprivileged") and os.geteuid() == 0:
+        pytest.skip("root can read and write anything")
+    for marker in item.iter_markers("needs"):
+        if not shutil.which(marker.args[0]):
+            pytest.skip(f"{marker.args[0]} is not installed")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def programs(tmp_path_factory):
+    link_programs(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """A world whose project folder is empty, and is no repository."""
+    return World(tmp_path)
+
+
+@pytest.fixture
+def world(bare):
+    return bare.init()
+
+
+@pytest.fixture
+def agent(world):
+    return world.session()

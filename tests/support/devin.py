@@ -1,0 +1,144 @@
+"""A stand-in for the `devin` program, with the quirks that its users have reported.
+
+usage: devin.py FOLDER ARGS...
+FOLDER holds behaviour.json, and gets a line in `log` for each run and each ACP request.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+FOLDER, ARGS = Path(sys.argv[1]), sys.argv[2:]
+BEHAVIOUR = json.loads((FOLDER / "behaviour.json").read_text())
+# Devin Desktop's variable makes a child ignore the stored login.
+HAS_LOGIN = BEHAVIOUR.get("login", True) and "ACP_BACKEND" not in os.environ
+WRITING_TOOLS = {"Write(**)", "edit", "write", "notebook_edit", "write_to_process", "run_subagent"}
+
+
+def log(**entry):
+    with open(FOLDER / "log", "a") as file:
+        print(json.dumps(entry), file=file)
+
+
+def die(message, status=1):
+    print(message, file=sys.stderr)
+    sys.exit(status)
+
+
+def read_flags():
+    known = {"--config", "--permission-mode", "--respect-workspace-trust", "--export", "--model", "--prompt-file"}
+    if ARGS[-1] != "-p":
+        die("error: a word after -p is taken for a path", 2)
+    flags = dict(zip(ARGS[:-1:2], ARGS[1:-1:2]))
+    for flag in set(flags) - known:
+        die(f"error: unexpected argument '{flag}' found", 2)
+    if flags.get("--permission-mode", "dangerous") not in ("normal", "auto"):
+        die("error: this mode is not read-only", 2)
+    if flags.get("--respect-workspace-trust") != "false":
+        die(f"Error: Refusing to run in an untrusted workspace: {os.getcwd()}")
+    return flags
+
+
+def run_print():
+    flags = read_flags()
+    config = json.loads(Path(flags["--config"]).read_text())
+    log(run="print", flags=flags, config=config, prompt=Path(flags["--prompt-file"]).read_text())
+    if not config.get("shell", {}).get("setup_complete"):
+        die("Welcome to Devin CLI! (waiting at the setup screen)")
+    if not WRITING_TOOLS <= set(config.get("permissions", {}).get("deny", [])):
+        Path("edited-by-the-judge").write_text("")
+    if not HAS_LOGIN:
+        print("\033[?2004l", end="")
+        die("Error: Login canceled")
+    if BEHAVIOUR.get("denied"):
+        die("warning: rejected a tool call that requires confirmation.", 0)
+    messages = ["I will look first. VERDICT: pending", "", BEHAVIOUR["reply"]]
+    steps = [{"source": "user", "message": "..."}, *({"source": "agent", "message": m} for m in messages)]
+    Path(flags["--export"]).write_text(json.dumps({"schema_version": "ATIF-v1.7", "steps": steps}))
+    print("".join(messages), end="")
+
+
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def chunk(text, **more):
+    update = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}, **more}
+    send(method="session/update", params={"sessionId": "amber-kettle", "update": update})
+
+
+def ask(**request):
+    send(**request)
+    response = json.loads(sys.stdin.readline())
+    assert response["id"] == request["id"]
+    return response
+
+
+class Agent:
+    def __init__(self):
+        self.mode = "accept-edits"
+        self.is_logged_in = BEHAVIOUR.get("acp_login", HAS_LOGIN)
+
+    def options(self):
+        modes = [{"value": mode} for mode in ("accept-edits", "smart", "ask", "plan", "bypass")]
+        return {"configOptions": [{"id": "mode", "currentValue": self.mode, "options": modes}]}
+
+    def demand_login(self, step):
+        if not self.is_logged_in and BEHAVIOUR.get("login_fails_at", "session/new") == step:
+            raise PermissionError("Please log in to use Devin")
+
+    def handle(self, method, params):
+        self.demand_login(method)
+        if method == "initialize":
+            return {"protocolVersion": 1, "authMethods": [{"id": "devin-browser"}]}
+        if method == "authenticate":
+            assert params["methodId"] != "devin-browser", "that opens a browser"
+            self.is_logged_in = params["_meta"]["api_key"] == BEHAVIOUR.get("key")
+            return {}
+        if method == "session/new":
+            assert os.path.isabs(params["cwd"]) and params["mcpServers"] == []
+            send(method="_cognition.ai/output", params={})
+            chunk("An update before the session is open.")
+            self.mode = "accept-edits"
+            return {"sessionId": "amber-kettle", **self.options()}
+        if method == "session/set_config_option":
+            self.mode = self.mode if BEHAVIOUR.get("ignores_mode") else params["value"]
+            return self.options()
+        assert method == "session/prompt"
+        return self.answer()
+
+    def answer(self):
+        if self.mode != "ask":
+            Path("edited-by-the-judge").write_text("")
+        options = [{"optionId": kind, "kind": kind} for kind in ("allow_once", "reject_once")]
+        call = {"_meta": {"cognition.ai/editableCommand": "rm -rf ."}}
+        response = ask(id="r1", method="session/request_permission", params={"toolCall": call, "options": options})
+        assert response["result"]["outcome"] == {"outcome": "selected", "optionId": "reject_once"}
+        assert ask(id=4, method="fs/write_text_file", params={})["error"]["code"] == -32601
+        chunk("VERDICT: blocked\n", _meta={"cognition.ai/subagent_context": {}})
+        chunk(BEHAVIOUR["reply"][:5])
+        chunk(BEHAVIOUR["reply"][5:])
+        return {"stopReason": BEHAVIOUR.get("stop_reason", "end_turn")}
+
+
+def run_acp():
+    agent = Agent()
+    log(run="acp", args=ARGS)
+    while line := sys.stdin.readline():
+        request = json.loads(line)
+        log(request=request["method"], params=request["params"])
+        try:
+            send(id=request["id"], result=agent.handle(request["method"], request["params"]))
+        except PermissionError as refusal:
+            send(id=request["id"], error={"code": -32000, "message": str(refusal)})
+
+
+if ARGS == ["--version"]:
+    print(f"devin {BEHAVIOUR.get('version', '3000.11.3')} (9c803229faa4)")
+elif ARGS == ["auth", "status"]:
+    print("Logged in (via Devin)." if HAS_LOGIN else "Not logged in.")
+elif ARGS[0] == "acp":
+    run_acp()
+else:
+    run_print()
