@@ -41,7 +41,7 @@ char *store_log(Store *store, const ObjectId *since, const ObjectId *until)
     if (!*until->hex || object_id_equal(since, until))
         return NULL;
     g_autofree char *excluded = *since->hex ? g_strconcat("^", since->hex, NULL) : NULL;
-    const GitCall call = { .args = LIST("rev-list", "--oneline", "--no-decorate", "--max-count", MAX_LOGGED, until->hex, excluded) };
+    const GitCall call = { .args = LIST("rev-list", "--oneline", "--max-count=" MAX_LOGGED, until->hex, excluded) };
     GString *out = run_git(store, &call, NULL);
     return out ? g_string_free(out, false) : g_strdup("(git could not list them)\n");
 }
@@ -63,7 +63,7 @@ GArray *store_commits_since(Store *store, const ObjectId *since, GError **error)
 {
     g_autoptr(GArray) commits = g_array_new(false, false, sizeof(Commit));
     g_autofree char *excluded = *since->hex ? g_strconcat("^", since->hex, NULL) : NULL;
-    bool ok = add_commits(commits, store, LIST("rev-list", "--ignore-missing", "--format=%T", "--max-count", MAX_SEARCHED, "--branches", "HEAD", excluded), error) &&
+    bool ok = add_commits(commits, store, LIST("rev-list", "--ignore-missing", "--format=%T", "--max-count=" MAX_SEARCHED, "--branches", "HEAD", excluded), error) &&
               (!excluded || add_commits(commits, store, LIST("rev-list", "--ignore-missing", "--format=%T", "--no-walk", since->hex), error));
     return ok ? g_steal_pointer(&commits) : NULL;
 }
