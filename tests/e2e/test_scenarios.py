@@ -184,6 +184,7 @@ def test_a_hook_killed_in_a_snapshot_harms_no_submodule(world, agent):
     inner = "find lib nested .git/modules -type f -exec cksum {} + | sort"
     before = world.sh(inner)
     world.write(".gitattributes", "*.txt filter=slow\n")
+    world.write("a.txt", "two\n")
     hook = agent.stop_in_background()
     eventually((world.home / "begun").exists)
     hook.kill()

@@ -92,6 +92,9 @@ class Editor:
     def settle(self):
         time.sleep(0.03)  # so that stamps stop being racy, and the cache is trusted
 
+    def attributes(self):
+        return {path: path.is_file() and path.read_bytes() for path in self.world.repo.rglob(".gitattributes")}
+
     def step(self):
         edits = [
             self.create, self.create, self.create, self.overwrite, self.overwrite, self.delete, self.rename, self.chmod,
@@ -99,7 +102,12 @@ class Editor:
         ]
         chosen = self.random.choices(edits, k=self.random.randint(1, 3))
         for edit in chosen:
+            before = self.attributes()
             edit()
+            # git applies new attributes to a tracked file only once it has been touched.
+            if self.attributes() != before:
+                time.sleep(0.01)
+                self.world.sh("find . -name .git -prune -o -type f -exec touch -d '-%d days' {} +" % self.random.randrange(1, 9999))
         return [edit.__name__ for edit in chosen]
 
 

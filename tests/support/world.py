@@ -191,6 +191,7 @@ class World:
             "G_DEBUG": "fatal-warnings",
             "G_SLICE": "always-malloc",
             "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+            "LSAN_OPTIONS": f"suppressions='{SUPPORT}/leaks.supp':print_suppressions=0",
             "ASAN_OPTIONS": "verify_asan_link_order=0",
         }
         (self.home / ".gitconfig").write_text(
