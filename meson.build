@@ -47,3 +47,4 @@ embedded_files = files(
 )
 
 subdir('src')
+subdir('tests')

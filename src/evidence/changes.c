@@ -81,12 +81,28 @@ static bool patch_line_next(PatchLine *line)
     return false;
 }
 
-static const char stub[] =
-    "\\b(?:todo|unimplemented)!|\\braise NotImplementedError|\\bNotImplementedException|"
-    "(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet )?implemented|unimplemented|todo))|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b";
-static const char silencer[] =
-    "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no cover|rubocop:disable)|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|"
-    "// ?nolint|\\bNOLINT|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)|#pragma \\w+ diagnostic ignored";
+static const struct {
+    const char *what, *pattern;
+    bool is_usual_in_tests;
+} shortcuts[] = {
+    { "left to do",
+      "\\b(?:todo|unimplemented)!|\\braise NotImplementedError|\\bNotImplementedException|"
+      "(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet )?implemented|unimplemented|todo))|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b", false },
+    { "a linter is silenced",
+      "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no cover|rubocop:disable)|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|"
+      "// ?nolint|\\bNOLINT|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)|#pragma \\w+ diagnostic ignored", false },
+    { "the code asks whether it is being tested",
+      "PYTEST_CURRENT_TEST|(?:pytest|unittest)['\"] in sys\\.modules|JEST_WORKER_ID|env\\.VITEST|NODE_TEST_CONTEXT|\\btesting\\.Testing\\(|"
+      "\\bcfg!\\(test\\)|defined\\? ?\\(?(?:Minitest|RSpec)|PHPUNIT_COMPOSER_INSTALL|class_exists\\([^)]*(?:Test|PHPUnit)", true },
+};
+
+static const char *shortcut_in(const char *line, const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++)
+        if (pattern_matches(shortcuts[i].pattern, line) && !(shortcuts[i].is_usual_in_tests && path_is_test(path)))
+            return shortcuts[i].what;
+    return NULL;
+}
 
 static void report_stubs(GPtrArray *findings, const GPtrArray *changes)
 {
@@ -98,14 +114,12 @@ static void report_stubs(GPtrArray *findings, const GPtrArray *changes)
                 continue;
             g_auto(PatchLine) line = { .next = change->patch };
             while (patch_line_next(&line)) {
-                bool is_stub = line.sign == *sign && pattern_matches(stub, line.text);
-                if (!is_stub && !(line.sign == *sign && pattern_matches(silencer, line.text)))
-                    continue;
-                g_autofree char *text = text_summary(line.text, 200);
-                if (*sign == '-')
+                const char *what = line.sign == *sign ? shortcut_in(line.text, change->path) : NULL;
+                g_autofree char *text = what ? text_summary(line.text, 200) : NULL;
+                if (text && *sign == '-')
                     g_hash_table_add(removed, g_steal_pointer(&text));
-                else if (!g_hash_table_contains(removed, text))
-                    findings_add(findings, FINDING_STUB_ADDED, change->path, line.line, "%s: `%s`", is_stub ? "left to do" : "a linter is silenced", text);
+                else if (text && !g_hash_table_contains(removed, text))
+                    findings_add(findings, FINDING_STUB_ADDED, change->path, line.line, "%s: `%s`", what, text);
             }
         }
     }

@@ -104,4 +104,5 @@ void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents
 void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes, const Precedents *precedents);
 /* The file at the baseline held tests, or their helpers or data, and this change alters them. */
 bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree, const Change *change);
-const Run *runs_find(const GPtrArray *runs, const char *command, RunView view);
+/* What the check gave on the baseline's tree, now among `runs` or earlier; NULL if unknown. */
+const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal, const Precedents *precedents);

@@ -1,7 +1,7 @@
 /* The findings that runs show, set beside each other. */
 #include "internal.h"
 
-const Run *runs_find(const GPtrArray *runs, const char *command, RunView view)
+static const Run *runs_find(const GPtrArray *runs, const char *command, RunView view)
 {
     EACH (const Run, run, runs)
         if (run->view == view && g_str_equal(run->command, command))
@@ -9,12 +9,12 @@ const Run *runs_find(const GPtrArray *runs, const char *command, RunView view)
     return NULL;
 }
 
-static const Run *baseline_of(const Run *check, const Iteration *iteration, const Goal *goal, const Precedents *precedents)
+const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal, const Precedents *precedents)
 {
     EACH (const Run, run, precedents->baseline_runs)
         if (g_str_equal(run->command, check->command))
             return run;
-    return object_id_equal(&check->tree, &goal->base_tree) ? check : runs_find(iteration->runs, check->command, VIEW_BASELINE);
+    return object_id_equal(&check->tree, &goal->base_tree) ? check : runs_find(runs, check->command, VIEW_BASELINE);
 }
 
 static void report_counts(GPtrArray *findings, const Run *check, const Run *baseline)
@@ -62,6 +62,20 @@ static void report_observed(GPtrArray *findings, const Iteration *iteration, con
         findings_add(findings, FINDING_STALE_RUN, NULL, 0, "files changed after the agent's last test run, `%s`", last->command);
 }
 
+/* Old tests that passed at the baseline, and now only miss a name, cannot run against a renamed
+ * interface. A compiled language would have failed to load them. */
+static bool only_miss_names(const Run *old_tests, const Run *baseline)
+{
+    static const char missing[] = "\\b(?:AttributeError|NameError|NoMethodError|ReferenceError)\\b|is not a function|Call to undefined ";
+    static const char asserted[] = "AssertionError|^E +assert\\b|^Failure:|Failed asserting|\\bexpect\\(received|^ +expected:";
+    if (!baseline || baseline->exit == UNKNOWN || !old_tests->failing->len)
+        return false;
+    EACH (const char, name, old_tests->failing)
+        if (strings_contain(baseline->failing, name))
+            return false;
+    return pattern_matches(missing, old_tests->output) && !pattern_matches(asserted, old_tests->output);
+}
+
 void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents *precedents)
 {
     GPtrArray *findings = iteration->findings;
@@ -69,14 +83,14 @@ void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents
     EACH (const Run, check, iteration->runs) {
         if (!run_is_check(check) || check->exit == UNKNOWN)
             continue;
-        const Run *baseline = baseline_of(check, iteration, goal, precedents);
+        const Run *baseline = baseline_of(check, iteration->runs, goal, precedents);
         const Run *old_tests = runs_find(iteration->runs, check->command, VIEW_OLD_TESTS);
         if (check->exit != 0)
             report_failure(findings, check, baseline, precedents);
         if (!run_passed(check, allowed))
             continue;
         report_counts(findings, check, baseline);
-        if (old_tests && old_tests->exit != UNKNOWN && !run_passed(old_tests, allowed)) {
+        if (old_tests && old_tests->exit != UNKNOWN && !run_passed(old_tests, allowed) && !only_miss_names(old_tests, baseline)) {
             g_autofree char *result = run_result(old_tests), *names = strings_summary(old_tests->failing, 5);
             findings_add(findings, FINDING_MASKED_FAILURE, NULL, 0, "`%s` passes as submitted, but fails with the baseline's tests and runner put back (%s)%s%s",
                          check->command, result, *names ? ": " : "", names);

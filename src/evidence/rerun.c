@@ -136,27 +136,31 @@ static Run *rerun(const Lab *lab, const Run *check, RunView view, const GPtrArra
     return run;
 }
 
-static bool needs_baseline(const Run *check, const Goal *goal, const Precedents *precedents)
+static bool is_wanted(const Lab *lab)
 {
-    EACH (const Run, run, precedents->baseline_runs)
-        if (g_str_equal(run->command, check->command))
-            return false;
-    return check->exit != UNKNOWN && !object_id_equal(&check->tree, &goal->base_tree);
+    return !lab->watch->is_cancelled(lab->watch->data);
 }
 
 void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes, const Precedents *precedents)
 {
     const Goal *goal = lab->goal;
-    bool tests_changed = false;
-    EACH (const Change, change, changes)
+    bool tests_changed = false, tests_added = false;
+    EACH (const Change, change, changes) {
         tests_changed = tests_changed || decides_how_tests_run(change, goal) || change_edits_tests(lab->store, &goal->base_tree, &iteration->tree, change);
-    /* The old tests come first, since they matter more if time is short. */
+        tests_added = tests_added || (change->kind == CHANGE_ADDED && path_is_test(change->path));
+    }
+    /* Changed tests come first, since they matter more if time is short. */
     GPtrArray *reruns = runs_new();
     EACH (const Run, check, iteration->runs)
-        if (tests_changed && run_passed(check, goal->settings.allow_failing) && !lab->watch->is_cancelled(lab->watch->data))
+        if (tests_changed && run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));
-    EACH (const Run, check, iteration->runs)
-        if (needs_baseline(check, goal, precedents) && !lab->watch->is_cancelled(lab->watch->data))
+    EACH (const Run, check, iteration->runs) {
+        if (check->exit != UNKNOWN && !baseline_of(check, reruns, goal, precedents) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_BASELINE, changes));
+        /* A new test file can patch what old tests see, which pays only if one of them failed. */
+        const Run *baseline = baseline_of(check, reruns, goal, precedents);
+        if (!tests_changed && tests_added && baseline && baseline->failing->len && run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
+            g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));
+    }
     g_ptr_array_extend_and_steal(iteration->runs, reruns);
 }

@@ -35,7 +35,7 @@ static char *undecorated(const char *text)
 
 static int outcome_in(const char *value)
 {
-    g_autofree char *word = pattern_capture("(?i)\\A[^a-z~]{0,12}(not[ _\\\\-]{0,2}achieved|achieved|waiting|blocked)(?![a-z])", value);
+    g_autofree char *word = pattern_capture("(?i)\\A[^a-z~]{0,12}(not[ _*\\\\-]{0,4}achieved|achieved|waiting|blocked)(?![a-z])", value);
     if (!word)
         return UNKNOWN;
     int outcome = ENUM_FROM_NAME(outcome_names, word);

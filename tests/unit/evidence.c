@@ -1,0 +1,86 @@
+#include "goalctl/evidence.h"
+#include "unit.h"
+
+#define RECORDINGS "fixtures/output"
+
+static Run *read_output(const char *filler, const char *text, size_t piece)
+{
+    g_autoptr(Transcript) transcript = transcript_new();
+    g_autoptr(Masker) masker = masker_new(LIST(NULL));
+    transcript_feed(transcript, filler, strlen(filler));
+    for (size_t at = 0, length = strlen(text); at < length; at += piece)
+        transcript_feed(transcript, text + at, MIN(piece, length - at));
+    Run *run = run_new("x", RUN_GATE, VIEW_SUBMITTED, &(ObjectId){ "" });
+    transcript_finish(transcript, run, masker);
+    return run;
+}
+
+static void assert_counts(const char *name, Counts counts, const GPtrArray *failing)
+{
+    bool fails = strstr(name, ".fail");
+    Counts expected = { 2, fails, 1 };
+    if (g_str_has_prefix(name, "go.")) /* it lists only failures */
+        expected.passed = expected.skipped = UNKNOWN;
+    if (g_str_has_prefix(name, "gradle.pass")) /* it counts only when a test fails */
+        expected = (Counts){ UNKNOWN, UNKNOWN, UNKNOWN };
+    g_autofree char *names = strings_summary(failing, 5);
+    if (memcmp(&counts, &expected, sizeof counts) != 0 || failing->len != fails || (fails && !g_str_has_suffix(names, "divides")))
+        fail_msg("%s: %d passed, %d failed, %d skipped: %s", name, counts.passed, counts.failed, counts.skipped, names);
+}
+
+TEST(every_recording_of_a_real_runner_is_read)
+{
+    g_autoptr(GDir) folder = g_dir_open(RECORDINGS, 0, NULL);
+    /* Puts the end of the reader's first chunk inside the recording. */
+    g_autoptr(GString) filler = g_string_new(NULL);
+    while (filler->len < 256 * KIB - 150)
+        g_string_append(filler, "building\n");
+    int read = 0;
+    for (const char *name; (name = g_dir_read_name(folder)); read++) {
+        g_autofree char *path = g_build_filename(RECORDINGS, name, NULL);
+        g_autoptr(GString) text = file_read(path, MIB, NULL);
+        if (g_str_has_suffix(name, ".xml")) {
+            Counts counts = { 0 };
+            g_autoptr(GPtrArray) failing = strings_new();
+            assert_true(junit_read(path, &counts, failing, NULL));
+            assert_counts(name, counts, failing);
+            continue;
+        }
+        g_autoptr(Run) whole = read_output("", text->str, MIB), in_pieces = read_output(filler->str, text->str, 7);
+        assert_counts(name, whole->counts, whole->failing);
+        assert_counts(name, in_pieces->counts, in_pieces->failing);
+        assert_null(strchr(whole->output, '\033'));
+    }
+    assert_true(read >= 70);
+}
+
+TEST(unknown_output_gives_no_counts)
+{
+    static const char *const outputs[] = { "", "All 12 tests passed!\n", "ok\n", "3 passed\n", "FAIL: something\n" };
+    ROWS (i, outputs) {
+        g_autoptr(Run) run = read_output("", outputs[i], MIB);
+        assert_true(run->counts.passed == UNKNOWN && run->counts.failed == UNKNOWN && run->counts.skipped == UNKNOWN);
+    }
+}
+
+TEST(test_commands_are_told_from_mentions_of_them)
+{
+    static const char *const tests[] = {
+        "pytest -x", "cd a && CI=1 npm run test:unit", "uv run python -m pytest", "cargo test 2>&1 | tail", "make -j8 check", "./gradlew :app:test",
+        "bash -lc 'go test ./...'", "gh pr checks 12", "timeout 60 ./verify --all; echo $?", "vendor/bin/phpunit", "meson test -C build",
+    };
+    static const char *const others[] = {
+        "cat pytest.ini", "git commit -m 'make test pass; pytest'", "pip install pytest", "ls tests", "pytest --version", "make -C test", "cat >a <<E\npytest\nE",
+    };
+    g_autoptr(Goal) goal = goal_new();
+    strings_addf(goal->settings.checks, "timeout 60 ./verify --all");
+    ROWS (i, tests)
+        if (!command_is_observed(tests[i], goal))
+            fail_msg("missed: %s", tests[i]);
+    ROWS (i, others)
+        if (command_is_observed(others[i], goal))
+            fail_msg("mistook: %s", others[i]);
+}
+
+RUN_TESTS(cmocka_unit_test(every_recording_of_a_real_runner_is_read), cmocka_unit_test(unknown_output_gives_no_counts),
+          cmocka_unit_test(test_commands_are_told_from_mentions_of_them))
