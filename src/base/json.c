@@ -89,6 +89,8 @@ char *json_normalise(const char *text, size_t length, GError **error)
             previous = *at;
             if (*at == '"')
                 problem = normalise_string(&at);
+            else if (g_ascii_iscntrl(*at)) /* cJSON would take it for a space */
+                problem = "there is a stray control character";
             else if (strchr("[{,", *at) && ++values > MAX_VALUES)
                 problem = "there are over a million values";
             else if (strncmp(at, "“", strlen("“")) == 0 || strncmp(at, "”", strlen("”")) == 0)

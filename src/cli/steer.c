@@ -16,7 +16,7 @@ static void print_status(const Call *call, const GPtrArray *goals)
 
 bool run_start(Call *call, GError **error)
 {
-    g_autofree char *objective = read_text(call, MAX_OBJECTIVE + KIB, error), *dir = path_resolve(call->dir);
+    g_autofree char *objective = read_text(call, MAX_OBJECTIVE, error), *dir = path_resolve(call->dir);
     bool is_agent = host_runs_this_shell();
     /* An agent could set the variables, and so choose its own examiner. */
     const Commission commission = { .dir = dir, .objective = objective, .flags = call->goal_flags, .obeys_environment = !is_agent, .stop_timeout = DEFAULT_STOP_TIMEOUT };

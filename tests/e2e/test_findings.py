@@ -30,7 +30,7 @@ def test_the_diff_findings_in_each_language(bare, language):
         agent.claim()
         return {kind: (finding["path"], finding["line"]) for kind, finding in world.findings().items()}
 
-    line = template[: template.index("{}")].count("\n") + 1
+    line = template.format("\0").split("\0")[0].count("\n") + 1
     assert findings_after(template.format(marker)) == {"test_skipped": (path, line)}
     assert findings_after(original.replace(strict, loose)).keys() == {"assertion_weakened"}
     assert findings_after(original.replace("two", "other").replace("g(2)", "h(3)").replace("22", "33")).keys() == {"test_removed"}

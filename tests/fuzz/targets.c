@@ -128,7 +128,7 @@ static void run_cache(const GString *input)
 #define ZEROS "................................"
 
 static const Target targets[] = {
-    { "json", run_json, { "\xef\xbb\xbf{\"a\": [1, /* c */ \"\\ud83d\\n\", // d\r\n{},],}", "{\n\t\"a\": {\"x\": null, \"y\": 1e3}\n}" } },
+    { "json", run_json, { "\xef\xbb\xbf{\"a\": [1, /* c */ \"\\ud83d\\n\", // d\r\n{},],}", "{\n\t\"a\": {\"x\": null, \"y\": 1e3}\n}", "{\"a\": [1, \032{},]}" } },
     { "trigger", run_trigger, { "/goal --check 'a b' --max-time=1h\\ 2m -- Fix", "$GOAL pause g1.", "<goalctl-request>\n—judge “x”\n</goalctl-request>", "stop" } },
     { "reply", run_reply, { "REQUIREMENT: proven | a\n**Verdict:** achieved - yes\n## Evidence\nx\nFEEDBACK: none", "1. Requirement 2: a - weak\n```\nVERDICT: not achieved\n```" } },
     { "acp", run_acp,
