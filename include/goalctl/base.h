@@ -95,6 +95,8 @@ const GRegex *pattern(const char *source);
 bool pattern_matches(const char *source, const char *text);
 /* The first group of the first match, or NULL. */
 char *pattern_capture(const char *source, const char *text);
+/* `replacement` may name groups, as in \1. NULL if the text is more than the matcher can take. */
+char *pattern_replace(const char *source, const char *text, const char *replacement);
 
 /* A file of the source tree that was compiled in, such as "prompts/judge.md". */
 const char *embedded_file(const char *path);

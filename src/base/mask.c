@@ -91,7 +91,7 @@ char *masker_apply(const Masker *masker, const char *text)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         g_autofree char *before = masked;
-        masked = g_regex_replace_literal(pattern(shapes[i]), before, -1, 0, MASK, 0, NULL);
+        masked = pattern_replace(shapes[i], before, MASK);
         if (!masked)
             return g_strdup(MASK);
     }

@@ -21,9 +21,8 @@
 static char *without_text(const char *command)
 {
     g_autofree char *opening = g_strndup(command, MAX_COMMAND);
-    g_autofree char *unwrapped = g_regex_replace(pattern("\\b(?:ba|z)?sh -\\w*c (?|\"([^\"]*+)\"|'([^']*+)')"), opening, -1, 0, "\\1", 0, NULL);
-    char *bare = g_regex_replace_literal(pattern("(?s)<<-? *[\"']?(\\w+)[\"']?.*?(?:\\n\\t*\\1$|\\z)|\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'"),
-                                         unwrapped ? unwrapped : opening, -1, 0, "TEXT", 0, NULL);
+    g_autofree char *unwrapped = pattern_replace("\\b(?:ba|z)?sh -\\w*c (?|\"([^\"]*+)\"|'([^']*+)')", opening, "\\1");
+    char *bare = pattern_replace("(?s)<<-? *[\"']?(\\w+)[\"']?.*?(?:\\n\\t*\\1$|\\z)|\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'", unwrapped ? unwrapped : opening, "TEXT");
     return bare ? bare : g_strdup("");
 }
 
@@ -40,17 +39,25 @@ static bool runs_check(const char *command, const char *check)
     return false;
 }
 
-bool command_runs_tests(const char *command, const Goal *goal)
+static bool is_a_check(const char *command, const Goal *goal)
 {
     EACH (const char, check, goal->settings.checks)
         if (runs_check(command, check))
             return true;
+    return runs_check(command, goal->detected_check);
+}
+
+bool command_runs_tests(const char *command, const Goal *goal)
+{
     g_autofree char *bare = without_text(command);
-    return runs_check(command, goal->detected_check) || pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
+    return is_a_check(command, goal) || pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
 }
 
 bool command_is_observed(const char *command, const Goal *goal)
 {
+    /* This is asked at every tool call, and most hold no word that is worth a closer look. */
+    if (!pattern_matches("test|check|verify|spec|[tn]ox|jest|mocha|ava|unit|prove|bats|npm|yarn|bun|gh |glab ", command))
+        return is_a_check(command, goal);
     g_autofree char *bare = without_text(command);
     return command_runs_tests(command, goal) ||
            pattern_matches(START "(?:gh (?:pr checks|run (?:view|watch|list))|glab ci (?:status|view|get))\\b", bare);

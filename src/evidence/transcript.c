@@ -73,7 +73,7 @@ static void add_match(Tally *tally, const GMatchInfo *match)
     const char *name = group_text(match, "name", &length);
     if (name && length && tally->names->len < MAX_FAILING_NAMES) {
         g_autofree char *raw = g_strndup(name, (size_t)length);
-        g_autofree char *joined = g_regex_replace_literal(pattern("\\n +"), raw, -1, 0, " > ", 0, NULL);
+        g_autofree char *joined = pattern_replace("\\n +", raw, " > ");
         g_ptr_array_add(tally->names, text_summary(joined, 500));
     }
     bool has_total = add_group(&tally->total, match, "total"), has_count = has_total;

@@ -1,4 +1,4 @@
-/* Refs go through git, which reads every ref format and shallow history. */
+/* Refs mostly go through git, which reads every ref format and shallow history. */
 #include "internal.h"
 
 #include <string.h>
@@ -16,8 +16,11 @@ static bool resolve(Store *store, const char *revision, const char *type, Object
 
 bool store_head(Store *store, ObjectId *head, GError **error)
 {
-    *head = object_id(NULL);
-    return !store->place->git_dir || resolve(store, "HEAD", "commit", head, error);
+    /* libgit2 is quicker than git if it is open already, but to it a reftable's HEAD is unborn. */
+    git_oid oid;
+    bool is_known = store->repository && !store->is_self_contained && git_reference_name_to_id(&oid, store->repository, "HEAD") == 0;
+    *head = is_known ? id_from_oid(&oid) : object_id(NULL);
+    return is_known || !store->place->git_dir || resolve(store, "HEAD", "commit", head, error);
 }
 
 bool store_resolve(Store *store, const char *revision, Commit *commit, GError **error)

@@ -28,6 +28,21 @@ void store_free(Store *store)
     g_free(store);
 }
 
+/* A libgit2 built on mbedTLS parses every CA certificate when it starts, which is a fifth of a
+ * Stop. We leave all transport to git, so these two take the place of mbedTLS's own. */
+int mbedtls_x509_crt_parse_file(void *chain, const char *path);
+int mbedtls_x509_crt_parse_path(void *chain, const char *path);
+
+int mbedtls_x509_crt_parse_file(G_GNUC_UNUSED void *chain, G_GNUC_UNUSED const char *path)
+{
+    return 0;
+}
+
+int mbedtls_x509_crt_parse_path(G_GNUC_UNUSED void *chain, G_GNUC_UNUSED const char *path)
+{
+    return 0;
+}
+
 void libgit2_start(void)
 {
     static bool is_started;

@@ -129,7 +129,7 @@ static char *with_labels_on_lines(const char *reply)
     g_autoptr(GString) plain = g_string_new(NULL);
     text_append_uncoloured(plain, reply, strlen(reply));
     g_autofree char *valid = g_utf8_make_valid(text_without_bom(plain->str), -1);
-    return g_regex_replace_literal(pattern("(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENT):)|(?<=[a-z.;]) (?=(?:EVIDENCE|FEEDBACK):)"), valid, -1, 0, "\n", 0, NULL);
+    return pattern_replace("(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENT):)|(?<=[a-z.;]) (?=(?:EVIDENCE|FEEDBACK):)", valid, "\n");
 }
 
 Verdict *reply_read(const char *reply, const char *fence, GError **error)
