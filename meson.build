@@ -48,3 +48,16 @@ embedded_files = files(
 
 subdir('src')
 subdir('tests')
+
+scdoc = find_program('scdoc', required: false)
+if scdoc.found()
+  custom_target(
+    input: 'docs/goalctl.1.scd',
+    output: 'goalctl.1',
+    command: scdoc,
+    feed: true,
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif

@@ -1,0 +1,160 @@
+goalctl(1)
+
+# NAME
+
+goalctl - keep a coding agent working until a judge, given real evidence, agrees that it is done
+
+# SYNOPSIS
+
+*goalctl* [*-C* _PATH_] _COMMAND_ [_OPTIONS_] [_ARGUMENTS_]
+
+# DESCRIPTION
+
+After *goalctl install*, type */goal* _objective_ in Devin or Claude Code, or *$goal* _objective_ in
+Codex. Hooks then keep the agent from stopping until a separate, read-only judge agrees that the
+objective is met. The judge reads what goalctl recorded itself: a snapshot of the work tree at every
+stop, and the output of the checks.
+
+A _GOAL_ is an id such as g1; without one, a command means the only live goal, or else the newest.
+An _ITER_ is g1:3, or 3 for that goal's. Iteration 0 is the baseline. A _TIME_ is written as 90s, 10m
+or 1h30m. A _GLOB_ is a git pathspec.
+
+# COMMANDS
+
+*install* [*--host* _HOST_] [*--project*] [*--stop-timeout* _TIME_]
+	Add the hooks, the skills and the agent's verbs to the settings of devin (the default), claude or
+	codex. A claim's checks and judge must fit in the Stop hook's time-out, 20m by default.
+
+*uninstall* [*--host* _HOST_] [*--project*]
+	Take them out again. The history of goals stays.
+
+*doctor* [*--host* _HOST_] [*--judge*]
+	Examine hosts, hooks, judge, checks, sandbox and ledger, and name the cure for each fault. With
+	*--judge*, also make one small call to the judge.
+
+*demo* [*--keep*]
+	Play a sample goal in a scratch repository, with a scripted agent and no model.
+
+*start* [_GOAL OPTIONS_] _OBJECTIVE_
+	Start a goal that the next session in this folder takes. With - the objective is read from stdin.
+
+*status* [_GOAL_] [*--all*]
+	Show the state, the last activity, what is running now and the next command.
+
+*pause* [_GOAL_], *resume* [_GOAL_], *clear* [_GOAL_]
+	Let the agent stop; go on with fresh counters; drop the goal and keep its history.
+
+*done* _EVIDENCE_, *blocked* _WHY_, *wait* {*--for* _TIME_ | *--pid* _N_} _WHY_
+	The agent's verbs, which take effect at its next stop. *--goal* _GOAL_ names the goal, and - reads
+	the text from stdin.
+
+*history* [_GOAL_] [*--all*] [*-i*, *--interactive*] [*--html* _FILE_]
+	List the iterations, browse them in the terminal, or write them as one page.
+
+*show* [_ITER_] [*--prompt* | *--reply* | *--report* | *--output* _N_]
+	Show one iteration, or one part of it exactly as it was stored.
+
+*diff* [_ITER_ [_ITER_]] [*--stat*] [*--* _PATH_...]
+	Print a patch that *git apply* takes. With one _ITER_ it starts from the baseline.
+
+*log* [_GOAL_]
+	Show the judge's replies and failures, and every verdict.
+
+*restore* _ITER_ [*-n*, *--dry-run*] [*--* _PATH_...]
+	Put that iteration's files back, and print the command that undoes it.
+
+*rejudge* _ITER_ [*--judge* _JUDGE_] [*--judge-model* _MODEL_] [*--judge-timeout* _TIME_]
+	Give a claim's stored evidence to a judge again. It changes no state.
+
+*notes* *export* [_GOAL_] [*--commit* _REV_], *notes* *push* [_REMOTE_], *notes* *fetch* [_REMOTE_]
+	Write verdicts under refs/notes/goal on the commits that have the judged tree, and share them.
+
+*verify* [_REV_] [*--markdown*]
+	Exit 0 only if the newest verdict in the notes for exactly that commit's tree is achieved.
+
+*gc* [*--older-than* _TIME_] [*-n*, *--dry-run*]
+	Free the snapshots, output and refs of finished goals that have been idle for 14 days.
+
+*snapshot*
+	Take a snapshot, and print its tree id.
+
+*hook* [*--host* _HOST_] [*--scope* _SCOPE_] [*--stop-timeout* _TIME_], *stop*
+	Act on one event from a host, read from stdin. *stop* is the Stop hook's old name.
+
+*acp-oneshot* [*--judge-model* _MODEL_] [*--judge-timeout* _TIME_]
+	Send stdin to *devin acp* in its read-only mode, and print the answer.
+
+*complete* *--* _WORD_...
+	List what the last word may become, for a shell's completion.
+
+*help* [_COMMAND_]
+	List the commands, or one command's options, as *--help* does.
+
+Commands that read take *--json*. Those that print pages take *--color*[=_WHEN_], *--no-color* and
+*--no-pager*. *-C* _PATH_, or *--dir* _PATH_, acts as if run in that folder.
+
+# GOAL OPTIONS
+
+These go before the objective, after */goal* or *goalctl start*, and are frozen when the goal starts.
+
+*--check* _CMD_
+	A command that must pass at each claim. It may be repeated. With none, the project's usual test
+	command is run as evidence, unless *--no-checks* is given.
+
+*--check-timeout* _TIME_
+	How long each check may take; 10m by default.
+
+*--protect* _GLOB_, *--exclude* _GLOB_, *--junit* _GLOB_, *--allow-failing* _TEST_
+	Paths that must not change; paths not to snapshot; reports that the checks write; a test that a
+	check may fail. Each may be repeated.
+
+*--judge* _JUDGE_
+	devin, claude, codex, acp:_COMMAND_, cmd:_COMMAND_ or checks. The default is the host's own.
+
+*--judge-model* _MODEL_, *--judge-timeout* _TIME_, *--prompt-kib* _N_
+	The judge's model; its time, 300s by default; the size of its prompt, 128 by default.
+
+*--trust-tests*
+	Let the checks judge accept changed tests.
+
+*--wait-for* _CMD_
+	A command that returns when the outside event that the judge is waiting for has happened.
+
+*--max-iterations* _N_, *--max-time* _TIME_, *--max-claims* _N_
+	Pause on reaching one. 0 is no cap; only claims have one by default, of 25.
+
+*--stall-idle* _N_, *--stall-no-progress* _N_
+	Pause after so many stops in a row with no activity (3), or with no progress (10).
+
+*--notify* _CMD_
+	Runs whenever the goal stops being active.
+
+*--no-sandbox*
+	Run the checks and the judge unconfined. There are then no reruns.
+
+*--dir* _PATH_
+	The goal's folder.
+
+# EXIT STATUS
+
+0 for success, 1 for failure and 2 for misuse. *hook* and *stop* always exit 0.
+
+# ENVIRONMENT
+
+*GOALCTL_JUDGE*, and likewise each other goal option, gives a default. *NO_COLOR* turns colour off.
+The pager is git's.
+
+# FILES
+
+_.git/goal/_
+	The ledger and the snapshots. Outside git they are under _~/.local/state/goalctl/_.
+
+_.devin/goal/_
+	The agent's report and claims. It ignores itself.
+
+_.devin/goal.json_, _~/.config/goalctl/config.json_
+	The project's settings and the user's.
+
+# SEE ALSO
+
+*git-notes*(1), *bwrap*(1), and the manual in the docs folder of the source.
