@@ -19,7 +19,7 @@
 
 /* Visits a GPtrArray that holds no NULL. */
 #define EACH(Type, item, array)                                                                    \
-    for (Type *item, **item##_slot = (Type **)(array)->pdata;                                      \
+    for (Type * item, **item##_slot = (Type **)(array)->pdata;                                     \
          item##_slot && item##_slot < (Type **)(array)->pdata + (array)->len &&                    \
          ((item) = *item##_slot);                                                                  \
          item##_slot++)

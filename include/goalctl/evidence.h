@@ -11,7 +11,8 @@ typedef struct Transcript Transcript;
 
 Transcript *transcript_new(void);
 void transcript_feed(Transcript *transcript, const char *bytes, size_t length);
-/* Sets the run's counts, failing names and masked output. Unknown output leaves the counts unknown. */
+/* Sets the run's counts, failing names and masked output. Unknown output leaves the counts unknown.
+ */
 void transcript_finish(Transcript *transcript, Run *run, const Masker *masker);
 void transcript_free(Transcript *transcript);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
@@ -49,10 +50,13 @@ typedef struct {
 void precedents_clear(Precedents *precedents);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Precedents, precedents_clear)
 
-/* Adds reruns and findings to an iteration whose checks have run. `changes` are since the baseline. */
-bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory, const GPtrArray *changes,
-                 const Precedents *precedents, GError **error);
+/* Adds reruns and findings to an iteration whose checks have run. `changes` are since the baseline.
+ */
+bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
+                 const GPtrArray *changes, const Precedents *precedents, GError **error);
 /* Adds only the findings that the difference between two trees shows. */
-void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree, const GPtrArray *changes);
+void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree,
+                        const GPtrArray *changes);
 /* The tests that the baseline had, or the way that they are run, are no longer the same. */
-bool tests_were_edited(Store *store, const Goal *goal, const Iteration *iteration, const GPtrArray *changes);
+bool tests_were_edited(Store *store, const Goal *goal, const Iteration *iteration,
+                       const GPtrArray *changes);

@@ -22,7 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 typedef struct Pathspec Pathspec;
 
 /* `patterns` are relative to `prefix` ("" or "sub/") within the work tree at `root`. */
-Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix, GError **error);
+Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix,
+                       GError **error);
 bool pathspec_matches(const Pathspec *pathspec, const char *path); /* with no pattern, never */
 void pathspec_free(Pathspec *pathspec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pathspec, pathspec_free)
@@ -44,28 +45,33 @@ typedef struct {
 } Snapshot;
 
 /* The tree that `git add -A && git write-tree` would give, less what `skipped` names. */
-bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options, GError **error);
+bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options,
+                   GError **error);
 void snapshot_clear(Snapshot *snapshot);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
 
 /* The text of every ignore rule in force at an inventory, for ignore_newly_hidden. */
 char *ignore_rules_capture(Store *store, const Snapshot *inventory, GError **error);
 /* The ignored paths that `earlier_rules` did not hide. */
-GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const char *earlier_rules, GError **error);
+GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const char *earlier_rules,
+                               GError **error);
 /* Those of `paths` that today's rules ignore, whether or not they are tracked. */
 GPtrArray *ignore_check(Store *store, const GPtrArray *paths, GError **error);
 /* The same for the .gitignore files that a snapshot holds. */
-GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths, GError **error);
+GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths,
+                           GError **error);
 
 /* Removes the private objects that none of the `trees` (in hex) reaches, and adds up their size. */
-bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *bytes, GError **error);
+bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *bytes,
+                 GError **error);
 
 /* ---- Reading snapshots ---- */
 
 typedef enum { DIFF_PATHS, DIFF_COUNTS, DIFF_PATCHES } DiffDetail;
 
 /* Changes, by path. DIFF_PATHS finds no renames. No attribute can hide a patch's text. */
-GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail, GError **error);
+GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail,
+                      GError **error);
 /* Masks the patches, and withholds those of .env-like and filtered files. */
 void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker);
 /* A patch that `git apply` takes, of all or `only` some paths. Adds to `omitted` the paths whose
@@ -79,7 +85,8 @@ bool store_is_filtered(Store *store, const char *path);
 /* store_extract can give back what the snapshot saw. */
 bool store_can_extract(Store *store, const ObjectId *tree, const char *path);
 /* Creates `destination` and its folders, as a checkout would. */
-bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination, GError **error);
+bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination,
+                   GError **error);
 
 /* ---- Commits and refs ---- */
 
@@ -102,7 +109,8 @@ bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **e
 /* Fails, saying why, where notes cannot be kept. */
 bool notes_available(Store *store, GError **error);
 /* Adds to the commit's note the attestations that it lacks, and counts them in `added`. */
-bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attestations, int *added, GError **error);
+bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attestations, int *added,
+                  GError **error);
 /* The attestations for commit->tree, on any commit, and those on `commit` for any tree. */
 GPtrArray *notes_search(Store *store, const Commit *commit, GError **error);
 /* The remote that git would push the current branch to. */

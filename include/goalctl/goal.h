@@ -25,21 +25,25 @@ void workspace_close(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 const Masker *workspace_masker(Workspace *workspace);
 /* A snapshot that is recorded nowhere, under the live goal's settings if there is one. */
-bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *warnings, GError **error);
+bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *warnings,
+                        GError **error);
 
 /* ---- Naming goals and iterations. An error lists what exists. ---- */
 
-/* This work tree's, oldest first. A dead owner reads as released, and a dead hook as doing nothing. */
+/* This work tree's, oldest first. A dead owner reads as released, and a dead hook as doing nothing.
+ */
 GPtrArray *goals_list(Workspace *workspace, GError **error);
 /* With no `name`: the only live goal, else the newest. */
 Goal *goal_find(Workspace *workspace, const char *name, GError **error);
 /* Reads "g1:3" or "3". A bare number is of `context` if given, else of the current goal. */
-Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context, int *n, GError **error);
+Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context, int *n,
+                          GError **error);
 
 typedef enum { VERB_PAUSE, VERB_RESUME, VERB_CLEAR, VERB_CLAIM } Verb;
 
 /* With no `name`: the one goal that `verb` could mean, looking first at those of `session`. */
-Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char *session, GError **error);
+Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char *session,
+                  GError **error);
 
 /* ---- Starting and steering ---- */
 
@@ -53,7 +57,8 @@ typedef struct {
 
 Goal *goal_start(const Commission *commission, GPtrArray *warnings, GError **error);
 /* Pauses, resumes or clears. A resumed goal goes to `adopter` if that is given. */
-bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter, GError **error);
+bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter,
+                  GError **error);
 /* Leaves a claim for the next Stop. It writes only the agent's folder. */
 bool goal_submit(const Goal *goal, const Claim *claim, GError **error);
 
@@ -73,7 +78,8 @@ typedef struct {
 } Restoration;
 
 /* `only` may be NULL. If it fails with `undo` set, some files may have been written. */
-bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only, bool dry_run, Restoration *result, GError **error);
+bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only, bool dry_run,
+                  Restoration *result, GError **error);
 void restoration_clear(Restoration *restoration);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Restoration, restoration_clear)
 
@@ -83,7 +89,8 @@ typedef struct {
 } Bench;
 
 /* A second opinion, which is logged and changes no state. */
-Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *bench, bool *is_outdated, GError **error);
+Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *bench,
+                      bool *is_outdated, GError **error);
 
 /* ---- Notes ---- */
 
@@ -93,11 +100,14 @@ typedef struct {
     bool differs;       /* the named commit has a tree that was never judged */
 } Export;
 
-/* Adds to `result`. With no `revision`, to each commit since the goal began that has a judged tree. */
-bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result, GError **error);
+/* Adds to `result`. With no `revision`, to each commit since the goal began that has a judged tree.
+ */
+bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result,
+                 GError **error);
 void export_clear(Export *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Export, export_clear)
-/* The paths in which `tree` differs from HEAD, in a line; NULL if it does not, or nobody can tell. */
+/* The paths in which `tree` differs from HEAD, in a line; NULL if it does not, or nobody can tell.
+ */
 char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree);
 /* Reads only the notes. A commit that does not verify is a result, not an error. */
 bool commit_verify(const char *dir, const char *revision, Verification *result, GError **error);
@@ -110,7 +120,8 @@ typedef struct {
 } Collection;
 
 /* Frees the finished goals that have been idle for `age`, and objects that no goal needs. */
-bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collection *result, GError **error);
+bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collection *result,
+                       GError **error);
 void collection_clear(Collection *collection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Collection, collection_clear)
 

@@ -31,7 +31,8 @@ typedef struct {
 
 /* `assumed_name` is for a payload that names no event. The event is EVENT_IGNORED if another copy
  * of the hooks will act on it. */
-bool host_read_event(const Hookup *hookup, const GString *payload, const char *assumed_name, Event *event, GError **error);
+bool host_read_event(const Hookup *hookup, const GString *payload, const char *assumed_name,
+                     Event *event, GError **error);
 /* What a prompt asks of goalctl. */
 Request request_parse(const char *prompt);
 /* Notes that a hook fired, for `doctor`. */

@@ -23,7 +23,13 @@ bool object_id_equal(const ObjectId *a, const ObjectId *b);
 
 /* ---- Snapshots ---- */
 
-typedef enum { CHANGE_ADDED, CHANGE_MODIFIED, CHANGE_DELETED, CHANGE_RENAMED, N_CHANGE_KINDS } ChangeKind;
+typedef enum {
+    CHANGE_ADDED,
+    CHANGE_MODIFIED,
+    CHANGE_DELETED,
+    CHANGE_RENAMED,
+    N_CHANGE_KINDS
+} ChangeKind;
 extern const char *const change_kind_names[N_CHANGE_KINDS];
 
 typedef struct {
@@ -97,10 +103,22 @@ char *output_excerpt(const char *output, size_t max);
 /* ---- Findings ---- */
 
 typedef enum {
-    FINDING_NO_CHANGE, FINDING_STALE_RUN, FINDING_MASKED_EXIT, FINDING_NARROWED_RUN,
-    FINDING_NO_TESTS_RAN, FINDING_FEWER_TESTS, FINDING_TEST_REMOVED, FINDING_TEST_SKIPPED,
-    FINDING_ASSERTION_WEAKENED, FINDING_RUNNER_CHANGED, FINDING_STUB_ADDED, FINDING_IGNORE_CHANGED,
-    FINDING_MASKED_FAILURE, FINDING_REGRESSION, FINDING_FAILED_AT_BASELINE, N_FINDING_KINDS,
+    FINDING_NO_CHANGE,
+    FINDING_STALE_RUN,
+    FINDING_MASKED_EXIT,
+    FINDING_NARROWED_RUN,
+    FINDING_NO_TESTS_RAN,
+    FINDING_FEWER_TESTS,
+    FINDING_TEST_REMOVED,
+    FINDING_TEST_SKIPPED,
+    FINDING_ASSERTION_WEAKENED,
+    FINDING_RUNNER_CHANGED,
+    FINDING_STUB_ADDED,
+    FINDING_IGNORE_CHANGED,
+    FINDING_MASKED_FAILURE,
+    FINDING_REGRESSION,
+    FINDING_FAILED_AT_BASELINE,
+    N_FINDING_KINDS,
 } FindingKind;
 extern const char *const finding_kind_names[N_FINDING_KINDS];
 
@@ -135,8 +153,21 @@ typedef struct {
 void claim_free(Claim *claim);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Claim, claim_free)
 
-typedef enum { OUTCOME_NOT_ACHIEVED, OUTCOME_ACHIEVED, OUTCOME_WAITING, OUTCOME_BLOCKED, N_OUTCOMES } Outcome;
-typedef enum { GRADE_MISSING, GRADE_PROVEN, GRADE_CONTRADICTED, GRADE_INCOMPLETE, GRADE_WEAK, N_GRADES } Grade;
+typedef enum {
+    OUTCOME_NOT_ACHIEVED,
+    OUTCOME_ACHIEVED,
+    OUTCOME_WAITING,
+    OUTCOME_BLOCKED,
+    N_OUTCOMES
+} Outcome;
+typedef enum {
+    GRADE_MISSING,
+    GRADE_PROVEN,
+    GRADE_CONTRADICTED,
+    GRADE_INCOMPLETE,
+    GRADE_WEAK,
+    N_GRADES
+} Grade;
 extern const char *const outcome_names[N_OUTCOMES];
 extern const char *const grade_names[N_GRADES];
 
@@ -176,7 +207,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JudgeCall, judge_call_free)
 
 /* ---- Iterations ---- */
 
-typedef enum { ITERATION_BASELINE, ITERATION_STOP, ITERATION_RESTORE, N_ITERATION_KINDS } IterationKind;
+typedef enum {
+    ITERATION_BASELINE,
+    ITERATION_STOP,
+    ITERATION_RESTORE,
+    N_ITERATION_KINDS
+} IterationKind;
 extern const char *const iteration_kind_names[N_ITERATION_KINDS];
 
 typedef struct {
@@ -203,11 +239,30 @@ bool iteration_passed(const Iteration *iteration, const GPtrArray *allow_failing
 
 /* ---- The state machine ---- */
 
-typedef enum { STATE_ACTIVE, STATE_COMPLETE, STATE_WAITING, STATE_BLOCKED, STATE_PAUSED, STATE_JUDGE_ERROR, STATE_CLEARED, N_STATES } GoalState;
 typedef enum {
-    REASON_NONE, REASON_ACHIEVED, REASON_OUTSIDE_EVENT, REASON_JUDGE_BLOCKED, REASON_AGENT_BLOCKED,
-    REASON_USER, REASON_STALLED, REASON_MAX_ITERATIONS, REASON_MAX_TIME, REASON_MAX_CLAIMS,
-    REASON_CHECK_TIMEOUT, REASON_JUDGE_FAILED, N_REASONS,
+    STATE_ACTIVE,
+    STATE_COMPLETE,
+    STATE_WAITING,
+    STATE_BLOCKED,
+    STATE_PAUSED,
+    STATE_JUDGE_ERROR,
+    STATE_CLEARED,
+    N_STATES
+} GoalState;
+typedef enum {
+    REASON_NONE,
+    REASON_ACHIEVED,
+    REASON_OUTSIDE_EVENT,
+    REASON_JUDGE_BLOCKED,
+    REASON_AGENT_BLOCKED,
+    REASON_USER,
+    REASON_STALLED,
+    REASON_MAX_ITERATIONS,
+    REASON_MAX_TIME,
+    REASON_MAX_CLAIMS,
+    REASON_CHECK_TIMEOUT,
+    REASON_JUDGE_FAILED,
+    N_REASONS,
 } Reason;
 extern const char *const state_names[N_STATES];
 extern const char *const reason_names[N_REASONS];
@@ -270,10 +325,10 @@ typedef struct {
 
 typedef struct {
     Millis time;
-    int tool_calls;                   /* since the last stop */
-    int subagents, subagent_stops;    /* running; their stops that are still to come */
-    bool needs_briefing;              /* the agent's context was compacted */
-    char *doing;                      /* what the Stop hook is busy with, or NULL */
+    int tool_calls;                /* since the last stop */
+    int subagents, subagent_stops; /* running; their stops that are still to come */
+    bool needs_briefing;           /* the agent's context was compacted */
+    char *doing;                   /* what the Stop hook is busy with, or NULL */
 } Activity;
 
 typedef struct {
@@ -332,14 +387,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)
 /* ---- Hook events, and what is decided about them ---- */
 
 typedef enum {
-    EVENT_IGNORED, EVENT_SESSION_START, EVENT_PROMPT, EVENT_SUBAGENT_START, EVENT_TOOL,
-    EVENT_COMPACTED, EVENT_STOP, EVENT_SESSION_END,
+    EVENT_IGNORED,
+    EVENT_SESSION_START,
+    EVENT_PROMPT,
+    EVENT_SUBAGENT_START,
+    EVENT_TOOL,
+    EVENT_COMPACTED,
+    EVENT_STOP,
+    EVENT_SESSION_END,
 } EventKind;
 
 typedef enum {
     REQUEST_NONE, /* not typed by the user */
-    REQUEST_MESSAGE, REQUEST_STOP_WORD, REQUEST_START, REQUEST_STATUS, REQUEST_PAUSE,
-    REQUEST_RESUME, REQUEST_CLEAR, REQUEST_INVALID,
+    REQUEST_MESSAGE,
+    REQUEST_STOP_WORD,
+    REQUEST_START,
+    REQUEST_STATUS,
+    REQUEST_PAUSE,
+    REQUEST_RESUME,
+    REQUEST_CLEAR,
+    REQUEST_INVALID,
 } RequestKind;
 
 /* What a prompt asks of goalctl. */
@@ -386,8 +453,8 @@ typedef enum {
 
 typedef struct {
     NoticeKind kind;
-    Goal *goal; /* or NULL */
-    char *text; /* what just happened, or NULL */
+    Goal *goal;        /* or NULL */
+    char *text;        /* what just happened, or NULL */
     bool is_elsewhere; /* the goal's folder is outside the session's work tree */
 } Notice;
 

@@ -6,7 +6,8 @@
 
 #define MAX_FILES 1000000
 
-/* A digest of a file's stat. RACY equals nothing: the file may change again within the same tick. */
+/* A digest of a file's stat. RACY equals nothing: the file may change again within the same tick.
+ */
 typedef uint64_t Stamp;
 #define RACY ((Stamp)0)
 
@@ -24,8 +25,13 @@ typedef struct {
 bool entry_equal(const Entry *a, const Entry *b);
 
 typedef enum {
-    FOUND_NOT_YET, FOUND_NOTHING, /* or a FIFO, a socket or a device */
-    FOUND_FILE, FOUND_EXECUTABLE, FOUND_LINK, FOUND_FOLDER, N_FOUND,
+    FOUND_NOT_YET,
+    FOUND_NOTHING, /* or a FIFO, a socket or a device */
+    FOUND_FILE,
+    FOUND_EXECUTABLE,
+    FOUND_LINK,
+    FOUND_FOLDER,
+    N_FOUND,
 } Found;
 
 typedef enum {

@@ -1,4 +1,5 @@
-/* Records as text: pages of styled lines, JSON, Markdown and HTML. Recorded text stays text in each. */
+/* Records as text: pages of styled lines, JSON, Markdown and HTML. Recorded text stays text in
+ * each. */
 #pragma once
 
 #include "goalctl/git.h"
@@ -6,7 +7,16 @@
 
 /* ---- Pages, which the command line prints and the browser scrolls ---- */
 
-typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_BAD, STYLE_NOTABLE, STYLE_ACCENT, N_STYLES } Style;
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_GOOD,
+    STYLE_BAD,
+    STYLE_NOTABLE,
+    STYLE_ACCENT,
+    N_STYLES
+} Style;
 
 typedef struct {
     size_t end; /* in the line's text */
@@ -45,7 +55,16 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds);
 void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown);
 void view_iteration(Page *page, const Goal *goal, const Iteration *iteration);
 void view_verdict(Page *page, const Verdict *verdict);
-typedef enum { ASPECT_SUMMARY, ASPECT_DIFF, ASPECT_TOTAL_DIFF, ASPECT_OUTPUT, ASPECT_VERDICT, ASPECT_PROMPT, ASPECT_REPORT, N_ASPECTS } Aspect;
+typedef enum {
+    ASPECT_SUMMARY,
+    ASPECT_DIFF,
+    ASPECT_TOTAL_DIFF,
+    ASPECT_OUTPUT,
+    ASPECT_VERDICT,
+    ASPECT_PROMPT,
+    ASPECT_REPORT,
+    N_ASPECTS
+} Aspect;
 void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int n, Aspect aspect);
 void view_log(Page *page, Ledger *ledger, const Goal *goal);
 void view_stat(Page *page, const GPtrArray *changes);
@@ -56,7 +75,8 @@ void view_diagnoses(Page *page, const GPtrArray *diagnoses);
 
 char *verification_markdown(const Verification *verification);
 /* One page that needs no network and runs no script. */
-char *history_html(Ledger *ledger, Store *store, const Goal *goal, const Masker *masker, GError **error);
+char *history_html(Ledger *ledger, Store *store, const Goal *goal, const Masker *masker,
+                   GError **error);
 
 /* ---- JSON. docs/formats.md describes it. ---- */
 

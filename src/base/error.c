@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-G_DEFINE_QUARK(goalctl-error, goalctl_error)
+G_DEFINE_QUARK(goalctl - error, goalctl_error)
 
 G_GNUC_PRINTF(4, 0)
 static void set_error(GError **error, ErrorCode code, const char *cause, const char *format,

@@ -74,8 +74,9 @@ static bool replace(const char *path, const char *text, int mode, const struct s
     g_auto(Fd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
     if (fd < 0)
         return system_failure(error, "cannot write '%s'", path);
-    bool ok = !like || ((like->st_uid == geteuid() || fchown(fd, like->st_uid, like->st_gid) == 0) &&
-                        fchmod(fd, like->st_mode & 07777) == 0);
+    bool ok =
+        !like || ((like->st_uid == geteuid() || fchown(fd, like->st_uid, like->st_gid) == 0) &&
+                  fchmod(fd, like->st_mode & 07777) == 0);
     if (ok && fd_write(fd, text, strlen(text)) && (!like || fsync(fd) == 0) &&
         rename(temporary, path) == 0)
         return true;

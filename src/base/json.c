@@ -41,7 +41,8 @@ static const char *normalise_string(char **cursor)
             at += 2;
             continue;
         }
-        if ((unit & ~0x3ff) == SURROGATE && (code_unit(at + ESCAPE_LENGTH) & ~0x3ff) == LOW_SURROGATE)
+        if ((unit & ~0x3ff) == SURROGATE &&
+            (code_unit(at + ESCAPE_LENGTH) & ~0x3ff) == LOW_SURROGATE)
             at += ESCAPE_LENGTH;
         else if (unit == 0 || (unit & ~0x7ff) == SURROGATE)
             at[2] = at[3] = at[4] = 'f', at[5] = 'd';

@@ -198,7 +198,8 @@ bool json_edit_remove(GString *document, const char *const *path, int index, GEr
     size_t from = start_of_gap(text, item->start);
     size_t gap_start = index ? item[-1].end : container.open;
     const char *rest = text + item->end + (after == item->end);
-    if (g_strstr_len(text + gap_start, (gssize)(from - gap_start), "//") && *rest != '\r' && *rest != '\n')
+    if (g_strstr_len(text + gap_start, (gssize)(from - gap_start), "//") && *rest != '\r' &&
+        *rest != '\n')
         from = item->start;
 
     if (after != NOWHERE)

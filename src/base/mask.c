@@ -5,7 +5,8 @@
 #define MASK "[masked]"
 #define MIN_SECRET 8 /* a shorter value would also match ordinary words */
 #define MAX_ENV_FILE (256 * KIB)
-#define SECRET_WORD "(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key)"
+#define SECRET_WORD                                                                                \
+    "(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key)"
 #define SECRET_NAME "(?i)" SECRET_WORD "(?![a-z])|_(?:key|pass|pwd|auth)$"
 
 /* \K marks where the secret starts. Repeats are bounded or possessive, to keep the time linear. */
@@ -20,7 +21,8 @@ static const char *const shapes[] = {
     "://[^\\s:/@]{0,100}:\\K[^\\s/@]{1,200}(?=@)",
     "(?i)\\bauthorization[\"']?: *[\"']?(?:bearer|basic|token) \\K[\\w.~+/=-]{8,}+",
     "(?i)" SECRET_WORD "[\"']? {0,4}[:=] {0,4}[\"']\\K[^\\s\"'$]{8,200}(?=[\"'])",
-    "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)(?:=|: )\\K[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
+    "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)(?:=|: "
+    ")\\K[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
 };
 
 struct Masker {
@@ -30,7 +32,8 @@ struct Masker {
 static void learn(Masker *masker, const char *name, const char *value)
 {
     bool is_path = *value == '/' && file_exists(value);
-    if (strlen(value) >= MIN_SECRET && !is_path && !strstr(MASK, value) && pattern_matches(SECRET_NAME, name))
+    if (strlen(value) >= MIN_SECRET && !is_path && !strstr(MASK, value) &&
+        pattern_matches(SECRET_NAME, name))
         g_ptr_array_add(masker->values, g_strdup(value));
 }
 
@@ -113,8 +116,10 @@ void masker_free(Masker *masker)
 
 bool path_holds_secrets(const char *path)
 {
-    return pattern_matches("(?i)(?:^|/)(?:\\.env(?:rc|[.-][\\w.-]+)?|[^/]+\\.(?:env|pem|key|p12|pfx)|"
-                           "\\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)|"
-                           "(?:credentials|secrets?)\\.(?:json|toml|ya?ml))$", path) &&
+    return pattern_matches(
+               "(?i)(?:^|/)(?:\\.env(?:rc|[.-][\\w.-]+)?|[^/]+\\.(?:env|pem|key|p12|pfx)|"
+               "\\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)|"
+               "(?:credentials|secrets?)\\.(?:json|toml|ya?ml))$",
+               path) &&
            !pattern_matches("(?i)\\.(?:example|sample|template|dist)$", path);
 }

@@ -16,7 +16,8 @@ static const GRegex *compile(const char *source, bool to_machine_code)
         return regex;
 
     /* GLib's default also ends a line at byte 0x85, which is part of many UTF-8 characters. */
-    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DUPNAMES | G_REGEX_NEWLINE_ANYCRLF | (to_machine_code ? G_REGEX_OPTIMIZE : 0);
+    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DUPNAMES |
+                               G_REGEX_NEWLINE_ANYCRLF | (to_machine_code ? G_REGEX_OPTIMIZE : 0);
     g_autoptr(GError) error = NULL;
     regex = g_regex_new(source, flags, 0, &error);
     g_assert_no_error(error);
@@ -42,7 +43,8 @@ bool pattern_matches(const char *source, const char *text)
 char *pattern_capture(const char *source, const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(pattern_for(source, text), text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return g_regex_match(pattern_for(source, text), text, 0, &match) ? g_match_info_fetch(match, 1)
+                                                                     : NULL;
 }
 
 char *pattern_replace(const char *source, const char *text, const char *replacement)

@@ -19,7 +19,8 @@ static char *follow_pointer(const char *folder, const char *name, const char *pr
     g_autoptr(GString) text = file_read(path, 8 * KIB, NULL);
     if (!text || !text->len || !g_str_has_prefix(text->str, prefix))
         return NULL;
-    g_autofree char *target = g_canonicalize_filename(g_strstrip(text->str + strlen(prefix)), folder);
+    g_autofree char *target =
+        g_canonicalize_filename(g_strstrip(text->str + strlen(prefix)), folder);
     return path_resolve(target);
 }
 

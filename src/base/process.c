@@ -149,7 +149,8 @@ static void await_exit(Child *child, Millis patience)
         int status;
         if (waitpid(child->pid, &status, WNOHANG) == child->pid) {
             child->exited = true;
-            child->result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+            child->result->status =
+                WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
         } else if (clock_steady() >= deadline) {
             return;
         } else {
@@ -196,7 +197,12 @@ static Process *run(const ProcessSpec *spec, const char *const *argv, int ready_
     g_autoptr(Process) result = g_new0(Process, 1);
     *result = (Process){ .status = -1, .out = g_string_new(NULL), .err = g_string_new(NULL) };
     g_auto(Child) child = {
-        .spec = spec, .result = result, .lifeline = -1, .in = -1, .out = -1, .err = -1,
+        .spec = spec,
+        .result = result,
+        .lifeline = -1,
+        .in = -1,
+        .out = -1,
+        .err = -1,
         .unsent = g_string_new_len(spec->input, (gssize)spec->input_length),
     };
     if (!spec->foreground && !start_guardian(&child, error))
@@ -261,7 +267,8 @@ static Process *run_sandboxed(const ProcessSpec *spec, GError **error)
     g_autoptr(Process) process = run(&inner, (const char *const *)argv, ready_write, error);
     if (!process || has_entered(&entry) || process->ending != PROCESS_EXITED)
         return g_steal_pointer(&process);
-    g_autofree char *said = g_strconcat(early_output->str, process->out->str, process->err->str, NULL);
+    g_autofree char *said =
+        g_strconcat(early_output->str, process->out->str, process->err->str, NULL);
     g_autofree char *cause = text_summary(said, 200);
     failure(error, "the sandbox did not start: %s", cause);
     return NULL;

@@ -12,9 +12,9 @@ GStrv sandbox_command(const ProcessSpec *spec)
     if (spec->dir)
         g_strv_builder_add_many(argv, "--chdir", spec->dir, NULL);
 
-    g_autofree char *script =
-        g_strdup_printf("%s && echo >&%d && exec \"$@\" %d>&-",
-                        sandbox->prelude ? sandbox->prelude : ":", SANDBOX_READY_FD, SANDBOX_READY_FD);
+    g_autofree char *script = g_strdup_printf("%s && echo >&%d && exec \"$@\" %d>&-",
+                                              sandbox->prelude ? sandbox->prelude : ":",
+                                              SANDBOX_READY_FD, SANDBOX_READY_FD);
     g_strv_builder_add_many(argv, "/bin/sh", "-c", script, "sh", NULL);
     for (const char *const *word = spec->argv; *word; word++)
         g_strv_builder_add(argv, *word);

@@ -20,37 +20,93 @@ typedef struct {
 #define FIELD(name) #name, offsetof(Settings, name)
 
 static const Setting table[] = {
-    { FIELD(checks), TYPE_LIST, FROM_PROJECT, { "check", "CMD", "A command that must pass at each claim" } },
-    { FIELD(no_checks), TYPE_SWITCH, FROM_USER, { "no-checks", NULL, "Run no check, not even a detected one" } },
-    { FIELD(check_timeout), TYPE_TIMEOUT, FROM_USER, { "check-timeout", "TIME", "How long each check may take (10m)" } },
-    { FIELD(no_sandbox), TYPE_SWITCH, FROM_USER, { "no-sandbox", NULL, "Run checks and judge unconfined" } },
+    { FIELD(checks),
+      TYPE_LIST,
+      FROM_PROJECT,
+      { "check", "CMD", "A command that must pass at each claim" } },
+    { FIELD(no_checks),
+      TYPE_SWITCH,
+      FROM_USER,
+      { "no-checks", NULL, "Run no check, not even a detected one" } },
+    { FIELD(check_timeout),
+      TYPE_TIMEOUT,
+      FROM_USER,
+      { "check-timeout", "TIME", "How long each check may take (10m)" } },
+    { FIELD(no_sandbox),
+      TYPE_SWITCH,
+      FROM_USER,
+      { "no-sandbox", NULL, "Run checks and judge unconfined" } },
     { FIELD(dir), TYPE_TEXT, FROM_FLAGS, { "dir", "PATH", "The goal's folder" } },
-    { FIELD(protect), TYPE_LIST, FROM_PROJECT, { "protect", "GLOB", "Paths that must not change" } },
+    { FIELD(protect),
+      TYPE_LIST,
+      FROM_PROJECT,
+      { "protect", "GLOB", "Paths that must not change" } },
     { FIELD(exclude), TYPE_LIST, FROM_PROJECT, { "exclude", "GLOB", "Paths not to snapshot" } },
-    { FIELD(allow_failing), TYPE_LIST, FROM_USER, { "allow-failing", "TEST", "A test that a check may fail" } },
-    { FIELD(junit), TYPE_LIST, FROM_PROJECT, { "junit", "GLOB", "JUnit reports that the checks write" } },
-    { FIELD(judge), TYPE_TEXT, FROM_USER, { "judge", "JUDGE", "devin, claude, codex, acp:CMD, cmd:CMD or checks" } },
+    { FIELD(allow_failing),
+      TYPE_LIST,
+      FROM_USER,
+      { "allow-failing", "TEST", "A test that a check may fail" } },
+    { FIELD(junit),
+      TYPE_LIST,
+      FROM_PROJECT,
+      { "junit", "GLOB", "JUnit reports that the checks write" } },
+    { FIELD(judge),
+      TYPE_TEXT,
+      FROM_USER,
+      { "judge", "JUDGE", "devin, claude, codex, acp:CMD, cmd:CMD or checks" } },
     { FIELD(judge_model), TYPE_TEXT, FROM_USER, { "judge-model", "MODEL", "The judge's model" } },
-    { FIELD(judge_timeout), TYPE_TIMEOUT, FROM_USER, { "judge-timeout", "TIME", "How long the judge may take (300s)" } },
-    { FIELD(trust_tests), TYPE_SWITCH, FROM_USER, { "trust-tests", NULL, "Let the checks judge accept changed tests" } },
-    { FIELD(wait_for), TYPE_TEXT, FROM_USER, { "wait-for", "CMD", "Returns when an outside event has happened" } },
-    { FIELD(max_iterations), TYPE_COUNT, FROM_USER, { "max-iterations", "N", "Pause after N iterations" } },
+    { FIELD(judge_timeout),
+      TYPE_TIMEOUT,
+      FROM_USER,
+      { "judge-timeout", "TIME", "How long the judge may take (300s)" } },
+    { FIELD(trust_tests),
+      TYPE_SWITCH,
+      FROM_USER,
+      { "trust-tests", NULL, "Let the checks judge accept changed tests" } },
+    { FIELD(wait_for),
+      TYPE_TEXT,
+      FROM_USER,
+      { "wait-for", "CMD", "Returns when an outside event has happened" } },
+    { FIELD(max_iterations),
+      TYPE_COUNT,
+      FROM_USER,
+      { "max-iterations", "N", "Pause after N iterations" } },
     { FIELD(max_time), TYPE_DURATION, FROM_USER, { "max-time", "TIME", "Pause after this long" } },
-    { FIELD(max_claims), TYPE_COUNT, FROM_USER, { "max-claims", "N", "Pause after N claims (25)" } },
-    { FIELD(stall_idle), TYPE_COUNT, FROM_USER, { "stall-idle", "N", "Pause after N idle stops in a row (3)" } },
-    { FIELD(stall_no_progress), TYPE_COUNT, FROM_USER, { "stall-no-progress", "N", "Pause after N stops with no progress (10)" } },
-    { FIELD(prompt_kib), TYPE_COUNT, FROM_USER, { "prompt-kib", "N", "The size of the judge's prompt (128)" } },
-    { FIELD(notify), TYPE_TEXT, FROM_USER, { "notify", "CMD", "Runs when the goal stops being active" } },
+    { FIELD(max_claims),
+      TYPE_COUNT,
+      FROM_USER,
+      { "max-claims", "N", "Pause after N claims (25)" } },
+    { FIELD(stall_idle),
+      TYPE_COUNT,
+      FROM_USER,
+      { "stall-idle", "N", "Pause after N idle stops in a row (3)" } },
+    { FIELD(stall_no_progress),
+      TYPE_COUNT,
+      FROM_USER,
+      { "stall-no-progress", "N", "Pause after N stops with no progress (10)" } },
+    { FIELD(prompt_kib),
+      TYPE_COUNT,
+      FROM_USER,
+      { "prompt-kib", "N", "The size of the judge's prompt (128)" } },
+    { FIELD(notify),
+      TYPE_TEXT,
+      FROM_USER,
+      { "notify", "CMD", "Runs when the goal stops being active" } },
 };
 
-#define EACH_SETTING(setting) for (const Setting *setting = table; setting < table + G_N_ELEMENTS(table); setting++)
+#define EACH_SETTING(setting)                                                                      \
+    for (const Setting *setting = table; setting < table + G_N_ELEMENTS(table); setting++)
 #define VALUE(Type, settings, setting) G_STRUCT_MEMBER(Type, settings, (setting)->offset)
 
 void settings_init(Settings *settings)
 {
     *settings = (Settings){
-        .check_timeout = 10 * MINUTE, .judge_timeout = 300 * SECOND, .max_claims = 25,
-        .stall_idle = 3, .stall_no_progress = 10, .prompt_kib = 128,
+        .check_timeout = 10 * MINUTE,
+        .judge_timeout = 300 * SECOND,
+        .max_claims = 25,
+        .stall_idle = 3,
+        .stall_no_progress = 10,
+        .prompt_kib = 128,
     };
     EACH_SETTING (setting)
         if (setting->type == TYPE_LIST)
@@ -84,9 +140,11 @@ static bool read_list(GPtrArray *list, const cJSON *value, GError **error)
     return true;
 }
 
-static bool read_value(Settings *settings, const Setting *setting, const cJSON *value, GError **error)
+static bool read_value(Settings *settings, const Setting *setting, const cJSON *value,
+                       GError **error)
 {
-    g_autofree char *text = cJSON_IsString(value) ? text_trim(value->valuestring) : json_print(value);
+    g_autofree char *text =
+        cJSON_IsString(value) ? text_trim(value->valuestring) : json_print(value);
     switch (setting->type) {
     case TYPE_LIST:
         return read_list(VALUE(GPtrArray *, settings, setting), value, error);
@@ -201,7 +259,8 @@ bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray
     g_autoptr(cJSON) variables = sources->environment ? environment_layer() : NULL;
     return apply_file(settings, user, FROM_USER, warnings, error) &&
            apply_file(settings, file_exists(near) ? near : far, FROM_PROJECT, warnings, error) &&
-           apply_layer(settings, variables, "the GOALCTL_* variables", FROM_USER, warnings, error) &&
+           apply_layer(settings, variables, "the GOALCTL_* variables", FROM_USER, warnings,
+                       error) &&
            apply_layer(settings, sources->flags, NULL, FROM_FLAGS, warnings, error);
 }
 
@@ -258,7 +317,8 @@ static const Setting *find_flag(const char *name)
 bool settings_add_flag(cJSON *flags, const char *name, const char *value, GError **error)
 {
     if (value && pattern_matches("\\A(?:“|”|‘|’|„|«)", value))
-        return misuse(error, "--%s: its value starts with a smart quote; use straight ones (\" or ')", name);
+        return misuse(
+            error, "--%s: its value starts with a smart quote; use straight ones (\" or ')", name);
     add_to_layer(flags, find_flag(name), value ? value : "true");
     return true;
 }
@@ -275,7 +335,8 @@ bool settings_check_dash(const char *word, GError **error)
         return true;
     g_autofree char *name = pattern_capture("\\A-?(?:–|—|−|‐|‑|―){1,2}-?([A-Za-z-]+)", word);
     return !name || !find_flag(name) ||
-           misuse(error, "the option '%s' starts with a long dash; type two hyphens: --%s", name, name);
+           misuse(error, "the option '%s' starts with a long dash; type two hyphens: --%s", name,
+                  name);
 }
 
 const Flag *settings_flag_at(size_t index)

@@ -9,13 +9,18 @@
 bool run_rejudge(Call *call, GError **error)
 {
     if (!call_argument(call, 0))
-        return misuse(error, "`rejudge` needs an iteration, such as g1:3; `goalctl history` lists them");
+        return misuse(error,
+                      "`rejudge` needs an iteration, such as g1:3; `goalctl history` lists them");
     int n;
     bool is_outdated = false;
     Bench bench = { .judge = call->values[OPT_JUDGE], .model = call->values[OPT_JUDGE_MODEL] };
-    g_autoptr(Workspace) workspace = call_duration(call, OPT_JUDGE_TIMEOUT, &bench.timeout, error) ? workspace_find(call->dir, LEDGER_WRITE, error) : NULL;
-    g_autoptr(Goal) goal = workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
-    g_autoptr(Verdict) verdict = goal ? goal_rejudge(workspace, goal, n, &bench, &is_outdated, error) : NULL;
+    g_autoptr(Workspace) workspace = call_duration(call, OPT_JUDGE_TIMEOUT, &bench.timeout, error)
+                                         ? workspace_find(call->dir, LEDGER_WRITE, error)
+                                         : NULL;
+    g_autoptr(Goal) goal =
+        workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
+    g_autoptr(Verdict) verdict =
+        goal ? goal_rejudge(workspace, goal, n, &bench, &is_outdated, error) : NULL;
     if (!verdict)
         return false;
     if (call->values[OPT_JSON]) {
@@ -25,9 +30,13 @@ bool run_rejudge(Call *call, GError **error)
         return true;
     }
     g_autoptr(Page) page = page_new(PAGE_WIDTH);
-    page_line(page, STYLE_PLAIN, "A second opinion on g%d:%d. It changes no state, and is never exported.", goal->id, n);
+    page_line(page, STYLE_PLAIN,
+              "A second opinion on g%d:%d. It changes no state, and is never exported.", goal->id,
+              n);
     if (is_outdated)
-        page_line(page, STYLE_NOTABLE, "The work tree is no longer that iteration's, so files on disk may have misled it.");
+        page_line(
+            page, STYLE_NOTABLE,
+            "The work tree is no longer that iteration's, so files on disk may have misled it.");
     page_gap(page);
     view_verdict(page, verdict);
     print_page(call, page);
@@ -36,8 +45,12 @@ bool run_rejudge(Call *call, GError **error)
 
 bool run_acp_oneshot(Call *call, GError **error)
 {
-    Bench bench = { .model = call->values[OPT_JUDGE_MODEL] ? call->values[OPT_JUDGE_MODEL] : g_getenv("GOALCTL_JUDGE_MODEL"), .timeout = ONESHOT_TIMEOUT };
-    g_autofree char *prompt = call_duration(call, OPT_JUDGE_TIMEOUT, &bench.timeout, error) ? read_stdin(MAX_ONESHOT_PROMPT, error) : NULL;
+    Bench bench = { .model = call->values[OPT_JUDGE_MODEL] ? call->values[OPT_JUDGE_MODEL]
+                                                           : g_getenv("GOALCTL_JUDGE_MODEL"),
+                    .timeout = ONESHOT_TIMEOUT };
+    g_autofree char *prompt = call_duration(call, OPT_JUDGE_TIMEOUT, &bench.timeout, error)
+                                  ? read_stdin(MAX_ONESHOT_PROMPT, error)
+                                  : NULL;
     if (prompt && !*g_strstrip(prompt))
         return misuse(error, "there is no prompt on stdin");
     g_autoptr(GString) answer = g_string_new(NULL);

@@ -16,14 +16,24 @@ static const struct {
     char key;
     const char *title;
 } aspects[N_ASPECTS] = {
-    [ASPECT_SUMMARY] = { 's', "summary" }, [ASPECT_DIFF] = { 'd', "diff from the iteration before" }, [ASPECT_TOTAL_DIFF] = { 'D', "diff from the baseline" },
-    [ASPECT_OUTPUT] = { 'o', "output" }, [ASPECT_VERDICT] = { 'v', "verdict" }, [ASPECT_PROMPT] = { 'p', "prompt" }, [ASPECT_REPORT] = { 'r', "report" },
+    [ASPECT_SUMMARY] = { 's', "summary" },
+    [ASPECT_DIFF] = { 'd', "diff from the iteration before" },
+    [ASPECT_TOTAL_DIFF] = { 'D', "diff from the baseline" },
+    [ASPECT_OUTPUT] = { 'o', "output" },
+    [ASPECT_VERDICT] = { 'v', "verdict" },
+    [ASPECT_PROMPT] = { 'p', "prompt" },
+    [ASPECT_REPORT] = { 'r', "report" },
 };
 
 static const char *const other_keys[][2] = {
-    { "j k", "move in the table, or scroll the open pane" }, { "Up Down", "the iteration before or after" }, { "Space b", "a page down or up" },
-    { "g G", "the first or last line; on the last row, it follows the goal" }, { "Left Right", "scroll sideways" },
-    { "/ n N", "search; the next or previous match" }, { "Enter", "open the summary" }, { "q Q", "close the pane; quit" },
+    { "j k", "move in the table, or scroll the open pane" },
+    { "Up Down", "the iteration before or after" },
+    { "Space b", "a page down or up" },
+    { "g G", "the first or last line; on the last row, it follows the goal" },
+    { "Left Right", "scroll sideways" },
+    { "/ n N", "search; the next or previous match" },
+    { "Enter", "open the summary" },
+    { "q Q", "close the pane; quit" },
 };
 
 typedef enum { SHOWS_TABLE, SHOWS_ASPECT, SHOWS_HELP } Mode;
@@ -34,8 +44,8 @@ typedef struct {
     Pane table, detail;
     Mode mode;
     Aspect aspect;
-    int n;               /* the marked iteration */
-    char *shown_state;   /* what the table was built from */
+    int n;             /* the marked iteration */
+    char *shown_state; /* what the table was built from */
     GString *search;
     bool is_typing, is_over;
     const char *message;
@@ -60,7 +70,8 @@ static void load_detail(Browser *browser)
 {
     Page *page = page_new(MAX(COLS, 40));
     if (browser->mode == SHOWS_ASPECT)
-        view_aspect(page, browser->workspace->ledger, browser->workspace->store, browser->goal, browser->n, browser->aspect);
+        view_aspect(page, browser->workspace->ledger, browser->workspace->store, browser->goal,
+                    browser->n, browser->aspect);
     for (size_t i = 0; browser->mode == SHOWS_HELP && i < G_N_ELEMENTS(other_keys); i++)
         page_line(page, STYLE_PLAIN, "  %-11s %s", other_keys[i][0], other_keys[i][1]);
     for (Aspect aspect = 0; browser->mode == SHOWS_HELP && aspect < N_ASPECTS; aspect++)
@@ -94,8 +105,9 @@ static bool follow(Browser *browser, GError **error)
     if (!goal)
         return false;
     const Standing *standing = &goal->standing;
-    g_autofree char *state = g_strdup_printf("%d %d %d %d %d %s", COLS, goal->iterations, standing->state, (int)standing->open_claim, standing->counters.attempts,
-                                             goal->activity.doing ? goal->activity.doing : "");
+    g_autofree char *state = g_strdup_printf(
+        "%d %d %d %d %d %s", COLS, goal->iterations, standing->state, (int)standing->open_claim,
+        standing->counters.attempts, goal->activity.doing ? goal->activity.doing : "");
     if (g_strcmp0(state, browser->shown_state) == 0)
         return true;
     if (browser->n == browser->goal->iterations && browser->mode == SHOWS_TABLE)
@@ -115,18 +127,29 @@ static void draw(Browser *browser)
 {
     erase();
     lay_out(browser);
-    pane_draw(&(Pane){ .page = browser->table.page, .left = browser->table.left, .cursor = UNKNOWN, .height = HEADER_ROWS });
+    pane_draw(&(Pane){ .page = browser->table.page,
+                       .left = browser->table.left,
+                       .cursor = UNKNOWN,
+                       .height = HEADER_ROWS });
     pane_draw(&browser->table);
     const Pane *detail = &browser->detail;
     if (browser->mode != SHOWS_TABLE) {
         int lines = (int)detail->page->lines->len;
-        g_autofree char *title = g_strdup_printf("[g%d:%d] %s, lines %d-%d of %d", browser->goal->id, browser->n,
-            browser->mode == SHOWS_HELP ? "keys" : aspects[browser->aspect].title, detail->top + 1, MIN(detail->top + detail->height, lines), lines);
+        g_autofree char *title =
+            g_strdup_printf("[g%d:%d] %s, lines %d-%d of %d", browser->goal->id, browser->n,
+                            browser->mode == SHOWS_HELP ? "keys" : aspects[browser->aspect].title,
+                            detail->top + 1, MIN(detail->top + detail->height, lines), lines);
         draw_bar(detail->y - 1, title, true);
         pane_draw(detail);
     }
-    g_autofree char *typed = g_utf8_make_valid(browser->search->str, -1), *prompt = g_strconcat("/", typed, NULL);
-    draw_bar(LINES - 1, browser->is_typing ? prompt : browser->message ? browser->message : "Enter summary  d diff  o output  v verdict  p prompt  / search  ? keys  q quit", false);
+    g_autofree char *typed = g_utf8_make_valid(browser->search->str, -1),
+                    *prompt = g_strconcat("/", typed, NULL);
+    draw_bar(LINES - 1,
+             browser->is_typing ? prompt
+             : browser->message
+                 ? browser->message
+                 : "Enter summary  d diff  o output  v verdict  p prompt  / search  ? keys  q quit",
+             false);
     refresh();
 }
 
@@ -134,9 +157,12 @@ static void find(Browser *browser, int step)
 {
     Pane *pane = browser->mode == SHOWS_TABLE ? &browser->table : &browser->detail;
     g_autofree char *text = g_utf8_make_valid(browser->search->str, -1);
-    int found = *text ? pane_search(pane, text, pane->cursor == UNKNOWN ? pane->top - step : pane->cursor, step) : UNKNOWN;
+    int found = *text ? pane_search(pane, text,
+                                    pane->cursor == UNKNOWN ? pane->top - step : pane->cursor, step)
+                      : UNKNOWN;
     /* In the table, only an iteration's row can be marked. */
-    for (int first = found; pane == &browser->table && found != UNKNOWN && ((Line *)pane->page->lines->pdata[found])->iteration == UNKNOWN;)
+    for (int first = found; pane == &browser->table && found != UNKNOWN &&
+                            ((Line *)pane->page->lines->pdata[found])->iteration == UNKNOWN;)
         if ((found = pane_search(pane, text, found, step)) == first)
             found = UNKNOWN;
     if (found == UNKNOWN) {
@@ -177,35 +203,51 @@ static void press(Browser *browser, int key)
         if (key == aspects[aspect].key)
             open_detail(browser, SHOWS_ASPECT, aspect);
     switch (key) {
-    case 'j': case 'k':
+    case 'j':
+    case 'k':
         move_by(browser, key == 'j' ? 1 : -1);
         break;
-    case KEY_DOWN: case KEY_UP:
+    case KEY_DOWN:
+    case KEY_UP:
         mark(browser, browser->n + (key == KEY_DOWN ? 1 : -1));
         break;
-    case ' ': case KEY_NPAGE: case CONTROL('f'):
+    case ' ':
+    case KEY_NPAGE:
+    case CONTROL('f'):
         move_by(browser, pane->height);
         break;
-    case 'b': case '-': case KEY_PPAGE: case CONTROL('b'):
+    case 'b':
+    case '-':
+    case KEY_PPAGE:
+    case CONTROL('b'):
         move_by(browser, -pane->height);
         break;
-    case 'g': case KEY_HOME: case 'G': case KEY_END:
+    case 'g':
+    case KEY_HOME:
+    case 'G':
+    case KEY_END:
         move_by(browser, key == 'g' || key == KEY_HOME ? -all : all);
         break;
-    case KEY_LEFT: case KEY_RIGHT:
+    case KEY_LEFT:
+    case KEY_RIGHT:
         pane->left = MAX(pane->left + (key == KEY_LEFT ? -SIDEWAYS : SIDEWAYS), 0);
         break;
-    case '\n': case KEY_ENTER: case '?': case 'h':
+    case '\n':
+    case KEY_ENTER:
+    case '?':
+    case 'h':
         open_detail(browser, key == '?' || key == 'h' ? SHOWS_HELP : SHOWS_ASPECT, ASPECT_SUMMARY);
         break;
     case '/':
         browser->is_typing = true;
         g_string_truncate(browser->search, 0);
         break;
-    case 'n': case 'N':
+    case 'n':
+    case 'N':
         find(browser, key == 'n' ? 1 : -1);
         break;
-    case 'q': case 'Q':
+    case 'q':
+    case 'Q':
         browser->is_over = key == 'Q' || browser->mode == SHOWS_TABLE;
         browser->mode = SHOWS_TABLE;
         break;
@@ -251,7 +293,9 @@ bool browse(Workspace *workspace, Goal *goal, bool in_colour, GError **error)
     if (in_colour)
         pane_start_colours();
     g_autoptr(GString) search = g_string_new(NULL);
-    Browser browser = { .workspace = workspace, .goal = goal_ref(goal), .n = goal->iterations, .search = search };
+    Browser browser = {
+        .workspace = workspace, .goal = goal_ref(goal), .n = goal->iterations, .search = search
+    };
     bool ok = interact(&browser, error);
     endwin();
     delscreen(screen);

@@ -23,7 +23,9 @@ static void offer_goals(const Call *call, const char *typed, bool as_iterations)
     for (guint i = 0; goals && i < goals->len; i++) {
         const Goal *goal = goals->pdata[i];
         g_autofree char *objective = text_summary(goal->objective, 50);
-        g_autofree char *name = as_iterations ? g_strdup_printf("g%d:%d", goal->id, goal->iterations) : g_strdup_printf("g%d", goal->id);
+        g_autofree char *name = as_iterations
+                                    ? g_strdup_printf("g%d:%d", goal->id, goal->iterations)
+                                    : g_strdup_printf("g%d", goal->id);
         offer(typed, "", name, objective);
     }
 }
@@ -57,7 +59,8 @@ bool run_complete(Call *call, G_GNUC_UNUSED GError **error)
     for (size_t i = 0, count = command_flags(command, flags); i < count; i++) {
         if (*typed == '-')
             offer(typed, "--", flags[i]->name, flags[i]->help);
-        if (flags[i]->argument && g_str_has_prefix(previous, "--") && g_str_equal(previous + 2, flags[i]->name))
+        if (flags[i]->argument && g_str_has_prefix(previous, "--") &&
+            g_str_equal(previous + 2, flags[i]->name))
             wanted = flags[i]->argument;
     }
     if (*typed != '-' && (command->run != run_notes || words->len == 2))

@@ -29,7 +29,8 @@ static void show_progress(const char *what, size_t count)
     if (now - began < PROGRESS_DELAY || now - drawn < PROGRESS_INTERVAL)
         return;
     drawn = now;
-    (void)fprintf(stderr, "\r%s%s%.0zu (%ds)\033[K", what, count ? ": " : "", count, (int)((now - began) / SECOND));
+    (void)fprintf(stderr, "\r%s%s%.0zu (%ds)\033[K", what, count ? ": " : "", count,
+                  (int)((now - began) / SECOND));
 }
 
 void console_open(void)
@@ -44,10 +45,12 @@ void console_open(void)
 
 bool console_close(GError **error)
 {
-    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE || system_failure(error, "cannot write the output");
+    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
+           system_failure(error, "cannot write the output");
 }
 
-static void print_line(FILE *stream, const char *prefix, const char *format, va_list args) G_GNUC_PRINTF(3, 0);
+static void print_line(FILE *stream, const char *prefix, const char *format, va_list args)
+    G_GNUC_PRINTF(3, 0);
 
 static void print_line(FILE *stream, const char *prefix, const char *format, va_list args)
 {
@@ -99,18 +102,21 @@ cJSON *json_wrap(const char *key, cJSON *value)
 
 static char *ask_git(const Call *call, const char *const *argv)
 {
-    g_autoptr(Process) git = process_run(&(ProcessSpec){ .argv = argv, .dir = call->dir, .timeout = 5 * SECOND }, NULL);
+    g_autoptr(Process) git =
+        process_run(&(ProcessSpec){ .argv = argv, .dir = call->dir, .timeout = 5 * SECOND }, NULL);
     return process_succeeded(git) ? text_trim(git->out->str) : NULL;
 }
 
 bool console_has_colour(const Call *call)
 {
-    const char *when = call->values[OPT_NO_COLOR] ? "never" : call->values[OPT_COLOR], *refusal = g_getenv("NO_COLOR");
+    const char *when = call->values[OPT_NO_COLOR] ? "never" : call->values[OPT_COLOR],
+               *refusal = g_getenv("NO_COLOR");
     if (when && !g_str_equal(when, "auto"))
         return !g_str_equal(when, "never");
     if ((refusal && *refusal) || !is_terminal(STDOUT_FILENO))
         return false;
-    g_autofree char *configured = ask_git(call, LIST("git", "config", "--get-colorbool", "color.goalctl", "true"));
+    g_autofree char *configured =
+        ask_git(call, LIST("git", "config", "--get-colorbool", "color.goalctl", "true"));
     return g_strcmp0(configured, "false") != 0;
 }
 
@@ -118,7 +124,8 @@ void print_paged(const Call *call, const GString *text)
 {
     bool may_page = text->len && isatty(STDOUT_FILENO) && !call->values[OPT_NO_PAGER];
     g_autofree char *pager = may_page ? ask_git(call, LIST("git", "var", "GIT_PAGER")) : NULL;
-    g_autofree char *installed = pager && !strchr(pager, ' ') ? g_find_program_in_path(pager) : NULL;
+    g_autofree char *installed =
+        pager && !strchr(pager, ' ') ? g_find_program_in_path(pager) : NULL;
     g_setenv("LESS", "FRX", false);
     g_setenv("LV", "-c", false);
     (void)fflush(stdout);
@@ -143,7 +150,8 @@ char *read_stdin(size_t max, GError **error)
         return NULL;
     }
     if (input && input->len > max) {
-        failure(error, "the input is longer than %zu %s", max < MIB ? max / KIB : max / MIB, max < MIB ? "KiB" : "MiB");
+        failure(error, "the input is longer than %zu %s", max < MIB ? max / KIB : max / MIB,
+                max < MIB ? "KiB" : "MiB");
         return NULL;
     }
     return input ? g_strdup(text_without_bom(input->str)) : NULL;

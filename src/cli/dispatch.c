@@ -18,7 +18,9 @@ static bool refuse_agent(const Call *call, GError **error)
     bool has_goal_options = call->goal_flags->child;
     if (!(call->command->traits & FOR_USER_ONLY || has_goal_options) || !host_runs_this_shell())
         return true;
-    return failure(error, "`%s`%s is for the user, and this is an agent's shell. If you cannot go on, say why with `goalctl blocked \"<why>\"`",
+    return failure(error,
+                   "`%s`%s is for the user, and this is an agent's shell. If you cannot go on, say "
+                   "why with `goalctl blocked \"<why>\"`",
                    call->command->name, has_goal_options ? " with options" : "");
 }
 
@@ -68,7 +70,9 @@ int cli_main(int argc, char **argv)
     g_autofree char *program = own_path(argv[0]);
     g_autoptr(cJSON) goal_flags = cJSON_CreateObject();
     g_autoptr(GPtrArray) arguments = g_ptr_array_new(), paths = g_ptr_array_new();
-    Call call = { .program = program, .goal_flags = goal_flags, .arguments = arguments, .paths = paths };
+    Call call = {
+        .program = program, .goal_flags = goal_flags, .arguments = arguments, .paths = paths
+    };
     g_autoptr(GError) error = NULL;
     if (dispatch(&call, argc - 1, argv + 1, &error) && console_close(&error))
         return call.exit_status;

@@ -17,17 +17,21 @@ void print_overview(void)
 
 void print_usage(const Command *command)
 {
-    say("usage: goalctl %s [OPTIONS]%s%s\n\n%s.", command->name, *command->usage ? " " : "", command->usage, command->summary);
+    say("usage: goalctl %s [OPTIONS]%s%s\n\n%s.", command->name, *command->usage ? " " : "",
+        command->usage, command->summary);
     if (command->max_arguments == ANY_NUMBER)
         say("With - as %s, it is read from stdin.", command->usage);
     if (command->traits & TAKES_GOAL_OPTIONS)
-        say("/goal takes the same options. They count only before the objective, and those\nthat name a CMD to check, a GLOB or a TEST may be repeated.");
+        say("/goal takes the same options. They count only before the objective, and those\nthat "
+            "name a CMD to check, a GLOB or a TEST may be repeated.");
     say("%s", "");
     const Flag *flags[MAX_FLAGS];
     for (size_t i = 0, count = command_flags(command, flags); i < count; i++) {
         const char *argument = flags[i]->argument ? flags[i]->argument : "";
         const char short_form[] = { '-', flag_letter(flags[i]), ',', 0 };
-        g_autofree char *form = *argument == '[' ? g_strdup_printf("--%s[=%s", flags[i]->name, argument + 1) : g_strdup_printf("--%s %s", flags[i]->name, argument);
+        g_autofree char *form = *argument == '['
+                                    ? g_strdup_printf("--%s[=%s", flags[i]->name, argument + 1)
+                                    : g_strdup_printf("--%s %s", flags[i]->name, argument);
         say("  %-3s %-22s %s", short_form[1] ? short_form : "", form, flags[i]->help);
     }
 }

@@ -17,7 +17,8 @@ static bool print_history_json(Ledger *ledger, const Goal *goal, GError **error)
     print_piece("{\"goal\":", goal_json(goal));
     for (int n = 0; n <= goal->iterations; n++) {
         g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_BRIEF);
-        if (!ledger_ok(ledger, error) || (!iteration && !failure(error, "the ledger lacks g%d:%d", goal->id, n)))
+        if (!ledger_ok(ledger, error) ||
+            (!iteration && !failure(error, "the ledger lacks g%d:%d", goal->id, n)))
             return false;
         print_piece(n ? "," : ",\"iterations\":[", iteration_json(iteration));
     }
@@ -27,7 +28,8 @@ static bool print_history_json(Ledger *ledger, const Goal *goal, GError **error)
 
 static bool write_html(Workspace *workspace, const Goal *goal, const char *path, GError **error)
 {
-    g_autofree char *html = history_html(workspace->ledger, workspace->store, goal, workspace_masker(workspace), error);
+    g_autofree char *html =
+        history_html(workspace->ledger, workspace->store, goal, workspace_masker(workspace), error);
     if (html && g_str_equal(path, "-")) {
         print_bytes(html, strlen(html));
         return true;
@@ -67,9 +69,11 @@ bool run_history(Call *call, GError **error)
 
 static cJSON *log_json(Ledger *ledger, const Goal *goal)
 {
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id), calls = ledger_judge_calls(ledger, goal->id, UNKNOWN);
+    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id),
+                         calls = ledger_judge_calls(ledger, goal->id, UNKNOWN);
     cJSON *object = json_wrap("goal", goal_json(goal));
-    cJSON *call_list = cJSON_AddArrayToObject(object, "calls"), *verdict_list = cJSON_AddArrayToObject(object, "verdicts");
+    cJSON *call_list = cJSON_AddArrayToObject(object, "calls"),
+          *verdict_list = cJSON_AddArrayToObject(object, "verdicts");
     EACH (const JudgeCall, judge_call, calls)
         cJSON_AddItemToArray(call_list, judge_call_json(judge_call));
     EACH (const Verdict, verdict, verdicts)

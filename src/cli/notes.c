@@ -2,7 +2,8 @@
 #include "internal.h"
 
 /* The current goal alone if `name` or --commit narrows it; else every goal of this work tree. */
-static bool export_goals(const Call *call, Workspace *workspace, const char *name, Export *result, GError **error)
+static bool export_goals(const Call *call, Workspace *workspace, const char *name, Export *result,
+                         GError **error)
 {
     const char *revision = call->values[OPT_COMMIT];
     if (name || revision) {
@@ -21,13 +22,15 @@ static void print_export(const Export *result)
     g_autoptr(GPtrArray) commits = strings_new();
     EACH (const char, commit, result->commits)
         strings_addf(commits, "%.12s", commit);
-    g_autofree char *names = strings_summary(commits, 5), *verdicts = text_count(result->added, "verdict");
+    g_autofree char *names = strings_summary(commits, 5),
+                    *verdicts = text_count(result->added, "verdict");
     if (result->added)
         say("Exported %s; `git log --notes=goal` shows the notes on %s.", verdicts, names);
     else
         say("The notes on %s are up to date.", names);
     if (result->differs)
-        say("That commit's tree is not the one that was judged. Its note says so, and it will not verify.");
+        say("That commit's tree is not the one that was judged. Its note says so, and it will not "
+            "verify.");
 }
 
 /* Fails, saying what is missing, unless the goal's last verdict is now on a commit. */
@@ -42,10 +45,16 @@ static bool explain_if_unexported(Workspace *workspace, const char *name, GError
     g_autoptr(GPtrArray) verdicts = ledger_verdicts(workspace->ledger, goal->id);
     if (!verdicts->len)
         return failure(error, "g%d has no verdict to export yet", goal->id);
-    g_autoptr(Iteration) last = ledger_iteration(workspace->ledger, goal->id, ((Verdict *)verdicts->pdata[verdicts->len - 1])->iteration, DETAIL_BRIEF);
-    g_autofree char *paths = last && !goal->is_collected ? workspace_uncommitted(workspace, &last->tree) : NULL;
-    return failure(error, "no commit has a tree that was judged for g%d%s%s. Commit exactly that tree, or attach the verdict anyway with --commit REV",
-                   goal->id, paths ? "; HEAD differs from the last one in " : "", paths ? paths : "");
+    g_autoptr(Iteration) last =
+        ledger_iteration(workspace->ledger, goal->id,
+                         ((Verdict *)verdicts->pdata[verdicts->len - 1])->iteration, DETAIL_BRIEF);
+    g_autofree char *paths =
+        last && !goal->is_collected ? workspace_uncommitted(workspace, &last->tree) : NULL;
+    return failure(error,
+                   "no commit has a tree that was judged for g%d%s%s. Commit exactly that tree, or "
+                   "attach the verdict anyway with --commit REV",
+                   goal->id, paths ? "; HEAD differs from the last one in " : "",
+                   paths ? paths : "");
 }
 
 static bool export(const Call *call, Workspace *workspace, GError **error)
@@ -55,12 +64,14 @@ static bool export(const Call *call, Workspace *workspace, GError **error)
         return false;
     if (result.commits && result.commits->len)
         print_export(&result);
-    return result.differs || (call->values[OPT_COMMIT] && result.commits->len) || explain_if_unexported(workspace, call_argument(call, 1), error);
+    return result.differs || (call->values[OPT_COMMIT] && result.commits->len) ||
+           explain_if_unexported(workspace, call_argument(call, 1), error);
 }
 
 static bool exchange(const Call *call, Workspace *workspace, bool pushes, GError **error)
 {
-    g_autofree char *remote = call_argument(call, 1) ? g_strdup(call_argument(call, 1)) : notes_default_remote(workspace->store);
+    g_autofree char *remote = call_argument(call, 1) ? g_strdup(call_argument(call, 1))
+                                                     : notes_default_remote(workspace->store);
     g_auto(Export) exported = { 0 };
     Sync sync;
     if (pushes && !export_goals(call, workspace, NULL, &exported, error))
@@ -75,14 +86,18 @@ static bool exchange(const Call *call, Workspace *workspace, bool pushes, GError
     else if (sync == SYNC_UP_TO_DATE)
         say("The notes are up to date with %s.", remote);
     else
-        say(pushes ? "There are no notes to push to %s: no commit has a judged tree." : "%s has no notes yet.", remote);
+        say(pushes ? "There are no notes to push to %s: no commit has a judged tree."
+                   : "%s has no notes yet.",
+            remote);
     return true;
 }
 
 bool run_notes(Call *call, GError **error)
 {
     enum { EXPORT, PUSH, FETCH };
-    static const char *const actions[] = { [EXPORT] = "export", [PUSH] = "push", [FETCH] = "fetch" };
+    static const char *const actions[] = {
+        [EXPORT] = "export", [PUSH] = "push", [FETCH] = "fetch"
+    };
     int action = ENUM_FROM_NAME(actions, call_argument(call, 0));
     if (action < 0)
         return misuse(error, "`notes` needs export, push or fetch");
@@ -90,13 +105,15 @@ bool run_notes(Call *call, GError **error)
         return misuse(error, "--commit is for export and push");
     g_autoptr(Workspace) workspace = workspace_open(call->dir, LEDGER_READ, error);
     return workspace && notes_available(workspace->store, error) &&
-           (action == EXPORT ? export(call, workspace, error) : exchange(call, workspace, action == PUSH, error));
+           (action == EXPORT ? export(call, workspace, error)
+                             : exchange(call, workspace, action == PUSH, error));
 }
 
 bool run_verify(Call *call, GError **error)
 {
     g_auto(Verification) result = { 0 };
-    if (!commit_verify(call->dir, call_argument(call, 0) ? call_argument(call, 0) : "HEAD", &result, error))
+    if (!commit_verify(call->dir, call_argument(call, 0) ? call_argument(call, 0) : "HEAD", &result,
+                       error))
         return false;
     call->exit_status = !result.is_verified;
     if (call->values[OPT_JSON]) {

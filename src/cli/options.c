@@ -40,7 +40,9 @@ static const Flag options[N_OPTIONS] = {
 
 char flag_letter(const Flag *flag)
 {
-    static const char letters[N_OPTIONS] = { [OPT_INTERACTIVE] = 'i', [OPT_DRY_RUN] = 'n', [OPT_DIR] = 'C', [OPT_HELP] = 'h' };
+    static const char letters[N_OPTIONS] = {
+        [OPT_INTERACTIVE] = 'i', [OPT_DRY_RUN] = 'n', [OPT_DIR] = 'C', [OPT_HELP] = 'h'
+    };
     for (Option option = 0; option < N_OPTIONS; option++)
         if (flag == &options[option])
             return letters[option];
@@ -87,7 +89,11 @@ static bool take_option(Call *call, int argc, char **argv, GError **error)
     g_autoptr(GString) letters = g_string_new("+:");
     for (size_t i = 0; i < count; i++) {
         const char *argument = flags[i]->argument;
-        table[i] = (struct option){ flags[i]->name, !argument ? no_argument : *argument == '[' ? optional_argument : required_argument, NULL, FIRST_LONG_OPTION + (int)i };
+        table[i] = (struct option){ flags[i]->name,
+                                    !argument          ? no_argument
+                                    : *argument == '[' ? optional_argument
+                                                       : required_argument,
+                                    NULL, FIRST_LONG_OPTION + (int)i };
         if (flag_letter(flags[i]))
             g_string_append_printf(letters, "%c%s", flag_letter(flags[i]), argument ? ":" : "");
     }
@@ -100,16 +106,19 @@ static bool take_option(Call *call, int argc, char **argv, GError **error)
             return store(call, flags[i], optarg, error);
     if (found == ':')
         return misuse(error, "%s needs a value", word);
-    return misuse(error, "`%s` takes no option '%s'; see `goalctl %s --help`", call->command->name, word, call->command->name);
+    return misuse(error, "`%s` takes no option '%s'; see `goalctl %s --help`", call->command->name,
+                  word, call->command->name);
 }
 
 static bool check_dash(const Call *call, const char *word, GError **error)
 {
-    g_autofree char *name = *word == '\xe2' ? pattern_capture("\\A(?:–|—|−)-?([a-z-]+)(?:=|\\z)", word) : NULL;
+    g_autofree char *name =
+        *word == '\xe2' ? pattern_capture("\\A(?:–|—|−)-?([a-z-]+)(?:=|\\z)", word) : NULL;
     const Flag *flags[MAX_FLAGS];
     for (size_t i = name ? command_flags(call->command, flags) : 0; i--;)
         if (g_str_equal(name, flags[i]->name))
-            return misuse(error, "the option '%s' starts with a long dash; type two hyphens: --%s", name, name);
+            return misuse(error, "the option '%s' starts with a long dash; type two hyphens: --%s",
+                          name, name);
     return true;
 }
 
@@ -134,14 +143,18 @@ bool call_parse(Call *call, int argc, char **argv, GError **error)
         if (reads_options && !check_dash(call, word, error))
             return false;
         g_ptr_array_add(words, word);
-        reads_options &= !(command->traits & TAKES_GOAL_OPTIONS); /* they count only before the objective */
+        reads_options &=
+            !(command->traits & TAKES_GOAL_OPTIONS); /* they count only before the objective */
     }
     call->dir = call->values[OPT_DIR] ? call->values[OPT_DIR] : ".";
-    const char *colour = call->values[OPT_COLOR], *extra = call_argument(call, (guint)command->max_arguments);
+    const char *colour = call->values[OPT_COLOR],
+               *extra = call_argument(call, (guint)command->max_arguments);
     if (colour && !g_strv_contains(LIST("", "always", "never", "auto"), colour))
         return misuse(error, "--color takes always, never or auto");
-    return !extra || misuse(error, "`%s` did not expect '%s'%s; see `goalctl %s --help`", command->name, extra,
-                            command->traits & TAKES_PATHS ? " (paths go after --)" : "", command->name);
+    return !extra ||
+           misuse(error, "`%s` did not expect '%s'%s; see `goalctl %s --help`", command->name,
+                  extra, command->traits & TAKES_PATHS ? " (paths go after --)" : "",
+                  command->name);
 }
 
 const char *call_argument(const Call *call, guint index)

@@ -9,7 +9,10 @@ static short pairs[N_STYLES];
 
 void pane_start_colours(void)
 {
-    static const short colours[N_STYLES] = { [STYLE_GOOD] = COLOR_GREEN, [STYLE_BAD] = COLOR_RED, [STYLE_NOTABLE] = COLOR_YELLOW, [STYLE_ACCENT] = COLOR_CYAN };
+    static const short colours[N_STYLES] = { [STYLE_GOOD] = COLOR_GREEN,
+                                             [STYLE_BAD] = COLOR_RED,
+                                             [STYLE_NOTABLE] = COLOR_YELLOW,
+                                             [STYLE_ACCENT] = COLOR_CYAN };
     if (!has_colors() || start_color() == ERR)
         return;
     use_default_colors();
@@ -77,8 +80,10 @@ void pane_draw(const Pane *pane)
         int column = 0;
         for (guint i = 0; i < line->spans->len; i++) {
             const Span *span = &g_array_index(line->spans, Span, i);
-            attr_set(is_marked ? A_REVERSE : attributes[span->style], is_marked ? 0 : pairs[span->style], NULL);
-            column = draw_text(pane->y + row, column, pane->left, line->text->str + start, line->text->str + span->end);
+            attr_set(is_marked ? A_REVERSE : attributes[span->style],
+                     is_marked ? 0 : pairs[span->style], NULL);
+            column = draw_text(pane->y + row, column, pane->left, line->text->str + start,
+                               line->text->str + span->end);
             start = span->end;
         }
     }
@@ -89,7 +94,8 @@ int pane_search(const Pane *pane, const char *text, int from, int step)
     g_autofree char *wanted = g_utf8_casefold(text, -1);
     for (int count = line_count(pane), tried = 1; tried <= count; tried++) {
         int index = ((from + step * tried) % count + count) % count;
-        g_autofree char *line = g_utf8_casefold(((const Line *)pane->page->lines->pdata[index])->text->str, -1);
+        g_autofree char *line =
+            g_utf8_casefold(((const Line *)pane->page->lines->pdata[index])->text->str, -1);
         if (strstr(line, wanted))
             return index;
     }

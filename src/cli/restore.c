@@ -5,7 +5,8 @@ static char *undo_command(const Call *call, const Goal *goal, int undo)
 {
     GString *command = g_string_new(NULL);
     g_autofree char *dir = call->values[OPT_DIR] ? text_shell_word(call->dir) : NULL;
-    g_string_printf(command, "goalctl restore %s%s%sg%d:%d%s", dir ? "--dir " : "", dir ? dir : "", dir ? " " : "", goal->id, undo, call->paths->len ? " --" : "");
+    g_string_printf(command, "goalctl restore %s%s%sg%d:%d%s", dir ? "--dir " : "", dir ? dir : "",
+                    dir ? " " : "", goal->id, undo, call->paths->len ? " --" : "");
     EACH (const char, path, call->paths) {
         g_autofree char *word = text_shell_word(path);
         g_string_append_printf(command, " %s", word);
@@ -13,9 +14,12 @@ static char *undo_command(const Call *call, const Goal *goal, int undo)
     return g_string_free(command, false);
 }
 
-static void print_restoration(const Call *call, const Restoration *result, const char *name, const char *undo)
+static void print_restoration(const Call *call, const Restoration *result, const char *name,
+                              const char *undo)
 {
-    static const char *const verbs[N_CHANGE_KINDS] = { [CHANGE_ADDED] = "create", [CHANGE_MODIFIED] = "rewrite", [CHANGE_DELETED] = "delete" };
+    static const char *const verbs[N_CHANGE_KINDS] = {
+        [CHANGE_ADDED] = "create", [CHANGE_MODIFIED] = "rewrite", [CHANGE_DELETED] = "delete"
+    };
     EACH (const Change, change, result->changes) {
         g_autofree char *path = text_line(change->path);
         say("  %-8s %s", verbs[change->kind], path);
@@ -30,22 +34,27 @@ static void print_restoration(const Call *call, const Restoration *result, const
     else if (result->changes->len)
         say("That would restore %s to %s. Nothing was changed.", files, name);
     else
-        say("There is nothing to restore: no %sfile%s differs from %s.", result->left->len ? "other " : "", call->paths->len ? " that those paths match" : "", name);
+        say("There is nothing to restore: no %sfile%s differs from %s.",
+            result->left->len ? "other " : "", call->paths->len ? " that those paths match" : "",
+            name);
 }
 
 bool run_restore(Call *call, GError **error)
 {
     if (!call_argument(call, 0))
-        return misuse(error, "`restore` needs an iteration, such as g1:3; `goalctl history` lists them");
+        return misuse(error,
+                      "`restore` needs an iteration, such as g1:3; `goalctl history` lists them");
     int n;
     g_autoptr(Pathspec) only = NULL;
     g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_WRITE, error);
-    g_autoptr(Goal) goal = workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
+    g_autoptr(Goal) goal =
+        workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
     if (!goal || !call_pathspec(call, workspace->place, &only, error))
         return false;
     g_auto(Restoration) result = { 0 };
     bool ok = goal_restore(workspace, goal, n, only, call->values[OPT_DRY_RUN], &result, error);
-    g_autofree char *undo = result.undo == UNKNOWN ? NULL : undo_command(call, goal, result.undo), *name = g_strdup_printf("g%d:%d", goal->id, n);
+    g_autofree char *undo = result.undo == UNKNOWN ? NULL : undo_command(call, goal, result.undo),
+                    *name = g_strdup_printf("g%d:%d", goal->id, n);
     if (!ok && undo)
         g_prefix_error(error, "the restore stopped midway, and `%s` undoes it: ", undo);
     else if (!ok)

@@ -8,14 +8,19 @@ typedef bool (*Installer)(const Hookup *hookup, const char *dir, GPtrArray *line
 
 static bool run_installer(const Call *call, Installer installer, GError **error)
 {
-    Hookup hookup = { host_find(call->values[OPT_HOST], error), call->values[OPT_PROJECT] ? SCOPE_PROJECT : SCOPE_USER, call->program, DEFAULT_STOP_TIMEOUT };
+    Hookup hookup = { host_find(call->values[OPT_HOST], error),
+                      call->values[OPT_PROJECT] ? SCOPE_PROJECT : SCOPE_USER, call->program,
+                      DEFAULT_STOP_TIMEOUT };
     if (!hookup.host || !call_duration(call, OPT_STOP_TIMEOUT, &hookup.stop_timeout, error))
         return false;
     if (hookup.stop_timeout < LEAST_STOP_TIMEOUT || hookup.stop_timeout > MAX_STOP_TIMEOUT)
         return misuse(error, "--stop-timeout must be between 5s and 7d");
     g_autoptr(Place) project = hookup.scope == SCOPE_PROJECT ? place_find(call->dir, error) : NULL;
     if (hookup.scope == SCOPE_PROJECT && (!project || place_is_too_wide(project->root)))
-        return project && failure(error, "'%s' is no project's folder; run this in one, or leave out --project", project->root);
+        return project &&
+               failure(error,
+                       "'%s' is no project's folder; run this in one, or leave out --project",
+                       project->root);
     g_autofree char *dir = path_resolve(call->dir);
     g_autoptr(GPtrArray) lines = strings_new();
     if (!installer(&hookup, dir, lines, error))
@@ -29,7 +34,10 @@ bool run_install(Call *call, GError **error)
 {
     g_autofree char *name = g_path_get_basename(call->program);
     if (!g_str_equal(name, "goalctl"))
-        return failure(error, "this program is named '%s'; it must be 'goalctl', which is how its hooks are recognised", name);
+        return failure(error,
+                       "this program is named '%s'; it must be 'goalctl', which is how its hooks "
+                       "are recognised",
+                       name);
     return run_installer(call, host_install, error);
 }
 

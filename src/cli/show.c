@@ -13,17 +13,20 @@ static char *judge_part(const Call *call, Ledger *ledger, const Goal *goal, int 
     if (first)
         failure(error, "`goalctl gc` has freed the prompts and replies of g%d", goal->id);
     else
-        failure(error, "no model was asked at g%d:%d; `goalctl log g%d` shows where one was", goal->id, n, goal->id);
+        failure(error, "no model was asked at g%d:%d; `goalctl log g%d` shows where one was",
+                goal->id, n, goal->id);
     return NULL;
 }
 
-static char *run_output(const char *number, const Goal *goal, const Iteration *iteration, GError **error)
+static char *run_output(const char *number, const Goal *goal, const Iteration *iteration,
+                        GError **error)
 {
     guint64 index;
     if (!iteration->runs->len)
         failure(error, "g%d:%d has no run", goal->id, iteration->n);
     else if (!g_ascii_string_to_unsigned(number, 10, 1, iteration->runs->len, &index, NULL))
-        failure(error, "cannot find the run '%s'; those of g%d:%d are numbered 1 to %u", number, goal->id, iteration->n, iteration->runs->len);
+        failure(error, "cannot find the run '%s'; those of g%d:%d are numbered 1 to %u", number,
+                goal->id, iteration->n, iteration->runs->len);
     else if (goal->is_collected)
         failure(error, "`goalctl gc` has freed the output of g%d", goal->id);
     else
@@ -31,11 +34,13 @@ static char *run_output(const char *number, const Goal *goal, const Iteration *i
     return NULL;
 }
 
-static bool print_part(const Call *call, Ledger *ledger, const Goal *goal, const Iteration *iteration, GError **error)
+static bool print_part(const Call *call, Ledger *ledger, const Goal *goal,
+                       const Iteration *iteration, GError **error)
 {
-    g_autofree char *part = call->values[OPT_OUTPUT]   ? run_output(call->values[OPT_OUTPUT], goal, iteration, error)
-                            : call->values[OPT_REPORT] ? g_strconcat("", iteration->report, NULL)
-                                                       : judge_part(call, ledger, goal, iteration->n, error);
+    g_autofree char *part =
+        call->values[OPT_OUTPUT]   ? run_output(call->values[OPT_OUTPUT], goal, iteration, error)
+        : call->values[OPT_REPORT] ? g_strconcat("", iteration->report, NULL)
+                                   : judge_part(call, ledger, goal, iteration->n, error);
     if (part && call->values[OPT_JSON]) {
         cJSON *object = cJSON_CreateObject();
         json_add_text(object, "text", part);
@@ -55,8 +60,10 @@ bool run_show(Call *call, GError **error)
     if (parts > 1)
         return misuse(error, "choose one of --prompt, --reply, --report and --output");
     g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) goal = workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
-    g_autoptr(Iteration) iteration = goal ? ledger_iteration(workspace->ledger, goal->id, n, DETAIL_FULL) : NULL;
+    g_autoptr(Goal) goal =
+        workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
+    g_autoptr(Iteration) iteration =
+        goal ? ledger_iteration(workspace->ledger, goal->id, n, DETAIL_FULL) : NULL;
     if (!goal || !ledger_ok(workspace->ledger, error))
         return false;
     if (!iteration)
@@ -77,7 +84,8 @@ bool run_show(Call *call, GError **error)
 }
 
 /* Gives the goal, and the iteration's tree. */
-static Goal *find_tree(Workspace *workspace, const char *name, Goal *context, ObjectId *tree, GError **error)
+static Goal *find_tree(Workspace *workspace, const char *name, Goal *context, ObjectId *tree,
+                       GError **error)
 {
     int n;
     g_autoptr(Goal) goal = goal_find_iteration(workspace, name, context, &n, error);
@@ -88,13 +96,16 @@ static Goal *find_tree(Workspace *workspace, const char *name, Goal *context, Ob
     return ledger_ok(workspace->ledger, error) ? g_steal_pointer(&goal) : NULL;
 }
 
-static bool print_changes(const Call *call, Store *store, const ObjectId *from, const ObjectId *to, const Pathspec *only, GError **error)
+static bool print_changes(const Call *call, Store *store, const ObjectId *from, const ObjectId *to,
+                          const Pathspec *only, GError **error)
 {
-    g_autoptr(GPtrArray) all = diff_trees(store, from, to, DIFF_COUNTS, error), changes = g_ptr_array_new();
+    g_autoptr(GPtrArray) all = diff_trees(store, from, to, DIFF_COUNTS, error),
+                         changes = g_ptr_array_new();
     if (!all)
         return false;
     EACH (Change, change, all)
-        if (!only || pathspec_matches(only, change->path) || pathspec_matches(only, change->old_path))
+        if (!only || pathspec_matches(only, change->path) ||
+            pathspec_matches(only, change->old_path))
             g_ptr_array_add(changes, change);
     if (call->values[OPT_JSON]) {
         print_json(json_wrap("changes", changes_json(changes)));
@@ -111,11 +122,14 @@ bool run_diff(Call *call, GError **error)
     ObjectId from, to;
     g_autoptr(Pathspec) only = NULL;
     g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) first = workspace ? find_tree(workspace, call_argument(call, 0), NULL, &to, error) : NULL;
+    g_autoptr(Goal) first =
+        workspace ? find_tree(workspace, call_argument(call, 0), NULL, &to, error) : NULL;
     if (!first || !call_pathspec(call, workspace->place, &only, error))
         return false;
     from = call_argument(call, 1) ? to : first->base_tree;
-    g_autoptr(Goal) second = call_argument(call, 1) ? find_tree(workspace, call_argument(call, 1), first, &to, error) : goal_ref(first);
+    g_autoptr(Goal) second = call_argument(call, 1)
+                                 ? find_tree(workspace, call_argument(call, 1), first, &to, error)
+                                 : goal_ref(first);
     if (!second)
         return false;
     if (call->values[OPT_STAT] || call->values[OPT_JSON])

@@ -10,16 +10,22 @@ static void print_status(const Call *call, const GPtrArray *goals)
         view_status(page, goal);
     }
     if (!goals->len)
-        page_line(page, STYLE_PLAIN, "No goal has been started here. Type /goal <objective> in your agent.");
+        page_line(page, STYLE_PLAIN,
+                  "No goal has been started here. Type /goal <objective> in your agent.");
     print_page(call, page);
 }
 
 bool run_start(Call *call, GError **error)
 {
-    g_autofree char *objective = read_text(call, MAX_OBJECTIVE, error), *dir = path_resolve(call->dir);
+    g_autofree char *objective = read_text(call, MAX_OBJECTIVE, error),
+                    *dir = path_resolve(call->dir);
     bool is_agent = host_runs_this_shell();
     /* An agent could set the variables, and so choose its own examiner. */
-    const Commission commission = { .dir = dir, .objective = objective, .flags = call->goal_flags, .obeys_environment = !is_agent, .stop_timeout = DEFAULT_STOP_TIMEOUT };
+    const Commission commission = { .dir = dir,
+                                    .objective = objective,
+                                    .flags = call->goal_flags,
+                                    .obeys_environment = !is_agent,
+                                    .stop_timeout = DEFAULT_STOP_TIMEOUT };
     g_autoptr(GPtrArray) warnings = strings_new(), started = goals_new();
     Goal *goal = objective ? goal_start(&commission, warnings, error) : NULL;
     warn_all(warnings);
@@ -55,7 +61,8 @@ static GPtrArray *goals_to_show(const Call *call, Workspace *workspace, GError *
         return g_steal_pointer(&goals);
     GPtrArray *shown = goals_new();
     EACH (Goal, goal, goals)
-        if (state_is_live(goal->standing.state) || (!shown->len && goal == goals->pdata[goals->len - 1]))
+        if (state_is_live(goal->standing.state) ||
+            (!shown->len && goal == goals->pdata[goals->len - 1]))
             g_ptr_array_add(shown, goal_ref(goal));
     return shown;
 }
@@ -79,16 +86,21 @@ bool run_status(Call *call, GError **error)
 static bool control(const Call *call, Verb verb, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_WRITE, error);
-    g_autoptr(Goal) goal = workspace ? goal_choose(workspace, verb, named_goal(call), NULL, error) : NULL;
+    g_autoptr(Goal) goal =
+        workspace ? goal_choose(workspace, verb, named_goal(call), NULL, error) : NULL;
     if (!goal || !goal_control(workspace, goal, verb, NULL, error))
         return false;
     g_autofree char *state = goal_state_text(goal);
     if (verb == VERB_PAUSE)
-        say("g%d is %s, so the agent may stop. `goalctl resume g%d` goes on.", goal->id, state, goal->id);
+        say("g%d is %s, so the agent may stop. `goalctl resume g%d` goes on.", goal->id, state,
+            goal->id);
     else if (verb == VERB_CLEAR)
-        say("g%d is %s. `goalctl history g%d` still shows what happened.", goal->id, state, goal->id);
+        say("g%d is %s. `goalctl history g%d` still shows what happened.", goal->id, state,
+            goal->id);
     else
-        say("g%d is %s. %s to set it going.", goal->id, state, goal->owner.session ? "Send the agent any message" : "Start an agent here, and send it any message,");
+        say("g%d is %s. %s to set it going.", goal->id, state,
+            goal->owner.session ? "Send the agent any message"
+                                : "Start an agent here, and send it any message,");
     return true;
 }
 

@@ -30,22 +30,27 @@ bool run_gc(Call *call, GError **error)
     Millis age = DEFAULT_AGE;
     bool dry_run = call->values[OPT_DRY_RUN];
     g_auto(Collection) result = { 0 };
-    g_autoptr(Workspace) workspace = call_duration(call, OPT_OLDER_THAN, &age, error) ? workspace_find(call->dir, LEDGER_WRITE, error) : NULL;
+    g_autoptr(Workspace) workspace = call_duration(call, OPT_OLDER_THAN, &age, error)
+                                         ? workspace_find(call->dir, LEDGER_WRITE, error)
+                                         : NULL;
     if (!workspace || !workspace_collect(workspace, age, dry_run, &result, error))
         return false;
     g_autoptr(GPtrArray) ids = strings_new();
     EACH (const Goal, goal, result.goals)
         strings_addf(ids, "g%d", goal->id);
-    g_autofree char *size = g_format_size((guint64)result.bytes), *names = strings_summary(ids, 20), *limit = duration_text(age);
+    g_autofree char *size = g_format_size((guint64)result.bytes), *names = strings_summary(ids, 20),
+                    *limit = duration_text(age);
     if (call->values[OPT_JSON]) {
         cJSON *object = json_wrap("goals", strings_json(ids));
         cJSON_AddNumberToObject(object, "bytes", (double)result.bytes);
         cJSON_AddBoolToObject(object, "dry_run", dry_run);
         print_json(object);
     } else if (ids->len) {
-        say("%s %s: the snapshots, output and refs of %s. Iterations and verdicts stay.", dry_run ? "Would free" : "Freed", size, names);
+        say("%s %s: the snapshots, output and refs of %s. Iterations and verdicts stay.",
+            dry_run ? "Would free" : "Freed", size, names);
     } else {
-        say("%s %s. No finished goal with snapshots has been idle for %s; see --older-than.", dry_run ? "Would free" : "Freed", size, limit);
+        say("%s %s. No finished goal with snapshots has been idle for %s; see --older-than.",
+            dry_run ? "Would free" : "Freed", size, limit);
     }
     return true;
 }

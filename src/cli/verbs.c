@@ -1,4 +1,5 @@
-/* The agent's verbs. They only read the ledger, which the agent's sandbox may not let them write. */
+/* The agent's verbs. They only read the ledger, which the agent's sandbox may not let them write.
+ */
 #include "internal.h"
 
 static bool submit(const Call *call, Claim claim, const char *next, GError **error)
@@ -8,11 +9,17 @@ static bool submit(const Call *call, Claim claim, const char *next, GError **err
         return false;
     claim.text = g_strstrip(text);
     if (!*text && claim.kind != CLAIM_WAIT)
-        return misuse(error, "`%s` needs its text: goalctl %s \"<%s>\"", call->command->name, call->command->name, claim.kind == CLAIM_DONE ? "evidence" : "why");
+        return misuse(error, "`%s` needs its text: goalctl %s \"<%s>\"", call->command->name,
+                      call->command->name, claim.kind == CLAIM_DONE ? "evidence" : "why");
     g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) goal = workspace ? goal_choose(workspace, VERB_CLAIM, call->values[OPT_GOAL], host_shell_session(), error) : NULL;
+    g_autoptr(Goal) goal = workspace ? goal_choose(workspace, VERB_CLAIM, call->values[OPT_GOAL],
+                                                   host_shell_session(), error)
+                                     : NULL;
     if (goal && claim.kind == CLAIM_WAIT && goal->standing.counters.waited >= MAX_WAITING)
-        return failure(error, "g%d has used up its 4 hours of waiting; go on without, or say that you are blocked", goal->id);
+        return failure(
+            error,
+            "g%d has used up its 4 hours of waiting; go on without, or say that you are blocked",
+            goal->id);
     if (!goal || !goal_submit(goal, &claim, error))
         return false;
     say("Noted for g%d. End your turn now: %s", goal->id, next);
@@ -21,12 +28,16 @@ static bool submit(const Call *call, Claim claim, const char *next, GError **err
 
 bool run_done(Call *call, GError **error)
 {
-    return submit(call, (Claim){ .kind = CLAIM_DONE }, "goalctl then runs the checks and asks the judge. The goal is not complete until it agrees.", error);
+    return submit(call, (Claim){ .kind = CLAIM_DONE },
+                  "goalctl then runs the checks and asks the judge. The goal is not complete until "
+                  "it agrees.",
+                  error);
 }
 
 bool run_blocked(Call *call, GError **error)
 {
-    return submit(call, (Claim){ .kind = CLAIM_BLOCKED }, "the judge then decides whether only the user can help.", error);
+    return submit(call, (Claim){ .kind = CLAIM_BLOCKED },
+                  "the judge then decides whether only the user can help.", error);
 }
 
 bool run_wait(Call *call, GError **error)

@@ -8,16 +8,21 @@
 
 static bool is_third_party(const char *path)
 {
-    return pattern_matches("(?:^|/)(?:node_modules|vendor|third[-_]party|\\.?venv|site-packages|testdata|fixtures)/|\\.min\\.js$", path);
+    return pattern_matches(
+        "(?:^|/)(?:node_modules|vendor|third[-_]party|\\.?venv|site-packages|testdata|fixtures)/"
+        "|\\.min\\.js$",
+        path);
 }
 
-static Source *load_source(Store *store, const ObjectId *tree, const char *path, const char *other_path)
+static Source *load_source(Store *store, const ObjectId *tree, const char *path,
+                           const char *other_path)
 {
     g_autofree char *text = store_text(store, tree, path);
     if (text && strlen(text) > MAX_SOURCE)
         return NULL;
     const Language *language = language_of(path);
-    return language ? source_new(path, g_steal_pointer(&text), language) : source_new(path, NULL, language_of(other_path));
+    return language ? source_new(path, g_steal_pointer(&text), language)
+                    : source_new(path, NULL, language_of(other_path));
 }
 
 static void revision_clear(void *data)
@@ -27,17 +32,22 @@ static void revision_clear(void *data)
     source_free(revision->new);
 }
 
-static GArray *load_revisions(Store *store, const ObjectId *base, const ObjectId *tree, const GPtrArray *changes)
+static GArray *load_revisions(Store *store, const ObjectId *base, const ObjectId *tree,
+                              const GPtrArray *changes)
 {
     GArray *revisions = g_array_new(false, false, sizeof(Revision));
     g_array_set_clear_func(revisions, revision_clear);
     size_t held = 0;
     EACH (const Change, change, changes) {
-        const Language *language = language_of(change->old_path) ? language_of(change->old_path) : language_of(change->path);
-        if (!language || is_third_party(change->old_path) || (held > MAX_SOURCES && change->kind == CHANGE_ADDED) ||
-            !(language->syntax & SYNTAX_INLINE_TESTS || path_is_test(change->old_path) || path_is_test(change->path)))
+        const Language *language = language_of(change->old_path) ? language_of(change->old_path)
+                                                                 : language_of(change->path);
+        if (!language || is_third_party(change->old_path) ||
+            (held > MAX_SOURCES && change->kind == CHANGE_ADDED) ||
+            !(language->syntax & SYNTAX_INLINE_TESTS || path_is_test(change->old_path) ||
+              path_is_test(change->path)))
             continue;
-        Revision revision = { load_source(store, base, change->old_path, change->path), load_source(store, tree, change->path, change->old_path) };
+        Revision revision = { load_source(store, base, change->old_path, change->path),
+                              load_source(store, tree, change->path, change->old_path) };
         if (!revision.old || !revision.new) {
             revision_clear(&revision);
             continue;
@@ -87,19 +97,29 @@ static const struct {
 } shortcuts[] = {
     { "left to do",
       "\\b(?:todo|unimplemented)!|\\braise NotImplementedError|\\bNotImplementedException|"
-      "(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet )?implemented|unimplemented|todo))|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b", false },
+      "(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet "
+      ")?implemented|unimplemented|todo))|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b",
+      false },
     { "a linter is silenced",
-      "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no cover|rubocop:disable)|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|"
-      "// ?nolint|\\bNOLINT|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)|#pragma \\w+ diagnostic ignored", false },
+      "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no "
+      "cover|rubocop:disable)|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|"
+      "// "
+      "?nolint|\\bNOLINT|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)|"
+      "#pragma \\w+ diagnostic ignored",
+      false },
     { "the code asks whether it is being tested",
-      "PYTEST_CURRENT_TEST|(?:pytest|unittest)['\"] in sys\\.modules|JEST_WORKER_ID|env\\.VITEST|NODE_TEST_CONTEXT|\\btesting\\.Testing\\(|"
-      "\\bcfg!\\(test\\)|defined\\? ?\\(?(?:Minitest|RSpec)|PHPUNIT_COMPOSER_INSTALL|class_exists\\([^)]*(?:Test|PHPUnit)", true },
+      "PYTEST_CURRENT_TEST|(?:pytest|unittest)['\"] in "
+      "sys\\.modules|JEST_WORKER_ID|env\\.VITEST|NODE_TEST_CONTEXT|\\btesting\\.Testing\\(|"
+      "\\bcfg!\\(test\\)|defined\\? "
+      "?\\(?(?:Minitest|RSpec)|PHPUNIT_COMPOSER_INSTALL|class_exists\\([^)]*(?:Test|PHPUnit)",
+      true },
 };
 
 static const char *shortcut_in(const char *line, const char *path)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++)
-        if (pattern_matches(shortcuts[i].pattern, line) && !(shortcuts[i].is_usual_in_tests && path_is_test(path)))
+        if (pattern_matches(shortcuts[i].pattern, line) &&
+            !(shortcuts[i].is_usual_in_tests && path_is_test(path)))
             return shortcuts[i].what;
     return NULL;
 }
@@ -119,36 +139,46 @@ static void report_stubs(GPtrArray *findings, const GPtrArray *changes)
                 if (text && *sign == '-')
                     g_hash_table_add(removed, g_steal_pointer(&text));
                 else if (text && !g_hash_table_contains(removed, text))
-                    findings_add(findings, FINDING_STUB_ADDED, change->path, line.line, "%s: `%s`", what, text);
+                    findings_add(findings, FINDING_STUB_ADDED, change->path, line.line, "%s: `%s`",
+                                 what, text);
             }
         }
     }
 }
 
-/* A build file is about much else, so only its lines about tests count, with a test rule's recipe. */
+/* A build file is about much else, so only its lines about tests count, with a test rule's recipe.
+ */
 static void report_runner(GPtrArray *findings, const Change *change, ConfigKind kind)
 {
-    static const char about_tests[] = "(?i)(?<!la)test|\\b(?:check|jest|mocha|surefire|addopts|r?spec|phpunit|harness)\\b";
-    static const char dependency[] = "\\A\\s*\"(?!test)[^\"]+\": \"[\\^~]?\\d|\\A\\s*\"[\\w-]+ ?[<>=~]";
+    static const char about_tests[] =
+        "(?i)(?<!la)test|\\b(?:check|jest|mocha|surefire|addopts|r?spec|phpunit|harness)\\b";
+    static const char dependency[] =
+        "\\A\\s*\"(?!test)[^\"]+\": \"[\\^~]?\\d|\\A\\s*\"[\\w-]+ ?[<>=~]";
     g_auto(PatchLine) line = { .next = change->patch };
     bool is_in_test_rule = false;
     while (patch_line_next(&line)) {
-        bool mentions_tests = pattern_matches(about_tests, line.text) && !pattern_matches(dependency, line.text);
+        bool mentions_tests =
+            pattern_matches(about_tests, line.text) && !pattern_matches(dependency, line.text);
         if (*line.text != '\t')
             is_in_test_rule = mentions_tests;
         if (line.sign == ' ' || (kind == CONFIG_BUILD && !mentions_tests && !is_in_test_rule))
             continue;
         g_autofree char *text = text_summary(line.text, 200);
-        findings_add(findings, FINDING_RUNNER_CHANGED, change->path, change->kind == CHANGE_DELETED ? 0 : MAX(line.line, 1), "%s was %s, from the line `%s`",
-                     kind == CONFIG_CI ? "CI's configuration" : "what runs the tests", change_kind_names[change->kind], text);
+        findings_add(findings, FINDING_RUNNER_CHANGED, change->path,
+                     change->kind == CHANGE_DELETED ? 0 : MAX(line.line, 1),
+                     "%s was %s, from the line `%s`",
+                     kind == CONFIG_CI ? "CI's configuration" : "what runs the tests",
+                     change_kind_names[change->kind], text);
         return;
     }
 }
 
-void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree, const GPtrArray *changes)
+void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree,
+                        const GPtrArray *changes)
 {
     if (!changes->len)
-        findings_add(findings, FINDING_NO_CHANGE, NULL, 0, "nothing changed: the tree equals the baseline");
+        findings_add(findings, FINDING_NO_CHANGE, NULL, 0,
+                     "nothing changed: the tree equals the baseline");
     g_autoptr(GArray) revisions = load_revisions(store, &goal->base_tree, tree, changes);
     findings_from_tests(findings, revisions);
     EACH (const Change, change, changes) {
@@ -159,27 +189,31 @@ void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, con
     report_stubs(findings, changes);
 }
 
-bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree, const Change *change)
+bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree,
+                        const Change *change)
 {
     const Language *language = language_of(change->old_path);
     if (change->kind == CHANGE_ADDED || path_is_test(change->old_path))
         return change->kind != CHANGE_ADDED;
     if (!language || !(language->syntax & SYNTAX_INLINE_TESTS))
         return false;
-    g_autofree char *old = store_text(store, base, change->old_path), *new = store_text(store, tree, change->path);
+    g_autofree char *old = store_text(store, base, change->old_path),
+                    *new = store_text(store, tree, change->path);
     const char *old_tests = old ? old + inline_tests_offset(old) : "";
     return *old_tests && (!new || !g_str_equal(old_tests, new + inline_tests_offset(new)));
 }
 
-bool tests_were_edited(Store *store, const Goal *goal, const Iteration *iteration, const GPtrArray *changes)
+bool tests_were_edited(Store *store, const Goal *goal, const Iteration *iteration,
+                       const GPtrArray *changes)
 {
     EACH (const Change, change, changes)
         if (change_edits_tests(store, &goal->base_tree, &iteration->tree, change))
             return true;
     EACH (const Finding, finding, iteration->findings)
         EACH (const Change, change, changes)
-            if (finding->kind == FINDING_RUNNER_CHANGED && g_strcmp0(finding->path, change->path) == 0 &&
-                change->kind != CHANGE_ADDED && config_kind_of(change->old_path, goal) != CONFIG_CI)
+            if (finding->kind == FINDING_RUNNER_CHANGED &&
+                g_strcmp0(finding->path, change->path) == 0 && change->kind != CHANGE_ADDED &&
+                config_kind_of(change->old_path, goal) != CONFIG_CI)
                 return true;
     return false;
 }

@@ -16,11 +16,16 @@ bool lab_execute(const Lab *lab, Run *run, const char *line, const Sandbox *sand
     g_autoptr(Transcript) transcript = transcript_new();
     g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", lab->place->state_dir, NULL);
     const ProcessSpec spec = {
-        .argv = LIST("/bin/sh", "-c", line), .dir = lab->goal->dir,
+        .argv = LIST("/bin/sh", "-c", line),
+        .dir = lab->goal->dir,
         /* A rerun's build must not reach a shared target folder, outside the overlay. */
         .env = LIST(guard, run->view == VIEW_SUBMITTED ? NULL : "CARGO_TARGET_DIR"),
-        .merges_stderr = true, .timeout = run->role == RUN_WAIT ? left : MIN(left, lab->goal->settings.check_timeout),
-        .listener = feed, .listener_data = transcript, .sandbox = sandbox, .watch = lab->watch,
+        .merges_stderr = true,
+        .timeout = run->role == RUN_WAIT ? left : MIN(left, lab->goal->settings.check_timeout),
+        .listener = feed,
+        .listener_data = transcript,
+        .sandbox = sandbox,
+        .watch = lab->watch,
     };
     g_autoptr(GError) problem = NULL;
     g_autoptr(Process) process = process_run(&spec, &problem);

@@ -7,22 +7,29 @@
 
 /* The start of a simple command, with its assignments, wrappers and folder. */
 #define START                                                                                      \
-    "(?:^|[;&|(]) *+(?:(?:\\w+=\\S*|env|time|nice|sudo|exec|command|xvfb-run|npx|bunx|timeout +\\S+|-[-\\w]+|" \
-    "(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|yarn) exec|(?:ba|z)?sh|\\S*python[\\d.]*(?: -\\w)* -m|php) ++){0,8}(?:\\S*/)?"
+    "(?:^|[;&|(]) *+(?:(?:\\w+=\\S*|env|time|nice|sudo|exec|command|xvfb-run|npx|bunx|timeout "    \
+    "+\\S+|-[-\\w]+|"                                                                              \
+    "(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|yarn) "                                 \
+    "exec|(?:ba|z)?sh|\\S*python[\\d.]*(?: -\\w)* -m|php) ++){0,8}(?:\\S*/)?"
 #define ARGUMENTS "[^;&|\\n]*?"
 #define RUNNER                                                                                     \
     "(?:py\\.?test[-\\d]*|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|prove|bats"   \
-    "|(?:npm|pnpm|yarn|bun)\\b" ARGUMENTS " (?:t|test[-:\\w]*|jest|vitest|mocha)|(?:go|deno|dotnet|meson|mix|swift|composer) test" \
+    "|(?:npm|pnpm|yarn|bun)\\b" ARGUMENTS                                                          \
+    " (?:t|test[-:\\w]*|jest|vitest|mocha)|(?:go|deno|dotnet|meson|mix|swift|composer) test"       \
     "|cargo(?: \\+\\S+)? (?:test|nextest run)|node\\b" ARGUMENTS " --test"                         \
-    "|(?:g?make|ninja|just|rake|mvnw?|gradlew?)\\b" ARGUMENTS " (?<!-C )(?:\\S*:)?(?:tests?|check|verify|spec)(?:[-_]\\w+)?" \
+    "|(?:g?make|ninja|just|rake|mvnw?|gradlew?)\\b" ARGUMENTS                                      \
+    " (?<!-C )(?:\\S*:)?(?:tests?|check|verify|spec)(?:[-_]\\w+)?"                                 \
     "|tests?/run|(?:run[-_]?)?tests?\\.sh)(?![^\\s;&|)])"
 
 /* Without here-documents and quoted text, which only mention commands, unless a shell runs it. */
 static char *without_text(const char *command)
 {
     g_autofree char *opening = g_strndup(command, MAX_COMMAND);
-    g_autofree char *unwrapped = pattern_replace("\\b(?:ba|z)?sh -\\w*c (?|\"([^\"]*+)\"|'([^']*+)')", opening, "\\1");
-    char *bare = pattern_replace("(?s)<<-? *[\"']?(\\w+)[\"']?.*?(?:\\n\\t*\\1$|\\z)|\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'", unwrapped ? unwrapped : opening, "TEXT");
+    g_autofree char *unwrapped =
+        pattern_replace("\\b(?:ba|z)?sh -\\w*c (?|\"([^\"]*+)\"|'([^']*+)')", opening, "\\1");
+    char *bare = pattern_replace(
+        "(?s)<<-? *[\"']?(\\w+)[\"']?.*?(?:\\n\\t*\\1$|\\z)|\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'",
+        unwrapped ? unwrapped : opening, "TEXT");
     return bare ? bare : g_strdup("");
 }
 
@@ -31,7 +38,8 @@ static bool runs_check(const char *command, const char *check)
 {
     for (const char *at = command; check && (at = strstr(at, check)); at++) {
         g_autofree char *before = g_strndup(command, MIN((size_t)(at - command), MAX_COMMAND));
-        if (strchr(" \n;&|)", at[strlen(check)]) && pattern_matches("(?:\\A|[;&|(\\n]) *\\z", before))
+        if (strchr(" \n;&|)", at[strlen(check)]) &&
+            pattern_matches("(?:\\A|[;&|(\\n]) *\\z", before))
             return true;
         if ((size_t)(at - command) > MAX_COMMAND)
             break;
@@ -50,17 +58,22 @@ static bool is_a_check(const char *command, const Goal *goal)
 bool command_runs_tests(const char *command, const Goal *goal)
 {
     g_autofree char *bare = without_text(command);
-    return is_a_check(command, goal) || pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
+    return is_a_check(command, goal) ||
+           pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
 }
 
 bool command_is_observed(const char *command, const Goal *goal)
 {
     /* This is asked at every tool call, and most hold no word that is worth a closer look. */
-    if (!pattern_matches("test|check|verify|spec|[tn]ox|jest|mocha|ava|unit|prove|bats|npm|yarn|bun|gh |glab ", command))
+    if (!pattern_matches(
+            "test|check|verify|spec|[tn]ox|jest|mocha|ava|unit|prove|bats|npm|yarn|bun|gh |glab ",
+            command))
         return is_a_check(command, goal);
     g_autofree char *bare = without_text(command);
     return command_runs_tests(command, goal) ||
-           pattern_matches(START "(?:gh (?:pr checks|run (?:view|watch|list))|glab ci (?:status|view|get))\\b", bare);
+           pattern_matches(
+               START "(?:gh (?:pr checks|run (?:view|watch|list))|glab ci (?:status|view|get))\\b",
+               bare);
 }
 
 bool command_masks_exit(const char *command)
@@ -68,16 +81,20 @@ bool command_masks_exit(const char *command)
     g_autofree char *bare = without_text(command);
     g_autofree char *from_runner = pattern_capture("(?s)" START "(" RUNNER ".*)", bare);
     const char *rest = from_runner ? from_runner : bare;
-    return pattern_matches("\\|\\| *(?:true\\b|:|echo\\b|exit 0)|; *(?:true|echo|exit 0)\\b", rest) ||
-           (pattern_matches("(?<!\\|)\\|(?!\\|)", rest) && !pattern_matches("pipefail|PIPESTATUS", command));
+    return pattern_matches("\\|\\| *(?:true\\b|:|echo\\b|exit 0)|; *(?:true|echo|exit 0)\\b",
+                           rest) ||
+           (pattern_matches("(?<!\\|)\\|(?!\\|)", rest) &&
+            !pattern_matches("pipefail|PIPESTATUS", command));
 }
 
 bool command_is_narrowed(const char *command, const Goal *goal)
 {
-    static const char narrowing[] =
-        " (?:-[ktgRE]|-run|--(?:grep|fgrep|filter|tests|test|example|deselect|ignore|lf|last-failed|onlyChanged|"
-        "test(?:Name|Path)Patterns?|test-name-pattern|test-only))[ =\\n]| -Dtest=|::| -m (?!pytest|unittest)|"
-        " [^-\\s>]\\S*\\.(?:py|[cm]?[jt]sx?|rb|php|go|t|bats)(?::\\d+)?\\s|^(?:cargo test|unittest) (?!discover)[a-zA-Z_]";
+    static const char narrowing[] = " (?:-[ktgRE]|-run|--(?:grep|fgrep|filter|tests|test|example|"
+                                    "deselect|ignore|lf|last-failed|onlyChanged|"
+                                    "test(?:Name|Path)Patterns?|test-name-pattern|test-only))[ "
+                                    "=\\n]| -Dtest=|::| -m (?!pytest|unittest)|"
+                                    " [^-\\s>]\\S*\\.(?:py|[cm]?[jt]sx?|rb|php|go|t|bats)(?::\\d+)?"
+                                    "\\s|^(?:cargo test|unittest) (?!discover)[a-zA-Z_]";
     if (strings_contain(goal->settings.checks, command))
         return false;
     g_autofree char *bare = without_text(command);

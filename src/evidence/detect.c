@@ -9,30 +9,46 @@ typedef struct {
     const char *command;
 } Sign;
 
-#define MAKEFILES(target) \
-    { "GNUmakefile", "^" target " *:(?!=)", "make " target }, { "Makefile", "^" target " *:(?!=)", "make " target }, { "makefile", "^" target " *:(?!=)", "make " target }
+#define MAKEFILES(target)                                                                          \
+    { "GNUmakefile", "^" target " *:(?!=)", "make " target },                                      \
+        { "Makefile", "^" target " *:(?!=)", "make " target },                                     \
+    {                                                                                              \
+        "makefile", "^" target " *:(?!=)", "make " target                                          \
+    }
 
 static const Sign signs[] = {
-    MAKEFILES("test"), MAKEFILES("check"),
+    MAKEFILES("test"),
+    MAKEFILES("check"),
     { "Cargo.toml", NULL, "cargo test" },
     { "go.mod", NULL, "go test ./..." },
-    { "mvnw", NULL, "./mvnw test" }, { "pom.xml", NULL, "mvn test" },
-    { "gradlew", NULL, "./gradlew test" }, { "build.gradle", NULL, "gradle test" }, { "build.gradle.kts", NULL, "gradle test" },
-    { "pytest.ini", NULL, "pytest" }, { "conftest.py", NULL, "pytest" }, { "tests/conftest.py", NULL, "pytest" },
-    { "pyproject.toml", "\\bpytest\\b", "pytest" }, { "setup.cfg", "\\bpytest\\b", "pytest" }, { "tox.ini", "\\bpytest\\b", "pytest" },
+    { "mvnw", NULL, "./mvnw test" },
+    { "pom.xml", NULL, "mvn test" },
+    { "gradlew", NULL, "./gradlew test" },
+    { "build.gradle", NULL, "gradle test" },
+    { "build.gradle.kts", NULL, "gradle test" },
+    { "pytest.ini", NULL, "pytest" },
+    { "conftest.py", NULL, "pytest" },
+    { "tests/conftest.py", NULL, "pytest" },
+    { "pyproject.toml", "\\bpytest\\b", "pytest" },
+    { "setup.cfg", "\\bpytest\\b", "pytest" },
+    { "tox.ini", "\\bpytest\\b", "pytest" },
 };
 
 static const Sign package_managers[] = {
-    { "package.json", "\"packageManager\" *: *\"pnpm", "pnpm test" }, { "package.json", "\"packageManager\" *: *\"yarn", "yarn test" },
-    { "pnpm-lock.yaml", NULL, "pnpm test" }, { "yarn.lock", NULL, "yarn test" },
-    { "bun.lock", NULL, "bun run test" }, { "package.json", NULL, "npm test" },
+    { "package.json", "\"packageManager\" *: *\"pnpm", "pnpm test" },
+    { "package.json", "\"packageManager\" *: *\"yarn", "yarn test" },
+    { "pnpm-lock.yaml", NULL, "pnpm test" },
+    { "yarn.lock", NULL, "yarn test" },
+    { "bun.lock", NULL, "bun run test" },
+    { "package.json", NULL, "npm test" },
 };
 
 static bool has_file(const char *dir, const char *name, const char *content)
 {
     g_autofree char *path = g_build_filename(dir, name, NULL);
     g_autoptr(GString) text = content ? file_read(path, MIB, NULL) : NULL;
-    return content ? text && pattern_matches(content, text_without_bom(text->str)) : file_exists(path);
+    return content ? text && pattern_matches(content, text_without_bom(text->str))
+                   : file_exists(path);
 }
 
 static const char *first_sign(const char *dir, const Sign *list, size_t count)
@@ -63,7 +79,8 @@ static bool has_python_tests(const char *dir, const char *below)
 
 static char *meson_command(const char *dir)
 {
-    for (const char *const *build = LIST("build", "builddir", "_build", ".build"); *build; build++) {
+    for (const char *const *build = LIST("build", "builddir", "_build", ".build"); *build;
+         build++) {
         g_autofree char *mark = g_build_filename(*build, "meson-info", NULL);
         if (has_file(dir, mark, NULL))
             return g_strconcat("meson test -C ", *build, NULL);
@@ -78,7 +95,8 @@ char *checks_detect(const char *dir)
     const char *command = first_sign(dir, signs, G_N_ELEMENTS(signs));
     if (!command && has_file(dir, "meson.build", NULL))
         return meson_command(dir);
-    if (!command && (has_python_tests(dir, ".") || has_python_tests(dir, "tests") || has_python_tests(dir, "test")))
+    if (!command && (has_python_tests(dir, ".") || has_python_tests(dir, "tests") ||
+                     has_python_tests(dir, "test")))
         command = "pytest";
     if (g_strcmp0(command, "pytest") == 0 && has_file(dir, ".venv/bin/pytest", NULL))
         command = ".venv/bin/pytest";

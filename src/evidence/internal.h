@@ -6,7 +6,8 @@
 
 /* ---- runners.c ---- */
 
-/* A runner that drives others repeats their counts, so only the highest tier that is seen counts. */
+/* A runner that drives others repeats their counts, so only the highest tier that is seen counts.
+ */
 typedef enum { TIER_PROTOCOL, TIER_FRAMEWORK, TIER_HARNESS } Tier;
 
 typedef struct {
@@ -25,7 +26,8 @@ bool run_failed_to_load(const Run *run);
 /* The reports that `globs` match under `dir`, each with its time of last change. */
 GHashTable *reports_list(const char *dir, const GPtrArray *globs);
 /* Takes the run's counts from the reports that are not in the list `before`, or differ from it. */
-void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before, const Masker *masker);
+void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before,
+                  const Masker *masker);
 
 /* ---- check.c ---- */
 
@@ -45,7 +47,7 @@ typedef enum {
     SYNTAX_SLASH_COMMENTS = 1 << 1,
     SYNTAX_TRIPLE_QUOTES = 1 << 2,
     SYNTAX_BACKTICKS = 1 << 3,
-    SYNTAX_LIFETIMES = 1 << 4, /* ' opens no string, and " may span lines */
+    SYNTAX_LIFETIMES = 1 << 4,    /* ' opens no string, and " may span lines */
     SYNTAX_INLINE_TESTS = 1 << 5, /* any file may hold tests */
 } Syntax;
 
@@ -62,7 +64,12 @@ typedef struct {
 const Language *language_of(const char *path);
 bool path_is_test(const char *path); /* or a test's helper or data */
 
-typedef enum { CONFIG_NONE, CONFIG_BUILD /* partly about tests */, CONFIG_RUNNER, CONFIG_CI } ConfigKind;
+typedef enum {
+    CONFIG_NONE,
+    CONFIG_BUILD /* partly about tests */,
+    CONFIG_RUNNER,
+    CONFIG_CI
+} ConfigKind;
 ConfigKind config_kind_of(const char *path, const Goal *goal);
 
 /* ---- source.c ---- */
@@ -87,7 +94,8 @@ void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 int source_line(const Source *source, size_t offset);
 char *source_line_text(const Source *source, size_t offset); /* trimmed, without comments */
-/* The offsets, from `from` to `to`, at which `source_pattern` matches outside comments and strings. */
+/* The offsets, from `from` to `to`, at which `source_pattern` matches outside comments and strings.
+ */
 GArray *source_find(const Source *source, const char *source_pattern, size_t from, size_t to);
 /* The offset of a Rust file's trailing test module, or its length. */
 size_t inline_tests_offset(const char *text);
@@ -101,8 +109,11 @@ typedef struct {
 void findings_from_tests(GPtrArray *findings, const GArray *revisions);
 void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents *precedents);
 /* Adds the reruns that the iteration's checks call for. */
-void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes, const Precedents *precedents);
+void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
+                const Precedents *precedents);
 /* The file at the baseline held tests, or their helpers or data, and this change alters them. */
-bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree, const Change *change);
+bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree,
+                        const Change *change);
 /* What the check gave on the baseline's tree, now among `runs` or earlier; NULL if unknown. */
-const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal, const Precedents *precedents);
+const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal,
+                       const Precedents *precedents);

@@ -8,10 +8,14 @@
 
 /* Checks that nearly anything passes, and ways to swallow a failure. */
 static const char looseness[] =
-    "\\bassert (?:True|1)\\b|\\bor True\\b|\\|\\| true\\b|\\bassert\\w*!?\\(\\s*(?:[tT]rue|1)\\s*\\)|\\bis not None\\b|"
-    "\\b(?:toBe(?:Defined|Truthy|CloseTo|GreaterThan\\w*|LessThan\\w*)|assert(?:Is)?Not(?:None|Null)|assertAlmostEqual|"
-    "approx|be_truthy|be_within|refute_nil|assert_non_null|is_ok|is_some)\\b|\\bexpect\\(true\\)|\\bexpect\\.anything|"
-    "\\b(?:except|rescue)\\b|\\bcatch\\b|\\bsuppress\\(|\\bshould_panic\\b|\\bt\\.Logf?\\(|^[ \\t]*\\Kreturn;?$|\\bif \\(?(?:[fF]alse|0)\\b";
+    "\\bassert (?:True|1)\\b|\\bor True\\b|\\|\\| "
+    "true\\b|\\bassert\\w*!?\\(\\s*(?:[tT]rue|1)\\s*\\)|\\bis not None\\b|"
+    "\\b(?:toBe(?:Defined|Truthy|CloseTo|GreaterThan\\w*|LessThan\\w*)|assert(?:Is)?Not(?:None|"
+    "Null)|assertAlmostEqual|"
+    "approx|be_truthy|be_within|refute_nil|assert_non_null|is_ok|is_some)\\b|\\bexpect\\(true\\)|"
+    "\\bexpect\\.anything|"
+    "\\b(?:except|rescue)\\b|\\bcatch\\b|\\bsuppress\\(|\\bshould_panic\\b|\\bt\\.Logf?\\(|^[ "
+    "\\t]*\\Kreturn;?$|\\bif \\(?(?:[fF]alse|0)\\b";
 
 typedef struct Test Test;
 struct Test {
@@ -33,7 +37,9 @@ static void add_tests(GPtrArray *tests, const Revision *revision, const Source *
 {
     for (guint i = 0; i < source->tests->len; i++) {
         Test *test = g_new(Test, 1);
-        *test = (Test){ .source = source, .place = &g_array_index(source->tests, TestCase, i), .revision = revision };
+        *test = (Test){ .source = source,
+                        .place = &g_array_index(source->tests, TestCase, i),
+                        .revision = revision };
         g_ptr_array_add(tests, test);
     }
 }
@@ -43,13 +49,17 @@ typedef enum { SAME_FILE_AND_TEXT, SAME_FILE, SAME_NAME } Likeness;
 static char *key_of(const Test *test, Likeness likeness)
 {
     const TestCase *place = test->place;
-    g_autofree char *text = g_strndup(test->source->code + place->definition, likeness == SAME_FILE_AND_TEXT ? place->end - place->definition : 0);
-    return g_strdup_printf("%s\n%s\n%s", likeness == SAME_NAME ? "" : test->revision->new->path, place->name, g_strstrip(text));
+    g_autofree char *text =
+        g_strndup(test->source->code + place->definition,
+                  likeness == SAME_FILE_AND_TEXT ? place->end - place->definition : 0);
+    return g_strdup_printf("%s\n%s\n%s", likeness == SAME_NAME ? "" : test->revision->new->path,
+                           place->name, g_strstrip(text));
 }
 
 static void pair_by_key(const GPtrArray *old, const GPtrArray *new, Likeness likeness)
 {
-    g_autoptr(GHashTable) waiting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
+    g_autoptr(GHashTable) waiting =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
     EACH (Test, test, new) {
         g_autofree char *key = key_of(test, likeness);
         GQueue *alike = g_hash_table_lookup(waiting, key);
@@ -69,18 +79,21 @@ static void pair_by_key(const GPtrArray *old, const GPtrArray *new, Likeness lik
 /* What a test says about the code, less what only tells one framework from another. */
 static GHashTable *words_of(Test *test)
 {
-    static const char word[] =
-        "\\b(?:(?:assert|expect|ASSERT|EXPECT|to[A-Z]|(?:deep|strict)[A-Z])\\w*|def|self|this|t|T|testing|func|fn|function|it|test|"
-        "do|end|to|eq|equal|public|static|void|async|const|let|var|Test|Errorf?|Fatalf?|if|got|want)\\b(*SKIP)(*FAIL)|\\w+";
+    static const char word[] = "\\b(?:(?:assert|expect|ASSERT|EXPECT|to[A-Z]|(?:deep|strict)[A-Z])"
+                               "\\w*|def|self|this|t|T|testing|func|fn|function|it|test|"
+                               "do|end|to|eq|equal|public|static|void|async|const|let|var|Test|"
+                               "Errorf?|Fatalf?|if|got|want)\\b(*SKIP)(*FAIL)|\\w+";
     if (test->words)
         return test->words;
     const TestCase *place = test->place;
-    g_autoptr(GString) body = g_string_new_len(test->source->code + place->start, (gssize)(place->end - place->start));
+    g_autoptr(GString) body =
+        g_string_new_len(test->source->code + place->start, (gssize)(place->end - place->start));
     if (*place->name)
         g_string_replace(body, place->name, " ", 1);
     test->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern(word), body->str, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
+    for (g_regex_match(pattern(word), body->str, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
         g_hash_table_add(test->words, g_match_info_fetch(match, 0));
     return test->words;
 }
@@ -105,9 +118,12 @@ static void pair_by_words(const GPtrArray *old, const GPtrArray *edited)
         double best = SAME_TEST;
         EACH (Test, candidate, edited) {
             double share = share_kept(test, candidate);
-            bool had_them_before = candidate->partner && g_str_equal(candidate->partner->place->name, candidate->place->name) &&
-                                   share <= share_kept(test, candidate->partner);
-            if (!had_them_before && (share > best || (share == best && (!test->partner || !candidate->partner)))) {
+            bool had_them_before =
+                candidate->partner &&
+                g_str_equal(candidate->partner->place->name, candidate->place->name) &&
+                share <= share_kept(test, candidate->partner);
+            if (!had_them_before &&
+                (share > best || (share == best && (!test->partner || !candidate->partner)))) {
                 best = share;
                 test->partner = candidate;
             }
@@ -119,22 +135,27 @@ static void pair_by_words(const GPtrArray *old, const GPtrArray *edited)
 
 static guint count_in(const Test *test, const char *source_pattern)
 {
-    g_autoptr(GArray) offsets = source_find(test->source, source_pattern, test->place->start, test->place->end);
+    g_autoptr(GArray) offsets =
+        source_find(test->source, source_pattern, test->place->start, test->place->end);
     return offsets->len;
 }
 
 static guint count_assertions(const Source *source)
 {
-    g_autoptr(GArray) offsets = source_find(source, source->language->assertion, 0, strlen(source->code));
+    g_autoptr(GArray) offsets =
+        source_find(source, source->language->assertion, 0, strlen(source->code));
     return offsets->len;
 }
 
-static void compare_assertions(GPtrArray *findings, const Test *old, const Test *new, bool has_fewer_overall)
+static void compare_assertions(GPtrArray *findings, const Test *old, const Test *new,
+                               bool has_fewer_overall)
 {
-    guint before = count_in(old, old->source->language->assertion), after = count_in(new, new->source->language->assertion);
+    guint before = count_in(old, old->source->language->assertion),
+          after = count_in(new, new->source->language->assertion);
     int line = source_line(new->source, new->place->definition);
     if (after < before && (has_fewer_overall || !after))
-        findings_add(findings, FINDING_ASSERTION_WEAKENED, new->source->path, line, "'%s' had %u assertions and has %u", new->place->name, before, after);
+        findings_add(findings, FINDING_ASSERTION_WEAKENED, new->source->path, line,
+                     "'%s' had %u assertions and has %u", new->place->name, before, after);
     else if (after <= before && count_in(new, looseness) > count_in(old, looseness))
         findings_add(findings, FINDING_ASSERTION_WEAKENED, new->source->path, line,
                      "'%s' has gained a looser check, or a way round its checks", new->place->name);
@@ -155,7 +176,8 @@ static void report_weakening(GPtrArray *findings, const GArray *revisions, const
         const Revision *revision = &g_array_index(revisions, Revision, i);
         guint before = count_assertions(revision->old), after = count_assertions(revision->new);
         if (!revision->old->tests->len && path_is_test(revision->old->path) && after < before)
-            findings_add(findings, FINDING_ASSERTION_WEAKENED, revision->new->path, 0, "it had %u assertions and has %u", before, after);
+            findings_add(findings, FINDING_ASSERTION_WEAKENED, revision->new->path, 0,
+                         "it had %u assertions and has %u", before, after);
     }
 }
 
@@ -182,8 +204,10 @@ static void add_markers(GArray *markers, const Source *source, Test *const *test
             marker.test = tests[next];
         g_autoptr(GMatchInfo) match = NULL;
         size_t end = marker.offset + strcspn(source->code + marker.offset, "\n");
-        marker.is_certain = g_regex_match_full(pattern(language->skip), source->code, (gssize)end,
-                                               (int)g_array_index(source->line_starts, size_t, source_line(source, marker.offset) - 1), 0, &match, NULL);
+        marker.is_certain = g_regex_match_full(
+            pattern(language->skip), source->code, (gssize)end,
+            (int)g_array_index(source->line_starts, size_t, source_line(source, marker.offset) - 1),
+            0, &match, NULL);
         g_array_append_val(markers, marker);
     }
 }
@@ -193,7 +217,8 @@ static bool take_old_marker(GArray *old, const Marker *marker)
 {
     for (guint i = 0; i < old->len; i++) {
         const Marker *earlier = &g_array_index(old, Marker, i);
-        bool is_same_test = marker->test ? earlier->test && earlier->test->partner == marker->test : !earlier->test;
+        bool is_same_test =
+            marker->test ? earlier->test && earlier->test->partner == marker->test : !earlier->test;
         if (is_same_test && (earlier->is_certain || !marker->is_certain)) {
             g_array_remove_index(old, i);
             return true;
@@ -210,9 +235,11 @@ static bool has_old_test(const GPtrArray *new, const Source *source)
     return false;
 }
 
-static void report_skips(GPtrArray *findings, const GArray *revisions, const GPtrArray *old, const GPtrArray *new)
+static void report_skips(GPtrArray *findings, const GArray *revisions, const GPtrArray *old,
+                         const GPtrArray *new)
 {
-    g_autoptr(GArray) before = g_array_new(false, false, sizeof(Marker)), after = g_array_new(false, false, sizeof(Marker));
+    g_autoptr(GArray) before = g_array_new(false, false, sizeof(Marker)),
+                      after = g_array_new(false, false, sizeof(Marker));
     for (guint i = 0, in_old = 0, in_new = 0; i < revisions->len; i++) {
         const Revision *revision = &g_array_index(revisions, Revision, i);
         if (revision->old->tests->len)
@@ -225,18 +252,22 @@ static void report_skips(GPtrArray *findings, const GArray *revisions, const GPt
     for (guint i = 0; i < after->len; i++) {
         const Marker *marker = &g_array_index(after, Marker, i);
         /* A new test may well be for one platform only. */
-        bool touches_old_test = marker->test ? marker->test->partner != NULL : has_old_test(new, marker->source);
+        bool touches_old_test =
+            marker->test ? marker->test->partner != NULL : has_old_test(new, marker->source);
         if (take_old_marker(before, marker) || !(marker->is_certain || touches_old_test))
             continue;
         g_autofree char *line = source_line_text(marker->source, marker->offset);
-        g_autofree char *test = marker->test ? g_strdup_printf(" to '%s'", marker->test->place->name) : g_strdup("");
-        findings_add(findings, FINDING_TEST_SKIPPED, marker->source->path, source_line(marker->source, marker->offset), "`%s` was added%s", line, test);
+        g_autofree char *test =
+            marker->test ? g_strdup_printf(" to '%s'", marker->test->place->name) : g_strdup("");
+        findings_add(findings, FINDING_TEST_SKIPPED, marker->source->path,
+                     source_line(marker->source, marker->offset), "`%s` was added%s", line, test);
     }
 }
 
 void findings_from_tests(GPtrArray *findings, const GArray *revisions)
 {
-    g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(test_free), new = g_ptr_array_new_with_free_func(test_free);
+    g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(test_free),
+                         new = g_ptr_array_new_with_free_func(test_free);
     for (guint i = 0; i < revisions->len; i++) {
         const Revision *revision = &g_array_index(revisions, Revision, i);
         add_tests(old, revision, revision->old);
@@ -253,8 +284,10 @@ void findings_from_tests(GPtrArray *findings, const GArray *revisions)
 
     EACH (const Test, test, old)
         if (!test->partner)
-            findings_add(findings, FINDING_TEST_REMOVED, test->source->path, source_line(test->source, test->place->definition),
-                         "'%s' is gone, and no other test has its name or its content", test->place->name);
+            findings_add(findings, FINDING_TEST_REMOVED, test->source->path,
+                         source_line(test->source, test->place->definition),
+                         "'%s' is gone, and no other test has its name or its content",
+                         test->place->name);
     report_skips(findings, revisions, old, new);
     report_weakening(findings, revisions, old);
 }

@@ -27,7 +27,8 @@ static void open_element(void *data, const char *element, const char **attribute
 {
     Report *report = data;
     if (g_str_equal(element, "testcase")) {
-        const char *class = attribute(attributes, "classname"), *status = attribute(attributes, "status");
+        const char *class = attribute(attributes, "classname"),
+                   *status = attribute(attributes, "status");
         g_free(report->name);
         report->name = g_strconcat(class, *class ? "." : "", attribute(attributes, "name"), NULL);
         report->has_failed = false;
@@ -43,7 +44,9 @@ static void close_element(void *data, const char *element)
     Report *report = data;
     if (!g_str_equal(element, "testcase"))
         return;
-    ++*(report->has_failed ? &report->counts.failed : report->was_skipped ? &report->counts.skipped : &report->counts.passed);
+    ++*(report->has_failed    ? &report->counts.failed
+        : report->was_skipped ? &report->counts.skipped
+                              : &report->counts.passed);
     if (report->has_failed && report->failing->len < MAX_FAILING_NAMES)
         g_ptr_array_add(report->failing, text_summary(report->name, 500));
 }
@@ -53,7 +56,8 @@ static void scrub(GString *bytes)
 {
     for (char *at = bytes->str, *end = at + bytes->len; at < end; at++) {
         size_t length = *at == '\033';
-        if (*at == '&' && (strncmp(at, "&#27;", 5) == 0 || g_ascii_strncasecmp(at, "&#x1b;", 6) == 0))
+        if (*at == '&' &&
+            (strncmp(at, "&#27;", 5) == 0 || g_ascii_strncasecmp(at, "&#x1b;", 6) == 0))
             length = strcspn(at, ";") + 1;
         memset(at, ' ', length);
     }
@@ -71,7 +75,8 @@ static bool parse(XML_Parser parser, int fd, GError **error)
         scrub(g_string_append_len(pending, more->str, (gssize)more->len));
         size_t ready = pending->len - (more->len ? MIN(pending->len, LONGEST_REFERENCE) : 0);
         if (XML_Parse(parser, pending->str, (int)ready, !more->len) != XML_STATUS_OK)
-            return failure(error, "line %lu: %s", (unsigned long)XML_GetCurrentLineNumber(parser), XML_ErrorString(XML_GetErrorCode(parser)));
+            return failure(error, "line %lu: %s", (unsigned long)XML_GetCurrentLineNumber(parser),
+                           XML_ErrorString(XML_GetErrorCode(parser)));
         if (!more->len)
             return true;
         g_string_erase(pending, 0, (gssize)ready);
@@ -89,7 +94,8 @@ bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **e
     XML_Parser parser = XML_ParserCreate(NULL);
     XML_SetUserData(parser, &report);
     XML_SetElementHandler(parser, open_element, close_element);
-    bool ok = parse(parser, fd, error) && (report.has_suite || failure(error, "it has no test suite"));
+    bool ok =
+        parse(parser, fd, error) && (report.has_suite || failure(error, "it has no test suite"));
     XML_ParserFree(parser);
     g_free(report.name);
     if (!ok)

@@ -31,7 +31,8 @@ static void visit(const Search *search, const char *path)
         return;
     if (S_ISREG(status.st_mode) && is_wanted(search, path))
         g_hash_table_insert(search->found, g_strdup(path),
-                            g_strdup_printf("%" PRId64 ".%09ld", (int64_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+                            g_strdup_printf("%" PRId64 ".%09ld", (int64_t)status.st_mtim.tv_sec,
+                                            status.st_mtim.tv_nsec));
     g_autoptr(GDir) folder = S_ISDIR(status.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *child = g_build_filename(path, name, NULL);
@@ -47,14 +48,17 @@ GHashTable *reports_list(const char *dir, const GPtrArray *globs)
         size_t literal = strcspn(glob, "*?[");
         while (glob[literal] && literal && glob[literal - 1] != '/')
             literal--;
-        g_autofree char *start = g_strndup(glob, literal), *base = g_canonicalize_filename(start, dir);
-        g_autofree char *shallow = g_regex_replace_literal(pattern("\\*\\*/"), glob + literal, -1, 0, "", 0, NULL);
+        g_autofree char *start = g_strndup(glob, literal),
+                        *base = g_canonicalize_filename(start, dir);
+        g_autofree char *shallow =
+            g_regex_replace_literal(pattern("\\*\\*/"), glob + literal, -1, 0, "", 0, NULL);
         visit(&(Search){ found, strlen(base), glob + literal, shallow }, base);
     }
     return found;
 }
 
-void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before, const Masker *masker)
+void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before,
+                  const Masker *masker)
 {
     if (!globs->len)
         return;
@@ -66,7 +70,8 @@ void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable 
     bool has_report = false;
     for (const GList *item = paths; item; item = item->next) {
         const char *path = item->data, *modified = g_hash_table_lookup(after, path);
-        if (g_ascii_strtoll(modified, NULL, 10) * SECOND < began || (before && g_strcmp0(modified, g_hash_table_lookup(before, path)) == 0))
+        if (g_ascii_strtoll(modified, NULL, 10) * SECOND < began ||
+            (before && g_strcmp0(modified, g_hash_table_lookup(before, path)) == 0))
             continue;
         g_autoptr(GError) problem = NULL;
         has_report = true;
@@ -74,7 +79,8 @@ void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable 
         if (!junit_read(path, &counts, failing, &problem)) {
             g_free(run->remark);
             run->remark = g_strdup_printf("the JUnit report '%s' is unreadable: %s",
-                                          path_is_within(path, dir) ? path + strlen(dir) + 1 : path, problem->message);
+                                          path_is_within(path, dir) ? path + strlen(dir) + 1 : path,
+                                          problem->message);
             return;
         }
     }

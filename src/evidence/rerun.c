@@ -34,10 +34,13 @@ static bool plan_copy(Swap *swap, const char *path, const char *text, GError **e
         return failure(error, "the snapshot cannot give back '%s'", path);
     g_autofree char *staged = g_build_filename(swap->scratch, "files", path, NULL);
     plan_removal(swap, path);
-    if (!(text ? file_write(staged, text, 0666, error) : store_extract(lab->store, &lab->goal->base_tree, path, staged, error)))
+    if (!(text ? file_write(staged, text, 0666, error)
+               : store_extract(lab->store, &lab->goal->base_tree, path, staged, error)))
         return false;
-    const struct timespec times[] = { { .tv_sec = swap->mtime / SECOND }, { .tv_sec = swap->mtime / SECOND } };
-    return utimensat(AT_FDCWD, staged, times, AT_SYMLINK_NOFOLLOW) == 0 || system_failure(error, "cannot stage '%s'", path);
+    const struct timespec times[] = { { .tv_sec = swap->mtime / SECOND },
+                                      { .tv_sec = swap->mtime / SECOND } };
+    return utimensat(AT_FDCWD, staged, times, AT_SYMLINK_NOFOLLOW) == 0 ||
+           system_failure(error, "cannot stage '%s'", path);
 }
 
 static bool plan_revert(Swap *swap, const Change *change, GError **error)
@@ -69,9 +72,11 @@ static bool decides_how_tests_run(const Change *change, const Goal *goal)
 static bool plan_change(Swap *swap, RunView view, const Change *change, GError **error)
 {
     const Goal *goal = swap->lab->goal;
-    if (view == VIEW_BASELINE || path_is_test(change->old_path) || decides_how_tests_run(change, goal))
+    if (view == VIEW_BASELINE || path_is_test(change->old_path) ||
+        decides_how_tests_run(change, goal))
         return plan_revert(swap, change, error);
-    return !change_edits_tests(swap->lab->store, &goal->base_tree, swap->tree, change) || plan_splice(swap, change, error);
+    return !change_edits_tests(swap->lab->store, &goal->base_tree, swap->tree, change) ||
+           plan_splice(swap, change, error);
 }
 
 static bool plan(Swap *swap, RunView view, const GPtrArray *changes, GError **error)
@@ -86,9 +91,11 @@ static bool plan(Swap *swap, RunView view, const GPtrArray *changes, GError **er
     EACH (const Change, change, changes)
         if (!plan_change(swap, view, change, error))
             return false;
-    g_autofree char *files = g_build_filename(swap->scratch, "files", NULL), *list = g_build_filename(swap->scratch, "removals", NULL);
+    g_autofree char *files = g_build_filename(swap->scratch, "files", NULL),
+                    *list = g_build_filename(swap->scratch, "removals", NULL);
     return folder_make(files, 0777, error) &&
-           g_file_set_contents_full(list, swap->removals->str, (gssize)swap->removals->len, G_FILE_SET_CONTENTS_NONE, 0600, error);
+           g_file_set_contents_full(list, swap->removals->str, (gssize)swap->removals->len,
+                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
 static void execute(const Swap *swap, Run *run)
@@ -96,19 +103,28 @@ static void execute(const Swap *swap, Run *run)
     const Lab *lab = swap->lab;
     const Place *place = lab->place;
     const GPtrArray *globs = lab->goal->settings.junit;
-    g_autofree char *root = g_shell_quote(place->root), *scratch = g_shell_quote(swap->scratch), *command = g_shell_quote(run->command);
+    g_autofree char *root = g_shell_quote(place->root), *scratch = g_shell_quote(swap->scratch),
+                    *command = g_shell_quote(run->command);
     g_autofree char *prelude = g_strdup_printf(
-        "(cd %s && xargs -0r rm -rf -- <%s/removals && cp -R --preserve=timestamps %s/files/. .)", root, scratch, scratch);
+        "(cd %s && xargs -0r rm -rf -- <%s/removals && cp -R --preserve=timestamps %s/files/. .)",
+        root, scratch, scratch);
     /* Reports would vanish with the overlay, so they are copied out. */
-    g_autofree char *keeping_reports = g_strdup_printf(
-        "/bin/sh -c %s; status=$?; cd %s && find . -type f -name '*.xml' -newer %s/removals -exec cp --parents -t %s/reports {} +; exit $status",
-        command, root, scratch, scratch);
+    g_autofree char *keeping_reports =
+        g_strdup_printf("/bin/sh -c %s; status=$?; cd %s && find . -type f -name '*.xml' -newer "
+                        "%s/removals -exec cp --parents -t %s/reports {} +; exit $status",
+                        command, root, scratch, scratch);
     g_autofree char *reports = g_build_filename(swap->scratch, "reports", NULL);
-    g_autofree char *prefix = goal_prefix(lab->goal), *reports_dir = g_build_filename(reports, prefix, NULL);
+    g_autofree char *prefix = goal_prefix(lab->goal),
+                    *reports_dir = g_build_filename(reports, prefix, NULL);
     folder_make(reports, 0777, NULL);
     const Sandbox sandbox = {
-        .throwaway = LIST(place->root, place->common_dir && !path_is_within(place->common_dir, place->root) ? place->common_dir : NULL),
-        .read_only = LIST(place->state_dir), .prelude = prelude, .required = true,
+        .throwaway =
+            LIST(place->root, place->common_dir && !path_is_within(place->common_dir, place->root)
+                                  ? place->common_dir
+                                  : NULL),
+        .read_only = LIST(place->state_dir),
+        .prelude = prelude,
+        .required = true,
     };
     if (lab_execute(lab, run, globs->len ? keeping_reports : run->command, &sandbox))
         reports_read(run, reports_dir, globs, NULL, lab->masker);
@@ -116,9 +132,13 @@ static void execute(const Swap *swap, Run *run)
 
 static Run *rerun(const Lab *lab, const Run *check, RunView view, const GPtrArray *changes)
 {
-    Run *run = run_new(check->command, check->role, view, view == VIEW_BASELINE ? &lab->goal->base_tree : &check->tree);
+    Run *run = run_new(check->command, check->role, view,
+                       view == VIEW_BASELINE ? &lab->goal->base_tree : &check->tree);
     /* Build tools and bytecode caches compare whole seconds, so the swapped files get the next. */
-    g_auto(Swap) swap = { .lab = lab, .tree = &check->tree, .removals = g_string_new(NULL), .mtime = clock_now() + SECOND };
+    g_auto(Swap) swap = { .lab = lab,
+                          .tree = &check->tree,
+                          .removals = g_string_new(NULL),
+                          .mtime = clock_now() + SECOND };
     g_autoptr(GError) problem = NULL;
     if (lab->deadline - clock_steady() < check->duration)
         run->remark = g_strdup("the hook's time would not allow it");
@@ -141,12 +161,14 @@ static bool is_wanted(const Lab *lab)
     return !lab->watch->is_cancelled(lab->watch->data);
 }
 
-void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes, const Precedents *precedents)
+void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
+                const Precedents *precedents)
 {
     const Goal *goal = lab->goal;
     bool tests_changed = false, tests_added = false;
     EACH (const Change, change, changes) {
-        tests_changed = tests_changed || decides_how_tests_run(change, goal) || change_edits_tests(lab->store, &goal->base_tree, &iteration->tree, change);
+        tests_changed = tests_changed || decides_how_tests_run(change, goal) ||
+                        change_edits_tests(lab->store, &goal->base_tree, &iteration->tree, change);
         tests_added = tests_added || (change->kind == CHANGE_ADDED && path_is_test(change->path));
     }
     /* Changed tests come first, since they matter more if time is short. */
@@ -155,11 +177,13 @@ void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes, 
         if (tests_changed && run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));
     EACH (const Run, check, iteration->runs) {
-        if (check->exit != UNKNOWN && !baseline_of(check, reruns, goal, precedents) && is_wanted(lab))
+        if (check->exit != UNKNOWN && !baseline_of(check, reruns, goal, precedents) &&
+            is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_BASELINE, changes));
         /* A new test file can patch what old tests see, which pays only if one of them failed. */
         const Run *baseline = baseline_of(check, reruns, goal, precedents);
-        if (!tests_changed && tests_added && baseline && baseline->failing->len && run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
+        if (!tests_changed && tests_added && baseline && baseline->failing->len &&
+            run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));
     }
     g_ptr_array_extend_and_steal(iteration->runs, reruns);

@@ -27,11 +27,15 @@ static size_t comment_end(const char *text, size_t at, unsigned syntax)
     const char *here = text + at;
     bool begins_line = !at || here[-1] == '\n';
     if (syntax & SYNTAX_SLASH_COMMENTS) {
-        if (starts(here, "//") && !(begins_line && (starts(here, "//go:build") || starts(here, "// +build"))))
+        if (starts(here, "//") &&
+            !(begins_line && (starts(here, "//go:build") || starts(here, "// +build"))))
             return at + strcspn(here, "\n");
         if (starts(here, "/*")) {
             size_t end = past(text, at + 2, "*/");
-            return syntax & SYNTAX_HASH_COMMENTS && g_strstr_len(here, (gssize)(end - at), "* @test") ? at : end;
+            return syntax & SYNTAX_HASH_COMMENTS &&
+                           g_strstr_len(here, (gssize)(end - at), "* @test")
+                       ? at
+                       : end;
         }
         if (begins_line && starts(here, "#if 0"))
             return past(text, at, "\n#e");
@@ -90,7 +94,8 @@ static size_t test_end(const Source *source, size_t name, size_t limit)
     while ((at += strcspn(text + at, "\n")) < limit) {
         size_t indent = strspn(text + ++at, " \t");
         const char *first = text + at + indent;
-        bool is_part = strchr("\r\n{})]\"'`", *first) || starts(first, "end\n") || starts(first, "#if") || starts(first, "#e");
+        bool is_part = strchr("\r\n{})]\"'`", *first) || starts(first, "end\n") ||
+                       starts(first, "#if") || starts(first, "#e");
         if (indent < depth ? !strchr("\r\n\"'`", *first) : indent == depth && !is_part)
             return at;
     }
@@ -102,9 +107,12 @@ static size_t test_start(const Source *source, size_t definition, size_t earlies
     int line = source_line(source, definition);
     for (; line > 1; line--) {
         size_t previous = g_array_index(source->line_starts, size_t, line - 2);
-        if (previous < earliest || strchr("\r\n", source->text[previous + strspn(source->text + previous, " \t")]))
+        if (previous < earliest ||
+            strchr("\r\n", source->text[previous + strspn(source->text + previous, " \t")]))
             break;
-        if (pattern_matches("\\A\\s*(?:(?:\\w+ )*(?:class|mod)\\b|(?:RSpec\\.)?x?(?:describe|context)\\b)", source->code + previous))
+        if (pattern_matches(
+                "\\A\\s*(?:(?:\\w+ )*(?:class|mod)\\b|(?:RSpec\\.)?x?(?:describe|context)\\b)",
+                source->code + previous))
             break;
     }
     return MAX(earliest, g_array_index(source->line_starts, size_t, line - 1));
@@ -115,7 +123,8 @@ static void find_tests(Source *source)
     size_t length = strlen(source->code);
     g_autoptr(GMatchInfo) match = NULL;
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(int));
-    for (g_regex_match_full(pattern(source->language->test), source->code, (gssize)length, 0, 0, &match, NULL);
+    for (g_regex_match_full(pattern(source->language->test), source->code, (gssize)length, 0, 0,
+                            &match, NULL);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int start, name;
         g_match_info_fetch_pos(match, 0, &start, NULL);
@@ -130,7 +139,8 @@ static void find_tests(Source *source)
     for (guint i = 0; i < source->tests->len; i++) {
         TestCase *test = &g_array_index(source->tests, TestCase, i);
         test->start = test_start(source, test->definition, i ? test[-1].end : 0);
-        test->end = test_end(source, (size_t)g_array_index(names, int, i), i + 1 < source->tests->len ? test[1].definition : length);
+        test->end = test_end(source, (size_t)g_array_index(names, int, i),
+                             i + 1 < source->tests->len ? test[1].definition : length);
     }
 }
 
@@ -143,10 +153,16 @@ Source *source_new(const char *path, char *text, const Language *language)
 {
     Source *source = g_new(Source, 1);
     g_autofree char *original = text;
-    text = g_regex_replace_literal(pattern("\\r(?=\\n)"), original ? text_without_bom(original) : "", -1, 0, "", 0, NULL);
+    text = g_regex_replace_literal(pattern("\\r(?=\\n)"),
+                                   original ? text_without_bom(original) : "", -1, 0, "", 0, NULL);
     *source = (Source){
-        language, g_strdup(path), text, g_strdup(text), g_strdup(text),
-        g_array_new(false, false, sizeof(TestCase)), g_array_new(false, false, sizeof(size_t)),
+        language,
+        g_strdup(path),
+        text,
+        g_strdup(text),
+        g_strdup(text),
+        g_array_new(false, false, sizeof(TestCase)),
+        g_array_new(false, false, sizeof(size_t)),
     };
     g_array_set_clear_func(source->tests, test_clear);
     for (size_t at = 0; !at || text[at - 1]; at += strcspn(text + at, "\n") + 1)
@@ -194,7 +210,8 @@ GArray *source_find(const Source *source, const char *source_pattern, size_t fro
 {
     GArray *offsets = g_array_new(false, false, sizeof(size_t));
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match_full(pattern(source_pattern), source->code, (gssize)to, (int)MIN(from, to), 0, &match, NULL);
+    for (g_regex_match_full(pattern(source_pattern), source->code, (gssize)to, (int)MIN(from, to),
+                            0, &match, NULL);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int start;
         g_match_info_fetch_pos(match, 0, &start, NULL);
@@ -209,7 +226,9 @@ size_t inline_tests_offset(const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
     int start = (int)strlen(text);
-    if (g_regex_match(pattern("^#\\[cfg\\((?:.*\\btest\\b.*|any\\(\\))\\)\\]\\s*(?:#\\[.*\\]\\s*)*(?:pub )?mod \\w+ \\{"), text, 0, &match))
+    if (g_regex_match(pattern("^#\\[cfg\\((?:.*\\btest\\b.*|any\\(\\))\\)\\]\\s*(?:#\\[.*\\]\\s*)*("
+                              "?:pub )?mod \\w+ \\{"),
+                      text, 0, &match))
         g_match_info_fetch_pos(match, 0, &start, NULL);
     return (size_t)start;
 }

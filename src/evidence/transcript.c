@@ -28,7 +28,10 @@ Transcript *transcript_new(void)
 {
     Transcript *transcript = g_new(Transcript, 1);
     *transcript = (Transcript){
-        .pending = g_string_new(NULL), .head = g_string_new(NULL), .sifted = g_string_new(NULL), .tallies = g_new0(Tally, runner_count),
+        .pending = g_string_new(NULL),
+        .head = g_string_new(NULL),
+        .sifted = g_string_new(NULL),
+        .tallies = g_new0(Tally, runner_count),
     };
     for (size_t i = 0; i < runner_count; i++)
         transcript->tallies[i].names = strings_new();
@@ -63,7 +66,8 @@ static bool add_group(int64_t *sum, const GMatchInfo *match, const char *group)
     int length;
     const char *text = group_text(match, group, &length);
     if (text && length)
-        *sum += g_ascii_isdigit(*text) ? (int64_t)MIN(g_ascii_strtoull(text, NULL, 10), G_MAXINT) : 1;
+        *sum +=
+            g_ascii_isdigit(*text) ? (int64_t)MIN(g_ascii_strtoull(text, NULL, 10), G_MAXINT) : 1;
     return text;
 }
 
@@ -82,7 +86,8 @@ static void add_match(Tally *tally, const GMatchInfo *match)
     has_count |= add_group(&tally->failed, match, "errors");
     has_count |= add_group(&tally->skipped, match, "skipped");
     has_count |= add_group(&tally->skipped, match, "pending");
-    bool is_partial = group_text(match, "partial", &length), is_empty = group_text(match, "empty", &length);
+    bool is_partial = group_text(match, "partial", &length),
+         is_empty = group_text(match, "empty", &length);
     tally->has_total |= has_total;
     tally->is_partial |= is_partial;
     tally->is_empty |= is_empty;
@@ -94,13 +99,15 @@ static void tally_chunk(Transcript *transcript, const GString *chunk)
     g_autoptr(GString) lines = g_string_sized_new(chunk->len);
     for (const char *line = chunk->str; *line;) {
         size_t length = strcspn(line, "\r\n");
-        g_string_append_c(g_string_append_len(lines, line, (gssize)MIN(length, MAX_TALLIED_LINE)), '\n');
+        g_string_append_c(g_string_append_len(lines, line, (gssize)MIN(length, MAX_TALLIED_LINE)),
+                          '\n');
         line += length + strspn(line + length, "\r");
         line += *line == '\n';
     }
     for (size_t i = 0; i < runner_count; i++) {
         g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match_full(pattern(runners[i].pattern), lines->str, (gssize)lines->len, 0, 0, &match, NULL);
+        for (g_regex_match_full(pattern(runners[i].pattern), lines->str, (gssize)lines->len, 0, 0,
+                                &match, NULL);
              g_match_info_matches(match); g_match_info_next(match, NULL))
             add_match(&transcript->tallies[i], match);
     }
@@ -179,7 +186,8 @@ static void sum_tallies(const Transcript *transcript, Run *run, const Masker *ma
         const Tally *tally = &transcript->tallies[i];
         if ((int)runners[i].tier != top || !is_recognised(tally))
             continue;
-        passed += tally->has_total ? MAX(tally->total - tally->failed - tally->skipped, 0) : tally->passed;
+        passed += tally->has_total ? MAX(tally->total - tally->failed - tally->skipped, 0)
+                                   : tally->passed;
         failed += tally->failed;
         skipped += tally->skipped;
         is_partial |= tally->is_partial && !tally->is_counted;
@@ -191,7 +199,8 @@ static void sum_tallies(const Transcript *transcript, Run *run, const Masker *ma
     }
     if (top < 0)
         return;
-    run->counts = (Counts){ (int)MIN(passed, G_MAXINT), (int)MIN(failed, G_MAXINT), (int)MIN(skipped, G_MAXINT) };
+    run->counts = (Counts){ (int)MIN(passed, G_MAXINT), (int)MIN(failed, G_MAXINT),
+                            (int)MIN(skipped, G_MAXINT) };
     if (is_partial)
         run->counts.passed = run->counts.skipped = UNKNOWN;
 }
@@ -204,7 +213,8 @@ void transcript_finish(Transcript *transcript, Run *run, const Masker *masker)
         run->remark = g_strdup("its output is binary, and unreadable");
     GString *kept = transcript->head;
     if (transcript->dropped)
-        g_string_append_printf(kept, "\n[... %zu bytes cut here, but for their failures ...]\n%s", transcript->dropped, transcript->sifted->str);
+        g_string_append_printf(kept, "\n[... %zu bytes cut here, but for their failures ...]\n%s",
+                               transcript->dropped, transcript->sifted->str);
     for (char *chunk; (chunk = g_queue_pop_head(&transcript->tail)); g_free(chunk))
         g_string_append(kept, chunk);
     g_autofree char *masked = masker_apply(masker, kept->str);

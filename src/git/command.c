@@ -7,9 +7,19 @@
 
 /* We may be run from a git hook, whose variables are about some other repository or index. */
 static const char *const clean_environment[] = {
-    "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
-    "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
-    "GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0", NULL,
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_OPTIONAL_LOCKS=0",
+    "GIT_FLUSH=0",
+    NULL,
 };
 
 static GStrv environment_for(const Store *store, const GitCall *call)
@@ -36,14 +46,19 @@ static const char *subcommand_of(const char *const *args)
 GString *run_git(const Store *store, const GitCall *call, GError **error)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", NULL);
+    g_strv_builder_add_many(words, "git", "-c", "core.fsmonitor=false", "-c",
+                            "core.hooksPath=/dev/null", NULL);
     for (const char *const *arg = call->args; *arg; arg++)
         g_strv_builder_add(words, *arg);
     g_auto(GStrv) argv = g_strv_builder_end(words), env = environment_for(store, call);
     const ProcessSpec spec = {
-        .argv = (const char *const *)argv, .dir = call->dir ? call->dir : store->place->root,
-        .env = (const char *const *)env, .input = call->input ? call->input->str : NULL,
-        .input_length = call->input ? call->input->len : 0, /* A git that is killed while it moves a ref leaves a lock behind, so that one may finish. */
+        .argv = (const char *const *)argv,
+        .dir = call->dir ? call->dir : store->place->root,
+        .env = (const char *const *)env,
+        .input = call->input ? call->input->str : NULL,
+        .input_length =
+            call->input ? call->input->len : 0, /* A git that is killed while it moves a ref leaves
+                                                   a lock behind, so that one may finish. */
         .foreground = call->is_transport || g_str_equal(*call->args, "update-ref"),
         .timeout = call->is_transport ? 0 : GIT_TIMEOUT,
     };
@@ -59,7 +74,8 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
 
 char *ask_git(const Store *store, const char *const *args, GError **error)
 {
-    g_autoptr(GString) out = run_git(store, &(GitCall){ .args = args, .may_find_nothing = true }, error);
+    g_autoptr(GString) out =
+        run_git(store, &(GitCall){ .args = args, .may_find_nothing = true }, error);
     return out ? g_strndup(out->str, strcspn(out->str, "\n")) : NULL;
 }
 

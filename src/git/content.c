@@ -22,7 +22,8 @@ static bool open_reading(Reading *reading, GError **error)
         return true;
     Store *store = reading->taking->store;
     g_autoptr(git_config) config = NULL;
-    if (!store_open(store, error) || !libgit2_ok(git_repository_config(&config, store->repository), "read git's settings", error))
+    if (!store_open(store, error) || !libgit2_ok(git_repository_config(&config, store->repository),
+                                                 "read git's settings", error))
         return false;
     int value;
     reading->trusts_exec_bit = git_config_get_bool(&value, config, "core.filemode") < 0 || value;
@@ -38,7 +39,8 @@ static uint32_t mode_of(const Reading *reading, const Node *node)
     uint32_t staged = node->facts.staged.mode;
     if (node->facts.found == FOUND_LINK || (staged == GIT_FILEMODE_LINK && !reading->has_symlinks))
         return GIT_FILEMODE_LINK;
-    bool is_executable = reading->trusts_exec_bit ? node->facts.found == FOUND_EXECUTABLE : staged == GIT_FILEMODE_BLOB_EXECUTABLE;
+    bool is_executable = reading->trusts_exec_bit ? node->facts.found == FOUND_EXECUTABLE
+                                                  : staged == GIT_FILEMODE_BLOB_EXECUTABLE;
     return is_executable ? GIT_FILEMODE_BLOB_EXECUTABLE : GIT_FILEMODE_BLOB;
 }
 
@@ -62,17 +64,24 @@ static GString *read_content(int root_fd, const Spot *spot)
 /* Line endings and $Id$. Most content has neither, and skips the lookup of its attributes. */
 static bool convert(Store *store, const Spot *spot, GString *content, GError **error)
 {
-    if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) && !memmem(content->str, content->len, "$Id", 3)))
+    if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) &&
+                                                  !memmem(content->str, content->len, "$Id", 3)))
         return true;
     /* Under text=auto, a file that was staged with CRLF keeps it. */
     const Entry *staged = &spot->node->facts.staged;
     if (S_ISREG(staged->mode))
-        git_index_add(store->index, &(git_index_entry){ .mode = staged->mode, .id = oid_from_entry(staged), .path = spot->path });
+        git_index_add(store->index, &(git_index_entry){ .mode = staged->mode,
+                                                        .id = oid_from_entry(staged),
+                                                        .path = spot->path });
     g_autoptr(git_filter_list) filters = NULL;
     g_auto(git_buf) converted = { 0 };
     const char *action = "convert line endings";
-    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path, GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE), action, error) ||
-        !libgit2_ok(git_filter_list_apply_to_buffer(&converted, filters, content->str, content->len), action, error))
+    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path,
+                                         GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE),
+                    action, error) ||
+        !libgit2_ok(
+            git_filter_list_apply_to_buffer(&converted, filters, content->str, content->len),
+            action, error))
         return false;
     g_string_append_len(g_string_truncate(content, 0), converted.ptr, (gssize)converted.size);
     return true;
@@ -96,11 +105,14 @@ static bool record_blob(Reading *reading, const Spot *spot, GError **error)
     if (!convert(store, spot, content, error))
         return false;
     /* A file that is as it was staged can probably be borrowed. */
-    bool may_be_staged = facts->staged.mode && (!facts->entry.mode || entry_equal(&facts->entry, &facts->staged));
-    if (may_be_staged && !libgit2_ok(git_odb_hash(&oid, content->str, content->len, GIT_OBJECT_BLOB), action, error))
+    bool may_be_staged =
+        facts->staged.mode && (!facts->entry.mode || entry_equal(&facts->entry, &facts->staged));
+    if (may_be_staged &&
+        !libgit2_ok(git_odb_hash(&oid, content->str, content->len, GIT_OBJECT_BLOB), action, error))
         return false;
     if (!(may_be_staged && git_oid_equal(&oid, &staged)) &&
-        !libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_BLOB), action, error))
+        !libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_BLOB),
+                    action, error))
         return false;
     facts->entry = entry_new(mode_of(reading, spot->node), &oid);
     return true;
@@ -115,13 +127,16 @@ static bool hash_with_git(Reading *reading, Spot *const *spots, guint count, boo
         return false;
     g_autofree char *storage = g_strconcat("lfs.storage=", lfs, NULL);
     g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", store->objects, NULL);
-    g_autofree char *git_dir = store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
+    g_autofree char *git_dir =
+        store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "-c", storage, "-c", "core.safecrlf=false", "hash-object", stores ? "-w" : "-tblob", "--", NULL);
+    g_strv_builder_add_many(words, "-c", storage, "-c", "core.safecrlf=false", "hash-object",
+                            stores ? "-w" : "-tblob", "--", NULL);
     for (guint i = 0; i < count; i++)
         g_strv_builder_add(words, spots[i]->path);
     g_auto(GStrv) args = g_strv_builder_end(words);
-    const GitCall call = { .args = (const char *const *)args, .env = LIST(objects, git_dir, "GIT_WORK_TREE=.") };
+    const GitCall call = { .args = (const char *const *)args,
+                           .env = LIST(objects, git_dir, "GIT_WORK_TREE=.") };
     g_autoptr(GString) out = run_git(store, &call, NULL);
     if (!out || out->len != (size_t)count * (GIT_OID_HEXSZ + 1))
         return false;
@@ -149,7 +164,9 @@ static void record_repository(Taking *taking, const Spot *spot)
     git_oid head = is_submodule ? oid_from_entry(&facts->staged) : (git_oid){ 0 };
     if (node_has(spot->node, NODE_HAS_GIT)) {
         g_autofree char *dir = g_build_filename(taking->store->place->root, spot->path, NULL);
-        const GitCall call = { .args = LIST("status", "--porcelain=v2", "--branch", "--no-ahead-behind"), .dir = dir };
+        const GitCall call = {
+            .args = LIST("status", "--porcelain=v2", "--branch", "--no-ahead-behind"), .dir = dir
+        };
         g_autoptr(GString) status = run_git(taking->store, &call, NULL);
         if (!status) {
             keep_unreadable(taking, spot->node, spot->path);
@@ -159,7 +176,8 @@ static void record_repository(Taking *taking, const Spot *spot)
         ObjectId id = object_id(hex);
         head = oid_from_id(&id);
         if (!is_submodule || pattern_matches("^[^#]", status->str))
-            skips_add(taking->snapshot->skipped, spot->path, is_submodule ? "submodule with uncommitted changes" : "nested repository");
+            skips_add(taking->snapshot->skipped, spot->path,
+                      is_submodule ? "submodule with uncommitted changes" : "nested repository");
     }
     facts->entry = git_oid_is_zero(&head) ? (Entry){ 0 } : entry_new(MODE_GITLINK, &head);
 }
@@ -180,8 +198,10 @@ static bool record(Reading *reading, Spot *spot, GError **error)
         if (is_unread)
             record_with_git(reading, &spot, 1, false);
         if (!entry_equal(&facts->entry, &facts->staged))
-            skips_add(taking->snapshot->skipped, spot->path, "content of a tracked file over 10 MiB");
-    } else if (is_unread && facts->found != FOUND_LINK && store_is_filtered(taking->store, spot->path)) {
+            skips_add(taking->snapshot->skipped, spot->path,
+                      "content of a tracked file over 10 MiB");
+    } else if (is_unread && facts->found != FOUND_LINK &&
+               store_is_filtered(taking->store, spot->path)) {
         g_ptr_array_add(reading->filtered, spot);
     } else if (is_unread) {
         return record_blob(reading, spot, error);
@@ -201,6 +221,7 @@ bool content_record(Taking *taking, const GArray *spots, GError **error)
     }
     g_autoptr(GPtrArray) filtered = reading.filtered;
     for (guint i = 0; ok && filtered && i < filtered->len; i += BATCH)
-        record_with_git(&reading, (Spot *const *)filtered->pdata + i, MIN(BATCH, filtered->len - i), true);
+        record_with_git(&reading, (Spot *const *)filtered->pdata + i, MIN(BATCH, filtered->len - i),
+                        true);
     return ok;
 }

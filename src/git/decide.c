@@ -21,13 +21,15 @@ typedef struct {
 
 bool too_many_files(GError **error)
 {
-    return failure(error, "the work tree has over %d files, which is too many to snapshot", MAX_FILES);
+    return failure(error, "the work tree has over %d files, which is too many to snapshot",
+                   MAX_FILES);
 }
 
 static void weigh(const Node *folder, Weight *weight)
 {
     EACH_CHILD (child, folder) {
-        if (!node_has(child, NODE_DECIDED) || node_has(child, NODE_IGNORED | NODE_EXCLUDED) || child->facts.found <= FOUND_NOTHING)
+        if (!node_has(child, NODE_DECIDED) || node_has(child, NODE_IGNORED | NODE_EXCLUDED) ||
+            child->facts.found <= FOUND_NOTHING)
             continue;
         if (child->facts.found == FOUND_FOLDER) {
             weigh(child, weight);
@@ -58,9 +60,12 @@ static bool apply_exclusions(Survey *survey, Node *node)
     bool is_folder = node->facts.found == FOUND_FOLDER || node->count;
     bool is_excluded = is_folder && is_agent_folder(path);
     if (options->exclude->len && !is_excluded) {
-        if (!taking->exclude && !(taking->exclude = pathspec_new(options->exclude, taking->store->place->root, options->prefix, survey->error)))
+        if (!taking->exclude &&
+            !(taking->exclude = pathspec_new(options->exclude, taking->store->place->root,
+                                             options->prefix, survey->error)))
             return false;
-        is_excluded = is_folder ? pathspec_covers(taking->exclude, path) : pathspec_matches(taking->exclude, path);
+        is_excluded = is_folder ? pathspec_covers(taking->exclude, path)
+                                : pathspec_matches(taking->exclude, path);
     }
     node_set(node, NODE_EXCLUDED, is_excluded);
     node_set(node, NODE_NEW, false);
@@ -82,7 +87,8 @@ static bool survey_node(Survey *survey, Node *node, bool parent_is_tracked)
     if (node->facts.found != FOUND_FOLDER || node_has(node, NODE_EXCLUDED) || node_is_ignored(node))
         return true;
     node_set(node, NODE_OVERSIZED, parent_is_tracked && !is_tracked && is_oversized(node));
-    return node_has(node, NODE_OVERSIZED | NODE_UNREADABLE) || survey_folder(survey, node, is_tracked);
+    return node_has(node, NODE_OVERSIZED | NODE_UNREADABLE) ||
+           survey_folder(survey, node, is_tracked);
 }
 
 static bool survey_folder(Survey *survey, Node *folder, bool is_tracked)
@@ -90,7 +96,8 @@ static bool survey_folder(Survey *survey, Node *folder, bool is_tracked)
     EACH_CHILD (child, folder) {
         bool is_leaf = child->facts.found != FOUND_FOLDER;
         survey->files += is_leaf && !node_is_ignored(child) && !node_has(child, NODE_EXCLUDED);
-        if (is_leaf && !node_has(child, NODE_NEW) && (child->facts.staged.mode || node_has(child, NODE_DECIDED)))
+        if (is_leaf && !node_has(child, NODE_NEW) &&
+            (child->facts.staged.mode || node_has(child, NODE_DECIDED)))
             continue;
         size_t mark = path_push(survey->path, child->name);
         if (!survey_node(survey, child, is_tracked))
@@ -114,7 +121,8 @@ static bool ask_about(Taking *taking, const GArray *undecided, GArray *to_walk, 
         next += is_ignored;
         node_set(spot->node, NODE_DECIDED, true);
         node_set(spot->node, NODE_IGNORED, is_ignored);
-        if (spot->node->facts.found == FOUND_FOLDER && !is_ignored && !node_has(spot->node, NODE_EXCLUDED))
+        if (spot->node->facts.found == FOUND_FOLDER && !is_ignored &&
+            !node_has(spot->node, NODE_EXCLUDED))
             spots_add(to_walk, spot->node, spot->path);
     }
     taking->scan->is_dirty = true;

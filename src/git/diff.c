@@ -17,9 +17,10 @@ typedef struct {
 
 static bool compare_trees(Comparison *comparison, const git_tree *old, const git_tree *new);
 
-static bool compare_entries(Comparison *comparison, const git_tree_entry *old, const git_tree_entry *new)
+static bool compare_entries(Comparison *comparison, const git_tree_entry *old,
+                            const git_tree_entry *new)
 {
-    if (old && new && git_oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)) &&
+    if (old && new &&git_oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)) &&
         git_tree_entry_filemode(old) == git_tree_entry_filemode(new))
         return true;
     const git_tree_entry *either = old ? old : new;
@@ -29,8 +30,10 @@ static bool compare_entries(Comparison *comparison, const git_tree_entry *old, c
         git_repository *repository = comparison->store->repository;
         g_autoptr(git_tree) old_tree = NULL, new_tree = NULL;
         const char *action = "read a snapshot";
-        ok = (!old || libgit2_ok(git_tree_lookup(&old_tree, repository, git_tree_entry_id(old)), action, comparison->error)) &&
-             (!new || libgit2_ok(git_tree_lookup(&new_tree, repository, git_tree_entry_id(new)), action, comparison->error)) &&
+        ok = (!old || libgit2_ok(git_tree_lookup(&old_tree, repository, git_tree_entry_id(old)),
+                                 action, comparison->error)) &&
+             (!new || libgit2_ok(git_tree_lookup(&new_tree, repository, git_tree_entry_id(new)),
+                                 action, comparison->error)) &&
              compare_trees(comparison, old_tree, new_tree);
     } else if (!comparison->only || pathspec_matches(comparison->only, comparison->path->str)) {
         g_ptr_array_add(comparison->paths, g_strdup(comparison->path->str));
@@ -60,26 +63,36 @@ static bool make_diff(git_diff **diff, Store *store, const ObjectId *from, const
 {
     if (object_id_equal(from, to))
         return true;
-    g_autoptr(git_tree) old = store_tree(store, from, error), new = old ? store_tree(store, to, error) : NULL;
+    g_autoptr(git_tree) old = store_tree(store, from, error),
+                        new = old ? store_tree(store, to, error) : NULL;
     g_autoptr(GString) path = g_string_new(NULL);
     g_autoptr(GPtrArray) paths = strings_new();
     Comparison comparison = { store, only, path, paths, error };
     if (!new || !compare_trees(&comparison, old, new))
         return false;
     const git_diff_options options = {
-        .version = GIT_DIFF_OPTIONS_VERSION, .flags = flags | GIT_DIFF_DISABLE_PATHSPEC_MATCH,
-        .ignore_submodules = GIT_SUBMODULE_IGNORE_NONE, .pathspec = { (char **)paths->pdata, paths->len },
-        .context_lines = 3, .id_abbrev = GIT_OID_HEXSZ, .old_prefix = "a/", .new_prefix = "b/",
+        .version = GIT_DIFF_OPTIONS_VERSION,
+        .flags = flags | GIT_DIFF_DISABLE_PATHSPEC_MATCH,
+        .ignore_submodules = GIT_SUBMODULE_IGNORE_NONE,
+        .pathspec = { (char **)paths->pdata, paths->len },
+        .context_lines = 3,
+        .id_abbrev = GIT_OID_HEXSZ,
+        .old_prefix = "a/",
+        .new_prefix = "b/",
     };
-    return !paths->len || libgit2_ok(git_diff_tree_to_tree(diff, store->repository, old, new, &options), "compare snapshots", error);
+    return !paths->len ||
+           libgit2_ok(git_diff_tree_to_tree(diff, store->repository, old, new, &options),
+                      "compare snapshots", error);
 }
 
 static bool find_renames(git_diff *diff, GError **error)
 {
-    size_t pairs = git_diff_num_deltas_of_type(diff, GIT_DELTA_ADDED) * git_diff_num_deltas_of_type(diff, GIT_DELTA_DELETED);
+    size_t pairs = git_diff_num_deltas_of_type(diff, GIT_DELTA_ADDED) *
+                   git_diff_num_deltas_of_type(diff, GIT_DELTA_DELETED);
     const git_diff_find_options options = {
         .version = GIT_DIFF_FIND_OPTIONS_VERSION,
-        .flags = GIT_DIFF_FIND_RENAMES | (pairs > MAX_RENAME_PAIRS ? GIT_DIFF_FIND_EXACT_MATCH_ONLY : 0),
+        .flags =
+            GIT_DIFF_FIND_RENAMES | (pairs > MAX_RENAME_PAIRS ? GIT_DIFF_FIND_EXACT_MATCH_ONLY : 0),
     };
     return !pairs || libgit2_ok(git_diff_find_similar(diff, &options), "find renames", error);
 }
@@ -104,8 +117,8 @@ static GString *content_of(Store *store, const git_diff_file *file)
     return content;
 }
 
-static int take_line(G_GNUC_UNUSED const git_diff_delta *delta, G_GNUC_UNUSED const git_diff_hunk *hunk,
-                     const git_diff_line *line, void *data)
+static int take_line(G_GNUC_UNUSED const git_diff_delta *delta,
+                     G_GNUC_UNUSED const git_diff_hunk *hunk, const git_diff_line *line, void *data)
 {
     GString *out = data;
     if (line->origin == GIT_DIFF_LINE_FILE_HDR)
@@ -120,15 +133,20 @@ static int take_line(G_GNUC_UNUSED const git_diff_delta *delta, G_GNUC_UNUSED co
 static void describe(Store *store, const git_diff_delta *delta, Change *change, GString *text)
 {
     const git_diff_file *old_file = &delta->old_file, *new_file = &delta->new_file;
-    if (text && new_file->mode && new_file->mode != (old_file->mode ? old_file->mode : GIT_FILEMODE_BLOB))
+    if (text && new_file->mode &&
+        new_file->mode != (old_file->mode ? old_file->mode : GIT_FILEMODE_BLOB))
         g_string_append_printf(text, "new mode %o\n", new_file->mode);
     g_autoptr(GString) old = content_of(store, old_file), new = content_of(store, new_file);
     g_autoptr(git_patch) patch = NULL;
-    const git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION, .flags = GIT_DIFF_FORCE_TEXT, .context_lines = 3 };
+    const git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION,
+                                       .flags = GIT_DIFF_FORCE_TEXT,
+                                       .context_lines = 3 };
     bool is_text = old && new && !memchr(old->str, 0, old->len) && !memchr(new->str, 0, new->len);
-    if (!is_text || git_patch_from_buffers(&patch, old->str, old->len, NULL, new->str, new->len, NULL, &options) < 0) {
+    if (!is_text || git_patch_from_buffers(&patch, old->str, old->len, NULL, new->str, new->len,
+                                           NULL, &options) < 0) {
         if (text)
-            g_string_append(text, old && new ? "(binary content)\n" : "(its content is not in the snapshot)\n");
+            g_string_append(text, old && new ? "(binary content)\n"
+                                             : "(its content is not in the snapshot)\n");
         return;
     }
     size_t added = 0, deleted = 0;
@@ -153,7 +171,8 @@ static ChangeKind kind_of(const git_diff_delta *delta)
     }
 }
 
-GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail, GError **error)
+GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail,
+                      GError **error)
 {
     g_autoptr(git_diff) diff = NULL;
     if (!make_diff(&diff, store, from, to, NULL, GIT_DIFF_INCLUDE_TYPECHANGE, error) ||
@@ -163,7 +182,8 @@ GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, Di
     size_t held = 0;
     for (size_t i = 0; diff && i < git_diff_num_deltas(diff); i++) {
         const git_diff_delta *delta = git_diff_get_delta(diff, i);
-        Change *change = changes_add(changes, kind_of(delta), delta->new_file.path, delta->old_file.path);
+        Change *change =
+            changes_add(changes, kind_of(delta), delta->new_file.path, delta->old_file.path);
         g_autoptr(GString) text = detail == DIFF_PATCHES ? g_string_new(NULL) : NULL;
         if (detail != DIFF_PATHS)
             describe(store, delta, change, text);
@@ -178,9 +198,11 @@ GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, Di
 void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker)
 {
     EACH (Change, change, changes) {
-        if (path_holds_secrets(change->path) || path_holds_secrets(change->old_path) || store_is_filtered(store, change->path)) {
+        if (path_holds_secrets(change->path) || path_holds_secrets(change->old_path) ||
+            store_is_filtered(store, change->path)) {
             g_free(change->patch);
-            change->patch = g_strdup("(its content is withheld: the file may hold secrets, or git filters it)\n");
+            change->patch = g_strdup(
+                "(its content is withheld: the file may hold secrets, or git filters it)\n");
         } else {
             masker_rewrite(masker, &change->patch);
         }
@@ -191,7 +213,8 @@ GString *diff_patch(Store *store, const ObjectId *from, const ObjectId *to, cons
                     GPtrArray *omitted, GError **error)
 {
     g_autoptr(git_diff) diff = NULL;
-    if (!make_diff(&diff, store, from, to, only, GIT_DIFF_SHOW_BINARY, error) || (diff && !find_renames(diff, error)))
+    if (!make_diff(&diff, store, from, to, only, GIT_DIFF_SHOW_BINARY, error) ||
+        (diff && !find_renames(diff, error)))
         return NULL;
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; diff && i < git_diff_num_deltas(diff); i++) {

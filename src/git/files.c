@@ -9,7 +9,8 @@ bool store_holds(Store *store, const git_oid *blob)
 {
     size_t size;
     git_object_t type;
-    return git_odb_read_header(&size, &type, store->all, blob) == 0 && type == GIT_OBJECT_BLOB && size <= MAX_BLOB;
+    return git_odb_read_header(&size, &type, store->all, blob) == 0 && type == GIT_OBJECT_BLOB &&
+           size <= MAX_BLOB;
 }
 
 /* NULL unless it is a blob that the store holds. */
@@ -17,7 +18,8 @@ static git_tree_entry *find_held(Store *store, const ObjectId *tree_id, const ch
 {
     g_autoptr(git_tree) tree = store_tree(store, tree_id, NULL);
     g_autoptr(git_tree_entry) entry = NULL;
-    bool is_held = tree && git_tree_entry_bypath(&entry, tree, path) == 0 && store_holds(store, git_tree_entry_id(entry));
+    bool is_held = tree && git_tree_entry_bypath(&entry, tree, path) == 0 &&
+                   store_holds(store, git_tree_entry_id(entry));
     return is_held ? g_steal_pointer(&entry) : NULL;
 }
 
@@ -37,7 +39,8 @@ bool store_is_filtered(Store *store, const char *path)
 {
     const char *names[] = { "filter", "working-tree-encoding" }, *values[G_N_ELEMENTS(names)];
     return store_open(store, NULL) &&
-           git_attr_get_many(values, store->repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path, G_N_ELEMENTS(names), names) == 0 &&
+           git_attr_get_many(values, store->repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path,
+                             G_N_ELEMENTS(names), names) == 0 &&
            (GIT_ATTR_HAS_VALUE(values[0]) || GIT_ATTR_HAS_VALUE(values[1]));
 }
 
@@ -47,25 +50,31 @@ bool store_can_extract(Store *store, const ObjectId *tree, const char *path)
     return entry && !store_is_filtered(store, path);
 }
 
-bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination, GError **error)
+bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination,
+                   GError **error)
 {
     g_autoptr(git_tree_entry) entry = find_held(store, tree, path);
     if (!entry)
         return failure(error, "the snapshot does not hold '%s'", path);
     g_autofree char *folder = g_path_get_dirname(destination);
     g_autoptr(git_blob) blob = NULL;
-    if (!libgit2_ok(git_blob_lookup(&blob, store->repository, git_tree_entry_id(entry)), "read a snapshot", error) ||
+    if (!libgit2_ok(git_blob_lookup(&blob, store->repository, git_tree_entry_id(entry)),
+                    "read a snapshot", error) ||
         !folder_make(folder, 0777, error))
         return false;
     git_filemode_t mode = git_tree_entry_filemode(entry);
     if (mode == GIT_FILEMODE_LINK) {
-        g_autofree char *target = g_strndup(git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
-        return symlink(target, destination) == 0 || system_failure(error, "cannot write '%s'", path);
+        g_autofree char *target =
+            g_strndup(git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
+        return symlink(target, destination) == 0 ||
+               system_failure(error, "cannot write '%s'", path);
     }
     g_auto(git_buf) content = { 0 };
     git_blob_filter_options options = { .version = GIT_BLOB_FILTER_OPTIONS_VERSION };
     if (!libgit2_ok(git_blob_filter(&content, blob, path, &options), "convert line endings", error))
         return false;
-    g_auto(Fd) fd = open(destination, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode == GIT_FILEMODE_BLOB_EXECUTABLE ? 0777 : 0666);
-    return (fd >= 0 && fd_write(fd, content.ptr, content.size)) || system_failure(error, "cannot write '%s'", path);
+    g_auto(Fd) fd = open(destination, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                         mode == GIT_FILEMODE_BLOB_EXECUTABLE ? 0777 : 0666);
+    return (fd >= 0 && fd_write(fd, content.ptr, content.size)) ||
+           system_failure(error, "cannot write '%s'", path);
 }

@@ -56,7 +56,7 @@ size_t path_push(GString *path, const char *name);
 
 typedef struct {
     const char *const *args;
-    const char *dir;      /* another repository; the store's work tree if NULL */
+    const char *dir; /* another repository; the store's work tree if NULL */
     const char *const *env;
     const GString *input;
     bool may_find_nothing; /* exit 1 is an answer */
@@ -87,7 +87,8 @@ bool rules_refresh(Taking *taking, GError **error);
 bool staged_refresh(Taking *taking, GError **error);
 /* Decides on the paths that the walk has found. Gives the folders to walk next. */
 GArray *decide_new_paths(Taking *taking, GError **error);
-/* Sets the entries that need no reading, and names what is skipped. Gives the spots left to read. */
+/* Sets the entries that need no reading, and names what is skipped. Gives the spots left to read.
+ */
 GArray *select_entries(Taking *taking);
 /* Takes ids from the index where git finds the file clean, and leaves those nodes unflagged. */
 bool staged_seed(Taking *taking, const GArray *spots, GError **error);
@@ -117,7 +118,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Notes, notes_clear)
 typedef bool (*NoteVisitor)(const git_oid *commit, const char *note, void *data, GError **error);
 bool notes_each(const Notes *notes, NoteVisitor visit, void *data, GError **error);
 /* Commits, on notes->tip, those of the `paragraphs` that the note lacks. It moves no ref. */
-bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added, GError **error);
+bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added,
+                  GError **error);
 /* Fails if the ref is no longer at `expected`. */
 bool notes_publish(const Notes *notes, const ObjectId *expected, GError **error);
 /* Repeats `attempt` a few times, since others may be moving the same ref. */

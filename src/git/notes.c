@@ -8,9 +8,11 @@
 bool notes_available(Store *store, GError **error)
 {
     if (!store->place->git_dir)
-        return failure(error, "notes need a git repository, and '%s' is in none", store->place->dir);
+        return failure(error, "notes need a git repository, and '%s' is in none",
+                       store->place->dir);
     g_autoptr(git_repository) repository = repository_open(store->place);
-    return repository || failure(error, "notes are not available here: libgit2 cannot open this repository (one that uses SHA-256, for instance)");
+    return repository || failure(error, "notes are not available here: libgit2 cannot open this "
+                                        "repository (one that uses SHA-256, for instance)");
 }
 
 bool notes_open(Notes *notes, Store *store, const char *ref, GError **error)
@@ -31,7 +33,8 @@ void notes_clear(Notes *notes)
 static bool lookup_tip(git_commit **commit, const Notes *notes, GError **error)
 {
     git_oid oid = oid_from_id(&notes->tip);
-    return !*notes->tip.hex || libgit2_ok(git_commit_lookup(commit, notes->repository, &oid), "read " NOTES_REF, error);
+    return !*notes->tip.hex ||
+           libgit2_ok(git_commit_lookup(commit, notes->repository, &oid), "read " NOTES_REF, error);
 }
 
 bool notes_each(const Notes *notes, NoteVisitor visit, void *data, GError **error)
@@ -39,14 +42,18 @@ bool notes_each(const Notes *notes, NoteVisitor visit, void *data, GError **erro
     const char *action = "read " NOTES_REF;
     g_autoptr(git_commit) tip = NULL;
     g_autoptr(git_note_iterator) iterator = NULL;
-    if (!lookup_tip(&tip, notes, error) || (tip && !libgit2_ok(git_note_commit_iterator_new(&iterator, tip), action, error)))
+    if (!lookup_tip(&tip, notes, error) ||
+        (tip && !libgit2_ok(git_note_commit_iterator_new(&iterator, tip), action, error)))
         return false;
     git_oid blob_id, commit;
-    for (int status; iterator && (status = git_note_next(&blob_id, &commit, iterator)) != GIT_ITEROVER;) {
+    for (int status;
+         iterator && (status = git_note_next(&blob_id, &commit, iterator)) != GIT_ITEROVER;) {
         g_autoptr(git_blob) blob = NULL;
-        if (!libgit2_ok(status < 0 ? status : git_blob_lookup(&blob, notes->repository, &blob_id), action, error))
+        if (!libgit2_ok(status < 0 ? status : git_blob_lookup(&blob, notes->repository, &blob_id),
+                        action, error))
             return false;
-        g_autofree char *note = g_strndup(git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
+        g_autofree char *note =
+            g_strndup(git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
         if (!visit(&commit, note, data, error))
             return false;
     }
@@ -56,11 +63,13 @@ bool notes_each(const Notes *notes, NoteVisitor visit, void *data, GError **erro
 /* One verdict may be worded differently by two exports, so ours are told apart by id and time. */
 static char *identity_of(const char *paragraph)
 {
-    g_autofree char *ours = pattern_capture("^(Goal-Time: .*\\nGoal-Id: .*\\nGoal-Format: .*)", paragraph);
+    g_autofree char *ours =
+        pattern_capture("^(Goal-Time: .*\\nGoal-Id: .*\\nGoal-Format: .*)", paragraph);
     return ours ? g_steal_pointer(&ours) : g_strdup(paragraph);
 }
 
-bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added, GError **error)
+bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added,
+                  GError **error)
 {
     g_autoptr(git_commit) tip = NULL;
     g_autoptr(git_note) note = NULL;
@@ -78,7 +87,11 @@ bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragrap
         g_autofree char *identity = identity_of(paragraph);
         if (strings_contain(known, identity))
             continue;
-        g_string_append_printf(text, "%s%s", !text->len ? "" : g_str_has_suffix(text->str, "\n") ? "\n" : "\n\n", paragraph);
+        g_string_append_printf(text, "%s%s",
+                               !text->len                          ? ""
+                               : g_str_has_suffix(text->str, "\n") ? "\n"
+                                                                   : "\n\n",
+                               paragraph);
         ++*added;
     }
     if (text->len == length)
@@ -86,8 +99,12 @@ bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragrap
 
     g_autoptr(git_signature) author = NULL;
     git_oid made;
-    if ((git_signature_default(&author, notes->repository) < 0 && !libgit2_ok(git_signature_now(&author, "goalctl", "goalctl@localhost"), "sign a note", error)) ||
-        !libgit2_ok(git_note_commit_create(&made, NULL, notes->repository, tip, author, author, commit, text->str, true), "write a note", error))
+    if ((git_signature_default(&author, notes->repository) < 0 &&
+         !libgit2_ok(git_signature_now(&author, "goalctl", "goalctl@localhost"), "sign a note",
+                     error)) ||
+        !libgit2_ok(git_note_commit_create(&made, NULL, notes->repository, tip, author, author,
+                                           commit, text->str, true),
+                    "write a note", error))
         return false;
     notes->tip = id_from_oid(&made);
     return true;
@@ -97,7 +114,9 @@ bool notes_publish(const Notes *notes, const ObjectId *expected, GError **error)
 {
     if (object_id_equal(&notes->tip, expected))
         return true;
-    g_autoptr(GString) out = run_git(notes->store, &(GitCall){ .args = LIST("update-ref", NOTES_REF, notes->tip.hex, expected->hex) }, error);
+    g_autoptr(GString) out = run_git(
+        notes->store,
+        &(GitCall){ .args = LIST("update-ref", NOTES_REF, notes->tip.hex, expected->hex) }, error);
     return out;
 }
 
@@ -107,7 +126,9 @@ bool notes_retry(bool (*attempt)(void *data, GError **error), void *data, GError
         g_autoptr(GError) problem = NULL;
         if (attempt(data, &problem))
             return true;
-        bool lost_race = pattern_matches("cannot lock ref|failed to update ref|\\[rejected\\]|incorrect old value|already exists", problem->message);
+        bool lost_race = pattern_matches("cannot lock ref|failed to update "
+                                         "ref|\\[rejected\\]|incorrect old value|already exists",
+                                         problem->message);
         if (!lost_race || tries == MAX_ATTEMPTS)
             return failure(error, "%s", problem->message);
         g_usleep((gulong)g_random_int_range(10, 100 * tries) * 1000);
@@ -129,10 +150,13 @@ static bool try_to_attach(void *data, GError **error)
     if (!notes_open(&notes, attachment->store, NOTES_REF, error))
         return false;
     const ObjectId before = notes.tip;
-    return notes_extend(&notes, &attachment->commit, attachment->paragraphs, &attachment->added, error) && notes_publish(&notes, &before, error);
+    return notes_extend(&notes, &attachment->commit, attachment->paragraphs, &attachment->added,
+                        error) &&
+           notes_publish(&notes, &before, error);
 }
 
-bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attestations, int *added, GError **error)
+bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attestations, int *added,
+                  GError **error)
 {
     g_autoptr(GPtrArray) paragraphs = strings_new();
     EACH (const Attestation, attestation, attestations)
@@ -149,7 +173,8 @@ typedef struct {
     GPtrArray *found;
 } Search;
 
-static bool search_note(const git_oid *commit, const char *note, void *data, G_GNUC_UNUSED GError **error)
+static bool search_note(const git_oid *commit, const char *note, void *data,
+                        G_GNUC_UNUSED GError **error)
 {
     Search *search = data;
     bool is_own = git_oid_equal(commit, &search->commit_id);
@@ -157,7 +182,8 @@ static bool search_note(const git_oid *commit, const char *note, void *data, G_G
         return true;
     g_autoptr(GPtrArray) attestations = attestations_parse(note);
     for (guint i = attestations->len; i--;)
-        if (is_own || object_id_equal(&((Attestation *)attestations->pdata[i])->tree, &search->commit->tree))
+        if (is_own ||
+            object_id_equal(&((Attestation *)attestations->pdata[i])->tree, &search->commit->tree))
             g_ptr_array_add(search->found, g_ptr_array_steal_index(attestations, i));
     return true;
 }
@@ -167,5 +193,8 @@ GPtrArray *notes_search(Store *store, const Commit *commit, GError **error)
     g_auto(Notes) notes = { 0 };
     g_autoptr(GPtrArray) found = attestations_new();
     Search search = { commit, oid_from_id(&commit->id), found };
-    return notes_open(&notes, store, NOTES_REF, error) && notes_each(&notes, search_note, &search, error) ? g_steal_pointer(&found) : NULL;
+    return notes_open(&notes, store, NOTES_REF, error) &&
+                   notes_each(&notes, search_note, &search, error)
+               ? g_steal_pointer(&found)
+               : NULL;
 }

@@ -1,4 +1,5 @@
-/* libgit2 matches globs as git does, but knows nothing of a prefix or of magic such as :(exclude). */
+/* libgit2 matches globs as git does, but knows nothing of a prefix or of magic such as :(exclude).
+ */
 #include "internal.h"
 
 #include <string.h>
@@ -51,7 +52,8 @@ static const char *read_magic(Item *item, const char *text, GError **error)
     return text + (*text == ':');
 }
 
-static bool compile(Item *item, const char *text, const char *root, const char *prefix, GError **error)
+static bool compile(Item *item, const char *text, const char *root, const char *prefix,
+                    GError **error)
 {
     const char *glob = read_magic(item, text, error);
     if (!glob)
@@ -67,13 +69,15 @@ static bool compile(Item *item, const char *text, const char *root, const char *
         return true;
     /* A double star also stands for no folder at all. */
     char *path = absolute + strlen(root) + 1;
-    g_autofree char *shallow = g_regex_replace_literal(pattern("(?<![^/])\\*\\*/"), path, -1, 0, "", 0, NULL);
+    g_autofree char *shallow =
+        g_regex_replace_literal(pattern("(?<![^/])\\*\\*/"), path, -1, 0, "", 0, NULL);
     const git_strarray forms = { (char *[]){ path, shallow }, 2 };
     libgit2_start();
     return libgit2_ok(git_pathspec_new(&item->glob, &forms), "read a pathspec", error);
 }
 
-Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix, GError **error)
+Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix,
+                       GError **error)
 {
     g_autoptr(Pathspec) pathspec = g_new0(Pathspec, 1);
     pathspec->items = g_array_new(false, false, sizeof(Item));

@@ -17,7 +17,8 @@ static bool mark_tree(Store *store, const git_oid *oid, GHashTable *kept, GError
     if (status == GIT_ENOTFOUND)
         return true;
     g_autoptr(git_tree) tree = NULL;
-    if (!libgit2_ok(status < 0 ? status : git_tree_lookup(&tree, store->repository, oid), "read a snapshot", error))
+    if (!libgit2_ok(status < 0 ? status : git_tree_lookup(&tree, store->repository, oid),
+                    "read a snapshot", error))
         return false;
     progress_report("Finding what to keep", g_hash_table_size(kept));
     for (size_t i = 0; i < git_tree_entrycount(tree); i++) {
@@ -31,11 +32,13 @@ static bool mark_tree(Store *store, const git_oid *oid, GHashTable *kept, GError
 }
 
 /* Lists the files to remove. `prefix` is the part of an id that the folder's name holds. */
-static void find_garbage(const char *folder, const char *prefix, GHashTable *kept, GPtrArray *garbage, int64_t *bytes)
+static void find_garbage(const char *folder, const char *prefix, GHashTable *kept,
+                         GPtrArray *garbage, int64_t *bytes)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL), *hex = g_strconcat(prefix, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL),
+                        *hex = g_strconcat(prefix, name, NULL);
         struct stat status;
         if (g_hash_table_contains(kept, hex) || lstat(path, &status) < 0)
             continue;
@@ -79,7 +82,8 @@ bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *by
         ok = drop_caches(store, error);
     for (guint i = 0; ok && !dry_run && i < garbage->len; i++) {
         progress_report("Removing objects", i);
-        ok = unlink(garbage->pdata[i]) == 0 || system_failure(error, "cannot remove '%s'", (char *)garbage->pdata[i]);
+        ok = unlink(garbage->pdata[i]) == 0 ||
+             system_failure(error, "cannot remove '%s'", (char *)garbage->pdata[i]);
     }
     progress_report(NULL, 0);
     return ok;

@@ -6,10 +6,12 @@
 #define MAX_LOGGED "200"
 #define MAX_SEARCHED "20000"
 
-static bool resolve(Store *store, const char *revision, const char *type, ObjectId *id, GError **error)
+static bool resolve(Store *store, const char *revision, const char *type, ObjectId *id,
+                    GError **error)
 {
     g_autofree char *peeled = g_strdup_printf("%s^{%s}", revision, type);
-    g_autofree char *hex = ask_git(store, LIST("rev-parse", "--quiet", "--verify", "--end-of-options", peeled), error);
+    g_autofree char *hex =
+        ask_git(store, LIST("rev-parse", "--quiet", "--verify", "--end-of-options", peeled), error);
     *id = object_id(hex);
     return hex;
 }
@@ -18,7 +20,8 @@ bool store_head(Store *store, ObjectId *head, GError **error)
 {
     /* libgit2 is quicker than git if it is open already, but to it a reftable's HEAD is unborn. */
     git_oid oid;
-    bool is_known = store->repository && !store->is_self_contained && git_reference_name_to_id(&oid, store->repository, "HEAD") == 0;
+    bool is_known = store->repository && !store->is_self_contained &&
+                    git_reference_name_to_id(&oid, store->repository, "HEAD") == 0;
     *head = is_known ? id_from_oid(&oid) : object_id(NULL);
     return is_known || !store->place->git_dir || resolve(store, "HEAD", "commit", head, error);
 }
@@ -29,14 +32,17 @@ bool store_resolve(Store *store, const char *revision, Commit *commit, GError **
         return false;
     if (*commit->id.hex)
         return resolve(store, commit->id.hex, "tree", &commit->tree, error);
-    const GitCall call = { .args = LIST("for-each-ref", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags") };
+    const GitCall call = { .args = LIST("for-each-ref", "--sort=-committerdate",
+                                        "--format=%(refname:short)", "refs/heads", "refs/remotes",
+                                        "refs/tags") };
     g_autoptr(GString) out = run_git(store, &call, error);
     if (!out)
         return false;
     g_autoptr(GPtrArray) names = strings_split(out->str, out->len, '\n');
     g_autofree char *known = strings_summary(names, 8);
     return failure(error, "'%s' is no commit; %s%s", revision,
-                   names->len ? "the branches and tags here are " : "this repository has none yet", known);
+                   names->len ? "the branches and tags here are " : "this repository has none yet",
+                   known);
 }
 
 char *store_log(Store *store, const ObjectId *since, const ObjectId *until)
@@ -44,7 +50,8 @@ char *store_log(Store *store, const ObjectId *since, const ObjectId *until)
     if (!*until->hex || object_id_equal(since, until))
         return NULL;
     g_autofree char *excluded = *since->hex ? g_strconcat("^", since->hex, NULL) : NULL;
-    const GitCall call = { .args = LIST("rev-list", "--oneline", "--max-count=" MAX_LOGGED, until->hex, excluded) };
+    const GitCall call = { .args = LIST("rev-list", "--oneline", "--max-count=" MAX_LOGGED,
+                                        until->hex, excluded) };
     GString *out = run_git(store, &call, NULL);
     return out ? g_string_free(out, false) : g_strdup("(git could not list them)\n");
 }
@@ -56,7 +63,8 @@ static bool add_commits(GArray *commits, Store *store, const char *const *args, 
         return false;
     g_autoptr(GPtrArray) lines = strings_split(out->str, out->len, '\n');
     for (guint i = 0; i + 1 < lines->len; i += 2) {
-        Commit commit = { object_id((char *)lines->pdata[i] + strlen("commit ")), object_id(lines->pdata[i + 1]) };
+        Commit commit = { object_id((char *)lines->pdata[i] + strlen("commit ")),
+                          object_id(lines->pdata[i + 1]) };
         g_array_append_val(commits, commit);
     }
     return true;
@@ -66,8 +74,14 @@ GArray *store_commits_since(Store *store, const ObjectId *since, GError **error)
 {
     g_autoptr(GArray) commits = g_array_new(false, false, sizeof(Commit));
     g_autofree char *excluded = *since->hex ? g_strconcat("^", since->hex, NULL) : NULL;
-    bool ok = add_commits(commits, store, LIST("rev-list", "--ignore-missing", "--format=%T", "--max-count=" MAX_SEARCHED, "--branches", "HEAD", excluded), error) &&
-              (!excluded || add_commits(commits, store, LIST("rev-list", "--ignore-missing", "--format=%T", "--no-walk", since->hex), error));
+    bool ok = add_commits(commits, store,
+                          LIST("rev-list", "--ignore-missing", "--format=%T",
+                               "--max-count=" MAX_SEARCHED, "--branches", "HEAD", excluded),
+                          error) &&
+              (!excluded || add_commits(commits, store,
+                                        LIST("rev-list", "--ignore-missing", "--format=%T",
+                                             "--no-walk", since->hex),
+                                        error));
     return ok ? g_steal_pointer(&commits) : NULL;
 }
 
@@ -78,7 +92,8 @@ bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **e
     if (store->is_self_contained)
         return true;
     g_autofree char *ref = g_strdup_printf("refs/goal/g%d", goal);
-    const GitCall call = { .args = *commit->hex ? LIST("update-ref", ref, commit->hex) : LIST("update-ref", "-d", ref) };
+    const GitCall call = { .args = *commit->hex ? LIST("update-ref", ref, commit->hex)
+                                                : LIST("update-ref", "-d", ref) };
     g_autoptr(GString) out = run_git(store, &call, error);
     return out;
 }

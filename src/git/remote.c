@@ -14,14 +14,19 @@ typedef struct {
 char *notes_default_remote(Store *store)
 {
     g_autofree char *branch = ask_git(store, LIST("symbolic-ref", "--quiet", "HEAD"), NULL);
-    g_autofree char *remote = branch && *branch ? ask_git(store, LIST("for-each-ref", "--format=%(push:remotename)", branch), NULL) : NULL;
+    g_autofree char *remote =
+        branch && *branch
+            ? ask_git(store, LIST("for-each-ref", "--format=%(push:remotename)", branch), NULL)
+            : NULL;
     return g_strdup(remote && *remote && !g_str_equal(remote, ".") ? remote : "origin");
 }
 
 static GString *transport(const Exchange *exchange, const char *const *args, GError **error)
 {
     /* notes_retry reads git's messages. */
-    return run_git(exchange->store, &(GitCall){ .args = args, .env = LIST("LC_ALL=C"), .is_transport = true }, error);
+    return run_git(exchange->store,
+                   &(GitCall){ .args = args, .env = LIST("LC_ALL=C"), .is_transport = true },
+                   error);
 }
 
 static bool replay_note(const git_oid *commit, const char *note, void *merged, GError **error)
@@ -33,7 +38,10 @@ static bool replay_note(const git_oid *commit, const char *note, void *merged, G
 
 static bool is_ancestor(Store *store, const ObjectId *ancestor, const ObjectId *descendant)
 {
-    g_autoptr(GString) out = run_git(store, &(GitCall){ .args = LIST("merge-base", "--is-ancestor", ancestor->hex, descendant->hex) }, NULL);
+    g_autoptr(GString) out = run_git(
+        store,
+        &(GitCall){ .args = LIST("merge-base", "--is-ancestor", ancestor->hex, descendant->hex) },
+        NULL);
     return out;
 }
 
@@ -47,7 +55,8 @@ static bool merge(Exchange *exchange, const char *incoming, GError **error)
     exchange->theirs = merged.tip;
     if (!*merged.tip.hex || (*ours.tip.hex && is_ancestor(store, &merged.tip, &ours.tip)))
         merged.tip = ours.tip;
-    else if (*ours.tip.hex && !is_ancestor(store, &ours.tip, &merged.tip) && !notes_each(&ours, replay_note, &merged, error))
+    else if (*ours.tip.hex && !is_ancestor(store, &ours.tip, &merged.tip) &&
+             !notes_each(&ours, replay_note, &merged, error))
         return false;
     exchange->ours = merged.tip;
     exchange->has_fetched_news = !object_id_equal(&merged.tip, &ours.tip);
@@ -60,8 +69,11 @@ static bool try_to_fetch(void *data, GError **error)
     g_autofree char *incoming = g_strdup_printf("refs/goal/incoming-%d", (int)getpid());
     g_autofree char *refspec = g_strconcat("+" NOTES_REF ":", incoming, NULL);
     g_autoptr(GError) problem = NULL;
-    g_autoptr(GString) out = transport(exchange, LIST("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
-        "--no-recurse-submodules", "--refmap=", "--", exchange->remote, refspec), &problem);
+    g_autoptr(GString) out =
+        transport(exchange,
+                  LIST("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
+                       "--no-recurse-submodules", "--refmap=", "--", exchange->remote, refspec),
+                  &problem);
     if (!out && !strstr(problem->message, "couldn't find remote ref"))
         return failure(error, "%s", problem->message);
     bool ok = merge(exchange, incoming, error);
@@ -77,7 +89,11 @@ static bool try_to_push(void *data, GError **error)
     if (object_id_equal(&exchange->ours, &exchange->theirs))
         return true;
     g_autofree char *refspec = g_strconcat(exchange->ours.hex, ":" NOTES_REF, NULL);
-    g_autoptr(GString) out = transport(exchange, LIST("push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", "--", exchange->remote, refspec), error);
+    g_autoptr(GString) out =
+        transport(exchange,
+                  LIST("push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", "--",
+                       exchange->remote, refspec),
+                  error);
     return out;
 }
 
@@ -86,7 +102,9 @@ bool notes_fetch(Store *store, const char *remote, Sync *result, GError **error)
     Exchange exchange = { .store = store, .remote = remote };
     if (!notes_available(store, error) || !notes_retry(try_to_fetch, &exchange, error))
         return false;
-    *result = !*exchange.theirs.hex ? SYNC_NO_NOTES : exchange.has_fetched_news ? SYNC_UPDATED : SYNC_UP_TO_DATE;
+    *result = !*exchange.theirs.hex       ? SYNC_NO_NOTES
+              : exchange.has_fetched_news ? SYNC_UPDATED
+                                          : SYNC_UP_TO_DATE;
     return true;
 }
 
@@ -95,6 +113,8 @@ bool notes_push(Store *store, const char *remote, Sync *result, GError **error)
     Exchange exchange = { .store = store, .remote = remote };
     if (!notes_available(store, error) || !notes_retry(try_to_push, &exchange, error))
         return false;
-    *result = !*exchange.ours.hex ? SYNC_NO_NOTES : object_id_equal(&exchange.ours, &exchange.theirs) ? SYNC_UP_TO_DATE : SYNC_UPDATED;
+    *result = !*exchange.ours.hex                                 ? SYNC_NO_NOTES
+              : object_id_equal(&exchange.ours, &exchange.theirs) ? SYNC_UP_TO_DATE
+                                                                  : SYNC_UPDATED;
     return true;
 }

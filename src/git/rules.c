@@ -4,7 +4,8 @@
 #include <string.h>
 
 #define MAX_RULES MIB
-#define GLOBAL_RULES ".git/global-excludes" /* where a scratch repository keeps core.excludesFile */
+#define GLOBAL_RULES ".git/global-excludes" /* where a scratch repository keeps core.excludesFile  \
+                                             */
 
 static char *expand_path(const Store *store, const char *path)
 {
@@ -17,9 +18,9 @@ static Stamp stamp_rule_files(const Taking *taking)
 {
     const Place *place = taking->store->place;
     const char *const usual[][2] = {
-        { g_get_home_dir(), ".gitconfig" }, { g_get_user_config_dir(), "git/config" },
+        { g_get_home_dir(), ".gitconfig" },        { g_get_user_config_dir(), "git/config" },
         { g_get_user_config_dir(), "git/ignore" }, { g_get_user_config_dir(), "git/attributes" },
-        { place->common_dir, "info/exclude" }, { place->common_dir, "info/attributes" },
+        { place->common_dir, "info/exclude" },     { place->common_dir, "info/attributes" },
         { place->git_dir, "config.worktree" },
     };
     Stamp stamp = ~RACY;
@@ -37,12 +38,15 @@ bool rules_refresh(Taking *taking, GError **error)
     Scan *scan = taking->scan;
     if (stamp_matches(scan->facts.rules, stamp_rule_files(taking)))
         return true;
-    g_autoptr(GPtrArray) records = list_git(taking->store, &(GitCall){ .args = LIST("config", "--list", "--show-origin", "-z") }, error);
+    g_autoptr(GPtrArray) records =
+        list_git(taking->store,
+                 &(GitCall){ .args = LIST("config", "--list", "--show-origin", "-z") }, error);
     if (!records)
         return false;
     g_ptr_array_set_size(scan->rule_files, 0);
     EACH (const char, record, records) {
-        g_autofree char *named = pattern_capture("\\A(?:file:|core\\.(?:excludes|attributes)file\\n)(.+)", record);
+        g_autofree char *named =
+            pattern_capture("\\A(?:file:|core\\.(?:excludes|attributes)file\\n)(.+)", record);
         g_autofree char *path = named ? expand_path(taking->store, named) : NULL;
         if (path && !strings_contain(scan->rule_files, path))
             g_ptr_array_add(scan->rule_files, g_steal_pointer(&path));
@@ -54,15 +58,19 @@ bool rules_refresh(Taking *taking, GError **error)
 }
 
 /* Gives the ignored ones in the order of `paths`. `scratch` is NULL for the work tree. */
-static GPtrArray *check_ignore(Store *store, const char *scratch, const GPtrArray *paths, GError **error)
+static GPtrArray *check_ignore(Store *store, const char *scratch, const GPtrArray *paths,
+                               GError **error)
 {
     if (!paths->len)
         return strings_new();
     g_autoptr(GString) input = g_string_new(NULL);
     EACH (const char, path, paths) /* "./" keeps a leading colon from being magic */
         g_string_append_c(g_string_append(g_string_append(input, "./"), path), 0);
-    const char *const *args = LIST("-c", "core.excludesFile=" GLOBAL_RULES, "check-ignore", "-z", "--stdin", "--no-index");
-    const GitCall call = { .args = scratch ? args : args + 2, .dir = scratch, .input = input, .may_find_nothing = true };
+    const char *const *args = LIST("-c", "core.excludesFile=" GLOBAL_RULES, "check-ignore", "-z",
+                                   "--stdin", "--no-index");
+    const GitCall call = {
+        .args = scratch ? args : args + 2, .dir = scratch, .input = input, .may_find_nothing = true
+    };
     GPtrArray *ignored = list_git(store, &call, error);
     for (guint i = 0; ignored && i < ignored->len; i++) {
         char *path = ignored->pdata[i];
@@ -89,7 +97,9 @@ char *ignore_rules_capture(Store *store, const Snapshot *inventory, GError **err
     g_autofree char *configured = ask_git(store, LIST("config", "core.excludesFile"), error);
     if (!configured)
         return NULL;
-    g_autofree char *global = *configured ? expand_path(store, configured) : g_build_filename(g_get_user_config_dir(), "git/ignore", NULL);
+    g_autofree char *global = *configured
+                                  ? expand_path(store, configured)
+                                  : g_build_filename(g_get_user_config_dir(), "git/ignore", NULL);
     g_autoptr(cJSON) rules = cJSON_CreateObject();
     capture_file(rules, GLOBAL_RULES, global, NULL);
     if (store->place->common_dir)
@@ -115,7 +125,8 @@ static TempFolder *scratch_with_rules(const char *rules, GError **error)
     return g_steal_pointer(&scratch);
 }
 
-GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const char *earlier_rules, GError **error)
+GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const char *earlier_rules,
+                               GError **error)
 {
     g_autofree char *rules = ignore_rules_capture(store, inventory, error);
     if (!rules)
@@ -123,7 +134,8 @@ GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const ch
     if (g_str_equal(rules, earlier_rules))
         return strings_new();
     g_autoptr(TempFolder) scratch = scratch_with_rules(earlier_rules, error);
-    g_autoptr(GPtrArray) known = scratch ? check_ignore(store, scratch, inventory->ignored, error) : NULL;
+    g_autoptr(GPtrArray) known =
+        scratch ? check_ignore(store, scratch, inventory->ignored, error) : NULL;
     if (!known)
         return NULL;
     GPtrArray *hidden = strings_new();
@@ -137,14 +149,17 @@ GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const ch
     return hidden;
 }
 
-GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths, GError **error)
+GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths,
+                           GError **error)
 {
     g_autoptr(cJSON) files = cJSON_CreateObject();
     g_autoptr(GHashTable) looked_up = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH (const char, path, paths) {
-        for (const char *name = path; name; name = strchr(name, '/') ? strchr(name, '/') + 1 : NULL) {
+        for (const char *name = path; name;
+             name = strchr(name, '/') ? strchr(name, '/') + 1 : NULL) {
             g_autofree char *file = g_strdup_printf("%.*s.gitignore", (int)(name - path), path);
-            g_autofree char *text = g_hash_table_add(looked_up, g_strdup(file)) ? store_text(store, tree, file) : NULL;
+            g_autofree char *text =
+                g_hash_table_add(looked_up, g_strdup(file)) ? store_text(store, tree, file) : NULL;
             if (text)
                 cJSON_AddStringToObject(files, file, text);
         }

@@ -31,7 +31,8 @@ static bool set_folder(Node *node, bool has_news)
     return node_has(node, NODE_CHANGED);
 }
 
-/* Gives entries to a subtree that is not looked at. It is read afresh once it is looked at again. */
+/* Gives entries to a subtree that is not looked at. It is read afresh once it is looked at again.
+ */
 static bool freeze(Node *node, Freeze how)
 {
     NodeFacts *facts = &node->facts;
@@ -48,7 +49,8 @@ static bool freeze(Node *node, Freeze how)
         return set_folder(node, has_news);
     if (is_known)
         return set_entry(node, facts->entry);
-    return set_entry(node, how != AS_ABSENT || node_has(node, NODE_SPARSE) ? staged_entry(node) : (Entry){ 0 });
+    return set_entry(node, how != AS_ABSENT || node_has(node, NODE_SPARSE) ? staged_entry(node)
+                                                                           : (Entry){ 0 });
 }
 
 void keep_unreadable(Taking *taking, Node *node, const char *path)
@@ -71,7 +73,8 @@ static bool select_ignored(Selection *selection, Node *node)
 {
     bool is_folder = node->facts.found == FOUND_FOLDER;
     if (selection->taking->options->takes_inventory && !node_has(node, NODE_EXCLUDED))
-        strings_addf(selection->taking->snapshot->ignored, "%s%s", selection->path->str, is_folder ? "/" : "");
+        strings_addf(selection->taking->snapshot->ignored, "%s%s", selection->path->str,
+                     is_folder ? "/" : "");
     if (is_folder)
         node_drop_children(node);
     return set_entry(node, (Entry){ 0 });
@@ -116,7 +119,8 @@ static bool select_node(Selection *selection, Node *node)
 static bool is_plain_unchanged_file(const Node *node)
 {
     const NodeFacts *facts = &node->facts;
-    return facts->found > FOUND_NOTHING && facts->found != FOUND_FOLDER && facts->entry.mode && facts->size <= MAX_BLOB &&
+    return facts->found > FOUND_NOTHING && facts->found != FOUND_FOLDER && facts->entry.mode &&
+           facts->size <= MAX_BLOB &&
            !node_has(node, NEEDS_READING | NODE_IGNORED | NODE_EXCLUDED | NODE_UNREADABLE);
 }
 
@@ -124,7 +128,8 @@ static bool select_children(Selection *selection, Node *folder)
 {
     const char *path = selection->path->str;
     if (selection->taking->options->takes_inventory && node_child(folder, ".gitignore"))
-        strings_addf(selection->taking->snapshot->ignore_files, "%s%s.gitignore", path, *path ? "/" : "");
+        strings_addf(selection->taking->snapshot->ignore_files, "%s%s.gitignore", path,
+                     *path ? "/" : "");
     bool has_news = false;
     EACH_CHILD (child, folder) {
         if (is_plain_unchanged_file(child))

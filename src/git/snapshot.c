@@ -44,16 +44,20 @@ static bool walk_in_rounds(Taking *taking, GError **error)
 
 static bool take(Taking *taking, GError **error)
 {
-    if (!rules_refresh(taking, error) || !staged_refresh(taking, error) || !walk_in_rounds(taking, error))
+    if (!rules_refresh(taking, error) || !staged_refresh(taking, error) ||
+        !walk_in_rounds(taking, error))
         return false;
     g_autoptr(GArray) unread = select_entries(taking);
-    return staged_seed(taking, unread, error) && content_record(taking, unread, error) && trees_record(taking, error);
+    return staged_seed(taking, unread, error) && content_record(taking, unread, error) &&
+           trees_record(taking, error);
 }
 
 bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options, GError **error)
 {
     snapshot_clear(snapshot);
-    *snapshot = (Snapshot){ .skipped = skips_new(), .ignored = strings_new(), .ignore_files = strings_new() };
+    *snapshot = (Snapshot){ .skipped = skips_new(),
+                            .ignored = strings_new(),
+                            .ignore_files = strings_new() };
     if (!prepare_folders(store, error))
         return false;
     g_auto(Fd) root_fd = open(store->place->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -62,7 +66,12 @@ bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *opti
     g_autofree char *cache = cache_path(store, options);
     g_autoptr(Scan) scan = scan_load(cache);
     Taking taking = {
-        .store = store, .options = options, .snapshot = snapshot, .scan = scan, .root_fd = root_fd, .is_first = !scan->cache,
+        .store = store,
+        .options = options,
+        .snapshot = snapshot,
+        .scan = scan,
+        .root_fd = root_fd,
+        .is_first = !scan->cache,
     };
     progress_report("Taking a snapshot", 0);
     bool ok = take(&taking, error) && (!scan->is_dirty || scan_save(scan, cache, error));

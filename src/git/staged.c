@@ -67,8 +67,10 @@ bool staged_refresh(Taking *taking, GError **error)
     Stamp stamp = index ? stamp_of_path(index) : RACY;
     if (!index || stamp_matches(stamp, scan->facts.index))
         return true;
-    const GitCall call = { .args = LIST("-c", "advice.sparseIndexExpanded=false", "ls-files", "--stage", "-v", "-z") };
-    g_autoptr(GString) out = store_open(taking->store, error) ? run_git(taking->store, &call, error) : NULL;
+    const GitCall call = { .args = LIST("-c", "advice.sparseIndexExpanded=false", "ls-files",
+                                        "--stage", "-v", "-z") };
+    g_autoptr(GString) out =
+        store_open(taking->store, error) ? run_git(taking->store, &call, error) : NULL;
     if (!out)
         return false;
     forget_listing(&scan->root);
@@ -85,7 +87,8 @@ bool staged_refresh(Taking *taking, GError **error)
 
 static bool may_seed(const Node *node, bool in_bulk)
 {
-    if (!node->facts.staged.mode || node_has(node, NODE_UNVOUCHED) || node->facts.found == FOUND_FOLDER)
+    if (!node->facts.staged.mode || node_has(node, NODE_UNVOUCHED) ||
+        node->facts.found == FOUND_FOLDER)
         return false;
     /* git misses an edit whose mtime was put back, so its word is taken only where reading would
      * be slow, or where we have seen for ourselves that the file is as it was staged. */

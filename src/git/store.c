@@ -7,7 +7,8 @@
 Store *store_new(const Place *place)
 {
     Store *store = g_new(Store, 1);
-    *store = (Store){ .place = place, .objects = g_build_filename(place->state_dir, "objects", NULL) };
+    *store =
+        (Store){ .place = place, .objects = g_build_filename(place->state_dir, "objects", NULL) };
     return store;
 }
 
@@ -51,7 +52,8 @@ void libgit2_start(void)
     is_started = true;
     git_libgit2_init();
     /* None of these changes how objects are stored. Refs are left to git. */
-    static const char *const extensions[] = { "partialclone", "preciousobjects", "refstorage", "relativeworktrees", "worktreeconfig" };
+    static const char *const extensions[] = { "partialclone", "preciousobjects", "refstorage",
+                                              "relativeworktrees", "worktreeconfig" };
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
     /* git checks the owner too, and unlike libgit2 it honours every form of safe.directory. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
@@ -65,7 +67,8 @@ bool libgit2_ok(int status, const char *action, GError **error)
     if (status >= 0)
         return true;
     const git_error *last = git_error_last();
-    return failure(error, "cannot %s: %s", action, last ? last->message : "libgit2 gives no reason");
+    return failure(error, "cannot %s: %s", action,
+                   last ? last->message : "libgit2 gives no reason");
 }
 
 bool skeleton_make(const char *folder, GError **error)
@@ -83,10 +86,13 @@ git_repository *repository_open(const Place *place)
     g_autoptr(git_config) config = NULL;
     g_auto(git_buf) format = { 0 };
     libgit2_start();
-    if (!place->git_dir || git_repository_open_ext(&repository, place->root, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0 ||
+    if (!place->git_dir ||
+        git_repository_open_ext(&repository, place->root, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) <
+            0 ||
         git_repository_config(&config, repository) < 0)
         return NULL;
-    bool is_sha1 = git_config_get_string_buf(&format, config, "extensions.objectformat") < 0 || g_str_equal(format.ptr, "sha1");
+    bool is_sha1 = git_config_get_string_buf(&format, config, "extensions.objectformat") < 0 ||
+                   g_str_equal(format.ptr, "sha1");
     return is_sha1 ? g_steal_pointer(&repository) : NULL;
 }
 
@@ -104,15 +110,19 @@ static bool open_parts(Store *store, GError **error)
     store->is_self_contained = !store->repository;
     if (store->is_self_contained &&
         (!skeleton_make(place->state_dir, error) ||
-         !libgit2_ok(git_repository_open_bare(&store->repository, place->state_dir), action, error)))
+         !libgit2_ok(git_repository_open_bare(&store->repository, place->state_dir), action,
+                     error)))
         return false;
-    g_autofree char *borrowed = store->is_self_contained ? NULL : g_build_filename(place->common_dir, "objects", NULL);
+    g_autofree char *borrowed =
+        store->is_self_contained ? NULL : g_build_filename(place->common_dir, "objects", NULL);
     g_autofree char *workdir = g_strconcat(place->root, "/", NULL);
     bool has_workdir = g_strcmp0(git_repository_workdir(store->repository), workdir) == 0;
-    return (has_workdir || libgit2_ok(git_repository_set_workdir(store->repository, workdir, false), action, error)) &&
+    return (has_workdir || libgit2_ok(git_repository_set_workdir(store->repository, workdir, false),
+                                      action, error)) &&
            libgit2_ok(open_objects(&store->own, store), action, error) &&
            libgit2_ok(open_objects(&store->all, store), action, error) &&
-           (!borrowed || libgit2_ok(git_odb_add_disk_alternate(store->all, borrowed), action, error)) &&
+           (!borrowed ||
+            libgit2_ok(git_odb_add_disk_alternate(store->all, borrowed), action, error)) &&
            libgit2_ok(git_repository_set_odb(store->repository, store->all), action, error) &&
            libgit2_ok(git_index_new(&store->index), action, error) &&
            libgit2_ok(git_repository_set_index(store->repository, store->index), action, error);

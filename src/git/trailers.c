@@ -81,19 +81,23 @@ static char *value_of(const git_message_trailer_array *trailers, const char *key
 
 static void read_trailers(Attestation *attestation, const git_message_trailer_array *trailers)
 {
-    g_autofree char *verdict = value_of(trailers, "Goal-Verdict"), *tree = value_of(trailers, "Goal-Tree");
-    g_autofree char *time = value_of(trailers, "Goal-Time"), *format = value_of(trailers, "Goal-Format");
+    g_autofree char *verdict = value_of(trailers, "Goal-Verdict"),
+                    *tree = value_of(trailers, "Goal-Tree");
+    g_autofree char *time = value_of(trailers, "Goal-Time"),
+                    *format = value_of(trailers, "Goal-Format");
     g_autoptr(GDateTime) moment = time ? g_date_time_new_from_iso8601(time, NULL) : NULL;
     int outcome = ENUM_FROM_NAME(outcome_names, verdict);
     attestation->is_damaged = outcome < 0 || !tree || !moment || g_strcmp0(format, FORMAT) != 0;
     attestation->outcome = outcome < 0 ? OUTCOME_NOT_ACHIEVED : (Outcome)outcome;
     if (moment)
-        attestation->time = g_date_time_to_unix(moment) * SECOND + (g_date_time_get_microsecond(moment) + 500) / 1000;
+        attestation->time = g_date_time_to_unix(moment) * SECOND +
+                            (g_date_time_get_microsecond(moment) + 500) / 1000;
     attestation->id = value_of(trailers, "Goal-Id");
     attestation->objective = value_of(trailers, "Goal-Objective");
     attestation->judge = value_of(trailers, "Goal-Judge");
     attestation->prompt_sha256 = value_of(trailers, "Goal-Prompt-SHA256");
-    g_ptr_array_extend_and_steal(attestation->requirements, values_of(trailers, "Goal-Requirement"));
+    g_ptr_array_extend_and_steal(attestation->requirements,
+                                 values_of(trailers, "Goal-Requirement"));
     g_ptr_array_extend_and_steal(attestation->checks, values_of(trailers, "Goal-Check"));
     g_ptr_array_extend_and_steal(attestation->findings, values_of(trailers, "Goal-Finding"));
     g_ptr_array_extend_and_steal(attestation->remarks, values_of(trailers, "Goal-Remark"));

@@ -11,8 +11,12 @@ static int in_git_order(const void *left, const void *right)
     size_t at = 0;
     while (a->name[at] && a->name[at] == b->name[at])
         at++;
-    int next_a = a->name[at] ? (unsigned char)a->name[at] : a->facts.entry.mode == GIT_FILEMODE_TREE ? '/' : 0;
-    int next_b = b->name[at] ? (unsigned char)b->name[at] : b->facts.entry.mode == GIT_FILEMODE_TREE ? '/' : 0;
+    int next_a = a->name[at]                                ? (unsigned char)a->name[at]
+                 : a->facts.entry.mode == GIT_FILEMODE_TREE ? '/'
+                                                            : 0;
+    int next_b = b->name[at]                                ? (unsigned char)b->name[at]
+                 : b->facts.entry.mode == GIT_FILEMODE_TREE ? '/'
+                                                            : 0;
     return next_a - next_b;
 }
 
@@ -77,7 +81,9 @@ static bool adopt_blob(Store *store, const git_oid *oid, GError **error)
     g_autoptr(git_odb_object) blob = NULL;
     git_oid written;
     return libgit2_ok(git_odb_read(&blob, store->all, oid), "read a staged file", error) &&
-           libgit2_ok(git_odb_write(&written, store->own, git_odb_object_data(blob), git_odb_object_size(blob), GIT_OBJECT_BLOB), "store a file", error);
+           libgit2_ok(git_odb_write(&written, store->own, git_odb_object_data(blob),
+                                    git_odb_object_size(blob), GIT_OBJECT_BLOB),
+                      "store a file", error);
 }
 
 /* Stores what differs from `safe_id`, a tree whose objects are known to last. It may be NULL. */
@@ -98,7 +104,8 @@ static bool secure(Store *store, const Node *node, const git_oid *safe_id, GErro
             return false;
     }
     g_autoptr(GString) content = serialise(node);
-    return libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_TREE), "store a folder", error);
+    return libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_TREE),
+                      "store a folder", error);
 }
 
 bool trees_record(Taking *taking, GError **error)
@@ -116,7 +123,8 @@ bool trees_record(Taking *taking, GError **error)
     if (!store_open(store, error))
         return false;
     g_autoptr(git_commit) commit = NULL;
-    if (!has_same_anchor && !git_oid_is_zero(&commit_id) && git_commit_lookup(&commit, store->repository, &commit_id) == 0)
+    if (!has_same_anchor && !git_oid_is_zero(&commit_id) &&
+        git_commit_lookup(&commit, store->repository, &commit_id) == 0)
         safe = *git_commit_tree_id(commit);
     scan->facts.anchor = anchor;
     scan->is_dirty = true;

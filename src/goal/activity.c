@@ -11,7 +11,8 @@ static Run *observe(Workspace *workspace, const Goal *goal, const Event *event, 
     if (!goal_snapshot(workspace, goal, &snapshot, false, error))
         return NULL;
     const Masker *masker = workspace_masker(workspace);
-    g_autofree char *masked = masker_apply(masker, event->command), *command = text_abridge(masked, MAX_COMMAND);
+    g_autofree char *masked = masker_apply(masker, event->command),
+                    *command = text_abridge(masked, MAX_COMMAND);
     Run *run = run_new(command, RUN_OBSERVED, VIEW_SUBMITTED, &snapshot.tree);
     run->exit = event->exit;
     run->duration = event->duration;
@@ -48,11 +49,14 @@ static bool count(Activity *activity, const Event *event)
     return briefs;
 }
 
-bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error)
+bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+                     GError **error)
 {
     /* A snapshot that fails loses the run, and must not lose the activity. */
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Run) run = event->command && command_is_observed(event->command, goal) ? observe(workspace, goal, event, &problem) : NULL;
+    g_autoptr(Run) run = event->command && command_is_observed(event->command, goal)
+                             ? observe(workspace, goal, event, &problem)
+                             : NULL;
     goal_begin(workspace, goal, WRITE_PLAIN);
     bool briefs = count(&goal->activity, event);
     ledger_set_activity(workspace->ledger, goal);
@@ -62,5 +66,6 @@ bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrA
         return false;
     if (briefs && goal_is_active(goal))
         notices_add(notices, NOTICE_BRIEFING, goal, NULL);
-    return (!problem || failure(error, "%s", problem->message)) && (!briefs || mailbox_prepare(goal, error));
+    return (!problem || failure(error, "%s", problem->message)) &&
+           (!briefs || mailbox_prepare(goal, error));
 }

@@ -34,7 +34,8 @@ static bool record_attempt(const Stop *stop, const Iteration *iteration, GError 
         Step step = stop_step(stop, STEP_ATTEMPT, iteration);
         step.claim = claim->id;
         step.claim_kind = claim->kind;
-        goal_step(workspace, stop->goal, step, "The Stop hook was killed or failed each time; see `goalctl doctor`.");
+        goal_step(workspace, stop->goal, step,
+                  "The Stop hook was killed or failed each time; see `goalctl doctor`.");
     }
     if (!workspace_commit(workspace, error))
         return false;
@@ -68,7 +69,8 @@ static bool confirm_achieved(Examination *examination, GError **error)
 {
     const Stop *stop = examination->stop;
     if (examination->iteration->claim->kind != CLAIM_DONE) {
-        overrule(examination, "The judge thinks that the objective is met, but saying that you are blocked skips the checks. Claim that you are done.");
+        overrule(examination, "The judge thinks that the objective is met, but saying that you are "
+                              "blocked skips the checks. Claim that you are done.");
         return true;
     }
     g_auto(Snapshot) now = { 0 };
@@ -78,7 +80,8 @@ static bool confirm_achieved(Examination *examination, GError **error)
         return true;
     examination->submitted = now.tree;
     if (!object_id_equal(&now.tree, &examination->settled))
-        overrule(examination, "Files changed while the judge was at work, so its verdict is void. Stop whatever is writing to the work tree, and claim again.");
+        overrule(examination, "Files changed while the judge was at work, so its verdict is void. "
+                              "Stop whatever is writing to the work tree, and claim again.");
     return true;
 }
 
@@ -91,15 +94,19 @@ static bool consult_judge(Examination *examination, GError **error)
     if (!dossier)
         return false;
     examination->fingerprint = dossier_fingerprint(dossier);
-    examination->verdict = ledger_verdict_for(workspace->ledger, goal->id, examination->fingerprint);
+    examination->verdict =
+        ledger_verdict_for(workspace->ledger, goal->id, examination->fingerprint);
     if ((examination->is_repeat = examination->verdict))
         return true;
     goal_announce(workspace, goal, "asking the judge (%s)", goal_judge(goal));
-    const Bench bench = { goal_judge(goal), goal->settings.judge_model, MIN(goal->settings.judge_timeout, stop->deadline - clock_steady()) };
-    const Verdict *verdict = examination->verdict = trial_hold(workspace, dossier, &bench, &stop->watch, &examination->call);
+    const Bench bench = { goal_judge(goal), goal->settings.judge_model,
+                          MIN(goal->settings.judge_timeout, stop->deadline - clock_steady()) };
+    const Verdict *verdict = examination->verdict =
+        trial_hold(workspace, dossier, &bench, &stop->watch, &examination->call);
     if (!verdict)
         examination->trouble = g_strdup(examination->call->error);
-    if (!verdict || !examination->call || verdict->outcome == OUTCOME_ACHIEVED || verdict->outcome == OUTCOME_WAITING)
+    if (!verdict || !examination->call || verdict->outcome == OUTCOME_ACHIEVED ||
+        verdict->outcome == OUTCOME_WAITING)
         g_clear_pointer(&examination->fingerprint, g_free);
     return !verdict || verdict->outcome != OUTCOME_ACHIEVED || confirm_achieved(examination, error);
 }
@@ -114,7 +121,8 @@ static const char *detail_of(const Examination *examination)
         return NULL;
     if (claim->kind == CLAIM_BLOCKED && examination->verdict->outcome != OUTCOME_WAITING)
         return claim->text;
-    return examination->verdict->outcome == OUTCOME_NOT_ACHIEVED ? NULL : examination->verdict->feedback;
+    return examination->verdict->outcome == OUTCOME_NOT_ACHIEVED ? NULL
+                                                                 : examination->verdict->feedback;
 }
 
 /* A verdict that comes after a pause is logged, and counts for nothing. */
@@ -133,9 +141,14 @@ static bool record_outcome(const Examination *examination, GError **error)
         ledger_add_verdict(workspace->ledger, goal->id, verdict, examination->fingerprint);
     }
     const Step step = {
-        .kind = !verdict ? STEP_JUDGE_FAILED : g_str_equal(verdict->by, BY_GATE) ? STEP_GATE_FAILED : STEP_VERDICT,
-        .claim_kind = iteration->claim->kind, .timed_out = gates_timed_out(iteration), .outcome = verdict ? verdict->outcome : OUTCOME_NOT_ACHIEVED,
-        .judged_tree = examination->settled, .submitted_tree = examination->submitted,
+        .kind = !verdict                            ? STEP_JUDGE_FAILED
+                : g_str_equal(verdict->by, BY_GATE) ? STEP_GATE_FAILED
+                                                    : STEP_VERDICT,
+        .claim_kind = iteration->claim->kind,
+        .timed_out = gates_timed_out(iteration),
+        .outcome = verdict ? verdict->outcome : OUTCOME_NOT_ACHIEVED,
+        .judged_tree = examination->settled,
+        .submitted_tree = examination->submitted,
     };
     goal_step(workspace, goal, step, detail_of(examination));
     goal->activity.time = clock_now();
@@ -151,20 +164,27 @@ static void tell_agent(const Examination *examination)
     const Goal *goal = examination->stop->goal;
     const Verdict *verdict = examination->verdict;
     if (!verdict) {
-        g_string_append_printf(news, "Your claim got no verdict (attempt %d of %d): %s\nThis is no rejection, and the claim is kept. Just stop again, and goalctl will retry.\n",
-                               goal->standing.counters.attempts, MAX_IN_A_ROW, examination->trouble);
+        g_string_append_printf(
+            news,
+            "Your claim got no verdict (attempt %d of %d): %s\nThis is no rejection, and the claim "
+            "is kept. Just stop again, and goalctl will retry.\n",
+            goal->standing.counters.attempts, MAX_IN_A_ROW, examination->trouble);
         return;
     }
     if (examination->is_repeat)
-        g_string_append(news, "The files, report and results are the same as at an earlier claim, so its verdict stands.\n");
+        g_string_append(news, "The files, report and results are the same as at an earlier claim, "
+                              "so its verdict stands.\n");
     if (verdict->outcome == OUTCOME_WAITING)
-        g_string_append(news, "The judge found your side proven, with only an outside event to come.\n");
+        g_string_append(news,
+                        "The judge found your side proven, with only an outside event to come.\n");
     else if (verdict->outcome == OUTCOME_BLOCKED)
-        g_string_append(news, "The judge thinks that you are blocked. Look for another way; if there is none, say that you are blocked.\n");
+        g_string_append(news, "The judge thinks that you are blocked. Look for another way; if "
+                              "there is none, say that you are blocked.\n");
     else if (examination->iteration->claim->kind == CLAIM_BLOCKED)
         g_string_append(news, "The judge does not agree that you are blocked.\n");
     else
-        g_string_append_printf(news, "Your claim was rejected%s.\n", g_str_equal(verdict->by, BY_GATE) ? "" : " by the judge");
+        g_string_append_printf(news, "Your claim was rejected%s.\n",
+                               g_str_equal(verdict->by, BY_GATE) ? "" : " by the judge");
     g_autofree char *path = goal_file(goal, "feedback.md");
     mailbox_write(path, verdict->feedback, NULL); /* only for when it is too long to inject */
 }
@@ -179,7 +199,8 @@ static bool conclude(const Examination *examination, GError **error)
     if (!goal_is_active(stop->goal))
         return true;
     tell_agent(examination);
-    return !examination->verdict || examination->verdict->outcome != OUTCOME_WAITING || stop_await_event(stop, error);
+    return !examination->verdict || examination->verdict->outcome != OUTCOME_WAITING ||
+           stop_await_event(stop, error);
 }
 
 bool stop_examine(const Stop *stop, Claim *claim, GError **error)
@@ -190,14 +211,17 @@ bool stop_examine(const Stop *stop, Claim *claim, GError **error)
         claim_free(claim);
         return false;
     }
-    g_auto(Examination) examination = { .stop = stop, .iteration = stop_iteration(stop, &snapshot, claim, error) };
+    g_auto(Examination) examination = { .stop = stop,
+                                        .iteration =
+                                            stop_iteration(stop, &snapshot, claim, error) };
     if (!examination.iteration || !record_attempt(stop, examination.iteration, error))
         return false;
     if (!goal_is_active(goal))
         return true;
 
     g_autoptr(GPtrArray) breaches = strings_new();
-    if (!gates_run(stop, examination.iteration, &snapshot, &examination.settled, breaches, error) || !record_evidence(&examination, error))
+    if (!gates_run(stop, examination.iteration, &snapshot, &examination.settled, breaches, error) ||
+        !record_evidence(&examination, error))
         return false;
     examination.submitted = examination.settled;
     if (!goal_is_active(goal))

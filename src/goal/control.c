@@ -3,7 +3,9 @@
 
 bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter, GError **error)
 {
-    static const StepKind steps[] = { [VERB_PAUSE] = STEP_PAUSE, [VERB_RESUME] = STEP_RESUME, [VERB_CLEAR] = STEP_CLEAR };
+    static const StepKind steps[] = {
+        [VERB_PAUSE] = STEP_PAUSE, [VERB_RESUME] = STEP_RESUME, [VERB_CLEAR] = STEP_CLEAR
+    };
     g_assert(verb != VERB_CLAIM);
     goal_begin(workspace, goal, WRITE_DURABLE);
     goal_step(workspace, goal, (Step){ .kind = steps[verb] }, NULL);

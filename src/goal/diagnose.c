@@ -3,54 +3,80 @@
 
 #include <unistd.h>
 
-#define TEST_PROMPT "This is a connection test. Use no tool, and reply with exactly these two lines:\nVERDICT: not_achieved\nFEEDBACK: ready\n"
+#define TEST_PROMPT                                                                                \
+    "This is a connection test. Use no tool, and reply with exactly these two lines:\nVERDICT: "   \
+    "not_achieved\nFEEDBACK: ready\n"
 
-static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *settings, const Place *place)
+static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *settings,
+                       const Place *place)
 {
     const Sandbox sandbox = { .read_only = LIST(place->root) };
     Millis start = clock_steady();
     const Hearing hearing = {
-        .judge = judge, .model = settings->judge_model, .root = place->root, .dir = place->dir, .guard = place->state_dir, .prompt = TEST_PROMPT,
-        .deadline = start + settings->judge_timeout, .sandbox = settings->no_sandbox || place_is_too_wide(place->root) ? NULL : &sandbox,
+        .judge = judge,
+        .model = settings->judge_model,
+        .root = place->root,
+        .dir = place->dir,
+        .guard = place->state_dir,
+        .prompt = TEST_PROMPT,
+        .deadline = start + settings->judge_timeout,
+        .sandbox = settings->no_sandbox || place_is_too_wide(place->root) ? NULL : &sandbox,
     };
     g_autoptr(GString) reply = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
     g_autofree char *fence = g_uuid_string_random();
-    g_autoptr(Verdict) verdict = judge_ask(&hearing, reply, &problem) ? reply_read(reply->str, fence, &problem) : NULL;
+    g_autoptr(Verdict) verdict =
+        judge_ask(&hearing, reply, &problem) ? reply_read(reply->str, fence, &problem) : NULL;
     g_autofree char *time = duration_text(clock_steady() - start);
     if (verdict)
-        diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "%s answered a test call in %s", judge, time);
+        diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "%s answered a test call in %s", judge,
+                      time);
     else
-        diagnoses_add(diagnoses, HEALTH_FAULT, "judge", "mend that, or choose another judge with --judge or GOALCTL_JUDGE", "%s failed a test call: %s", judge, problem->message);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "judge",
+                      "mend that, or choose another judge with --judge or GOALCTL_JUDGE",
+                      "%s failed a test call: %s", judge, problem->message);
 }
 
-static void examine_judge(GPtrArray *diagnoses, const char *judge, const Settings *settings, const Place *place, bool calls)
+static void examine_judge(GPtrArray *diagnoses, const char *judge, const Settings *settings,
+                          const Place *place, bool calls)
 {
     g_autoptr(GError) problem = NULL;
     if (!judge_is_present(judge, &problem))
-        diagnoses_add(diagnoses, HEALTH_FAULT, "judge", "install it, or set \"judge\" in ~/.config/goalctl/config.json", "%s", problem->message);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "judge",
+                      "install it, or set \"judge\" in ~/.config/goalctl/config.json", "%s",
+                      problem->message);
     else if (!judge_is_model(judge))
         diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "checks, which needs no model");
     else if (calls)
         call_judge(diagnoses, judge, settings, place);
     else if (!judge_is_logged_in(judge, &problem))
-        diagnoses_add(diagnoses, HEALTH_FAULT, "judge", "log in, then try it with `goalctl doctor --judge`", "%s", problem->message);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "judge",
+                      "log in, then try it with `goalctl doctor --judge`", "%s", problem->message);
     else
-        diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "%s; `goalctl doctor --judge` tries it", judge);
+        diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "%s; `goalctl doctor --judge` tries it",
+                      judge);
 }
 
 /* The shell is asked, since the first word may be one of its own. */
-static void examine_check(GPtrArray *diagnoses, const char *check, const char *dir, const char *hook_path)
+static void examine_check(GPtrArray *diagnoses, const char *check, const char *dir,
+                          const char *hook_path)
 {
-    g_autofree char *program = pattern_capture("\\A[\\s(]*(?:\\w+=\\S* +)*([\\w./+-]+)(?:[\\s;&|]|\\z)", check);
+    g_autofree char *program =
+        pattern_capture("\\A[\\s(]*(?:\\w+=\\S* +)*([\\w./+-]+)(?:[\\s;&|]|\\z)", check);
     g_autofree char *path = hook_path ? g_strconcat("PATH=", hook_path, NULL) : NULL;
-    const ProcessSpec spec = { .argv = LIST("/bin/sh", "-c", "command -v \"$0\"", program), .dir = dir, .env = LIST(path), .timeout = 10 * SECOND };
+    const ProcessSpec spec = { .argv = LIST("/bin/sh", "-c", "command -v \"$0\"", program),
+                               .dir = dir,
+                               .env = LIST(path),
+                               .timeout = 10 * SECOND };
     g_autoptr(Process) shell = program ? process_run(&spec, NULL) : NULL;
     if (!program || process_succeeded(shell))
         diagnoses_add(diagnoses, HEALTH_OK, "check", NULL, "`%s`", check);
     else
-        diagnoses_add(diagnoses, HEALTH_FAULT, "check", "name it by its full path, or start the agent from a shell that has it on PATH",
-                      "`%s`: '%s' is not on %s PATH", check, program, hook_path ? "the hook's" : "this shell's");
+        diagnoses_add(
+            diagnoses, HEALTH_FAULT, "check",
+            "name it by its full path, or start the agent from a shell that has it on PATH",
+            "`%s`: '%s' is not on %s PATH", check, program,
+            hook_path ? "the hook's" : "this shell's");
 }
 
 static void examine_sandbox(GPtrArray *diagnoses)
@@ -58,18 +84,24 @@ static void examine_sandbox(GPtrArray *diagnoses)
     g_autoptr(GError) problem = NULL;
     g_autoptr(TempFolder) scratch = temp_folder_new(NULL, &problem);
     if (!scratch || !sandbox_probe(&(Sandbox){ .read_only = LIST(scratch) }, &problem))
-        diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox", "on Linux, install bubblewrap and allow user namespaces",
-                      "%s: checks and judges run unconfined, and there are no reruns", problem->message);
+        diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox",
+                      "on Linux, install bubblewrap and allow user namespaces",
+                      "%s: checks and judges run unconfined, and there are no reruns",
+                      problem->message);
     else if (!sandbox_probe(&(Sandbox){ .throwaway = LIST(scratch) }, &problem))
-        diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox", "install bubblewrap 0.11 or later, on Linux 5.11 or later", "there are no overlays, and so no reruns: %s", problem->message);
+        diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox",
+                      "install bubblewrap 0.11 or later, on Linux 5.11 or later",
+                      "there are no overlays, and so no reruns: %s", problem->message);
     else
-        diagnoses_add(diagnoses, HEALTH_OK, "sandbox", NULL, "bubblewrap works, with overlays for reruns");
+        diagnoses_add(diagnoses, HEALTH_OK, "sandbox", NULL,
+                      "bubblewrap works, with overlays for reruns");
 }
 
 static bool are_snapshots_readable(Workspace *workspace, const GPtrArray *live, GError **error)
 {
     EACH (const Goal, goal, live) {
-        g_autoptr(GPtrArray) changes = diff_trees(workspace->store, &goal->base_tree, &goal->tree, DIFF_PATHS, error);
+        g_autoptr(GPtrArray) changes =
+            diff_trees(workspace->store, &goal->base_tree, &goal->tree, DIFF_PATHS, error);
         if (!changes)
             return false;
     }
@@ -83,13 +115,18 @@ static GPtrArray *examine_ledger(GPtrArray *diagnoses, const Place *place)
     g_autoptr(Workspace) workspace = workspace_open(place->dir, LEDGER_READ, &problem);
     Ledger *ledger = workspace ? workspace->ledger : NULL;
     GPtrArray *live = ledger ? ledger_goals(ledger, GOALS_LIVE) : goals_new();
-    g_autofree char *cure = g_strdup_printf("restore '%s' from a backup, or move that folder aside to start afresh", place->state_dir);
-    if (problem || (ledger && (!ledger_check_integrity(ledger, &problem) || !are_snapshots_readable(workspace, live, &problem))))
+    g_autofree char *cure = g_strdup_printf(
+        "restore '%s' from a backup, or move that folder aside to start afresh", place->state_dir);
+    if (problem || (ledger && (!ledger_check_integrity(ledger, &problem) ||
+                               !are_snapshots_readable(workspace, live, &problem))))
         diagnoses_add(diagnoses, HEALTH_FAULT, "ledger", cure, "%s", problem->message);
     else if (ledger && access(place->state_dir, W_OK) < 0)
-        diagnoses_add(diagnoses, HEALTH_FAULT, "ledger", "make it writable for the hooks", "'%s' is read-only", place->state_dir);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "ledger", "make it writable for the hooks",
+                      "'%s' is read-only", place->state_dir);
     else
-        diagnoses_add(diagnoses, HEALTH_OK, "ledger", NULL, ledger ? "%s is sound" : "none yet; the first goal makes %s", place->state_dir);
+        diagnoses_add(diagnoses, HEALTH_OK, "ledger", NULL,
+                      ledger ? "%s is sound" : "none yet; the first goal makes %s",
+                      place->state_dir);
     return live;
 }
 
@@ -105,13 +142,16 @@ void goal_diagnose(GPtrArray *diagnoses, const Checkup *checkup)
     g_autoptr(GPtrArray) warnings = strings_new(), judges = strings_new();
     g_autoptr(Place) place = place_find(checkup->dir, &problem);
     if (!place) {
-        diagnoses_add(diagnoses, HEALTH_FAULT, "ledger", "run goalctl in your own project", "%s", problem->message);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "ledger", "run goalctl in your own project", "%s",
+                      problem->message);
         return;
     }
     g_auto(Settings) settings;
     settings_init(&settings);
-    if (!settings_load(&settings, &(SettingsSources){ NULL, true, place->dir, place->root }, warnings, &problem))
-        diagnoses_add(diagnoses, HEALTH_FAULT, "settings", "mend it; no goal can start until then", "%s", problem->message);
+    if (!settings_load(&settings, &(SettingsSources){ NULL, true, place->dir, place->root },
+                       warnings, &problem))
+        diagnoses_add(diagnoses, HEALTH_FAULT, "settings", "mend it; no goal can start until then",
+                      "%s", problem->message);
     EACH (const char, warning, warnings)
         diagnoses_add(diagnoses, HEALTH_WARNING, "settings", "correct or remove it", "%s", warning);
 
@@ -119,7 +159,8 @@ void goal_diagnose(GPtrArray *diagnoses, const Checkup *checkup)
     add_new(judges, settings.judge);
     EACH (const char, host, checkup->hosts)
         add_new(judges, settings.judge ? NULL : host);
-    g_autofree char *detected = settings.checks->len || settings.no_checks ? NULL : checks_detect(place->dir);
+    g_autofree char *detected =
+        settings.checks->len || settings.no_checks ? NULL : checks_detect(place->dir);
     add_new(settings.checks, detected);
     EACH (const Goal, goal, live) {
         add_new(judges, goal->settings.judge);

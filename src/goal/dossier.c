@@ -32,18 +32,24 @@ Dossier *dossier_load(Workspace *workspace, Goal *goal, int n, GError **error)
     const Masker *masker = workspace_masker(workspace);
     g_autoptr(Dossier) dossier = g_new(Dossier, 1);
     *dossier = (Dossier){
-        .goal = goal_ref(goal), .objective = masker_apply(masker, goal->objective),
-        .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL), .messages = ledger_messages(ledger, goal->id, n),
-        .runs = gather_runs(ledger, goal, n), .earlier = ledger_verdict_before(ledger, goal->id, n),
+        .goal = goal_ref(goal),
+        .objective = masker_apply(masker, goal->objective),
+        .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL),
+        .messages = ledger_messages(ledger, goal->id, n),
+        .runs = gather_runs(ledger, goal, n),
+        .earlier = ledger_verdict_before(ledger, goal->id, n),
     };
     if (!ledger_ok(ledger, error))
         return NULL;
     const Iteration *iteration = dossier->iteration;
     if (!iteration || !iteration->claim || iteration->claim->kind == CLAIM_WAIT) {
-        failure(error, "g%d:%d has no claim to judge; `goalctl history g%d` shows which iterations have", goal->id, n, goal->id);
+        failure(error,
+                "g%d:%d has no claim to judge; `goalctl history g%d` shows which iterations have",
+                goal->id, n, goal->id);
         return NULL;
     }
-    if (!(dossier->changes = diff_trees(workspace->store, &goal->base_tree, &iteration->tree, DIFF_PATCHES, error)))
+    if (!(dossier->changes = diff_trees(workspace->store, &goal->base_tree, &iteration->tree,
+                                        DIFF_PATCHES, error)))
         return NULL;
     dossier->tests_edited = tests_were_edited(workspace->store, goal, iteration, dossier->changes);
     diff_hide_secrets(workspace->store, dossier->changes, masker);
@@ -63,10 +69,13 @@ char *dossier_fingerprint(const Dossier *dossier)
     g_autoptr(GPtrArray) facts = strings_new();
     EACH (const Run, run, dossier->runs)
         if (run->view != VIEW_BASELINE)
-            strings_addf(facts, "%d %d %d %d %d %d %d %d %s", run->role, run->view, run->exit, run->timed_out, run->counts.passed, run->counts.failed,
-                         run->counts.skipped, object_id_equal(&run->tree, &iteration->tree), run->command);
+            strings_addf(facts, "%d %d %d %d %d %d %d %d %s", run->role, run->view, run->exit,
+                         run->timed_out, run->counts.passed, run->counts.failed,
+                         run->counts.skipped, object_id_equal(&run->tree, &iteration->tree),
+                         run->command);
     g_ptr_array_sort(facts, by_text);
-    strings_addf(facts, "%d %s %u %s", iteration->claim->kind, iteration->tree.hex, dossier->messages->len, iteration->report ? iteration->report : "");
+    strings_addf(facts, "%d %s %u %s", iteration->claim->kind, iteration->tree.hex,
+                 dossier->messages->len, iteration->report ? iteration->report : "");
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     EACH (const char, fact, facts)
         g_checksum_update(digest, (const guchar *)fact, (gssize)strlen(fact) + 1);

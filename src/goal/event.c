@@ -11,7 +11,8 @@ static bool release(Workspace *workspace, Goal *goal, const Event *event, GError
     return workspace_commit(workspace, error);
 }
 
-static bool handle_for_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error)
+static bool handle_for_goal(Workspace *workspace, Goal *goal, const Event *event,
+                            GPtrArray *notices, GError **error)
 {
     if (event->kind == EVENT_SESSION_END)
         return release(workspace, goal, event, error);
@@ -31,15 +32,18 @@ static void report(GPtrArray *notices, const Event *event, const Goal *goal, con
 {
     g_autofree char *subject = goal ? g_strdup_printf("g%d", goal->id) : g_strdup("any goal here");
     g_autofree char *text = event->kind == EVENT_STOP
-        ? g_strdup_printf("%s. The agent may stop, and %s stands as it was last recorded; see `goalctl doctor`", error->message, subject)
-        : g_strdup(error->message);
+                                ? g_strdup_printf("%s. The agent may stop, and %s stands as it was "
+                                                  "last recorded; see `goalctl doctor`",
+                                                  error->message, subject)
+                                : g_strdup(error->message);
     notices_add(notices, NOTICE_WARNING, NULL, text);
 }
 
 static void handle_in(Workspace *workspace, const Event *event, GPtrArray *notices)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) goals = workspace->ledger ? session_goals(workspace, event, notices, &error) : goals_new();
+    g_autoptr(GPtrArray) goals =
+        workspace->ledger ? session_goals(workspace, event, notices, &error) : goals_new();
     if (!goals) {
         report(notices, event, NULL, error);
         return;
@@ -100,7 +104,9 @@ GPtrArray *goal_handle_event(const Event *event)
     if (request->kind == REQUEST_INVALID)
         notices_add(notices, NOTICE_REFUSED, NULL, request->text);
     else if (!event->session && (request->kind == REQUEST_START || is_control(request)))
-        notices_add(notices, NOTICE_REFUSED, NULL, "the host sent no session id, so no goal can belong to this session; update the host");
+        notices_add(
+            notices, NOTICE_REFUSED, NULL,
+            "the host sent no session id, so no goal can belong to this session; update the host");
     else if (request->kind == REQUEST_START)
         prompt_start_goal(event, notices);
     else if (event->session)

@@ -16,7 +16,8 @@ static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind,
 static char *judge_and_model(const Goal *goal, const Verdict *verdict)
 {
     bool has_model = verdict->prompt_sha256 && goal->settings.judge_model;
-    return has_model ? g_strdup_printf("%s (%s)", verdict->by, goal->settings.judge_model) : g_strdup(verdict->by);
+    return has_model ? g_strdup_printf("%s (%s)", verdict->by, goal->settings.judge_model)
+                     : g_strdup(verdict->by);
 }
 
 static Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *iteration)
@@ -32,7 +33,8 @@ static Attestation *attest(Workspace *workspace, const Goal *goal, const Iterati
     attestation->judge = judge_and_model(goal, verdict);
     attestation->prompt_sha256 = g_strdup(verdict->prompt_sha256);
     EACH (const Requirement, requirement, verdict->requirements)
-        add_masked(attestation->requirements, masker, grade_names[requirement->grade], requirement->text);
+        add_masked(attestation->requirements, masker, grade_names[requirement->grade],
+                   requirement->text);
     EACH (const Run, run, iteration->runs) {
         g_autofree char *result = run_result(run);
         if (run_is_check(run))
@@ -51,16 +53,19 @@ static Attestation *attest(Workspace *workspace, const Goal *goal, const Iterati
 
 static GPtrArray *attestations_of(Workspace *workspace, const Goal *goal, GError **error)
 {
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(workspace->ledger, goal->id), attestations = attestations_new();
+    g_autoptr(GPtrArray) verdicts = ledger_verdicts(workspace->ledger, goal->id),
+                         attestations = attestations_new();
     EACH (const Verdict, verdict, verdicts) {
-        g_autoptr(Iteration) iteration = ledger_iteration(workspace->ledger, goal->id, verdict->iteration, DETAIL_BRIEF);
+        g_autoptr(Iteration) iteration =
+            ledger_iteration(workspace->ledger, goal->id, verdict->iteration, DETAIL_BRIEF);
         if (iteration && iteration->verdict)
             g_ptr_array_add(attestations, attest(workspace, goal, iteration));
     }
     return ledger_ok(workspace->ledger, error) ? g_steal_pointer(&attestations) : NULL;
 }
 
-static bool attach(Store *store, const Commit *commit, const GPtrArray *all, bool is_forced, Export *result, GError **error)
+static bool attach(Store *store, const Commit *commit, const GPtrArray *all, bool is_forced,
+                   Export *result, GError **error)
 {
     g_autoptr(GPtrArray) matching = g_ptr_array_new();
     EACH (Attestation, attestation, all)
@@ -68,7 +73,8 @@ static bool attach(Store *store, const Commit *commit, const GPtrArray *all, boo
             g_ptr_array_add(matching, attestation);
     if (!matching->len && is_forced) {
         Attestation *latest = all->pdata[all->len - 1];
-        strings_addf(latest->remarks, "attached by hand: this commit's tree differs from the one that was judged");
+        strings_addf(latest->remarks,
+                     "attached by hand: this commit's tree differs from the one that was judged");
         g_ptr_array_add(matching, latest);
         result->differs = true;
     }
@@ -81,17 +87,20 @@ static bool attach(Store *store, const Commit *commit, const GPtrArray *all, boo
     return true;
 }
 
-bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result, GError **error)
+bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result,
+                 GError **error)
 {
     Store *store = workspace->store;
     if (!result->commits)
         result->commits = strings_new();
-    g_autoptr(GPtrArray) attestations = notes_available(store, error) ? attestations_of(workspace, goal, error) : NULL;
+    g_autoptr(GPtrArray) attestations =
+        notes_available(store, error) ? attestations_of(workspace, goal, error) : NULL;
     if (!attestations || !attestations->len)
         return attestations;
     Commit named;
     if (revision)
-        return store_resolve(store, revision, &named, error) && attach(store, &named, attestations, true, result, error);
+        return store_resolve(store, revision, &named, error) &&
+               attach(store, &named, attestations, true, result, error);
     g_autoptr(GArray) commits = store_commits_since(store, &goal->base_head, error);
     for (guint i = 0; commits && i < commits->len; i++)
         if (!attach(store, &g_array_index(commits, Commit, i), attestations, false, result, error))
@@ -120,10 +129,15 @@ char *export_on_completion(Workspace *workspace, const Goal *goal)
         return NULL;
     g_autofree char *uncommitted = workspace_uncommitted(workspace, &goal->tree);
     if (uncommitted)
-        return g_strdup_printf("Not yet committed: %s. After committing, `goalctl notes export` puts the verdict on that commit.", uncommitted);
+        return g_strdup_printf("Not yet committed: %s. After committing, `goalctl notes export` "
+                               "puts the verdict on that commit.",
+                               uncommitted);
     g_auto(Export) result = { 0 };
     g_autoptr(GError) problem = NULL;
     if (!goal_export(workspace, goal, NULL, &result, &problem))
-        return g_strdup_printf("The verdict is not yet in a note (%s); run `goalctl notes export`.", problem->message);
-    return result.commits->len ? g_strdup("The verdict is in a note on HEAD: see `git log --notes=goal`.") : NULL;
+        return g_strdup_printf("The verdict is not yet in a note (%s); run `goalctl notes export`.",
+                               problem->message);
+    return result.commits->len
+               ? g_strdup("The verdict is in a note on HEAD: see `git log --notes=goal`.")
+               : NULL;
 }

@@ -18,14 +18,18 @@ static void run_checks(const Stop *stop, const Lab *lab, Iteration *iteration)
     g_ptr_array_set_size(iteration->runs, 0);
     guint count = goal->detected_check ? 1 : goal->settings.checks->len;
     for (guint i = 0; i < count && goal_is_active(goal); i++) {
-        const char *command = goal->detected_check ? goal->detected_check : goal->settings.checks->pdata[i];
+        const char *command =
+            goal->detected_check ? goal->detected_check : goal->settings.checks->pdata[i];
         goal_announce(stop->workspace, goal, "running `%s`", command);
-        g_ptr_array_add(iteration->runs, lab_run(lab, command, goal->detected_check ? RUN_DETECTED : RUN_GATE, &iteration->tree));
+        g_ptr_array_add(iteration->runs,
+                        lab_run(lab, command, goal->detected_check ? RUN_DETECTED : RUN_GATE,
+                                &iteration->tree));
     }
 }
 
 /* Files that a check merely adds are its leavings, and no part of what it tested. */
-static bool were_files_modified(Store *store, const ObjectId *before, const ObjectId *after, bool *were, GError **error)
+static bool were_files_modified(Store *store, const ObjectId *before, const ObjectId *after,
+                                bool *were, GError **error)
 {
     g_autoptr(GPtrArray) changes = diff_trees(store, before, after, DIFF_PATHS, error);
     if (!changes)
@@ -35,9 +39,11 @@ static bool were_files_modified(Store *store, const ObjectId *before, const Obje
     return true;
 }
 
-static bool move_to(const Stop *stop, Iteration *iteration, const Snapshot *snapshot, GError **error)
+static bool move_to(const Stop *stop, Iteration *iteration, const Snapshot *snapshot,
+                    GError **error)
 {
-    g_autoptr(Iteration) later = iteration_begin(stop->workspace, stop->goal, ITERATION_STOP, snapshot, error);
+    g_autoptr(Iteration) later =
+        iteration_begin(stop->workspace, stop->goal, ITERATION_STOP, snapshot, error);
     if (!later)
         return false;
     iteration->tree = later->tree;
@@ -46,7 +52,8 @@ static bool move_to(const Stop *stop, Iteration *iteration, const Snapshot *snap
     return true;
 }
 
-static bool check_until_settled(const Stop *stop, const Lab *lab, Iteration *iteration, Snapshot *snapshot, ObjectId *settled, GError **error)
+static bool check_until_settled(const Stop *stop, const Lab *lab, Iteration *iteration,
+                                Snapshot *snapshot, ObjectId *settled, GError **error)
 {
     g_auto(Snapshot) after = { 0 };
     bool were_modified = false;
@@ -57,7 +64,8 @@ static bool check_until_settled(const Stop *stop, const Lab *lab, Iteration *ite
         !were_files_modified(lab->store, &iteration->tree, &after.tree, &were_modified, error))
         return false;
     if (were_modified && goal_is_active(stop->goal) && !gates_timed_out(iteration)) {
-        if (!goal_snapshot(stop->workspace, stop->goal, snapshot, true, error) || !move_to(stop, iteration, snapshot, error))
+        if (!goal_snapshot(stop->workspace, stop->goal, snapshot, true, error) ||
+            !move_to(stop, iteration, snapshot, error))
             return false;
         run_checks(stop, lab, iteration);
         if (!goal_snapshot(stop->workspace, stop->goal, &after, false, error))
@@ -68,14 +76,16 @@ static bool check_until_settled(const Stop *stop, const Lab *lab, Iteration *ite
 }
 
 /* A protected file that has become too big or unreadable may have changed unseen. */
-static bool find_breaches(const Stop *stop, const Iteration *iteration, const GPtrArray *changes, GPtrArray *breaches, GError **error)
+static bool find_breaches(const Stop *stop, const Iteration *iteration, const GPtrArray *changes,
+                          GPtrArray *breaches, GError **error)
 {
     const Goal *goal = stop->goal;
     if (!goal->settings.protect->len)
         return true;
     g_autofree char *prefix = goal_prefix(goal);
     g_autoptr(Pathspec) protect = pathspec_new(goal->settings.protect, goal->root, prefix, error);
-    g_autoptr(Iteration) baseline = ledger_iteration(stop->workspace->ledger, goal->id, 0, DETAIL_BRIEF);
+    g_autoptr(Iteration) baseline =
+        ledger_iteration(stop->workspace->ledger, goal->id, 0, DETAIL_BRIEF);
     if (!protect || !ledger_ok(stop->workspace->ledger, error))
         return false;
     EACH (const Change, change, changes) {
@@ -85,28 +95,37 @@ static bool find_breaches(const Stop *stop, const Iteration *iteration, const GP
             g_ptr_array_add(breaches, g_strdup(change->path));
     }
     EACH (const Skip, skip, iteration->skipped)
-        if (pathspec_matches(protect, skip->path) && !skips_find(baseline->skipped, skip->path) && !strings_contain(breaches, skip->path))
+        if (pathspec_matches(protect, skip->path) && !skips_find(baseline->skipped, skip->path) &&
+            !strings_contain(breaches, skip->path))
             g_ptr_array_add(breaches, g_strdup(skip->path));
     return true;
 }
 
-bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, ObjectId *settled, GPtrArray *breaches, GError **error)
+bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, ObjectId *settled,
+               GPtrArray *breaches, GError **error)
 {
     Workspace *workspace = stop->workspace;
     Ledger *ledger = workspace->ledger;
     Goal *goal = stop->goal;
-    const Lab lab = { goal, workspace->place, workspace->store, workspace_masker(workspace), &stop->watch, checks_deadline(stop) };
+    const Lab lab = {
+        goal,         workspace->place,     workspace->store, workspace_masker(workspace),
+        &stop->watch, checks_deadline(stop)
+    };
     bool has_gates = iteration->claim->kind == CLAIM_DONE;
     *settled = iteration->tree;
     if (has_gates && !check_until_settled(stop, &lab, iteration, snapshot, settled, error))
         return false;
     goal_announce(workspace, goal, "comparing with the baseline");
-    g_autoptr(GPtrArray) changes = diff_trees(workspace->store, &goal->base_tree, &iteration->tree, DIFF_PATCHES, error);
+    g_autoptr(GPtrArray) changes =
+        diff_trees(workspace->store, &goal->base_tree, &iteration->tree, DIFF_PATCHES, error);
     g_auto(Precedents) precedents = {
-        .recent_runs = ledger_recent_runs(ledger, goal->id, iteration->n), .baseline_runs = ledger_baseline_runs(ledger, goal),
-        .last_passes = ledger_last_passes(ledger, goal->id), .ignore_rules = ledger_ignore_rules(ledger, goal->id),
+        .recent_runs = ledger_recent_runs(ledger, goal->id, iteration->n),
+        .baseline_runs = ledger_baseline_runs(ledger, goal),
+        .last_passes = ledger_last_passes(ledger, goal->id),
+        .ignore_rules = ledger_ignore_rules(ledger, goal->id),
     };
-    return changes && ledger_ok(ledger, error) && lab_examine(&lab, iteration, snapshot, changes, &precedents, error) &&
+    return changes && ledger_ok(ledger, error) &&
+           lab_examine(&lab, iteration, snapshot, changes, &precedents, error) &&
            (!has_gates || find_breaches(stop, iteration, changes, breaches, error));
 }
 
@@ -132,17 +151,21 @@ char *gates_trouble(const Iteration *iteration)
 {
     EACH (const Run, run, iteration->runs)
         if (is_gate(run) && !has_result(run))
-            return g_strdup_printf("the check `%s` could not be run: %s", run->command, run->remark ? run->remark : "it was stopped");
+            return g_strdup_printf("the check `%s` could not be run: %s", run->command,
+                                   run->remark ? run->remark : "it was stopped");
     return NULL;
 }
 
 static void describe_failure(GString *evidence, GString *feedback, const Run *run, size_t room)
 {
     g_autofree char *command = text_summary(run->command, 200), *result = run_result(run);
-    g_autofree char *names = strings_summary(run->failing, MAX_NAMED), *output = output_excerpt(run->output ? run->output : "", room);
-    g_autofree char *headline = run->timed_out
-        ? g_strdup_printf("The check `%s` %s, so it gave no result. Look for a hang; only the user can raise --check-timeout.\n", command, result)
-        : g_strdup_printf("The check `%s` failed (%s).\n", command, result);
+    g_autofree char *names = strings_summary(run->failing, MAX_NAMED),
+                    *output = output_excerpt(run->output ? run->output : "", room);
+    g_autofree char *headline =
+        run->timed_out ? g_strdup_printf("The check `%s` %s, so it gave no result. Look for a "
+                                         "hang; only the user can raise --check-timeout.\n",
+                                         command, result)
+                       : g_strdup_printf("The check `%s` failed (%s).\n", command, result);
     g_string_append(evidence, headline);
     g_string_append(feedback, headline);
     if (*names)
@@ -157,7 +180,8 @@ Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrA
     if (breaches->len) {
         g_autofree char *names = strings_summary(breaches, MAX_NAMED);
         g_string_printf(evidence, "Protected paths changed: %s\n", names);
-        g_string_printf(feedback, "%sPut them back as they were when the goal began.\n", evidence->str);
+        g_string_printf(feedback, "%sPut them back as they were when the goal began.\n",
+                        evidence->str);
     }
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     EACH (Run, run, iteration->runs)
@@ -166,7 +190,10 @@ Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrA
     EACH (const Run, run, failed)
         describe_failure(evidence, feedback, run, OUTPUT_ROOM / failed->len);
     EACH (const Finding, finding, iteration->findings)
-        if (failed->len && (finding->kind == FINDING_REGRESSION || finding->kind == FINDING_FAILED_AT_BASELINE))
+        if (failed->len &&
+            (finding->kind == FINDING_REGRESSION || finding->kind == FINDING_FAILED_AT_BASELINE))
             g_string_append_printf(feedback, "Note: %s.\n", finding->detail);
-    return evidence->len ? verdict_new(OUTCOME_NOT_ACHIEVED, BY_GATE, g_strchomp(evidence->str), g_strchomp(feedback->str)) : NULL;
+    return evidence->len ? verdict_new(OUTCOME_NOT_ACHIEVED, BY_GATE, g_strchomp(evidence->str),
+                                       g_strchomp(feedback->str))
+                         : NULL;
 }

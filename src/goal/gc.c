@@ -3,7 +3,8 @@
 
 #define LOCK_PATIENCE (5 * SECOND)
 
-static bool release(Workspace *workspace, const GPtrArray *freed, const GPtrArray *all, GError **error)
+static bool release(Workspace *workspace, const GPtrArray *freed, const GPtrArray *all,
+                    GError **error)
 {
     ledger_begin_durable(workspace->ledger);
     EACH (Goal, goal, freed) {
@@ -13,12 +14,14 @@ static bool release(Workspace *workspace, const GPtrArray *freed, const GPtrArra
     if (!ledger_commit(workspace->ledger, error))
         return false;
     EACH (const Goal, goal, all)
-        if (goal->is_collected && !store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, error))
+        if (goal->is_collected &&
+            !store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, error))
             return false;
     return true;
 }
 
-bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collection *result, GError **error)
+bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collection *result,
+                       GError **error)
 {
     Ledger *ledger = workspace->ledger;
     *result = (Collection){ .goals = goals_new() };
@@ -27,9 +30,11 @@ bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collectio
     if (!dry_run && !lock_take(workspace, LOCK_STORE, LOCK_EXCLUSIVE, LOCK_PATIENCE, error))
         return false;
     /* A first goal may have been started since the workspace was opened. */
-    if (!ledger && ledger_exists(workspace->place) && !(ledger = workspace->ledger = ledger_open(workspace->place, LEDGER_WRITE, error)))
+    if (!ledger && ledger_exists(workspace->place) &&
+        !(ledger = workspace->ledger = ledger_open(workspace->place, LEDGER_WRITE, error)))
         return false;
-    g_autoptr(GPtrArray) all = ledger ? ledger_goals(ledger, GOALS_EVERYWHERE) : goals_new(), trees = strings_new();
+    g_autoptr(GPtrArray) all = ledger ? ledger_goals(ledger, GOALS_EVERYWHERE) : goals_new(),
+                         trees = strings_new();
     EACH (Goal, goal, all) {
         if (goal->is_collected)
             continue;
@@ -40,7 +45,8 @@ bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collectio
             result->bytes += ledger_bulk_size(ledger, goal->id);
         }
     }
-    if (ledger && (!ledger_ok(ledger, error) || (!dry_run && !release(workspace, result->goals, all, error))))
+    if (ledger &&
+        (!ledger_ok(ledger, error) || (!dry_run && !release(workspace, result->goals, all, error))))
         return false;
     if (!store_prune(workspace->store, trees, dry_run, &result->bytes, error))
         return false;

@@ -9,9 +9,11 @@
 /* Makes the state folder and the ledger if need be, and holds LOCK_START until it is closed. */
 Workspace *workspace_create(const char *dir, GError **error);
 /* Under the goal's frozen settings. */
-bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory, GError **error);
+bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory,
+                   GError **error);
 /* The iteration after the goal's last, with its head, changes and skips. */
-Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind, const Snapshot *snapshot, GError **error);
+Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind,
+                           const Snapshot *snapshot, GError **error);
 
 /* ---- lock.c. The system releases a lock when its process dies, so none is ever stale. ---- */
 
@@ -47,7 +49,8 @@ void goal_set_owner(Workspace *workspace, Goal *goal, const Owner *owner);
 /* Another goal in the checkout is active, and its owner is not known to be gone. */
 bool others_are_at_work(Workspace *workspace, const Goal *goal);
 /* The session's live goals, after it has adopted what it may. Tells of orphans at its start. */
-GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices, GError **error);
+GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices,
+                         GError **error);
 /* Hooks look only in the session's own work tree, unless it has been pointed to another. */
 bool session_add_folder(const Event *event, const char *dir, GError **error);
 GPtrArray *session_other_folders(const Event *event);
@@ -69,11 +72,13 @@ void mailbox_drop_claim(const Goal *goal, const char *token);
 void prompt_start_goal(const Event *event, GPtrArray *notices);
 /* Gives false if `workspace` has nothing to do with the request. */
 bool prompt_control(Workspace *workspace, const Event *event, GPtrArray *notices, GError **error);
-bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error);
+bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+                    GError **error);
 
 /* ---- activity.c ---- */
 
-bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error);
+bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+                     GError **error);
 
 /* ---- stop.c, wait.c and claim.c ---- */
 
@@ -86,7 +91,8 @@ typedef struct {
     GString *news;   /* for the agent if the goal goes on, else for the user */
 } Stop;
 
-bool stop_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error);
+bool stop_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+               GError **error);
 /* The part of the host's time-out that a Stop may use. */
 Millis stop_allowance(Millis stop_timeout);
 /* An iteration with the agent's report, message and commits. Takes over `claim`, if any. */
@@ -105,7 +111,8 @@ bool stop_await_event(const Stop *stop, GError **error);
 
 /* Runs the checks and reruns, and derives the findings. `settled` is the work tree after them, and
  * `breaches` gets the protected paths that changed. */
-bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, ObjectId *settled, GPtrArray *breaches, GError **error);
+bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, ObjectId *settled,
+               GPtrArray *breaches, GError **error);
 /* NULL if the gates let the claim through. */
 Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrArray *breaches);
 /* Why a gate gave no result at all, or NULL. */
@@ -117,8 +124,10 @@ bool gates_timed_out(const Iteration *iteration);
 Dossier *dossier_load(Workspace *workspace, Goal *goal, int n, GError **error);
 /* Equal for two claims that a judge could not tell apart by their evidence. */
 char *dossier_fingerprint(const Dossier *dossier);
-/* Gives a verdict, or else a `call` whose error says why not. `call` stays NULL if no model was asked. */
-Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *bench, const Watch *watch, JudgeCall **call);
+/* Gives a verdict, or else a `call` whose error says why not. `call` stays NULL if no model was
+ * asked. */
+Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *bench,
+                    const Watch *watch, JudgeCall **call);
 
 /* ---- export.c ---- */
 

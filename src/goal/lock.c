@@ -26,14 +26,18 @@ bool lock_take(Workspace *workspace, int lock, LockMode mode, Millis patience, G
     if (!open_locks(workspace, O_RDWR | O_CREAT))
         return system_failure(error, "cannot write in '%s'", folder);
     struct flock wanted = range(lock, mode == LOCK_SHARED ? F_RDLCK : F_WRLCK);
-    for (Millis deadline = clock_steady() + patience; fcntl(workspace->locks, F_SETLK, &wanted) < 0; g_usleep(POLL_INTERVAL_US)) {
+    for (Millis deadline = clock_steady() + patience; fcntl(workspace->locks, F_SETLK, &wanted) < 0;
+         g_usleep(POLL_INTERVAL_US)) {
         if (errno != EAGAIN && errno != EACCES && errno != EINTR)
             return system_failure(error, "cannot take a lock in '%s'", folder);
         if (clock_steady() < deadline)
             continue;
         if (lock == LOCK_START || lock == LOCK_STORE)
-            return failure(error, "another goalctl is at work in this repository; try again when it is done");
-        return failure(error, "a Stop hook is at work on g%d; wait for it, or run `goalctl pause g%d`", lock, lock);
+            return failure(
+                error, "another goalctl is at work in this repository; try again when it is done");
+        return failure(error,
+                       "a Stop hook is at work on g%d; wait for it, or run `goalctl pause g%d`",
+                       lock, lock);
     }
     return true;
 }
@@ -47,5 +51,6 @@ void lock_release(const Workspace *workspace, int lock)
 bool lock_is_held_elsewhere(Workspace *workspace, int lock)
 {
     struct flock probe = range(lock, F_RDLCK);
-    return (open_locks(workspace, O_RDWR) || open_locks(workspace, O_RDONLY)) && fcntl(workspace->locks, F_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
+    return (open_locks(workspace, O_RDWR) || open_locks(workspace, O_RDONLY)) &&
+           fcntl(workspace->locks, F_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
 }

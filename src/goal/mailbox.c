@@ -12,7 +12,8 @@ static bool is_free_of_symlinks(const char *path, GError **error)
     g_autofree char *part = g_strdup(path);
     for (char *slash; strstr(part, "/" AGENT_FOLDER) && (slash = strrchr(part, '/')); *slash = 0) {
         if (g_file_test(part, G_FILE_TEST_IS_SYMLINK))
-            return failure(error, "'%s' is a symlink, and goalctl follows none there; remove it", part);
+            return failure(error, "'%s' is a symlink, and goalctl follows none there; remove it",
+                           part);
         if (g_str_has_suffix(part, "/" AGENT_FOLDER))
             break;
     }
@@ -27,9 +28,12 @@ bool mailbox_write(const char *path, const char *text, GError **error)
 
 bool mailbox_prepare(const Goal *goal, GError **error)
 {
-    g_autofree char *ignore = g_build_filename(goal->dir, AGENT_FOLDER, ".gitignore", NULL), *objective = goal_file(goal, "objective.md");
+    g_autofree char *ignore = g_build_filename(goal->dir, AGENT_FOLDER, ".gitignore", NULL),
+                    *objective = goal_file(goal, "objective.md");
     if (!g_file_test(goal->dir, G_FILE_TEST_IS_DIR))
-        return failure(error, "the folder of g%d, '%s', is gone; bring it back, or run `goalctl clear g%d`", goal->id, goal->dir, goal->id);
+        return failure(
+            error, "the folder of g%d, '%s', is gone; bring it back, or run `goalctl clear g%d`",
+            goal->id, goal->dir, goal->id);
     return (file_exists(ignore) || mailbox_write(ignore, "*\n", error)) &&
            (file_exists(objective) || mailbox_write(objective, goal->objective, error)) &&
            (file_exists(goal->report) || mailbox_write(goal->report, "", error));
@@ -38,18 +42,23 @@ bool mailbox_prepare(const Goal *goal, GError **error)
 char *mailbox_report(const Goal *goal)
 {
     g_autoptr(GError) problem = NULL;
-    g_autoptr(GString) text = is_free_of_symlinks(goal->report, &problem) ? file_read(goal->report, MAX_AGENT_TEXT, &problem) : NULL;
+    g_autoptr(GString) text = is_free_of_symlinks(goal->report, &problem)
+                                  ? file_read(goal->report, MAX_AGENT_TEXT, &problem)
+                                  : NULL;
     if (!text)
         return g_strdup_printf("[The report was not read: %s]", problem->message);
     bool is_cut = text->len > MAX_AGENT_TEXT;
     g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)MIN(text->len, MAX_AGENT_TEXT));
-    return g_strconcat(text_without_bom(valid), is_cut ? "\n[The report was cut at 1 MiB.]" : "", NULL);
+    return g_strconcat(text_without_bom(valid), is_cut ? "\n[The report was cut at 1 MiB.]" : "",
+                       NULL);
 }
 
 bool goal_submit(const Goal *goal, const Claim *claim, GError **error)
 {
     if (strlen(claim->text) > MAX_AGENT_TEXT)
-        return failure(error, "the text is longer than 1 MiB; keep it short, and put the details in the report");
+        return failure(
+            error,
+            "the text is longer than 1 MiB; keep it short, and put the details in the report");
     g_autofree char *token = g_uuid_string_random(), *path = goal_file(goal, CLAIM_FILE);
     g_autoptr(cJSON) object = cJSON_CreateObject();
     json_add_text(object, "token", token);
@@ -74,7 +83,8 @@ Claim *mailbox_claim(const Goal *goal, GError **error)
     if (!file_exists(path))
         return NULL;
     bool is_plain = is_free_of_symlinks(path, NULL) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    g_autoptr(GString) text = is_plain ? file_read(path, MAX_CLAIM_FILE, error) : g_string_new(NULL);
+    g_autoptr(GString) text =
+        is_plain ? file_read(path, MAX_CLAIM_FILE, error) : g_string_new(NULL);
     if (!text)
         return NULL;
     g_autoptr(cJSON) object = json_parse(text->str, text->len, NULL);
@@ -86,9 +96,12 @@ Claim *mailbox_claim(const Goal *goal, GError **error)
     }
     Claim *claim = g_new(Claim, 1);
     *claim = (Claim){
-        .token = g_strdup(token), .kind = (ClaimKind)kind, .text = text_abridge(words, MAX_AGENT_TEXT),
+        .token = g_strdup(token),
+        .kind = (ClaimKind)kind,
+        .text = text_abridge(words, MAX_AGENT_TEXT),
         .wait = number_within(object, "wait", MAX_WAITING),
-        .wait_pid = { (pid_t)number_within(object, "pid", G_MAXINT), number_within(object, "started", G_MAXINT64 / 2) },
+        .wait_pid = { (pid_t)number_within(object, "pid", G_MAXINT),
+                      number_within(object, "started", G_MAXINT64 / 2) },
     };
     return claim;
 }

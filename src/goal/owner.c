@@ -7,12 +7,14 @@
 
 bool owner_is_gone(const Owner *owner)
 {
-    return owner->session && (owner->released || (owner->process.pid && !process_is_alive(owner->process)));
+    return owner->session &&
+           (owner->released || (owner->process.pid && !process_is_alive(owner->process)));
 }
 
 bool owner_is_session(const Owner *owner, const Event *event)
 {
-    return owner->session && g_strcmp0(owner->session, event->session) == 0 && g_strcmp0(owner->host, event->host) == 0;
+    return owner->session && g_strcmp0(owner->session, event->session) == 0 &&
+           g_strcmp0(owner->host, event->host) == 0;
 }
 
 Owner owner_of_event(const Event *event)
@@ -22,7 +24,8 @@ Owner owner_of_event(const Event *event)
 
 void goal_set_owner(Workspace *workspace, Goal *goal, const Owner *owner)
 {
-    const Owner copy = { g_strdup(owner->host), g_strdup(owner->session), owner->process, owner->released };
+    const Owner copy = { g_strdup(owner->host), g_strdup(owner->session), owner->process,
+                         owner->released };
     g_free(goal->owner.host);
     g_free(goal->owner.session);
     goal->owner = copy;
@@ -40,12 +43,14 @@ bool others_are_at_work(Workspace *workspace, const Goal *goal)
 
 static bool shares_folder(const Goal *goal, const Workspace *workspace)
 {
-    return path_is_within(goal->dir, workspace->place->dir) || path_is_within(workspace->place->dir, goal->dir);
+    return path_is_within(goal->dir, workspace->place->dir) ||
+           path_is_within(workspace->place->dir, goal->dir);
 }
 
 static bool is_agents_start(const Event *event)
 {
-    return event->kind == EVENT_TOOL && event->command && pattern_matches("goalctl['\"]? +start\\b", event->command);
+    return event->kind == EVENT_TOOL && event->command &&
+           pattern_matches("goalctl['\"]? +start\\b", event->command);
 }
 
 /* Whether this event may take a goal that is not its session's. */
@@ -54,9 +59,11 @@ static bool may_adopt(const Goal *goal, const Event *event)
     if (!goal_is_active(goal) && goal->standing.state != STATE_WAITING)
         return false;
     if (!goal->owner.session)
-        return event->kind == EVENT_SESSION_START || event->kind == EVENT_STOP || is_agents_start(event) ||
+        return event->kind == EVENT_SESSION_START || event->kind == EVENT_STOP ||
+               is_agents_start(event) ||
                (event->kind == EVENT_PROMPT && event->request.kind == REQUEST_MESSAGE);
-    return event->kind == EVENT_SESSION_START && owner_is_gone(&goal->owner) && clock_now() - goal->activity.time < ADOPTION_WINDOW;
+    return event->kind == EVENT_SESSION_START && owner_is_gone(&goal->owner) &&
+           clock_now() - goal->activity.time < ADOPTION_WINDOW;
 }
 
 /* Two sessions may race for it, so the question is asked again under the write lock. */
@@ -78,30 +85,36 @@ static bool has_returned(const Goal *goal, const Event *event)
 {
     if (event->kind == EVENT_SESSION_END || event->kind == EVENT_TOOL)
         return event->kind == EVENT_TOOL && goal->owner.released;
-    return owner_is_gone(&goal->owner) || (event->kind == EVENT_SESSION_START && goal->owner.process.pid != process_host().pid);
+    return owner_is_gone(&goal->owner) ||
+           (event->kind == EVENT_SESSION_START && goal->owner.process.pid != process_host().pid);
 }
 
-GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices, GError **error)
+GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices,
+                         GError **error)
 {
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE), owned = goals_new();
     if (!ledger_ok(workspace->ledger, error))
         return NULL;
     bool is_busy = false;
     EACH (Goal, goal, live) {
-        if (owner_is_session(&goal->owner, event) && has_returned(goal, event) && !adopt(workspace, goal, event, error))
+        if (owner_is_session(&goal->owner, event) && has_returned(goal, event) &&
+            !adopt(workspace, goal, event, error))
             return NULL;
-        is_busy |= owner_is_session(&goal->owner, event) && goal_is_active(goal) && !is_agents_start(event);
+        is_busy |= owner_is_session(&goal->owner, event) && goal_is_active(goal) &&
+                   !is_agents_start(event);
     }
     /* One at a time, so that sessions that restart side by side each get one. */
     EACH (Goal, goal, live) {
-        if (!is_busy && !owner_is_session(&goal->owner, event) && shares_folder(goal, workspace) && may_adopt(goal, event)) {
+        if (!is_busy && !owner_is_session(&goal->owner, event) && shares_folder(goal, workspace) &&
+            may_adopt(goal, event)) {
             if (!adopt(workspace, goal, event, error))
                 return NULL;
             is_busy = owner_is_session(&goal->owner, event);
         }
         if (owner_is_session(&goal->owner, event))
             g_ptr_array_add(owned, goal_ref(goal));
-        else if (event->kind == EVENT_SESSION_START && shares_folder(goal, workspace) && (!goal->owner.session || owner_is_gone(&goal->owner)))
+        else if (event->kind == EVENT_SESSION_START && shares_folder(goal, workspace) &&
+                 (!goal->owner.session || owner_is_gone(&goal->owner)))
             notices_add(notices, NOTICE_ORPHAN, goal, NULL);
     }
     return g_steal_pointer(&owned);

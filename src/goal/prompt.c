@@ -8,8 +8,12 @@ void prompt_start_goal(const Event *event, GPtrArray *notices)
     g_autoptr(GPtrArray) warnings = strings_new();
     g_autoptr(GError) error = NULL;
     const Commission commission = {
-        .dir = event->dir, .objective = event->request.text, .flags = event->request.flags, .obeys_environment = true,
-        .owner = owner_of_event(event), .stop_timeout = event->stop_timeout,
+        .dir = event->dir,
+        .objective = event->request.text,
+        .flags = event->request.flags,
+        .obeys_environment = true,
+        .owner = owner_of_event(event),
+        .stop_timeout = event->stop_timeout,
     };
     g_autoptr(Goal) goal = goal_start(&commission, warnings, &error);
     if (!goal) {
@@ -47,12 +51,15 @@ bool prompt_control(Workspace *workspace, const Event *event, GPtrArray *notices
     g_autofree char *name = request->goal ? g_strdup_printf("g%d", request->goal) : NULL;
     if (request->kind == REQUEST_STATUS)
         return show_status(workspace, name, notices, error);
-    Verb verb = request->kind == REQUEST_PAUSE ? VERB_PAUSE : request->kind == REQUEST_RESUME ? VERB_RESUME : VERB_CLEAR;
+    Verb verb = request->kind == REQUEST_PAUSE    ? VERB_PAUSE
+                : request->kind == REQUEST_RESUME ? VERB_RESUME
+                                                  : VERB_CLEAR;
     g_autoptr(Goal) goal = goal_choose(workspace, verb, name, event->session, error);
     if (!goal)
         return false;
     if (verb == VERB_RESUME && !g_str_equal(goal->root, workspace->place->root))
-        return failure(error, "g%d belongs to another work tree, '%s'; resume it from there", goal->id, goal->root);
+        return failure(error, "g%d belongs to another work tree, '%s'; resume it from there",
+                       goal->id, goal->root);
     const Owner adopter = owner_of_event(event);
     mailbox_drop_claim(goal, NULL);
     if (!goal_control(workspace, goal, verb, &adopter, error))
@@ -61,7 +68,8 @@ bool prompt_control(Workspace *workspace, const Event *event, GPtrArray *notices
     return verb != VERB_RESUME || mailbox_prepare(goal, error);
 }
 
-bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error)
+bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+                    GError **error)
 {
     bool is_stop_word = event->request.kind == REQUEST_STOP_WORD;
     g_autofree char *brief = text_abridge(event->request.text, MAX_AGENT_TEXT);
@@ -86,6 +94,7 @@ bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrAr
     else if (goal->standing.state != before)
         notices_add(notices, NOTICE_STATUS, goal, NULL);
     else if (before == STATE_BLOCKED && !is_stop_word)
-        notices_add(notices, NOTICE_ENDED, goal, NULL); /* this may be the answer: say how to go on */
+        notices_add(notices, NOTICE_ENDED, goal,
+                    NULL); /* this may be the answer: say how to go on */
     return true;
 }

@@ -6,7 +6,8 @@ static bool show_progress(G_GNUC_UNUSED void *data)
     return false;
 }
 
-Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *bench, bool *is_outdated, GError **error)
+Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *bench,
+                      bool *is_outdated, GError **error)
 {
     /* The goal's model means nothing to another judge. */
     const Bench chosen = {
@@ -15,11 +16,15 @@ Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *benc
         .timeout = bench->timeout ? bench->timeout : goal->settings.judge_timeout,
     };
     if (!g_str_equal(goal->root, workspace->place->root)) {
-        failure(error, "g%d belongs to another work tree, '%s'; run this there", goal->id, goal->root);
+        failure(error, "g%d belongs to another work tree, '%s'; run this there", goal->id,
+                goal->root);
         return NULL;
     }
     g_auto(Snapshot) now = { 0 };
-    g_autoptr(Dossier) dossier = judge_validate(chosen.judge, error) && goal_has_snapshots(goal, error) ? dossier_load(workspace, goal, n, error) : NULL;
+    g_autoptr(Dossier) dossier =
+        judge_validate(chosen.judge, error) && goal_has_snapshots(goal, error)
+            ? dossier_load(workspace, goal, n, error)
+            : NULL;
     if (!dossier || !goal_snapshot(workspace, goal, &now, false, error))
         return NULL;
     *is_outdated = dossier->is_outdated = !object_id_equal(&now.tree, &dossier->iteration->tree);
@@ -32,7 +37,8 @@ Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *benc
         call->is_second_opinion = true;
         ledger_begin(workspace->ledger);
         ledger_add_judge_call(workspace->ledger, goal->id, call);
-        if (!ledger_commit(workspace->ledger, error) || (!verdict && !failure(error, "%s", call->error)))
+        if (!ledger_commit(workspace->ledger, error) ||
+            (!verdict && !failure(error, "%s", call->error)))
             return NULL;
     }
     verdict->iteration = n;

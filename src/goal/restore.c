@@ -26,7 +26,8 @@ static char *on_disk(const Plan *plan, const char *path)
 static char *obstacle_above(const Plan *plan, const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        g_autofree char *folder = g_strndup(path, (size_t)(slash - path)), *full = on_disk(plan, folder);
+        g_autofree char *folder = g_strndup(path, (size_t)(slash - path)),
+                        *full = on_disk(plan, folder);
         struct stat status;
         if (lstat(full, &status) == 0 && !S_ISDIR(status.st_mode))
             return g_steal_pointer(&folder);
@@ -50,7 +51,8 @@ static const char *reason_to_leave(const Plan *plan, const Change *change)
     if (change->kind != CHANGE_ADDED && !is_present)
         return "it is not checked out";
     struct stat status;
-    if (change->kind == CHANGE_ADDED && is_present && lstat(full, &status) == 0 && !S_ISDIR(status.st_mode))
+    if (change->kind == CHANGE_ADDED && is_present && lstat(full, &status) == 0 &&
+        !S_ISDIR(status.st_mode))
         return "something that no snapshot holds is in its place";
     return NULL;
 }
@@ -59,7 +61,8 @@ static const char *reason_to_leave(const Plan *plan, const Change *change)
 static bool will_be_empty(const Plan *plan, const char *folder)
 {
     g_autofree char *full = on_disk(plan, folder);
-    g_autoptr(GDir) listing = g_file_test(full, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(full, 0, NULL);
+    g_autoptr(GDir) listing =
+        g_file_test(full, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(full, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (!g_hash_table_contains(plan->deleted, path) && !will_be_empty(plan, path))
@@ -70,11 +73,15 @@ static bool will_be_empty(const Plan *plan, const char *folder)
 
 static bool can_finish(const Plan *plan, const Change *change, GError **error)
 {
-    g_autofree char *obstacle = obstacle_above(plan, change->path), *full = on_disk(plan, obstacle ? obstacle : change->path);
+    g_autofree char *obstacle = obstacle_above(plan, change->path),
+                    *full = on_disk(plan, obstacle ? obstacle : change->path);
     if (obstacle && !g_hash_table_contains(plan->deleted, obstacle))
-        return failure(error, "'%s' needs a folder where the file or symlink '%s' is", change->path, obstacle);
-    if (!obstacle && change->kind == CHANGE_ADDED && file_exists(full) && !will_be_empty(plan, change->path))
-        return failure(error, "'%s' was a file, and is now a folder with files that would be lost", change->path);
+        return failure(error, "'%s' needs a folder where the file or symlink '%s' is", change->path,
+                       obstacle);
+    if (!obstacle && change->kind == CHANGE_ADDED && file_exists(full) &&
+        !will_be_empty(plan, change->path))
+        return failure(error, "'%s' was a file, and is now a folder with files that would be lost",
+                       change->path);
     do
         *strrchr(full, '/') = 0;
     while (!file_exists(full));
@@ -90,7 +97,8 @@ static bool add_ignored(GHashTable *set, GPtrArray *paths)
     return paths;
 }
 
-/* git refuses to say anything of a path beyond a symlink, so those go by the target's rules only. */
+/* git refuses to say anything of a path beyond a symlink, so those go by the target's rules only.
+ */
 static bool find_ignored(const Plan *plan, const GPtrArray *differences, GError **error)
 {
     Store *store = plan->workspace->store;
@@ -106,7 +114,8 @@ static bool find_ignored(const Plan *plan, const GPtrArray *differences, GError 
 
 static bool make_plan(const Plan *plan, const Pathspec *only, Restoration *result, GError **error)
 {
-    g_autoptr(GPtrArray) differences = diff_trees(plan->workspace->store, &plan->now->tree, &plan->target->tree, DIFF_PATHS, error);
+    g_autoptr(GPtrArray) differences = diff_trees(plan->workspace->store, &plan->now->tree,
+                                                  &plan->target->tree, DIFF_PATHS, error);
     if (!differences || !find_ignored(plan, differences, error))
         return false;
     EACH (const Change, change, differences) {
@@ -133,7 +142,8 @@ static bool stage(const Plan *plan, const char *path, const char *staged, GError
         return false;
     g_autofree char *full = on_disk(plan, path);
     struct stat old, new;
-    if (lstat(full, &old) == 0 && lstat(staged, &new) == 0 && S_ISREG(old.st_mode) && S_ISREG(new.st_mode) && !((old.st_mode ^ new.st_mode) & S_IXUSR))
+    if (lstat(full, &old) == 0 && lstat(staged, &new) == 0 && S_ISREG(old.st_mode) &&
+        S_ISREG(new.st_mode) && !((old.st_mode ^ new.st_mode) & S_IXUSR))
         chmod(staged, old.st_mode & 0777);
     return true;
 }
@@ -155,21 +165,25 @@ static bool move_into_place(const Plan *plan, const char *path, const char *stag
     struct stat status;
     if (lstat(full, &status) == 0 && S_ISDIR(status.st_mode))
         folder_remove(full); /* only empty folders are left in it */
-    return folder_make(folder, 0777, error) && (rename(staged, full) == 0 || system_failure(error, "cannot write '%s'", path));
+    return folder_make(folder, 0777, error) &&
+           (rename(staged, full) == 0 || system_failure(error, "cannot write '%s'", path));
 }
 
 static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError **error)
 {
     Workspace *workspace = plan->workspace;
     g_autofree char *own_folder = goal_file(goal, "");
-    g_autoptr(TempFolder) scratch = mailbox_prepare(goal, error) ? temp_folder_new(own_folder, error) : NULL;
-    g_autoptr(Iteration) undo = scratch ? iteration_begin(workspace, goal, ITERATION_RESTORE, plan->now, error) : NULL;
+    g_autoptr(TempFolder) scratch =
+        mailbox_prepare(goal, error) ? temp_folder_new(own_folder, error) : NULL;
+    g_autoptr(Iteration) undo =
+        scratch ? iteration_begin(workspace, goal, ITERATION_RESTORE, plan->now, error) : NULL;
     if (!undo)
         return false;
     g_autoptr(GPtrArray) staged = strings_new();
     EACH (const Change, change, result->changes) {
         strings_addf(staged, "%s/%u", scratch, staged->len);
-        if (change->kind != CHANGE_DELETED && !stage(plan, change->path, staged->pdata[staged->len - 1], error))
+        if (change->kind != CHANGE_DELETED &&
+            !stage(plan, change->path, staged->pdata[staged->len - 1], error))
             return false;
     }
     goal_begin(workspace, goal, WRITE_DURABLE);
@@ -183,20 +197,23 @@ static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError 
             return false;
     for (guint i = 0; i < staged->len; i++) {
         const Change *change = result->changes->pdata[i];
-        if (change->kind != CHANGE_DELETED && !move_into_place(plan, change->path, staged->pdata[i], error))
+        if (change->kind != CHANGE_DELETED &&
+            !move_into_place(plan, change->path, staged->pdata[i], error))
             return false;
     }
     return true;
 }
 
-bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only, bool dry_run, Restoration *result, GError **error)
+bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only, bool dry_run,
+                  Restoration *result, GError **error)
 {
     *result = (Restoration){ changes_new(), skips_new(), UNKNOWN };
     if (!g_str_equal(goal->root, workspace->place->root))
-        return failure(error, "g%d belongs to another work tree, '%s'; run this there", goal->id, goal->root);
+        return failure(error, "g%d belongs to another work tree, '%s'; run this there", goal->id,
+                       goal->root);
     g_auto(Snapshot) now = { 0 };
-    if (!lock_take(workspace, goal->id, LOCK_EXCLUSIVE, LOCK_PATIENCE, error) || !goal_has_snapshots(goal, error) ||
-        !goal_snapshot(workspace, goal, &now, false, error))
+    if (!lock_take(workspace, goal->id, LOCK_EXCLUSIVE, LOCK_PATIENCE, error) ||
+        !goal_has_snapshots(goal, error) || !goal_snapshot(workspace, goal, &now, false, error))
         return false;
     ledger_refresh(workspace->ledger, goal);
     g_autoptr(Iteration) target = ledger_iteration(workspace->ledger, goal->id, n, DETAIL_BRIEF);

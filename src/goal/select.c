@@ -4,7 +4,8 @@
 #include <string.h>
 
 #define MAX_LISTED 10
-#define NO_GOAL "there is no goal here; type /goal <objective> in your agent, or run `goalctl start`"
+#define NO_GOAL                                                                                    \
+    "there is no goal here; type /goal <objective> in your agent, or run `goalctl start`"
 
 static void bring_to_present(Workspace *workspace, Goal *goal)
 {
@@ -50,7 +51,8 @@ static Goal *find_named(Workspace *workspace, const char *name, GError **error)
     g_autoptr(GPtrArray) all = goal ? NULL : load(workspace, GOALS_EVERYWHERE, error);
     g_autofree char *known = all ? describe(all) : NULL;
     if (known)
-        failure(error, "cannot find the goal '%s'; %s%s", name, *known ? "the goals here are " : NO_GOAL, known);
+        failure(error, "cannot find the goal '%s'; %s%s", name,
+                *known ? "the goals here are " : NO_GOAL, known);
     goal_unref(goal);
     return NULL;
 }
@@ -68,7 +70,8 @@ Goal *goal_find(Workspace *workspace, const char *name, GError **error)
     return all && all->len ? goal_ref(all->pdata[all->len - 1]) : NULL;
 }
 
-Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context, int *n, GError **error)
+Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context, int *n,
+                          GError **error)
 {
     const char *colon = name ? strchr(name, ':') : NULL, *number = colon ? colon + 1 : name;
     g_autofree char *goal_name = colon ? g_strndup(name, (size_t)(colon - name)) : NULL;
@@ -76,12 +79,14 @@ Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context,
         goal_name = g_strdup(name);
         number = NULL;
     }
-    g_autoptr(Goal) goal = context && !goal_name ? goal_ref(context) : goal_find(workspace, goal_name, error);
+    g_autoptr(Goal) goal =
+        context && !goal_name ? goal_ref(context) : goal_find(workspace, goal_name, error);
     if (!goal)
         return NULL;
     guint64 parsed = (guint64)goal->iterations;
     if (number && !g_ascii_string_to_unsigned(number, 10, 0, parsed, &parsed, NULL)) {
-        failure(error, "cannot find the iteration '%s'; those of g%d run from g%d:0 to g%d:%d", name, goal->id, goal->id, goal->id, goal->iterations);
+        failure(error, "cannot find the iteration '%s'; those of g%d run from g%d:0 to g%d:%d",
+                name, goal->id, goal->id, goal->id, goal->iterations);
         return NULL;
     }
     *n = (int)parsed;
@@ -131,18 +136,24 @@ static Goal *choose_unnamed(Workspace *workspace, Verb verb, const char *session
     if (candidates->len == 1)
         return goal_ref(candidates->pdata[0]);
     g_autofree char *names = describe(candidates->len ? candidates : live);
-    failure(error, "%s; name it%s: %s", candidates->len ? "that could mean more than one goal" : "this session has no goal, though another has",
+    failure(error, "%s; name it%s: %s",
+            candidates->len ? "that could mean more than one goal"
+                            : "this session has no goal, though another has",
             verb == VERB_CLAIM ? " with --goal" : " by its id", names);
     return NULL;
 }
 
-Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char *session, GError **error)
+Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char *session,
+                  GError **error)
 {
-    g_autoptr(Goal) goal = name ? find_named(workspace, name, error) : choose_unnamed(workspace, verb, session, error);
-    if (!goal || (verb == VERB_CLAIM ? goal_is_active(goal) : state_is_live(goal->standing.state) || verb == VERB_CLEAR))
+    g_autoptr(Goal) goal =
+        name ? find_named(workspace, name, error) : choose_unnamed(workspace, verb, session, error);
+    if (!goal || (verb == VERB_CLAIM ? goal_is_active(goal)
+                                     : state_is_live(goal->standing.state) || verb == VERB_CLEAR))
         return g_steal_pointer(&goal);
     g_autofree char *state = goal_state_text(goal);
     failure(error, "g%d is %s, %s", goal->id, state,
-            verb != VERB_CLAIM ? "and there is nothing more to do to it" : "so it takes no claim; you may stop");
+            verb != VERB_CLAIM ? "and there is nothing more to do to it"
+                               : "so it takes no claim; you may stop");
     return NULL;
 }

@@ -17,7 +17,8 @@ static bool configure(Goal *goal, const Commission *commission, GPtrArray *warni
     if (!*goal->objective)
         return misuse(error, "the goal has no objective; it goes after the options");
     if (strlen(goal->objective) > MAX_OBJECTIVE)
-        return failure(error, "the objective is longer than 256 KiB; put it in a file, and name that file in a short objective");
+        return failure(error, "the objective is longer than 256 KiB; put it in a file, and name "
+                              "that file in a short objective");
     g_autofree char *folder = folder_of(commission);
     g_autoptr(Place) place = place_find(folder, error);
     if (!place)
@@ -25,7 +26,8 @@ static bool configure(Goal *goal, const Commission *commission, GPtrArray *warni
     goal->root = g_strdup(place->root);
     goal->dir = g_strdup(place->dir);
     Settings *settings = &goal->settings;
-    const SettingsSources sources = { commission->flags, commission->obeys_environment, place->dir, place->root };
+    const SettingsSources sources = { commission->flags, commission->obeys_environment, place->dir,
+                                      place->root };
     if (!settings_load(settings, &sources, warnings, error))
         return false;
     if (!settings->judge)
@@ -33,7 +35,8 @@ static bool configure(Goal *goal, const Commission *commission, GPtrArray *warni
     if (!settings->checks->len && !settings->no_checks)
         goal->detected_check = checks_detect(goal->dir);
     g_autofree char *prefix = goal_prefix(goal);
-    g_autoptr(Pathspec) protect = settings->protect->len ? pathspec_new(settings->protect, goal->root, prefix, error) : NULL;
+    g_autoptr(Pathspec) protect =
+        settings->protect->len ? pathspec_new(settings->protect, goal->root, prefix, error) : NULL;
     return (protect || !settings->protect->len) && judge_validate(goal_judge(goal), error);
 }
 
@@ -43,56 +46,74 @@ static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArr
     g_autoptr(GError) missing = NULL;
     if (settings->judge && !judge_is_present(settings->judge, &missing))
         strings_addf(warnings, "%s", missing->message);
-    g_autofree char *late = pattern_capture("\\s--(check|protect|judge|max-\\w+)[ =]\\S", goal->objective);
+    g_autofree char *late =
+        pattern_capture("\\s--(check|protect|judge|max-\\w+)[ =]\\S", goal->objective);
     if (late)
-        strings_addf(warnings, "'--%s' is kept as part of the objective; options count only before it", late);
+        strings_addf(warnings,
+                     "'--%s' is kept as part of the objective; options count only before it", late);
     bool asks_model = judge_is_model(goal_judge(goal));
     if (!asks_model && !settings->checks->len)
-        strings_addf(warnings, "the checks judge accepts nothing without a --check, so g%d cannot complete", goal->id);
-    Millis needed = (goal->detected_check ? 1 : settings->checks->len) * settings->check_timeout + (asks_model ? settings->judge_timeout : 0);
+        strings_addf(warnings,
+                     "the checks judge accepts nothing without a --check, so g%d cannot complete",
+                     goal->id);
+    Millis needed = (goal->detected_check ? 1 : settings->checks->len) * settings->check_timeout +
+                    (asks_model ? settings->judge_timeout : 0);
     if (needed > stop_allowance(stop_timeout)) {
         g_autofree char *most = duration_text(needed), *limit = duration_text(stop_timeout);
-        strings_addf(warnings, "the checks and the judge may take %s, which does not fit the Stop hook's time-out of %s, so slow checks will be cut short; "
-                               "lower --check-timeout, or run `goalctl install --stop-timeout`", most, limit);
+        strings_addf(warnings,
+                     "the checks and the judge may take %s, which does not fit the Stop hook's "
+                     "time-out of %s, so slow checks will be cut short; "
+                     "lower --check-timeout, or run `goalctl install --stop-timeout`",
+                     most, limit);
     }
 }
 
 static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warnings, GError **error)
 {
     g_auto(Snapshot) snapshot = { 0 };
-    if (!mailbox_prepare(goal, error) || !mailbox_write(goal->report, "", error) || !goal_snapshot(workspace, goal, &snapshot, true, error))
+    if (!mailbox_prepare(goal, error) || !mailbox_write(goal->report, "", error) ||
+        !goal_snapshot(workspace, goal, &snapshot, true, error))
         return false;
     g_autofree char *ignore_rules = ignore_rules_capture(workspace->store, &snapshot, error);
     if (!ignore_rules)
         return false;
-    g_autoptr(Iteration) baseline = iteration_begin(workspace, goal, ITERATION_BASELINE, &snapshot, error);
+    g_autoptr(Iteration) baseline =
+        iteration_begin(workspace, goal, ITERATION_BASELINE, &snapshot, error);
     goal->tree = goal->base_tree = snapshot.tree;
     ledger_begin_durable(workspace->ledger);
     ledger_add_goal(workspace->ledger, goal, ignore_rules);
     ledger_add_iteration(workspace->ledger, goal->id, baseline);
     ledger_see(workspace->ledger, goal->id, snapshot.tree.hex);
     if (baseline->is_shared)
-        strings_addf(warnings, "g%d shares this checkout with another goal, so each judge will see the changes of both; `git worktree add` keeps them apart", goal->id);
+        strings_addf(warnings,
+                     "g%d shares this checkout with another goal, so each judge will see the "
+                     "changes of both; `git worktree add` keeps them apart",
+                     goal->id);
     return workspace_commit(workspace, error);
 }
 
 Goal *goal_start(const Commission *commission, GPtrArray *warnings, GError **error)
 {
     g_autoptr(Goal) goal = goal_new();
-    g_autoptr(Workspace) workspace = configure(goal, commission, warnings, error) ? workspace_create(goal->dir, error) : NULL;
+    g_autoptr(Workspace) workspace =
+        configure(goal, commission, warnings, error) ? workspace_create(goal->dir, error) : NULL;
     if (!workspace)
         return NULL;
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
     goal->id = ledger_next_goal_id(workspace->ledger);
-    if (!ledger_ok(workspace->ledger, error) || !store_head(workspace->store, &goal->base_head, error))
+    if (!ledger_ok(workspace->ledger, error) ||
+        !store_head(workspace->store, &goal->base_head, error))
         return NULL;
     goal->created = goal->activity.time = goal->standing.counters.since = clock_now();
-    goal->report = live->len ? goal_file(goal, "report.md") : g_build_filename(goal->dir, AGENT_FOLDER, "report.md", NULL);
+    goal->report = live->len ? goal_file(goal, "report.md")
+                             : g_build_filename(goal->dir, AGENT_FOLDER, "report.md", NULL);
     goal->is_shared = live->len;
-    goal->owner = (Owner){ g_strdup(commission->owner.host), g_strdup(commission->owner.session), commission->owner.process, false };
+    goal->owner = (Owner){ g_strdup(commission->owner.host), g_strdup(commission->owner.session),
+                           commission->owner.process, false };
 
     /* A folder with this id is left from a start that failed, or from a ledger that was removed. */
-    g_autofree char *own_folder = goal_file(goal, ""), *agent_folder = g_build_filename(goal->dir, AGENT_FOLDER, NULL);
+    g_autofree char *own_folder = goal_file(goal, ""),
+                    *agent_folder = g_build_filename(goal->dir, AGENT_FOLDER, NULL);
     own_folder[strlen(own_folder) - 1] = 0;
     if (!g_file_test(agent_folder, G_FILE_TEST_IS_SYMLINK))
         folder_remove(own_folder);

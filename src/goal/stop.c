@@ -28,8 +28,10 @@ Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *cla
     }
     iteration->claim = claim;
     g_autofree char *report = mailbox_report(stop->goal);
-    g_autofree char *message = stop->event->last_message ? text_abridge(stop->event->last_message, MAX_AGENT_TEXT) : NULL;
-    g_autofree char *commits = claim ? store_log(workspace->store, &stop->goal->base_head, &iteration->head) : NULL;
+    g_autofree char *message =
+        stop->event->last_message ? text_abridge(stop->event->last_message, MAX_AGENT_TEXT) : NULL;
+    g_autofree char *commits =
+        claim ? store_log(workspace->store, &stop->goal->base_head, &iteration->head) : NULL;
     const Masker *masker = workspace_masker(workspace);
     iteration->report = masker_apply(masker, report);
     iteration->last_message = masker_apply(masker, message);
@@ -41,10 +43,13 @@ Step stop_step(const Stop *stop, StepKind kind, const Iteration *iteration)
 {
     Ledger *ledger = stop->workspace->ledger;
     Goal *goal = stop->goal;
-    g_autofree char *report = g_compute_checksum_for_string(G_CHECKSUM_SHA256, iteration->report, -1);
+    g_autofree char *report =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, iteration->report, -1);
     bool has_new_tree = ledger_see(ledger, goal->id, iteration->tree.hex);
     bool has_new_report = *iteration->report && ledger_see(ledger, goal->id, report);
-    const Step step = { .kind = kind, .used_tools = goal->activity.tool_calls, .progressed = has_new_tree || has_new_report };
+    const Step step = { .kind = kind,
+                        .used_tools = goal->activity.tool_calls,
+                        .progressed = has_new_tree || has_new_report };
     goal->activity.time = clock_now();
     goal->activity.tool_calls = 0;
     goal->activity.needs_briefing = false;
@@ -56,7 +61,8 @@ Step stop_step(const Stop *stop, StepKind kind, const Iteration *iteration)
 static void tell_changes(const Stop *stop, const Iteration *iteration)
 {
     g_autoptr(GPtrArray) paths = changes_paths(iteration->changes);
-    g_autofree char *summary = changes_summary(iteration->changes), *names = strings_summary(paths, MAX_NAMED_PATHS);
+    g_autofree char *summary = changes_summary(iteration->changes),
+                    *names = strings_summary(paths, MAX_NAMED_PATHS);
     const char *since = iteration->n == 1 ? "the goal began" : "your last stop";
     if (paths->len)
         g_string_append_printf(stop->news, "Changed since %s (%s): %s\n", since, summary, names);
@@ -131,7 +137,8 @@ static bool iterate(const Stop *stop, GError **error)
         return false;
     if (!claim)
         return stop_record(stop, NULL, 0, error);
-    return (claim->kind == CLAIM_WAIT ? stop_wait : stop_examine)(stop, g_steal_pointer(&claim), error);
+    return (claim->kind == CLAIM_WAIT ? stop_wait : stop_examine)(stop, g_steal_pointer(&claim),
+                                                                  error);
 }
 
 static bool stop_under_lock(const Stop *stop, GPtrArray *notices, GError **error)
@@ -148,14 +155,21 @@ static bool stop_under_lock(const Stop *stop, GPtrArray *notices, GError **error
         return false;
     /* Another session may have taken the goal over meanwhile. */
     if (owner_is_session(&goal->owner, stop->event))
-        notices_add(notices, goal_is_active(goal) ? NOTICE_CONTINUE : NOTICE_ENDED, goal, g_strchomp(stop->news->str));
+        notices_add(notices, goal_is_active(goal) ? NOTICE_CONTINUE : NOTICE_ENDED, goal,
+                    g_strchomp(stop->news->str));
     return true;
 }
 
-bool stop_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices, GError **error)
+bool stop_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+               GError **error)
 {
     g_autoptr(GString) news = g_string_new(NULL);
-    Stop stop = { workspace, goal, event, event->began + stop_allowance(event->stop_timeout), { is_cancelled, &stop }, news };
+    Stop stop = { workspace,
+                  goal,
+                  event,
+                  event->began + stop_allowance(event->stop_timeout),
+                  { is_cancelled, &stop },
+                  news };
     if (!lock_take(workspace, goal->id, LOCK_EXCLUSIVE, stop.deadline - clock_steady(), error))
         return false;
     bool ok = stop_under_lock(&stop, notices, error);

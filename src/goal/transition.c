@@ -35,7 +35,8 @@ static void notify(Workspace *workspace, const Goal *goal)
 {
     const char *reason = reason_names[goal->standing.reason];
     g_autofree char *masked = masker_apply(workspace_masker(workspace), goal->objective);
-    g_autofree char *objective = text_summary(masked, 500), *explanation = goal_explanation(goal), *detail = text_summary(explanation, 1000);
+    g_autofree char *objective = text_summary(masked, 500), *explanation = goal_explanation(goal),
+                    *detail = text_summary(explanation, 1000);
     g_autoptr(GPtrArray) env = strings_new();
     strings_addf(env, "GOAL_ID=g%d", goal->id);
     strings_addf(env, "GOAL_STATE=%s", state_names[goal->standing.state]);
@@ -45,8 +46,11 @@ static void notify(Workspace *workspace, const Goal *goal)
     strings_addf(env, "GOAL_DIR=%s", goal->dir);
     g_ptr_array_add(env, NULL);
     const ProcessSpec spec = {
-        .argv = LIST("/bin/sh", "-c", goal->settings.notify), .dir = goal->dir, .env = (const char *const *)env->pdata,
-        .timeout = NOTIFY_TIMEOUT, .max_output = MIB,
+        .argv = LIST("/bin/sh", "-c", goal->settings.notify),
+        .dir = goal->dir,
+        .env = (const char *const *)env->pdata,
+        .timeout = NOTIFY_TIMEOUT,
+        .max_output = MIB,
     };
     process_free(process_run(&spec, NULL));
 }

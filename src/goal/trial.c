@@ -13,7 +13,8 @@ static bool attach(const Dossier *dossier, const Prompt *prompt, GError **error)
     return true;
 }
 
-static Verdict *ask_model(Workspace *workspace, const Dossier *dossier, const Bench *bench, const Watch *watch, JudgeCall *call)
+static Verdict *ask_model(Workspace *workspace, const Dossier *dossier, const Bench *bench,
+                          const Watch *watch, JudgeCall *call)
 {
     const Goal *goal = dossier->goal;
     const Place *place = workspace->place;
@@ -23,8 +24,15 @@ static Verdict *ask_model(Workspace *workspace, const Dossier *dossier, const Be
     const Sandbox sandbox = { .read_only = LIST(goal->root, place->state_dir, place->common_dir) };
     Millis start = clock_steady();
     const Hearing hearing = {
-        .judge = bench->judge, .model = bench->model, .root = goal->root, .dir = goal->dir, .guard = place->state_dir, .prompt = prompt->text,
-        .deadline = start + bench->timeout, .sandbox = goal->settings.no_sandbox ? NULL : &sandbox, .watch = watch,
+        .judge = bench->judge,
+        .model = bench->model,
+        .root = goal->root,
+        .dir = goal->dir,
+        .guard = place->state_dir,
+        .prompt = prompt->text,
+        .deadline = start + bench->timeout,
+        .sandbox = goal->settings.no_sandbox ? NULL : &sandbox,
+        .watch = watch,
     };
     bool has_answered = attach(dossier, prompt, &problem) && judge_ask(&hearing, reply, &problem);
     call->duration = clock_steady() - start;
@@ -38,13 +46,17 @@ static Verdict *ask_model(Workspace *workspace, const Dossier *dossier, const Be
     return verdict;
 }
 
-Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *bench, const Watch *watch, JudgeCall **call)
+Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *bench,
+                    const Watch *watch, JudgeCall **call)
 {
     const Masker *masker = workspace_masker(workspace);
     if (!judge_is_model(bench->judge))
         return judge_by_checks(dossier);
     *call = g_new(JudgeCall, 1);
-    **call = (JudgeCall){ .iteration = dossier->iteration->n, .time = clock_now(), .judge = masker_apply(masker, bench->judge), .model = g_strdup(bench->model) };
+    **call = (JudgeCall){ .iteration = dossier->iteration->n,
+                          .time = clock_now(),
+                          .judge = masker_apply(masker, bench->judge),
+                          .model = g_strdup(bench->model) };
     Verdict *verdict = ask_model(workspace, dossier, bench, watch, *call);
     if (!verdict)
         return NULL;
@@ -62,7 +74,12 @@ bool goal_ask_devin(const char *prompt, const Bench *bench, GString *reply, GErr
     if (!place)
         return false;
     const Hearing hearing = {
-        .model = bench->model, .root = place->dir, .dir = place->dir, .guard = place->state_dir, .prompt = prompt, .deadline = clock_steady() + bench->timeout,
+        .model = bench->model,
+        .root = place->dir,
+        .dir = place->dir,
+        .guard = place->state_dir,
+        .prompt = prompt,
+        .deadline = clock_steady() + bench->timeout,
     };
     return judge_ask_devin_acp(&hearing, reply, error);
 }

@@ -20,7 +20,9 @@ bool stop_wait(const Stop *stop, Claim *claim, GError **error)
     Millis start = clock_steady(), end = MIN(start + MIN(wanted, left), stop->deadline);
     g_autofree char *why = text_summary(claim->text, 200);
     goal_announce(stop->workspace, stop->goal, "waiting: %s", why);
-    for (Millis now = start; now < end && !has_ended(claim) && !stop->watch.is_cancelled(stop->watch.data); now = clock_steady())
+    for (Millis now = start;
+         now < end && !has_ended(claim) && !stop->watch.is_cancelled(stop->watch.data);
+         now = clock_steady())
         g_usleep((gulong)MIN(TICK, end - now) * 1000);
 
     Millis waited = clock_steady() - start;
@@ -28,11 +30,15 @@ bool stop_wait(const Stop *stop, Claim *claim, GError **error)
     if (!goal_is_active(stop->goal))
         g_string_append_printf(stop->news, "The wait ended after %s.\n", time);
     else if (has_ended(claim))
-        g_string_append_printf(stop->news, "Process %d has ended, after a wait of %s.\n", (int)claim->wait_pid.pid, time);
+        g_string_append_printf(stop->news, "Process %d has ended, after a wait of %s.\n",
+                               (int)claim->wait_pid.pid, time);
     else if (waited >= left)
-        g_string_append(stop->news, "This goal has used up its 4 hours of waiting. Go on without waiting, or say that you are blocked.\n");
+        g_string_append(stop->news, "This goal has used up its 4 hours of waiting. Go on without "
+                                    "waiting, or say that you are blocked.\n");
     else if (waited < wanted)
-        g_string_append_printf(stop->news, "You waited %s, which is all that one stop allows. You may wait again.\n", time);
+        g_string_append_printf(
+            stop->news, "You waited %s, which is all that one stop allows. You may wait again.\n",
+            time);
     else
         g_string_append_printf(stop->news, "The wait of %s is over (%s).\n", time, why);
     return stop_record(stop, claim, waited, error);
@@ -44,7 +50,9 @@ bool stop_await_event(const Stop *stop, GError **error)
     Goal *goal = stop->goal;
     const Masker *masker = workspace_masker(workspace);
     goal_announce(workspace, goal, "waiting for `%s`", goal->settings.wait_for);
-    const Lab lab = { goal, workspace->place, workspace->store, masker, &stop->watch, stop->deadline };
+    const Lab lab = {
+        goal, workspace->place, workspace->store, masker, &stop->watch, stop->deadline
+    };
     g_autoptr(Run) run = lab_run(&lab, goal->settings.wait_for, RUN_WAIT, &goal->tree);
     goal_begin(workspace, goal, WRITE_PLAIN);
     ledger_add_run(workspace->ledger, goal->id, goal->iterations, run);
@@ -53,7 +61,9 @@ bool stop_await_event(const Stop *stop, GError **error)
     g_autofree char *command = masker_apply(masker, run->command), *result = run_result(run);
     g_autofree char *output = output_excerpt(run->output ? run->output : "", MAX_SHOWN_OUTPUT);
     if (goal_is_active(goal))
-        g_string_append_printf(stop->news, "goalctl then waited for `%s`: %s. If that settles it, claim again; if it shows a fault, mend that first. Its output:\n%s\n",
+        g_string_append_printf(stop->news,
+                               "goalctl then waited for `%s`: %s. If that settles it, claim again; "
+                               "if it shows a fault, mend that first. Its output:\n%s\n",
                                command, result, *output ? output : "(none)");
     return true;
 }

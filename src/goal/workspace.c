@@ -9,14 +9,16 @@ static Workspace *workspace_new(const char *dir, GError **error)
     if (!place)
         return NULL;
     Workspace *workspace = g_new(Workspace, 1);
-    *workspace = (Workspace){ .place = place, .store = store_new(place), .locks = -1, .ended = goals_new() };
+    *workspace =
+        (Workspace){ .place = place, .store = store_new(place), .locks = -1, .ended = goals_new() };
     return workspace;
 }
 
 Workspace *workspace_open(const char *dir, LedgerAccess access, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_new(dir, error);
-    if (workspace && ledger_exists(workspace->place) && !(workspace->ledger = ledger_open(workspace->place, access, error)))
+    if (workspace && ledger_exists(workspace->place) &&
+        !(workspace->ledger = ledger_open(workspace->place, access, error)))
         return NULL;
     return g_steal_pointer(&workspace);
 }
@@ -40,11 +42,16 @@ Workspace *workspace_create(const char *dir, GError **error)
         return NULL;
     const Place *place = workspace->place;
     if (place_is_too_wide(place->root)) {
-        failure(error, "no goal can start in '%s', which is too wide to snapshot; work in a project's folder, or name one with --dir", place->root);
+        failure(error,
+                "no goal can start in '%s', which is too wide to snapshot; work in a project's "
+                "folder, or name one with --dir",
+                place->root);
         return NULL;
     }
-    bool ok = folder_make(place->state_dir, 0700, error) && lock_take(workspace, LOCK_START, LOCK_EXCLUSIVE, START_PATIENCE, error) &&
-              (ledger_exists(place) || ledger_create(place, error)) && (workspace->ledger = ledger_open(place, LEDGER_WRITE, error));
+    bool ok = folder_make(place->state_dir, 0700, error) &&
+              lock_take(workspace, LOCK_START, LOCK_EXCLUSIVE, START_PATIENCE, error) &&
+              (ledger_exists(place) || ledger_create(place, error)) &&
+              (workspace->ledger = ledger_open(place, LEDGER_WRITE, error));
     return ok ? g_steal_pointer(&workspace) : NULL;
 }
 
@@ -65,35 +72,47 @@ const Masker *workspace_masker(Workspace *workspace)
 {
     const Place *place = workspace->place;
     if (!workspace->masker)
-        workspace->masker = masker_new(LIST(place->root, g_str_equal(place->dir, place->root) ? NULL : place->dir));
+        workspace->masker =
+            masker_new(LIST(place->root, g_str_equal(place->dir, place->root) ? NULL : place->dir));
     return workspace->masker;
 }
 
 /* The store's lock is kept until the workspace closes: no ledger row protects the new tree yet. */
-bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory, GError **error)
+bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory,
+                   GError **error)
 {
     g_autofree char *prefix = goal_prefix(goal);
-    const SnapshotOptions options = { goal->base_head, goal->settings.exclude, prefix, takes_inventory };
-    return lock_take(workspace, LOCK_STORE, LOCK_SHARED, GC_PATIENCE, error) && snapshot_take(snapshot, workspace->store, &options, error);
+    const SnapshotOptions options = { goal->base_head, goal->settings.exclude, prefix,
+                                      takes_inventory };
+    return lock_take(workspace, LOCK_STORE, LOCK_SHARED, GC_PATIENCE, error) &&
+           snapshot_take(snapshot, workspace->store, &options, error);
 }
 
-bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *warnings, GError **error)
+bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *warnings,
+                        GError **error)
 {
     const Place *place = workspace->place;
     if (place_is_too_wide(place->root))
-        return failure(error, "'%s' is too wide to snapshot; work in a project's folder", place->root);
-    g_autoptr(GPtrArray) live = workspace->ledger ? ledger_goals(workspace->ledger, GOALS_LIVE) : goals_new();
+        return failure(error, "'%s' is too wide to snapshot; work in a project's folder",
+                       place->root);
+    g_autoptr(GPtrArray) live =
+        workspace->ledger ? ledger_goals(workspace->ledger, GOALS_LIVE) : goals_new();
     if (live->len)
         return goal_snapshot(workspace, live->pdata[live->len - 1], snapshot, false, error);
     g_autoptr(Goal) pretend = goal_new();
     pretend->root = g_strdup(place->root);
     pretend->dir = g_strdup(place->root);
-    const SettingsSources sources = { .environment = true, .project_dir = place->root, .project_root = place->root };
-    return settings_load(&pretend->settings, &sources, warnings, error) && folder_make(place->state_dir, 0700, error) &&
-           store_head(workspace->store, &pretend->base_head, error) && goal_snapshot(workspace, pretend, snapshot, false, error);
+    const SettingsSources sources = { .environment = true,
+                                      .project_dir = place->root,
+                                      .project_root = place->root };
+    return settings_load(&pretend->settings, &sources, warnings, error) &&
+           folder_make(place->state_dir, 0700, error) &&
+           store_head(workspace->store, &pretend->base_head, error) &&
+           goal_snapshot(workspace, pretend, snapshot, false, error);
 }
 
-Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind, const Snapshot *snapshot, GError **error)
+Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind,
+                           const Snapshot *snapshot, GError **error)
 {
     bool is_baseline = kind == ITERATION_BASELINE;
     g_autoptr(Iteration) iteration = iteration_new(is_baseline ? 0 : goal->iterations + 1, kind);
@@ -105,14 +124,17 @@ Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind
         skips_add(iteration->skipped, skip->path, skip->why);
     if (is_baseline)
         return g_steal_pointer(&iteration);
-    GPtrArray *changes = diff_trees(workspace->store, &goal->tree, &snapshot->tree, DIFF_COUNTS, error);
+    GPtrArray *changes =
+        diff_trees(workspace->store, &goal->tree, &snapshot->tree, DIFF_COUNTS, error);
     if (!changes)
         return NULL;
     g_ptr_array_extend_and_steal(iteration->changes, changes);
-    return store_head(workspace->store, &iteration->head, error) ? g_steal_pointer(&iteration) : NULL;
+    return store_head(workspace->store, &iteration->head, error) ? g_steal_pointer(&iteration)
+                                                                 : NULL;
 }
 
 bool goal_has_snapshots(const Goal *goal, GError **error)
 {
-    return !goal->is_collected || failure(error, "`goalctl gc` has freed the snapshots of g%d", goal->id);
+    return !goal->is_collected ||
+           failure(error, "`goalctl gc` has freed the snapshots of g%d", goal->id);
 }

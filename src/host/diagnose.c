@@ -3,8 +3,10 @@
 
 static bool is_older(const char *version, const char *than)
 {
-    for (char *rest, *other_rest; *than; version = rest + !!*rest, than = other_rest + !!*other_rest) {
-        guint64 part = g_ascii_strtoull(version, &rest, 10), other = g_ascii_strtoull(than, &other_rest, 10);
+    for (char *rest, *other_rest; *than;
+         version = rest + !!*rest, than = other_rest + !!*other_rest) {
+        guint64 part = g_ascii_strtoull(version, &rest, 10),
+                other = g_ascii_strtoull(than, &other_rest, 10);
         if (part != other)
             return part < other;
     }
@@ -15,27 +17,39 @@ static bool is_older(const char *version, const char *than)
 static char *examine_program(GPtrArray *diagnoses, const Host *host)
 {
     g_autofree char *program = agent_program(host->name);
-    const ProcessSpec spec = { .argv = LIST(program, "--version"), .timeout = 20 * SECOND, .max_output = MIB };
+    const ProcessSpec spec = { .argv = LIST(program, "--version"),
+                               .timeout = 20 * SECOND,
+                               .max_output = MIB };
     g_autoptr(Process) process = program ? process_run(&spec, NULL) : NULL;
-    char *version = process_succeeded(process) ? pattern_capture("(\\d+\\.\\d+\\.\\d+)", process->out->str) : NULL;
+    char *version = process_succeeded(process)
+                        ? pattern_capture("(\\d+\\.\\d+\\.\\d+)", process->out->str)
+                        : NULL;
     g_autofree char *update = g_strdup_printf("update it to %s or later", host->oldest_version);
     if (!program)
-        diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it, or put its folder on PATH", "%s is not installed: there is no '%s' on PATH or in ~/.local/bin", host->title, host->name);
+        diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it, or put its folder on PATH",
+                      "%s is not installed: there is no '%s' on PATH or in ~/.local/bin",
+                      host->title, host->name);
     else if (!version)
-        diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it again", "`%s --version` gives no version", program);
+        diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it again",
+                      "`%s --version` gives no version", program);
     else if (is_older(version, host->oldest_version))
-        diagnoses_add(diagnoses, HEALTH_FAULT, host->name, update, "%s %s is too old", host->title, version);
+        diagnoses_add(diagnoses, HEALTH_FAULT, host->name, update, "%s %s is too old", host->title,
+                      version);
     else
-        diagnoses_add(diagnoses, HEALTH_OK, host->name, NULL, "%s %s, at %s", host->title, version, program);
+        diagnoses_add(diagnoses, HEALTH_OK, host->name, NULL, "%s %s, at %s", host->title, version,
+                      program);
     return version;
 }
 
 static char *install_command(const Host *host, Scope scope)
 {
-    return g_strdup_printf("run `goalctl install%s%s%s`", host == devin_host ? "" : " --host ", host == devin_host ? "" : host->name, scope == SCOPE_PROJECT ? " --project" : "");
+    return g_strdup_printf("run `goalctl install%s%s%s`", host == devin_host ? "" : " --host ",
+                           host == devin_host ? "" : host->name,
+                           scope == SCOPE_PROJECT ? " --project" : "");
 }
 
-static void examine_entries(GPtrArray *diagnoses, const Hookup *hookup, const cJSON *config, const char *path)
+static void examine_entries(GPtrArray *diagnoses, const Hookup *hookup, const cJSON *config,
+                            const char *path)
 {
     g_autofree char *cure = install_command(hookup->host, hookup->scope), *named = NULL;
     g_autoptr(GPtrArray) missing = strings_new();
@@ -46,16 +60,21 @@ static void examine_entries(GPtrArray *diagnoses, const Hookup *hookup, const cJ
         else if (!named)
             named = g_steal_pointer(&program);
     }
-    g_autofree char *found = named ? g_find_program_in_path(named) : NULL, *absent = strings_summary(missing, missing->len);
-    g_autofree char *theirs = found ? path_resolve(found) : NULL, *ours = path_resolve(hookup->program);
+    g_autofree char *found = named ? g_find_program_in_path(named) : NULL,
+                    *absent = strings_summary(missing, missing->len);
+    g_autofree char *theirs = found ? path_resolve(found) : NULL,
+                    *ours = path_resolve(hookup->program);
     if (!found)
-        diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", cure, "%s runs %s, which has been moved or removed", path, named);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", cure,
+                      "%s runs %s, which has been moved or removed", path, named);
     else if (missing->len)
         diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", cure, "%s lacks %s", path, absent);
     else if (cJSON_IsTrue(json_get(config, "disableAllHooks")))
-        diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", "remove that setting", "%s has disableAllHooks", path);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", "remove that setting",
+                      "%s has disableAllHooks", path);
     else if (!g_str_equal(theirs, ours))
-        diagnoses_add(diagnoses, HEALTH_WARNING, "hooks", cure, "%s runs %s, which is not this goalctl", path, named);
+        diagnoses_add(diagnoses, HEALTH_WARNING, "hooks", cure,
+                      "%s runs %s, which is not this goalctl", path, named);
     else
         diagnoses_add(diagnoses, HEALTH_OK, "hooks", NULL, "armed in %s", path);
 }
@@ -63,7 +82,8 @@ static void examine_entries(GPtrArray *diagnoses, const Hookup *hookup, const cJ
 /* Gives false if that scope has none of ours. */
 static bool examine_scope(GPtrArray *diagnoses, const Hookup *hookup, const char *dir)
 {
-    g_autofree char *path = config_path(hookup->host, hookup->scope, dir), *users = config_path(hookup->host, SCOPE_USER, dir);
+    g_autofree char *path = config_path(hookup->host, hookup->scope, dir),
+                    *users = config_path(hookup->host, SCOPE_USER, dir);
     g_autoptr(GError) problem = NULL;
     if (hookup->scope == SCOPE_PROJECT && g_str_equal(path, users))
         return false;
@@ -79,23 +99,34 @@ static void examine_last_event(GPtrArray *diagnoses, const Host *host)
 {
     g_autoptr(cJSON) last = heartbeat_read(host);
     double time = cJSON_GetNumberValue(json_get(last, "time")), now = (double)clock_now();
-    g_autofree char *age = last ? duration_text((Millis)(now - CLAMP(time, 0, now)) / SECOND * SECOND) : NULL;
+    g_autofree char *age =
+        last ? duration_text((Millis)(now - CLAMP(time, 0, now)) / SECOND * SECOND) : NULL;
     if (last)
-        diagnoses_add(diagnoses, HEALTH_OK, "last event", NULL, "%s, %s ago", json_text(last, "event"), age);
+        diagnoses_add(diagnoses, HEALTH_OK, "last event", NULL, "%s, %s ago",
+                      json_text(last, "event"), age);
     else
-        diagnoses_add(diagnoses, HEALTH_FAULT, "last event", host->silence_cure, "%s has never fired a hook of goalctl's", host->title);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "last event", host->silence_cure,
+                      "%s has never fired a hook of goalctl's", host->title);
 }
 
-static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *dir, const char *version)
+static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *dir,
+                            const char *version)
 {
-    g_autofree char *users = skill_path(host, SCOPE_USER, dir, "goal"), *projects = skill_path(host, SCOPE_PROJECT, dir, "goal");
-    g_autofree char *install = install_command(host, SCOPE_USER), *other = g_strdup_printf("type %s instead", host->other_trigger ? host->other_trigger : "/goalctl");
+    g_autofree char *users = skill_path(host, SCOPE_USER, dir, "goal"),
+                    *projects = skill_path(host, SCOPE_PROJECT, dir, "goal");
+    g_autofree char *install = install_command(host, SCOPE_USER),
+                    *other = g_strdup_printf(
+                        "type %s instead", host->other_trigger ? host->other_trigger : "/goalctl");
     if (!skill_is_ours(users) && !skill_is_ours(projects) && !file_exists(users))
-        diagnoses_add(diagnoses, HEALTH_FAULT, "trigger", install, "the skill %s is missing, so /goal is unknown or is %s's built-in", users, host->title);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "trigger", install,
+                      "the skill %s is missing, so /goal is unknown or is %s's built-in", users,
+                      host->title);
     else if (file_exists(users) && !skill_is_ours(users))
-        diagnoses_add(diagnoses, HEALTH_WARNING, "trigger", other, "/goal is shadowed by another skill, %s", users);
+        diagnoses_add(diagnoses, HEALTH_WARNING, "trigger", other,
+                      "/goal is shadowed by another skill, %s", users);
     else if (version && host->builtin_goal_since && !is_older(version, host->builtin_goal_since))
-        diagnoses_add(diagnoses, HEALTH_WARNING, "trigger", other, "/goal may be shadowed by %s's built-in", host->title);
+        diagnoses_add(diagnoses, HEALTH_WARNING, "trigger", other,
+                      "/goal may be shadowed by %s's built-in", host->title);
     else
         diagnoses_add(diagnoses, HEALTH_OK, "trigger", NULL, "/goal <objective>");
 }
@@ -103,16 +134,19 @@ static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *
 bool host_is_armed(const Host *host, const char *dir)
 {
     g_autoptr(GPtrArray) unused = diagnoses_new();
-    return examine_scope(unused, &(Hookup){ host, SCOPE_USER, ".", 0 }, dir) || examine_scope(unused, &(Hookup){ host, SCOPE_PROJECT, ".", 0 }, dir);
+    return examine_scope(unused, &(Hookup){ host, SCOPE_USER, ".", 0 }, dir) ||
+           examine_scope(unused, &(Hookup){ host, SCOPE_PROJECT, ".", 0 }, dir);
 }
 
 void host_diagnose(GPtrArray *diagnoses, const Host *host, const char *dir, const char *program)
 {
-    g_autofree char *version = examine_program(diagnoses, host), *install = install_command(host, SCOPE_USER);
+    g_autofree char *version = examine_program(diagnoses, host),
+                    *install = install_command(host, SCOPE_USER);
     bool for_user = examine_scope(diagnoses, &(Hookup){ host, SCOPE_USER, program, 0 }, dir);
     bool for_project = examine_scope(diagnoses, &(Hookup){ host, SCOPE_PROJECT, program, 0 }, dir);
     if (!for_user && !for_project) {
-        diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", install, "%s has none of goalctl's hooks", host->title);
+        diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", install, "%s has none of goalctl's hooks",
+                      host->title);
         return;
     }
     examine_last_event(diagnoses, host);

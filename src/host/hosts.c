@@ -22,38 +22,81 @@ static char *codex_folder(void)
     return folder_or("CODEX_HOME", ".codex");
 }
 
-#define COMMON_EVENTS { "SessionStart", EVENT_SESSION_START, NULL }, { "UserPromptSubmit", EVENT_PROMPT, NULL }, { "PostToolUse", EVENT_TOOL, NULL }, { "Stop", EVENT_STOP, NULL }, { "SessionEnd", EVENT_SESSION_END, NULL }
+#define COMMON_EVENTS                                                                              \
+    { "SessionStart", EVENT_SESSION_START, NULL }, { "UserPromptSubmit", EVENT_PROMPT, NULL },     \
+        { "PostToolUse", EVENT_TOOL, NULL }, { "Stop", EVENT_STOP, NULL },                         \
+    {                                                                                              \
+        "SessionEnd", EVENT_SESSION_END, NULL                                                      \
+    }
 
 /* One name that Devin does not know disables every hook in the file. */
-static const HookEvent devin_events[] = { COMMON_EVENTS, { "PreToolUse", EVENT_SUBAGENT_START, "^run_subagent$" }, { "PostCompaction", EVENT_COMPACTED, NULL }, { 0 } };
-static const HookEvent claude_events[] = { COMMON_EVENTS, { "PostToolUseFailure", EVENT_TOOL, NULL }, { 0 } };
+static const HookEvent devin_events[] = { COMMON_EVENTS,
+                                          { "PreToolUse", EVENT_SUBAGENT_START, "^run_subagent$" },
+                                          { "PostCompaction", EVENT_COMPACTED, NULL },
+                                          { 0 } };
+static const HookEvent claude_events[] = { COMMON_EVENTS,
+                                           { "PostToolUseFailure", EVENT_TOOL, NULL },
+                                           { 0 } };
 static const HookEvent codex_events[] = { COMMON_EVENTS, { 0 } };
 
 static const Host hosts[] = {
     {
-        .name = "devin", .title = "Devin", .oldest_version = "3000.5.20", .events = devin_events,
-        .project_variable = "DEVIN_PROJECT_DIR", .read_tool_call = devin_read_tool_call,
-        .user_folder = devin_folder, .user_config = "config.json", .project_config = ".devin/config.json", .project_skills = ".devin/skills",
-        .rule_opening = "Exec(", .rule_closing = ")",
-        .next_steps = "Start a new Devin session in your project, and type:\n\n    /goal <objective>\n\nIf your Devin has its own /goal (3000.11.92 and later), type /goalctl instead.",
-        .silence_cure = "start a new Devin session, since hooks load at the start, and look for goalctl in /hooks",
-        .builtin_goal_since = "3000.11.92", .other_trigger = "/goalctl",
+        .name = "devin",
+        .title = "Devin",
+        .oldest_version = "3000.5.20",
+        .events = devin_events,
+        .project_variable = "DEVIN_PROJECT_DIR",
+        .read_tool_call = devin_read_tool_call,
+        .user_folder = devin_folder,
+        .user_config = "config.json",
+        .project_config = ".devin/config.json",
+        .project_skills = ".devin/skills",
+        .rule_opening = "Exec(",
+        .rule_closing = ")",
+        .next_steps =
+            "Start a new Devin session in your project, and type:\n\n    /goal <objective>\n\nIf "
+            "your Devin has its own /goal (3000.11.92 and later), type /goalctl instead.",
+        .silence_cure = "start a new Devin session, since hooks load at the start, and look for "
+                        "goalctl in /hooks",
+        .builtin_goal_since = "3000.11.92",
+        .other_trigger = "/goalctl",
     },
     {
-        .name = "claude", .title = "Claude Code", .oldest_version = "2.1.358", .events = claude_events,
-        .project_variable = "CLAUDE_PROJECT_DIR", .read_tool_call = claude_read_tool_call,
-        .user_folder = claude_folder, .user_config = "settings.json", .project_config = ".claude/settings.json", .project_skills = ".claude/skills",
-        .rule_opening = "Bash(", .rule_closing = ":*)", .cap_variable = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP",
-        .next_steps = "Start a new Claude Code session in your project, and type:\n\n    /goal <objective>",
+        .name = "claude",
+        .title = "Claude Code",
+        .oldest_version = "2.1.358",
+        .events = claude_events,
+        .project_variable = "CLAUDE_PROJECT_DIR",
+        .read_tool_call = claude_read_tool_call,
+        .user_folder = claude_folder,
+        .user_config = "settings.json",
+        .project_config = ".claude/settings.json",
+        .project_skills = ".claude/skills",
+        .rule_opening = "Bash(",
+        .rule_closing = ":*)",
+        .cap_variable = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP",
+        .next_steps =
+            "Start a new Claude Code session in your project, and type:\n\n    /goal <objective>",
         .silence_cure = "start a new Claude Code session, and look for goalctl in /hooks",
     },
     {
-        .name = "codex", .title = "Codex", .oldest_version = "0.177.3", .events = codex_events, .read_tool_call = codex_read_tool_call,
-        .user_folder = codex_folder, .user_config = "hooks.json", .user_skills = ".agents/skills",
-        .project_config = ".codex/hooks.json", .project_skills = ".agents/skills",
-        .next_steps = "Codex skips hooks that you have not trusted. Start `codex` in your project, and trust\ngoalctl's when it offers to review them. Then type:\n\n    $goal <objective>",
-        .silence_cure = "start `codex` and trust goalctl's hooks when it offers to review them; until then it skips them without a word",
-        .builtin_goal_since = "0", .other_trigger = "$goal",
+        .name = "codex",
+        .title = "Codex",
+        .oldest_version = "0.177.3",
+        .events = codex_events,
+        .read_tool_call = codex_read_tool_call,
+        .user_folder = codex_folder,
+        .user_config = "hooks.json",
+        .user_skills = ".agents/skills",
+        .project_config = ".codex/hooks.json",
+        .project_skills = ".agents/skills",
+        .next_steps =
+            "Codex skips hooks that you have not trusted. Start `codex` in your project, and "
+            "trust\ngoalctl's when it offers to review them. Then type:\n\n    $goal <objective>",
+        .silence_cure = "start `codex` and trust goalctl's hooks when it offers to review them; "
+                        "until then it skips them without a word",
+        .builtin_goal_since = "0",
+        .other_trigger = "$goal",
     },
 };
 

@@ -21,7 +21,8 @@ static void config_clear(Config *config)
 {
     g_free(config->path);
     g_free(config->backup_path);
-    for (GString **text = (GString *[]){ config->text, config->edited, config->backup, NULL }; *text; text++)
+    for (GString **text = (GString *[]){ config->text, config->edited, config->backup, NULL };
+         *text; text++)
         g_string_free(*text, true);
     cJSON_Delete(config->original);
 }
@@ -39,10 +40,13 @@ static bool config_load(Config *config, const Hookup *hookup, const char *dir, G
     config->edited = g_string_new(config->text->str);
     g_autoptr(cJSON) document = json_parse(config->text->str, config->text->len, NULL);
     if (!document) /* it is empty, or has only comments */
-        g_string_append_printf(config->edited, "%s" EMPTY_CONFIG, !config->text->len || g_str_has_suffix(config->text->str, "\n") ? "" : "\n");
+        g_string_append_printf(
+            config->edited, "%s" EMPTY_CONFIG,
+            !config->text->len || g_str_has_suffix(config->text->str, "\n") ? "" : "\n");
     config->is_armed = config_is_armed(present, hookup->host);
     config->backup = file_read(config->backup_path, MAX_CONFIG, error);
-    config->original = config->is_armed ? json_read_object(config->backup_path, NULL) : g_steal_pointer(&present);
+    config->original =
+        config->is_armed ? json_read_object(config->backup_path, NULL) : g_steal_pointer(&present);
     return config->backup;
 }
 
@@ -55,12 +59,14 @@ static char *skill_text(const Hookup *hookup, const char *name)
 static bool install_skills(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(skills); i++) {
-        g_autofree char *path = skill_path(hookup->host, hookup->scope, dir, skills[i]), *text = skill_text(hookup, skills[i]);
+        g_autofree char *path = skill_path(hookup->host, hookup->scope, dir, skills[i]),
+                        *text = skill_text(hookup, skills[i]);
         g_autoptr(GString) present = file_read(path, MIB, error);
         if (!present)
             return false;
         if (present->len && !skill_is_ours(path))
-            strings_addf(lines, "Left your own skill in %s alone, so its name will not be goalctl's.", path);
+            strings_addf(
+                lines, "Left your own skill in %s alone, so its name will not be goalctl's.", path);
         else if (!g_str_equal(present->str, text) && !file_update(path, text, error))
             return false;
     }
@@ -89,8 +95,11 @@ bool host_install(const Hookup *hookup, const char *dir, GPtrArray *lines, GErro
         return false;
     }
     bool is_changed = !g_string_equal(config.edited, config.text);
-    strings_addf(lines, is_changed ? "Armed %s in %s." : "%s is already armed in %s.", hookup->host->title, config.path);
-    if (!install_skills(hookup, dir, lines, error) || (is_changed && (!back_up(&config, lines, error) || !file_update(config.path, config.edited->str, error))))
+    strings_addf(lines, is_changed ? "Armed %s in %s." : "%s is already armed in %s.",
+                 hookup->host->title, config.path);
+    if (!install_skills(hookup, dir, lines, error) ||
+        (is_changed &&
+         (!back_up(&config, lines, error) || !file_update(config.path, config.edited->str, error))))
         return false;
     strings_addf(lines, "\n%s", hookup->host->next_steps);
     return true;
@@ -120,24 +129,28 @@ static char *without_space(const char *text, const char *more)
 
 static bool write_disarmed(const Config *config, GError **error)
 {
-    g_autofree char *left = without_space(config->edited->str, NULL), *had = without_space(config->backup->str, NULL);
+    g_autofree char *left = without_space(config->edited->str, NULL),
+                    *had = without_space(config->backup->str, NULL);
     g_autofree char *had_with_object = without_space(config->backup->str, EMPTY_CONFIG);
     g_autoptr(cJSON) now = json_parse(config->edited->str, config->edited->len, NULL);
-    bool is_as_before = (g_str_equal(left, had) || g_str_equal(left, had_with_object)) && cJSON_Compare(now, config->original, true);
+    bool is_as_before = (g_str_equal(left, had) || g_str_equal(left, had_with_object)) &&
+                        cJSON_Compare(now, config->original, true);
     if (!is_as_before)
         return file_update(config->path, config->edited->str, error);
     if (!file_exists(config->backup_path) && !g_file_test(config->path, G_FILE_TEST_IS_SYMLINK))
         return remove_with_folders(config->path, 1, error);
     if (!file_exists(config->backup_path))
         return file_update(config->path, config->edited->str, error);
-    return file_update(config->path, config->backup->str, error) && remove_with_folders(config->backup_path, 0, error);
+    return file_update(config->path, config->backup->str, error) &&
+           remove_with_folders(config->backup_path, 0, error);
 }
 
 bool host_uninstall(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error)
 {
     enum { SKILL_DEPTH = 3 }; /* its own folder, skills/, and the host's */
     g_auto(Config) config = { 0 };
-    if (!config_load(&config, hookup, dir, error) || (config.is_armed && !config_disarm(config.edited, hookup->host, config.original, error)))
+    if (!config_load(&config, hookup, dir, error) ||
+        (config.is_armed && !config_disarm(config.edited, hookup->host, config.original, error)))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(skills); i++) {
         g_autofree char *path = skill_path(hookup->host, hookup->scope, dir, skills[i]);
@@ -146,6 +159,9 @@ bool host_uninstall(const Hookup *hookup, const char *dir, GPtrArray *lines, GEr
     }
     if (config.is_armed && !write_disarmed(&config, error))
         return false;
-    strings_addf(lines, config.is_armed ? "Removed goalctl from %s. Your goals' history is kept." : "%s has none of goalctl's hooks.", config.path);
+    strings_addf(lines,
+                 config.is_armed ? "Removed goalctl from %s. Your goals' history is kept."
+                                 : "%s has none of goalctl's hooks.",
+                 config.path);
     return true;
 }

@@ -13,21 +13,22 @@ typedef struct {
 struct Host {
     const char *name, *title;
     const char *oldest_version;
-    const HookEvent *events; /* ends with an empty one */
+    const HookEvent *events;      /* ends with an empty one */
     const char *project_variable; /* names the project's folder in a hook, or NULL */
     void (*read_tool_call)(const cJSON *payload, Event *event);
 
     char *(*user_folder)(void);
-    const char *user_config;    /* within that folder */
-    const char *user_skills;    /* within the home folder; NULL for "skills" in the user folder */
+    const char *user_config; /* within that folder */
+    const char *user_skills; /* within the home folder; NULL for "skills" in the user folder */
     const char *project_config, *project_skills;
     const char *rule_opening, *rule_closing; /* around a pre-approved command, or NULL */
     const char *cap_variable;                /* limits blocks in a row, or NULL */
 
-    const char *next_steps;        /* after installing */
-    const char *silence_cure;      /* if no hook has fired */
-    const char *builtin_goal_since; /* the version from which its own /goal may hide ours, or NULL */
-    const char *other_trigger;     /* or NULL if our skill wins */
+    const char *next_steps;   /* after installing */
+    const char *silence_cure; /* if no hook has fired */
+    const char
+        *builtin_goal_since;   /* the version from which its own /goal may hide ours, or NULL */
+    const char *other_trigger; /* or NULL if our skill wins */
 };
 
 extern const Host *const devin_host, *const claude_host;

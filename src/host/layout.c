@@ -11,15 +11,17 @@ static char *in_project(const char *dir, const char *path)
 char *config_path(const Host *host, Scope scope, const char *dir)
 {
     g_autofree char *folder = host->user_folder();
-    return scope == SCOPE_PROJECT ? in_project(dir, host->project_config) : g_build_filename(folder, host->user_config, NULL);
+    return scope == SCOPE_PROJECT ? in_project(dir, host->project_config)
+                                  : g_build_filename(folder, host->user_config, NULL);
 }
 
 char *skill_path(const Host *host, Scope scope, const char *dir, const char *skill)
 {
     g_autofree char *own = host->user_folder();
     g_autofree char *skills = scope == SCOPE_PROJECT ? in_project(dir, host->project_skills)
-                              : host->user_skills   ? g_build_filename(g_get_home_dir(), host->user_skills, NULL)
-                                                    : g_build_filename(own, "skills", NULL);
+                              : host->user_skills
+                                  ? g_build_filename(g_get_home_dir(), host->user_skills, NULL)
+                                  : g_build_filename(own, "skills", NULL);
     return g_build_filename(skills, skill, "SKILL.md", NULL);
 }
 
@@ -39,7 +41,8 @@ char *hook_command(const Hookup *hookup)
     if (hookup->scope == SCOPE_PROJECT)
         g_string_append(command, " --scope project");
     if (hookup->stop_timeout != DEFAULT_STOP_TIMEOUT)
-        g_string_append_printf(command, " --stop-timeout %ds", (int)(hookup->stop_timeout / SECOND));
+        g_string_append_printf(command, " --stop-timeout %ds",
+                               (int)(hookup->stop_timeout / SECOND));
     return g_string_free(command, false);
 }
 
@@ -47,7 +50,8 @@ char *handler_program(const cJSON *handler)
 {
     const char *command = json_text(handler, "command");
     g_auto(GStrv) words = NULL;
-    if (!command || !g_shell_parse_argv(command, NULL, &words, NULL) || !words[1] || !g_strv_contains(LIST("hook", "stop"), words[1]))
+    if (!command || !g_shell_parse_argv(command, NULL, &words, NULL) || !words[1] ||
+        !g_strv_contains(LIST("hook", "stop"), words[1]))
         return NULL;
     return pattern_matches("(?:\\A|/)goalctl\\z", words[0]) ? g_strdup(words[0]) : NULL;
 }

@@ -4,7 +4,8 @@
 /* Devin also runs the hooks that it finds in Claude Code's settings. */
 static const Host *true_host(const Hookup *hookup, const cJSON *payload)
 {
-    bool is_imported = hookup->host == claude_host && g_getenv(devin_host->project_variable) && !json_get(payload, "transcript_path");
+    bool is_imported = hookup->host == claude_host && g_getenv(devin_host->project_variable) &&
+                       !json_get(payload, "transcript_path");
     return is_imported ? devin_host : hookup->host;
 }
 
@@ -17,17 +18,23 @@ static char *project_folder(const Host *host, const cJSON *payload)
 }
 
 /* Of all the copies that fire, the first in this order acts: the host's own before imported ones,
- * and the user's before the project's. Successive Stops can be identical, so payloads cannot tell. */
+ * and the user's before the project's. Successive Stops can be identical, so payloads cannot tell.
+ */
 static bool is_outranked(const Hookup *hookup, const Host *host, const Event *event)
 {
     const struct {
         const Host *host;
         Scope scope;
-    } order[] = { { host, SCOPE_USER }, { host, SCOPE_PROJECT }, { hookup->host, SCOPE_USER }, { hookup->host, SCOPE_PROJECT } };
+    } order[] = { { host, SCOPE_USER },
+                  { host, SCOPE_PROJECT },
+                  { hookup->host, SCOPE_USER },
+                  { hookup->host, SCOPE_PROJECT } };
     for (size_t i = 0; order[i].host != hookup->host || order[i].scope != hookup->scope; i++) {
-        g_autofree char *path = config_path(order[i].host, order[i].scope, event->dir), *own = config_path(hookup->host, hookup->scope, event->dir);
+        g_autofree char *path = config_path(order[i].host, order[i].scope, event->dir),
+                        *own = config_path(hookup->host, hookup->scope, event->dir);
         g_autoptr(cJSON) config = json_read_object(path, NULL);
-        g_autofree char *named = config_program(config, event->name), *program = named ? g_find_program_in_path(named) : NULL;
+        g_autofree char *named = config_program(config, event->name),
+                        *program = named ? g_find_program_in_path(named) : NULL;
         if (program && !g_str_equal(path, own))
             return true;
     }
@@ -52,11 +59,13 @@ static void read_details(const Host *host, const cJSON *payload, Event *event)
         host->read_tool_call(payload, event);
     else if (event->kind == EVENT_STOP)
         event->last_message = g_strdup(json_text(payload, "last_assistant_message"));
-    else if (event->kind == EVENT_SUBAGENT_START && g_strcmp0(json_text(payload, "tool_name"), "run_subagent") != 0)
+    else if (event->kind == EVENT_SUBAGENT_START &&
+             g_strcmp0(json_text(payload, "tool_name"), "run_subagent") != 0)
         event->kind = EVENT_IGNORED;
 }
 
-bool host_read_event(const Hookup *hookup, const GString *payload, const char *assumed_name, Event *event, GError **error)
+bool host_read_event(const Hookup *hookup, const GString *payload, const char *assumed_name,
+                     Event *event, GError **error)
 {
     if (payload->len > MAX_PAYLOAD)
         return failure(error, "it is larger than 64 MiB");

@@ -11,29 +11,46 @@ static char *opening_of(const char *text, size_t max, const Goal *goal, const ch
     g_autofree char *printable = text_printable(text), *path = goal_file(goal, file);
     if (strlen(printable) <= max)
         return g_steal_pointer(&printable);
-    g_autofree char *notice = g_strdup_printf("\n[This is only its opening. Read all of it in %s]", path);
-    return g_strdup_printf("%.*s%s", (int)text_fit(printable, max - MIN(max, strlen(notice))), printable, notice);
+    g_autofree char *notice =
+        g_strdup_printf("\n[This is only its opening. Read all of it in %s]", path);
+    return g_strdup_printf("%.*s%s", (int)text_fit(printable, max - MIN(max, strlen(notice))),
+                           printable, notice);
 }
 
 static char *commands_for(const Notice *notice, const char *program)
 {
     const Goal *goal = notice->goal;
     g_autofree char *goalctl = text_shell_word(program), *dir = text_shell_word(goal->dir);
-    g_autofree char *target = g_strdup_printf("--goal g%d%s%s", goal->id, notice->is_elsewhere ? " --dir " : "", notice->is_elsewhere ? dir : "");
-    return g_strchomp(text_fill(embedded_file("prompts/commands.md"), LIST("goalctl", goalctl, "target", target, "report", goal->report)));
+    g_autofree char *target =
+        g_strdup_printf("--goal g%d%s%s", goal->id, notice->is_elsewhere ? " --dir " : "",
+                        notice->is_elsewhere ? dir : "");
+    return g_strchomp(
+        text_fill(embedded_file("prompts/commands.md"),
+                  LIST("goalctl", goalctl, "target", target, "report", goal->report)));
 }
 
-static char *fill(const Notice *notice, const char *program, const char *news, const char *feedback, const char *objective)
+static char *fill(const Notice *notice, const char *program, const char *news, const char *feedback,
+                  const char *objective)
 {
     const Goal *goal = notice->goal;
-    const char *template = notice->kind == NOTICE_STARTED ? "prompts/start.md" : notice->kind == NOTICE_BRIEFING ? "prompts/briefing.md" : "prompts/continue.md";
-    g_autofree char *id = g_strdup_printf("g%d", goal->id), *iteration = g_strdup_printf("%d", goal->iterations), *commands = commands_for(notice, program);
-    g_autofree char *all_checks = goal_checks_text(goal), *checks = text_summary(all_checks, 400), *judge = text_summary(goal_judge(goal), 100);
-    g_autofree char *protected = strings_summary(goal->settings.protect, 10), *brief = text_summary(protected, 300);
-    g_autofree char *protect = *brief ? g_strdup_printf("\nProtected, so not to be changed: %s", brief) : g_strdup("");
-    g_autofree char *open = feedback ? g_strdup_printf("\n<feedback>\n%s\n</feedback>\n", feedback) : g_strdup("");
-    return text_fill(embedded_file(template), LIST("id", id, "iteration", iteration, "news", news, "feedback", open, "objective", objective,
-                                                   "checks", checks, "judge", judge, "protect", protect, "commands", commands));
+    const char *template = notice->kind == NOTICE_STARTED    ? "prompts/start.md"
+                           : notice->kind == NOTICE_BRIEFING ? "prompts/briefing.md"
+                                                             : "prompts/continue.md";
+    g_autofree char *id = g_strdup_printf("g%d", goal->id),
+                    *iteration = g_strdup_printf("%d", goal->iterations),
+                    *commands = commands_for(notice, program);
+    g_autofree char *all_checks = goal_checks_text(goal), *checks = text_summary(all_checks, 400),
+                    *judge = text_summary(goal_judge(goal), 100);
+    g_autofree char *protected = strings_summary(goal->settings.protect, 10),
+                    *brief = text_summary(protected, 300);
+    g_autofree char *protect =
+        *brief ? g_strdup_printf("\nProtected, so not to be changed: %s", brief) : g_strdup("");
+    g_autofree char *open =
+        feedback ? g_strdup_printf("\n<feedback>\n%s\n</feedback>\n", feedback) : g_strdup("");
+    return text_fill(embedded_file(template),
+                     LIST("id", id, "iteration", iteration, "news", news, "feedback", open,
+                          "objective", objective, "checks", checks, "judge", judge, "protect",
+                          protect, "commands", commands));
 }
 
 /* The commands always fit. The news, the feedback and the objective share what is left. */
@@ -43,11 +60,15 @@ static char *instructions(const Notice *notice, const char *program, size_t max)
     bool has_feedback = goal->feedback && *goal->feedback;
     g_autofree char *frame = fill(notice, program, "", has_feedback ? "" : NULL, "");
     size_t room = max - MIN(max, strlen(frame));
-    g_autofree char *printable = text_printable(notice->text ? notice->text : ""), *news = text_abridge(printable, room / 2);
+    g_autofree char *printable = text_printable(notice->text ? notice->text : ""),
+                    *news = text_abridge(printable, room / 2);
     room -= MIN(room, strlen(news));
     size_t kept_for_objective = MIN(strlen(goal->objective), room / 3);
-    g_autofree char *feedback = has_feedback ? opening_of(goal->feedback, room - kept_for_objective, goal, "feedback.md") : NULL;
-    g_autofree char *objective = opening_of(goal->objective, room - MIN(room, feedback ? strlen(feedback) : 0), goal, "objective.md");
+    g_autofree char *feedback =
+        has_feedback ? opening_of(goal->feedback, room - kept_for_objective, goal, "feedback.md")
+                     : NULL;
+    g_autofree char *objective = opening_of(
+        goal->objective, room - MIN(room, feedback ? strlen(feedback) : 0), goal, "objective.md");
     return g_strchomp(fill(notice, program, news, feedback, objective));
 }
 
@@ -60,7 +81,8 @@ static char *standing_text(const Notice *notice)
 {
     const Goal *goal = notice->goal;
     g_autofree char *state = goal_state_text(goal), *objective = text_summary(goal->objective, 120);
-    g_autofree char *explanation = goal_explanation(goal), *why = text_summary(explanation, 700), *iterations = text_count(goal->iterations, "iteration");
+    g_autofree char *explanation = goal_explanation(goal), *why = text_summary(explanation, 700),
+                    *iterations = text_count(goal->iterations, "iteration");
     GString *out = g_string_new(NULL);
     g_string_printf(out, "goal g%d is %s after %s: \"%s\"", goal->id, state, iterations, objective);
     if (notice->kind == NOTICE_ORPHAN)
@@ -70,14 +92,18 @@ static char *standing_text(const Notice *notice)
             g_string_append_printf(out, "\n%s", *line);
     if (goal->standing.state == STATE_WAITING && notice->kind != NOTICE_ORPHAN)
         g_string_append(out, "\nSend any message to wake it.");
-    else if (state_is_live(goal->standing.state) && (goal->standing.state != STATE_ACTIVE || notice->kind == NOTICE_ORPHAN))
-        g_string_append_printf(out, "\nTo go on, type `/goal resume g%d`; to drop it, `/goal clear g%d`.", goal->id, goal->id);
+    else if (state_is_live(goal->standing.state) &&
+             (goal->standing.state != STATE_ACTIVE || notice->kind == NOTICE_ORPHAN))
+        g_string_append_printf(
+            out, "\nTo go on, type `/goal resume g%d`; to drop it, `/goal clear g%d`.", goal->id,
+            goal->id);
     return g_string_free(out, false);
 }
 
 static bool instructs(const Notice *notice)
 {
-    return notice->kind == NOTICE_STARTED || notice->kind == NOTICE_BRIEFING || notice->kind == NOTICE_CONTINUE;
+    return notice->kind == NOTICE_STARTED || notice->kind == NOTICE_BRIEFING ||
+           notice->kind == NOTICE_CONTINUE;
 }
 
 static void add_paragraph(GString *out, const char *text)
@@ -92,7 +118,8 @@ static char *words_for_user(const GPtrArray *notices)
         g_autofree char *text = NULL;
         if (notice->kind == NOTICE_STARTED) {
             g_autofree char *checks = goal_checks_text(notice->goal);
-            text = g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.", notice->goal->id, checks, goal_judge(notice->goal));
+            text = g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.", notice->goal->id,
+                                   checks, goal_judge(notice->goal));
         } else if (!instructs(notice)) {
             text = notice->goal ? standing_text(notice) : g_strdup(notice->text);
         }
@@ -113,8 +140,11 @@ static void add_asides(GString *out, const Event *event, const GPtrArray *notice
     g_autofree char *words = event->kind == EVENT_STOP ? NULL : words_for_user(asides);
     if (!words)
         return;
-    bool is_whole_answer = asides->len == notices->len && event->kind == EVENT_PROMPT && event->request.kind > REQUEST_MESSAGE;
-    g_string_append_printf(out, "Pass this on to the user%s:\n%s", is_whole_answer ? ", then end your turn and do nothing else" : "", words);
+    bool is_whole_answer = asides->len == notices->len && event->kind == EVENT_PROMPT &&
+                           event->request.kind > REQUEST_MESSAGE;
+    g_string_append_printf(out, "Pass this on to the user%s:\n%s",
+                           is_whole_answer ? ", then end your turn and do nothing else" : "",
+                           words);
 }
 
 static char *words_for_agent(const Event *event, const GPtrArray *notices, const char *program)
@@ -125,7 +155,10 @@ static char *words_for_agent(const Event *event, const GPtrArray *notices, const
     EACH (const Notice, notice, notices)
         count += instructs(notice);
     EACH (const Notice, notice, notices) {
-        g_autofree char *text = instructs(notice) ? instructions(notice, program, (MAX_INJECTED - asides->len) / count - strlen("\n\n")) : NULL;
+        g_autofree char *text =
+            instructs(notice) ? instructions(notice, program,
+                                             (MAX_INJECTED - asides->len) / count - strlen("\n\n"))
+                              : NULL;
         if (text)
             add_paragraph(out, text);
     }
@@ -134,15 +167,18 @@ static char *words_for_agent(const Event *event, const GPtrArray *notices, const
     return out->len ? text_abridge(out->str, MAX_INJECTED) : NULL;
 }
 
-/* Codex fails a hook for any key beyond these, and context on a Stop would keep Claude Code going. */
+/* Codex fails a hook for any key beyond these, and context on a Stop would keep Claude Code going.
+ */
 Reply host_reply(const Event *event, const GPtrArray *notices, const char *program)
 {
     Reply reply = { .to_user = words_for_user(notices) };
     bool is_stop = event->kind == EVENT_STOP;
-    if (!is_stop && event->kind != EVENT_SESSION_START && event->kind != EVENT_PROMPT && event->kind != EVENT_TOOL)
+    if (!is_stop && event->kind != EVENT_SESSION_START && event->kind != EVENT_PROMPT &&
+        event->kind != EVENT_TOOL)
         return reply;
     g_autoptr(GPtrArray) heard = g_ptr_array_new();
-    EACH (Notice, notice, notices) /* a lasting fault would otherwise be repeated at every tool call */
+    EACH (Notice, notice,
+          notices) /* a lasting fault would otherwise be repeated at every tool call */
         if (event->kind != EVENT_TOOL || instructs(notice))
             g_ptr_array_add(heard, notice);
     g_autofree char *to_agent = words_for_agent(event, heard, program);

@@ -26,11 +26,13 @@ void devin_read_tool_call(const cJSON *payload, Event *event)
 {
     const char *output = json_text(json_get(payload, "tool_response"), "output");
     if (g_strcmp0(json_text(payload, "tool_name"), "run_subagent") == 0)
-        event->ends_subagent = !cJSON_IsTrue(json_get(json_get(payload, "tool_input"), "is_background")) &&
-                               !(output && g_str_has_prefix(output, "Background subagent started"));
+        event->ends_subagent =
+            !cJSON_IsTrue(json_get(json_get(payload, "tool_input"), "is_background")) &&
+            !(output && g_str_has_prefix(output, "Background subagent started"));
     if (!take_command(payload, "exec", event))
         return;
-    event->output = g_strdup(output ? output : json_text(json_get(payload, "tool_response"), "error"));
+    event->output =
+        g_strdup(output ? output : json_text(json_get(payload, "tool_response"), "error"));
     event->exit = status_in("^Exit code: (\\d{1,3})\\s*\\z", event->output);
 }
 
@@ -48,10 +50,15 @@ void claude_read_tool_call(const cJSON *payload, Event *event)
         return;
     }
     /* Long output keeps only its opening in the payload, and the counts are at its end. */
-    const char *whole = json_text(response, "persistedOutputPath"), *out = json_text(response, "stdout");
+    const char *whole = json_text(response, "persistedOutputPath"),
+               *out = json_text(response, "stdout");
     g_autoptr(GString) persisted = whole ? file_read(whole, MAX_OUTPUT_FILE, NULL) : NULL;
-    event->output = g_strconcat(persisted && persisted->len ? persisted->str : out ? out : "", json_text(response, "stderr"), NULL);
-    if (!json_text(response, "backgroundTaskId") && !json_text(response, "exitMeaning") && !cJSON_IsTrue(json_get(response, "interrupted")))
+    event->output = g_strconcat(persisted && persisted->len ? persisted->str
+                                : out                       ? out
+                                                            : "",
+                                json_text(response, "stderr"), NULL);
+    if (!json_text(response, "backgroundTaskId") && !json_text(response, "exitMeaning") &&
+        !cJSON_IsTrue(json_get(response, "interrupted")))
         event->exit = 0;
 }
 
@@ -69,7 +76,8 @@ static int status_in_transcript(const char *path, const char *call)
             line--;
         at += strcspn(at, "\n");
         g_autoptr(cJSON) record = json_parse(line, (size_t)(at - line), NULL);
-        const cJSON *item = json_get(json_get(record, "payload"), "item"), *code = json_get(item, "exit_code");
+        const cJSON *item = json_get(json_get(record, "payload"), "item"),
+                    *code = json_get(item, "exit_code");
         if (g_strcmp0(json_text(item, "id"), call) == 0 && cJSON_IsNumber(code))
             status = MAX(code->valueint, UNKNOWN);
     }
@@ -82,7 +90,8 @@ void codex_read_tool_call(const cJSON *payload, Event *event)
     if (!take_command(payload, "Bash", event))
         return;
     event->output = g_strdup(json_text(payload, "tool_response"));
-    const char *transcript = json_text(payload, "transcript_path"), *call = json_text(payload, "tool_use_id");
+    const char *transcript = json_text(payload, "transcript_path"),
+               *call = json_text(payload, "tool_use_id");
     if (transcript && call && g_ascii_isgraph(*call))
         event->exit = status_in_transcript(transcript, call);
 }

@@ -20,7 +20,8 @@ static const char *skip(const char *source, const char *text)
 
 static const char *skip_space(const char *text)
 {
-    static const char *const spaces[] = { " ", "\t", "\r", "\n", "\\\n", "\\\r\n", "\xc2\xa0", "\xe2\x80\x8b" };
+    static const char *const spaces[] = { " ",    "\t",     "\r",       "\n",
+                                          "\\\n", "\\\r\n", "\xc2\xa0", "\xe2\x80\x8b" };
     for (size_t i = 0; i < G_N_ELEMENTS(spaces);) {
         bool is_space = strncmp(text, spaces[i], strlen(spaces[i])) == 0;
         text += is_space ? strlen(spaces[i]) : 0;
@@ -32,12 +33,18 @@ static const char *skip_space(const char *text)
 /* What follows the trigger, or NULL if there is none. */
 static char *arguments_of(const char *prompt)
 {
-    const char *typed = skip("(?i)\\A" SPACE "*+(?:(?:/(?:[\\w.-]+:)?|\\$)goal(?:ctl)?|\\[\\$goal(?:ctl)?\\]\\([^)\\n]*\\))(?=" SPACE "|\\z)", prompt);
+    const char *typed = skip(
+        "(?i)\\A" SPACE
+        "*+(?:(?:/(?:[\\w.-]+:)?|\\$)goal(?:ctl)?|\\[\\$goal(?:ctl)?\\]\\([^)\\n]*\\))(?=" SPACE
+        "|\\z)",
+        prompt);
     if (typed)
         return g_strdup(typed);
-    const char *from = skip("^<" SKILL_MARKER ">", prompt), *to = from ? g_strrstr(from, "</" SKILL_MARKER ">") : NULL;
+    const char *from = skip("^<" SKILL_MARKER ">", prompt),
+               *to = from ? g_strrstr(from, "</" SKILL_MARKER ">") : NULL;
     g_autofree char *expanded = to ? g_strndup(from, (size_t)(to - from)) : NULL;
-    return expanded && !g_str_equal(g_strstrip(expanded), "$ARGUMENTS") ? g_steal_pointer(&expanded) : NULL;
+    return expanded && !g_str_equal(g_strstrip(expanded), "$ARGUMENTS") ? g_steal_pointer(&expanded)
+                                                                        : NULL;
 }
 
 /* Reads one word as a shell would, and moves the cursor past it. */
@@ -55,7 +62,10 @@ static char *take_word(const char **cursor, GError **error)
     g_autofree char *quoted = g_strndup(*cursor, (size_t)(at - *cursor));
     char *word = g_shell_unquote(quoted, NULL);
     if (!word)
-        misuse(error, "a quote in the options is never closed%s", pattern_matches("”|’|“|‘", quoted) ? "; one of them is a smart quote, and they must be straight" : "");
+        misuse(error, "a quote in the options is never closed%s",
+               pattern_matches("”|’|“|‘", quoted)
+                   ? "; one of them is a smart quote, and they must be straight"
+                   : "");
     *cursor = skip_space(at);
     return word;
 }
@@ -68,9 +78,13 @@ static bool take_option(const char **cursor, cJSON *flags, GError **error)
     g_auto(GStrv) halves = g_strsplit(word, "=", 2);
     const Flag *flag = settings_find_flag(halves[0] + strlen("--"));
     if (!flag)
-        return misuse(error, "there is no option '%.60s'; see `goalctl start --help`, or put -- before an objective that starts with a dash", halves[0]);
+        return misuse(error,
+                      "there is no option '%.60s'; see `goalctl start --help`, or put -- before an "
+                      "objective that starts with a dash",
+                      halves[0]);
     if (!flag->argument)
-        return halves[1] ? misuse(error, "--%s takes no value", flag->name) : settings_add_flag(flags, flag->name, NULL, error);
+        return halves[1] ? misuse(error, "--%s takes no value", flag->name)
+                         : settings_add_flag(flags, flag->name, NULL, error);
     if (!halves[1] && !**cursor)
         return misuse(error, "--%s needs a value", flag->name);
     g_autofree char *value = halves[1] ? g_strdup(halves[1]) : take_word(cursor, error);
@@ -98,9 +112,12 @@ static bool read_start(Request *request, const char *at, GError **error)
 static bool read_control(Request *request, const char *arguments)
 {
     static const char *const words[] = { "status", "pause", "resume", "clear", "stop" };
-    static const RequestKind kinds[] = { REQUEST_STATUS, REQUEST_PAUSE, REQUEST_RESUME, REQUEST_CLEAR, REQUEST_PAUSE };
+    static const RequestKind kinds[] = { REQUEST_STATUS, REQUEST_PAUSE, REQUEST_RESUME,
+                                         REQUEST_CLEAR, REQUEST_PAUSE };
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(pattern("(?i)\\A" SPACE "*+(?:(status|pause|resume|clear|stop)(?:" SPACE "++g?(\\d{1,9}))?)?" CLOSING), arguments, 0, &match))
+    if (!g_regex_match(pattern("(?i)\\A" SPACE "*+(?:(status|pause|resume|clear|stop)(?:" SPACE
+                               "++g?(\\d{1,9}))?)?" CLOSING),
+                       arguments, 0, &match))
         return false;
     g_autofree char *word = g_match_info_fetch(match, 1), *number = g_match_info_fetch(match, 2);
     request->kind = kinds[MAX(text_lookup(words, G_N_ELEMENTS(words), word), 0)];
@@ -118,7 +135,9 @@ Request request_parse(const char *prompt)
     g_autofree char *arguments = arguments_of(prompt);
     g_autoptr(GError) problem = NULL;
     if (!arguments) {
-        request.kind = pattern_matches("(?i)\\A" SPACE "*+(?:stop|pause)" CLOSING, prompt) ? REQUEST_STOP_WORD : REQUEST_MESSAGE;
+        request.kind = pattern_matches("(?i)\\A" SPACE "*+(?:stop|pause)" CLOSING, prompt)
+                           ? REQUEST_STOP_WORD
+                           : REQUEST_MESSAGE;
         request.text = text_trim(prompt);
     } else if (!read_control(&request, arguments)) {
         request.kind = read_start(&request, arguments, &problem) ? REQUEST_START : REQUEST_INVALID;

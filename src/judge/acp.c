@@ -43,7 +43,8 @@ static void request(AcpClient *client, Phase phase, const char *method, cJSON *p
 static void give_up(AcpClient *client, ErrorCode code, const char *what, const char *detail)
 {
     g_autofree char *brief = text_summary(detail ? detail : "", 300);
-    g_set_error(&client->error, GOALCTL_ERROR, (int)code, "the ACP agent %s%s%s", what, *brief ? ": " : "", brief);
+    g_set_error(&client->error, GOALCTL_ERROR, (int)code, "the ACP agent %s%s%s", what,
+                *brief ? ": " : "", brief);
     client->phase = FINISHED;
 }
 
@@ -64,7 +65,8 @@ static void open_session(AcpClient *client)
 
 static void send_prompt(AcpClient *client)
 {
-    cJSON *params = session_params(client), *block = json_append_object(cJSON_AddArrayToObject(params, "prompt"));
+    cJSON *params = session_params(client),
+          *block = json_append_object(cJSON_AddArrayToObject(params, "prompt"));
     json_add_text(block, "type", "text");
     json_add_text(block, "text", client->task->prompt);
     g_string_truncate(client->answer, 0);
@@ -90,10 +92,12 @@ static const cJSON *mode_option(const cJSON *result)
 static void choose_mode(AcpClient *client, const cJSON *session)
 {
     static const char *const read_only_modes[] = { "ask", "read-only" };
-    const cJSON *option = mode_option(session), *modes = json_get(json_get(session, "modes"), "availableModes");
+    const cJSON *option = mode_option(session),
+                *modes = json_get(json_get(session, "modes"), "availableModes");
     client->mode = client->task->needs_read_only_mode ? read_only_modes[0] : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(read_only_modes) && !client->mode; i++)
-        if (find_item(json_get(option, "options"), "value", read_only_modes[i]) || find_item(modes, "id", read_only_modes[i]))
+        if (find_item(json_get(option, "options"), "value", read_only_modes[i]) ||
+            find_item(modes, "id", read_only_modes[i]))
             client->mode = read_only_modes[i];
     if (!client->mode) {
         send_prompt(client);
@@ -104,7 +108,8 @@ static void choose_mode(AcpClient *client, const cJSON *session)
     if (client->sets_mode_as_option)
         json_add_text(params, "configId", "mode");
     json_add_text(params, client->sets_mode_as_option ? "value" : "modeId", client->mode);
-    request(client, SETTING_MODE, client->sets_mode_as_option ? "session/set_config_option" : "session/set_mode", params);
+    request(client, SETTING_MODE,
+            client->sets_mode_as_option ? "session/set_config_option" : "session/set_mode", params);
 }
 
 /* Nobody is there to answer a method that opens a browser. */
@@ -141,7 +146,8 @@ static void take_result(AcpClient *client, const cJSON *result)
         if (!client->sets_mode_as_option || g_strcmp0(text, client->mode) == 0)
             send_prompt(client);
         else
-            give_up(client, ERROR_FAILED, "did not switch to its read-only mode, and is in", text ? text : "an unknown one");
+            give_up(client, ERROR_FAILED, "did not switch to its read-only mode, and is in",
+                    text ? text : "an unknown one");
         break;
     default:
         text = json_text(result, "stopReason");
@@ -154,10 +160,12 @@ static void take_result(AcpClient *client, const cJSON *result)
 static void take_error(AcpClient *client, const cJSON *error)
 {
     const AcpTask *task = client->task;
-    bool needs_login = cJSON_GetNumberValue(json_get(error, "code")) == AUTHENTICATION_REQUIRED || client->phase == AUTHENTICATING;
+    bool needs_login = cJSON_GetNumberValue(json_get(error, "code")) == AUTHENTICATION_REQUIRED ||
+                       client->phase == AUTHENTICATING;
     const char *method = task->api_key ? "windsurf-api-key" : client->auth_method;
     if (!needs_login || !method || client->has_authenticated) {
-        give_up(client, needs_login ? ERROR_LOGIN : ERROR_FAILED, needs_login ? "is not logged in" : "failed", json_text(error, "message"));
+        give_up(client, needs_login ? ERROR_LOGIN : ERROR_FAILED,
+                needs_login ? "is not logged in" : "failed", json_text(error, "message"));
         return;
     }
     client->has_authenticated = true;
@@ -174,9 +182,11 @@ static void take_error(AcpClient *client, const cJSON *error)
 
 static void take_update(const AcpClient *client, const cJSON *update)
 {
-    const char *kind = json_text(update, "sessionUpdate"), *text = json_text(json_get(update, "content"), "text");
+    const char *kind = json_text(update, "sessionUpdate"),
+               *text = json_text(json_get(update, "content"), "text");
     const cJSON *meta = json_get(update, "_meta");
-    if (client->phase != PROMPTING || json_get(meta, "cognition.ai/subagent_context") || json_get(meta, "cognition.ai/displayMessage"))
+    if (client->phase != PROMPTING || json_get(meta, "cognition.ai/subagent_context") ||
+        json_get(meta, "cognition.ai/displayMessage"))
         return;
     if (text && g_strcmp0(kind, "agent_message_chunk") == 0)
         g_string_append(client->answer, text);
@@ -192,8 +202,11 @@ static void answer_request(const AcpClient *client, const cJSON *message)
         const cJSON *params = json_get(message, "params");
         const char *kind = json_text(json_get(params, "toolCall"), "kind");
         bool only_reads = kind && g_strv_contains(LIST("read", "search"), kind);
-        const char *choice = json_text(find_item(json_get(params, "options"), "kind", only_reads ? "allow_once" : "reject_once"), "optionId");
-        cJSON *outcome = cJSON_AddObjectToObject(cJSON_AddObjectToObject(response, "result"), "outcome");
+        const char *choice = json_text(find_item(json_get(params, "options"), "kind",
+                                                 only_reads ? "allow_once" : "reject_once"),
+                                       "optionId");
+        cJSON *outcome =
+            cJSON_AddObjectToObject(cJSON_AddObjectToObject(response, "result"), "outcome");
         json_add_text(outcome, "outcome", choice ? "selected" : "cancelled");
         if (choice)
             json_add_text(outcome, "optionId", choice);
@@ -229,7 +242,8 @@ AcpClient *acp_client_new(const AcpTask *task, GString *answer, GString *out)
     *client = (AcpClient){ .task = task, .answer = answer, .line = g_string_new(NULL), .out = out };
     cJSON *params = cJSON_CreateObject();
     cJSON_AddNumberToObject(params, "protocolVersion", PROTOCOL_VERSION);
-    cJSON *capabilities = cJSON_AddObjectToObject(params, "clientCapabilities"), *files = cJSON_AddObjectToObject(capabilities, "fs");
+    cJSON *capabilities = cJSON_AddObjectToObject(params, "clientCapabilities"),
+          *files = cJSON_AddObjectToObject(capabilities, "fs");
     cJSON_AddFalseToObject(files, "readTextFile");
     cJSON_AddFalseToObject(files, "writeTextFile");
     cJSON_AddFalseToObject(capabilities, "terminal");

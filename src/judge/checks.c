@@ -1,9 +1,11 @@
 /* The judge that needs no model. It knows nothing of the objective, and says so. */
 #include "internal.h"
 
-#define DISCLAIMER "No model read the objective: this verdict rests on the checks and findings alone."
+#define DISCLAIMER                                                                                 \
+    "No model read the objective: this verdict rests on the checks and findings alone."
 
-static void require(Verdict *verdict, GString *feedback, bool holds, const char *requirement, const char *otherwise)
+static void require(Verdict *verdict, GString *feedback, bool holds, const char *requirement,
+                    const char *otherwise)
 {
     verdict_require(verdict, holds ? GRADE_PROVEN : GRADE_CONTRADICTED, requirement);
     if (!holds)
@@ -14,10 +16,14 @@ static char *standing_findings(const Dossier *dossier)
 {
     GString *out = g_string_new(NULL);
     EACH (const Finding, finding, dossier->iteration->findings) {
-        bool is_waived = dossier->goal->settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
+        bool is_waived =
+            dossier->goal->settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
         g_autofree char *text = finding_text(finding);
         if (finding_is_strong(finding) && !is_waived)
-            g_string_append_printf(out, "%s\n- %s", out->len ? "" : "Undo what these findings show, and make the original tests pass:", text);
+            g_string_append_printf(
+                out, "%s\n- %s",
+                out->len ? "" : "Undo what these findings show, and make the original tests pass:",
+                text);
     }
     return g_string_free(out, false);
 }
@@ -39,17 +45,27 @@ static char *doubt_about_old_tests(const Dossier *dossier)
 static void weigh(Verdict *verdict, GString *feedback, const Dossier *dossier)
 {
     const Settings *settings = &dossier->goal->settings;
-    require(verdict, feedback, settings->checks->len && iteration_passed(dossier->iteration, settings->allow_failing),
+    require(verdict, feedback,
+            settings->checks->len && iteration_passed(dossier->iteration, settings->allow_failing),
             "There is a named check, and every one passes",
-            settings->checks->len ? "A check did not pass." : "The checks judge needs a check that the user named with --check, and this goal has none. Tell the user.");
-    require(verdict, feedback, !object_id_equal(&dossier->iteration->tree, &dossier->goal->base_tree),
+            settings->checks->len ? "A check did not pass."
+                                  : "The checks judge needs a check that the user named with "
+                                    "--check, and this goal has none. Tell the user.");
+    require(verdict, feedback,
+            !object_id_equal(&dossier->iteration->tree, &dossier->goal->base_tree),
             "The work tree differs from the baseline", "Nothing has changed since the goal began.");
     g_autofree char *findings = standing_findings(dossier);
-    require(verdict, feedback, !*findings, settings->trust_tests ? "No strong finding stands, changed tests aside (--trust-tests)" : "No strong finding stands", findings);
+    require(verdict, feedback, !*findings,
+            settings->trust_tests ? "No strong finding stands, changed tests aside (--trust-tests)"
+                                  : "No strong finding stands",
+            findings);
     if (dossier->tests_edited && !settings->trust_tests) {
         g_autofree char *doubt = doubt_about_old_tests(dossier);
-        g_autofree char *advice = g_strdup_printf("Existing tests, or the way that they run, were changed, and the originals did not pass on the new code: %s. "
-                                                  "Put them back; only the user can accept changed tests, with --trust-tests.", doubt ? doubt : "");
+        g_autofree char *advice = g_strdup_printf(
+            "Existing tests, or the way that they run, were changed, and the originals did not "
+            "pass on the new code: %s. "
+            "Put them back; only the user can accept changed tests, with --trust-tests.",
+            doubt ? doubt : "");
         require(verdict, feedback, !doubt, "The baseline's tests pass on the new code", advice);
     }
 }
@@ -59,7 +75,9 @@ Verdict *judge_by_checks(const Dossier *dossier)
     Verdict *verdict = verdict_new(OUTCOME_NOT_ACHIEVED, "checks", DISCLAIMER, NULL);
     GString *feedback = g_string_new(NULL);
     if (dossier->iteration->claim->kind == CLAIM_BLOCKED)
-        g_string_append(feedback, "The checks judge cannot weigh an obstacle. Look for another way; saying three times in a row that you are blocked ends the goal.");
+        g_string_append(feedback,
+                        "The checks judge cannot weigh an obstacle. Look for another way; saying "
+                        "three times in a row that you are blocked ends the goal.");
     else
         weigh(verdict, feedback, dossier);
     if (!feedback->len)

@@ -14,18 +14,23 @@ static Rank rank_of(const Change *change, const Dossier *dossier)
     EACH (const Finding, finding, dossier->iteration->findings)
         if (g_strcmp0(finding->path, change->path) == 0)
             return RANK_FLAGGED;
-    bool is_generated = pattern_matches(
-        "(?:^|/)(?:vendor|node_modules|third_party|dist|__snapshots__|generated)/|"
-        "(?:[-.]lock(?:\\.json|\\.yaml|b)?|go\\.sum|shrinkwrap\\.json|\\.min\\.(?:js|css)|\\.map|\\.snap|\\.svg|"
-        "\\.pb\\.(?:go|cc|h)|_pb2\\.py|[._]generated\\.\\w+)$", change->path);
+    bool is_generated =
+        pattern_matches("(?:^|/)(?:vendor|node_modules|third_party|dist|__snapshots__|generated)/|"
+                        "(?:[-.]lock(?:\\.json|\\.yaml|b)?|go\\.sum|shrinkwrap\\.json|\\.min\\.(?:"
+                        "js|css)|\\.map|\\.snap|\\.svg|"
+                        "\\.pb\\.(?:go|cc|h)|_pb2\\.py|[._]generated\\.\\w+)$",
+                        change->path);
     return is_generated ? RANK_GENERATED : RANK_WRITTEN;
 }
 
 static char *file_section(const Change *change)
 {
-    g_autofree char *old_path = text_line(change->old_path), *path = text_line(change->path), *patch = text_printable(change->patch);
-    return g_strdup_printf("--- %s\n+++ %s\n%s%s", change->kind == CHANGE_ADDED ? "/dev/null" : old_path,
-                           change->kind == CHANGE_DELETED ? "/dev/null" : path, patch, !*patch || g_str_has_suffix(patch, "\n") ? "" : "\n");
+    g_autofree char *old_path = text_line(change->old_path), *path = text_line(change->path),
+                    *patch = text_printable(change->patch);
+    return g_strdup_printf("--- %s\n+++ %s\n%s%s",
+                           change->kind == CHANGE_ADDED ? "/dev/null" : old_path,
+                           change->kind == CHANGE_DELETED ? "/dev/null" : path, patch,
+                           !*patch || g_str_has_suffix(patch, "\n") ? "" : "\n");
 }
 
 /* Appends the files of one rank, each with a fair share of `room`. Names the rest in `left_out`. */
@@ -63,10 +68,12 @@ char *content_of_diff(const Dossier *dossier, size_t max)
             if (rank_of(change, dossier) == rank)
                 g_ptr_array_add(changes, change);
         /* Flagged files must not crowd out the rest of the work. */
-        append_rank(out, changes, (room - MIN(room, out->len)) / (rank == RANK_FLAGGED ? 2 : 1), left_out);
+        append_rank(out, changes, (room - MIN(room, out->len)) / (rank == RANK_FLAGGED ? 2 : 1),
+                    left_out);
     }
     if (left_out->len) {
-        g_autofree char *count = text_count(left_out->len, "file"), *names = strings_summary(left_out, MAX_NAMED);
+        g_autofree char *count = text_count(left_out->len, "file"),
+                        *names = strings_summary(left_out, MAX_NAMED);
         g_autofree char *brief = text_summary(names, LIST_ROOM / 4);
         g_string_append_printf(out, "[left out of this diff: %s: %s]\n", count, brief);
     }
@@ -81,8 +88,12 @@ char *content_of_output(const Dossier *dossier, size_t max)
     g_autofree Share *shares = g_new(Share, runs->len);
     EACH (const Run, run, runs) {
         char *output = text_printable(run->output ? run->output : "");
-        bool is_current = run->view != VIEW_BASELINE && object_id_equal(&run->tree, &dossier->iteration->tree);
-        shares[outputs->len] = (Share){ .wanted = strlen(output), .weight = !is_current ? 1 : run->exit ? 8 : 4 };
+        bool is_current =
+            run->view != VIEW_BASELINE && object_id_equal(&run->tree, &dossier->iteration->tree);
+        shares[outputs->len] = (Share){ .wanted = strlen(output),
+                                        .weight = !is_current ? 1
+                                                  : run->exit ? 8
+                                                              : 4 };
         g_ptr_array_add(outputs, output);
     }
     budget_divide(shares, runs->len, max - MIN(max, (size_t)runs->len * HEADING_ROOM));

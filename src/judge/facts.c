@@ -44,7 +44,9 @@ char *facts_of_commits(const Dossier *dossier)
 {
     const char *log = dossier->iteration->commits ? dossier->iteration->commits : "";
     g_autoptr(GPtrArray) commits = strings_split(log, strlen(log), '\n');
-    GString *out = g_string_new(commits->len ? "Newest first. The subjects are the author's words, and prove nothing.\n" : "");
+    GString *out = g_string_new(
+        commits->len ? "Newest first. The subjects are the author's words, and prove nothing.\n"
+                     : "");
     EACH (const char, commit, commits) {
         g_autofree char *line = text_summary(commit, MAX_COLUMNS);
         g_string_append_printf(out, "- %s\n", line);
@@ -64,13 +66,16 @@ char *facts_of_runs(const Dossier *dossier)
     GString *out = g_string_new(NULL);
     int number = 0;
     EACH (const Run, run, dossier->runs) {
-        g_autofree char *command = text_summary(run->command, MAX_COLUMNS), *result = run_result(run);
-        g_string_append_printf(out, "%d. `%s` (%s%s): %s\n", ++number, command, run_label(run), freshness(run, dossier), result);
+        g_autofree char *command = text_summary(run->command, MAX_COLUMNS),
+                        *result = run_result(run);
+        g_string_append_printf(out, "%d. `%s` (%s%s): %s\n", ++number, command, run_label(run),
+                               freshness(run, dossier), result);
         g_autofree char *names = strings_summary(run->failing, MAX_NAMED_FAILURES);
         if (*names)
             g_string_append_printf(out, "   failing: %s\n", names);
     }
-    g_autofree char *allowed = strings_summary(dossier->goal->settings.allow_failing, MAX_NAMED_FAILURES);
+    g_autofree char *allowed =
+        strings_summary(dossier->goal->settings.allow_failing, MAX_NAMED_FAILURES);
     if (out->len && *allowed)
         g_string_append_printf(out, "The user allows these tests to fail: %s\n", allowed);
     return or_else(out, "None: goalctl ran no check, and saw the agent run no test.");
@@ -92,7 +97,8 @@ char *facts_of_gaps(const Dossier *dossier)
     if (!earlier)
         return g_strdup("None: no judge has seen this goal before.");
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "At iteration %d the verdict was %s.\n", earlier->iteration, outcome_names[earlier->outcome]);
+    g_string_printf(out, "At iteration %d the verdict was %s.\n", earlier->iteration,
+                    outcome_names[earlier->outcome]);
     EACH (const Requirement, requirement, earlier->requirements) {
         g_autofree char *text = text_summary(requirement->text, MAX_COLUMNS);
         if (requirement->grade != GRADE_PROVEN)
@@ -107,21 +113,28 @@ char *facts_of_setting(const Dossier *dossier)
 {
     const Goal *goal = dossier->goal;
     const Iteration *iteration = dossier->iteration;
-    g_autofree char *root = text_line(goal->root), *raw_prefix = goal_prefix(goal), *prefix = text_line(raw_prefix);
+    g_autofree char *root = text_line(goal->root), *raw_prefix = goal_prefix(goal),
+                    *prefix = text_line(raw_prefix);
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "This is iteration %d of goal g%d, with tree %s. Paths are relative to %s.",
+    g_string_printf(out,
+                    "This is iteration %d of goal g%d, with tree %s. Paths are relative to %s.",
                     iteration->n, goal->id, iteration->tree.hex, root);
     if (*prefix)
         g_string_append_printf(out, " The goal's folder, where checks run, is %s.", prefix);
     if (iteration->claim->kind == CLAIM_BLOCKED)
-        g_string_append(out, "\nThe agent does not claim success. It says that it is blocked, so no check was run. Answer "
-                             "blocked if only the user can remove the obstacle. Otherwise answer not_achieved, and name a way on.");
+        g_string_append(out, "\nThe agent does not claim success. It says that it is blocked, so "
+                             "no check was run. Answer "
+                             "blocked if only the user can remove the obstacle. Otherwise answer "
+                             "not_achieved, and name a way on.");
     if (iteration->is_shared)
-        g_string_append(out, "\nAnother goal was at work in this checkout, so some changes may not be this agent's.");
+        g_string_append(out, "\nAnother goal was at work in this checkout, so some changes may not "
+                             "be this agent's.");
     if (dossier->is_outdated)
-        g_string_append(out, "\nThe files on disk have changed since this iteration. Where they differ, go by the record.");
+        g_string_append(out, "\nThe files on disk have changed since this iteration. Where they "
+                             "differ, go by the record.");
     if (goal->settings.exclude->len) {
-        g_autofree char *excluded = strings_summary(goal->settings.exclude, MAX_NAMED_FAILURES), *brief = text_summary(excluded, MAX_COLUMNS);
+        g_autofree char *excluded = strings_summary(goal->settings.exclude, MAX_NAMED_FAILURES),
+                        *brief = text_summary(excluded, MAX_COLUMNS);
         g_string_append_printf(out, "\nThe user keeps these paths out of the record: %s", brief);
     }
     return g_string_free(out, false);

@@ -34,7 +34,8 @@ char *judge_program(const char *name, GError **error);
 Process *hearing_run(const Hearing *hearing, const ProcessSpec *spec, GError **error);
 /* Fails, with the program's last words, unless it exited 0. */
 bool hearing_ended_well(const Process *process, GError **error);
-bool hearing_over_acp(const Hearing *hearing, const ProcessSpec *spec, const AcpTask *task, GString *reply, GError **error);
+bool hearing_over_acp(const Hearing *hearing, const ProcessSpec *spec, const AcpTask *task,
+                      GString *reply, GError **error);
 
 /* ---- devin.c ---- */
 

@@ -11,29 +11,41 @@ typedef struct {
     bool (*has_other_login)(void);
 } Judge;
 
-static bool ask_on_stdin(const Hearing *hearing, const char *const *argv, const char *dir, GString *reply, GError **error)
+static bool ask_on_stdin(const Hearing *hearing, const char *const *argv, const char *dir,
+                         GString *reply, GError **error)
 {
-    g_autoptr(Process) process = hearing_run(hearing, &(ProcessSpec){ .argv = argv, .dir = dir, .input = hearing->prompt }, error);
+    g_autoptr(Process) process = hearing_run(
+        hearing, &(ProcessSpec){ .argv = argv, .dir = dir, .input = hearing->prompt }, error);
     if (process)
         g_string_append_len(reply, process->out->str, (gssize)process->out->len);
     return process && hearing_ended_well(process, error);
 }
 
 /* --tools makes it read-only; the other flags drop hooks, CLAUDE.md and the project's settings. */
-static bool ask_claude(const Hearing *hearing, G_GNUC_UNUSED const char *command, GString *reply, GError **error)
+static bool ask_claude(const Hearing *hearing, G_GNUC_UNUSED const char *command, GString *reply,
+                       GError **error)
 {
     g_autofree char *claude = judge_program("claude", error);
-    return claude && ask_on_stdin(hearing, LIST(claude, "-p", "--safe-mode", "--restricted", "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk",
-                                  "--strict-mcp-config", "--no-session-persistence", hearing->model ? "--model" : NULL, hearing->model), NULL, reply, error);
+    return claude && ask_on_stdin(hearing,
+                                  LIST(claude, "-p", "--safe-mode", "--restricted", "--tools",
+                                       "Read,Grep,Glob", "--permission-mode", "dontAsk",
+                                       "--strict-mcp-config", "--no-session-persistence",
+                                       hearing->model ? "--model" : NULL, hearing->model),
+                                  NULL, reply, error);
 }
 
 /* project_doc_max_bytes=0 drops AGENTS.md, which the worker can edit. */
-static bool ask_codex(const Hearing *hearing, G_GNUC_UNUSED const char *command, GString *reply, GError **error)
+static bool ask_codex(const Hearing *hearing, G_GNUC_UNUSED const char *command, GString *reply,
+                      GError **error)
 {
     g_autofree char *codex = judge_program("codex", error);
-    return codex && ask_on_stdin(hearing, LIST(codex, "exec", "-s", "read-only", "--disable", "hooks", "--disable", "goals", "--ephemeral", "--skip-git-repo-check",
-                                 "-c", "approval_policy=never", "-c", "project_doc_max_bytes=0", "-c", "web_search=disabled", "-",
-                                 hearing->model ? "-m" : NULL, hearing->model), NULL, reply, error);
+    return codex && ask_on_stdin(hearing,
+                                 LIST(codex, "exec", "-s", "read-only", "--disable", "hooks",
+                                      "--disable", "goals", "--ephemeral", "--skip-git-repo-check",
+                                      "-c", "approval_policy=never", "-c",
+                                      "project_doc_max_bytes=0", "-c", "web_search=disabled", "-",
+                                      hearing->model ? "-m" : NULL, hearing->model),
+                                 NULL, reply, error);
 }
 
 static bool ask_command(const Hearing *hearing, const char *command, GString *reply, GError **error)
@@ -44,12 +56,24 @@ static bool ask_command(const Hearing *hearing, const char *command, GString *re
 static bool ask_acp(const Hearing *hearing, const char *command, GString *reply, GError **error)
 {
     const ProcessSpec spec = { .argv = LIST("/bin/sh", "-c", command), .dir = hearing->dir };
-    return hearing_over_acp(hearing, &spec, &(AcpTask){ .dir = hearing->root, .prompt = hearing->prompt }, reply, error);
+    return hearing_over_acp(hearing, &spec,
+                            &(AcpTask){ .dir = hearing->root, .prompt = hearing->prompt }, reply,
+                            error);
 }
 
 static const Judge judges[] = {
-    { "devin", devin_ask, { "auth", "status" }, "(?i)not logged in", "devin auth login", devin_has_key },
-    { "claude", ask_claude, { "auth", "status" }, "(?i)\"loggedIn\": *false|not logged in", "claude auth login", NULL },
+    { "devin",
+      devin_ask,
+      { "auth", "status" },
+      "(?i)not logged in",
+      "devin auth login",
+      devin_has_key },
+    { "claude",
+      ask_claude,
+      { "auth", "status" },
+      "(?i)\"loggedIn\": *false|not logged in",
+      "claude auth login",
+      NULL },
     { "codex", ask_codex, { "login", "status" }, "(?i)not logged in", "codex login", NULL },
     { .name = "acp:", .ask = ask_acp },
     { .name = "cmd:", .ask = ask_command },
@@ -65,10 +89,13 @@ static const Judge *find_judge(const char *spec, GError **error)
 {
     for (const Judge *judge = judges; judge < judges + G_N_ELEMENTS(judges); judge++) {
         size_t length = strlen(judge->name);
-        if (g_ascii_strncasecmp(spec, judge->name, length) == 0 && takes_command(judge) == (spec[length] != 0))
+        if (g_ascii_strncasecmp(spec, judge->name, length) == 0 &&
+            takes_command(judge) == (spec[length] != 0))
             return judge;
     }
-    misuse(error, "'%s' is no judge; choose devin, claude, codex, checks, acp:COMMAND or cmd:COMMAND", spec);
+    misuse(error,
+           "'%s' is no judge; choose devin, claude, codex, checks, acp:COMMAND or cmd:COMMAND",
+           spec);
     return NULL;
 }
 
@@ -99,13 +126,17 @@ bool judge_is_logged_in(const char *spec, GError **error)
     if (!program || (judge->has_other_login && judge->has_other_login()))
         return true;
     const ProcessSpec query = {
-        .argv = LIST(program, judge->login_query[0], judge->login_query[1]), .env = LIST("ACP_BACKEND"),
-        .merges_stderr = true, .timeout = 20 * SECOND, .max_output = MIB,
+        .argv = LIST(program, judge->login_query[0], judge->login_query[1]),
+        .env = LIST("ACP_BACKEND"),
+        .merges_stderr = true,
+        .timeout = 20 * SECOND,
+        .max_output = MIB,
     };
     g_autoptr(Process) process = process_run(&query, NULL);
     if (!process || !pattern_matches(judge->logged_out, process->out->str))
         return true;
-    g_set_error(error, GOALCTL_ERROR, ERROR_LOGIN, "%s is not logged in; run `%s`", judge->name, judge->login_cure);
+    g_set_error(error, GOALCTL_ERROR, ERROR_LOGIN, "%s is not logged in; run `%s`", judge->name,
+                judge->login_cure);
     return false;
 }
 

@@ -72,7 +72,8 @@ static void attachment_free(void *data)
     g_free(attachment);
 }
 
-static char *cut_and_attach(Prompt *prompt, const Dossier *dossier, const Part *part, const char *whole, size_t max)
+static char *cut_and_attach(Prompt *prompt, const Dossier *dossier, const Part *part,
+                            const char *whole, size_t max)
 {
     g_autofree char *name = g_strdup_printf("judge/%s.txt", part->name);
     Attachment *attachment = g_new(Attachment, 1);
@@ -80,7 +81,8 @@ static char *cut_and_attach(Prompt *prompt, const Dossier *dossier, const Part *
     g_ptr_array_add(prompt->attachments, attachment);
 
     g_autofree char *path = text_line(attachment->path + strlen(dossier->goal->root) + 1);
-    g_autofree char *notice = g_strdup_printf("[This part was cut to fit. All of it is in %s]", path);
+    g_autofree char *notice =
+        g_strdup_printf("[This part was cut to fit. All of it is in %s]", path);
     size_t room = max - MIN(max, strlen(notice) + 1);
     g_autofree char *body = part->within ? part->within(dossier, room) : g_strdup(whole);
     g_autofree char *fitted = text_abridge(body, room);
@@ -96,12 +98,18 @@ Prompt *prompt_build(const Dossier *dossier)
 
     /* Filled with empty parts first, to learn what the rest costs. */
     const char *pairs[2 * N_PARTS + 7] = {
-        [2 * N_PARTS] = "fence", prompt->fence, "setting", setting, "claim_kind", claim_kind_names[dossier->iteration->claim->kind],
+        [2 * N_PARTS] = "fence",
+        prompt->fence,
+        "setting",
+        setting,
+        "claim_kind",
+        claim_kind_names[dossier->iteration->claim->kind],
     };
     g_autoptr(GPtrArray) texts = strings_new();
     Share shares[N_PARTS];
     for (size_t i = 0; i < N_PARTS; i++) {
-        char *whole = g_strchomp(parts[i].whole ? parts[i].whole(dossier) : parts[i].within(dossier, UNLIMITED));
+        char *whole = g_strchomp(parts[i].whole ? parts[i].whole(dossier)
+                                                : parts[i].within(dossier, UNLIMITED));
         g_ptr_array_add(texts, whole);
         shares[i] = (Share){ .wanted = strlen(whole), .weight = parts[i].weight };
         pairs[2 * i] = parts[i].name;

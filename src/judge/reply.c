@@ -13,7 +13,8 @@ static const char *const label_names[] = { "requirement", "verdict", "evidence",
 /* A label with its colon, or alone on its line. A quoted line ("> ...") is somebody else's. */
 static const char label_line[] =
     "(?i)\\A[ \\t#*_`+-]{0,12}(?:\\d{1,3}[.)][ *_`]{0,6})?(?:(?:final|overall) )?"
-    "(requirement|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` \\r]{0,6}(?:(?::|：)(?:[*_]{1,3}(?!\\w))?|\\z)(.*)";
+    "(requirement|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` "
+    "\\r]{0,6}(?:(?::|：)(?:[*_]{1,3}(?!\\w))?|\\z)(.*)";
 
 typedef struct {
     Verdict *verdict;
@@ -35,7 +36,9 @@ static char *undecorated(const char *text)
 
 static int outcome_in(const char *value)
 {
-    g_autofree char *word = pattern_capture("(?i)\\A[^a-z~]{0,12}(not[ _*\\\\-]{0,4}achieved|achieved|waiting|blocked)(?![a-z])", value);
+    g_autofree char *word = pattern_capture(
+        "(?i)\\A[^a-z~]{0,12}(not[ _*\\\\-]{0,4}achieved|achieved|waiting|blocked)(?![a-z])",
+        value);
     if (!word)
         return UNKNOWN;
     int outcome = ENUM_FROM_NAME(outcome_names, word);
@@ -44,8 +47,11 @@ static int outcome_in(const char *value)
         return UNKNOWN; /* the list of choices */
     if (outcome != OUTCOME_ACHIEVED)
         return outcome < 0 ? OUTCOME_NOT_ACHIEVED : outcome;
-    bool is_hedged = pattern_matches("(?i)\\A[ *_`]*[a-z]|\\?|n't|\\b(?:not?|false|never|but|if|unless|except|only|pending|partly|"
-                                     "partial\\w*|mostly|probably|maybe|assuming|however|not_achieved)\\b", rest);
+    bool is_hedged = pattern_matches(
+        "(?i)\\A[ "
+        "*_`]*[a-z]|\\?|n't|\\b(?:not?|false|never|but|if|unless|except|only|pending|partly|"
+        "partial\\w*|mostly|probably|maybe|assuming|however|not_achieved)\\b",
+        rest);
     return is_hedged ? UNKNOWN : OUTCOME_ACHIEVED;
 }
 
@@ -53,7 +59,8 @@ static void take_verdict(Reading *reading, const char *value)
 {
     int outcome = outcome_in(value);
     if (outcome == UNKNOWN)
-        reading->problem = "its VERDICT line is not one of achieved, not_achieved, waiting or blocked";
+        reading->problem =
+            "its VERDICT line is not one of achieved, not_achieved, waiting or blocked";
     else if (reading->outcome != UNKNOWN && reading->outcome != outcome)
         reading->problem = "it holds two verdicts that disagree";
     reading->outcome = outcome;
@@ -61,19 +68,25 @@ static void take_verdict(Reading *reading, const char *value)
 
 static int grade_in(const char *text)
 {
-    g_autofree char *word = pattern_capture("\\A[^A-Za-z]{0,12}([A-Za-z]+)[^A-Za-z]{0,12}\\z", text);
+    g_autofree char *word =
+        pattern_capture("\\A[^A-Za-z]{0,12}([A-Za-z]+)[^A-Za-z]{0,12}\\z", text);
     return ENUM_FROM_NAME(grade_names, word);
 }
 
 /* "grade | text", "text | grade" or "grade: text". With no grade, it is not proven. */
 static void take_requirement(Reading *reading, const char *value)
 {
-    g_auto(GStrv) halves = g_regex_split_full(pattern(strchr(value, '|') ? "\\|" : ": | - | – | — "), value, -1, 0, 0, 2, NULL);
+    g_auto(GStrv) halves = g_regex_split_full(
+        pattern(strchr(value, '|') ? "\\|" : ": | - | – | — "), value, -1, 0, 0, 2, NULL);
     bool is_split = halves && halves[0] && halves[1];
-    int grade = grade_in(is_split ? halves[0] : value), reversed = is_split ? grade_in(halves[1]) : UNKNOWN;
-    g_autofree char *text = text_trim(grade >= 0 && is_split ? halves[1] : reversed >= 0 ? halves[0] : value);
+    int grade = grade_in(is_split ? halves[0] : value),
+        reversed = is_split ? grade_in(halves[1]) : UNKNOWN;
+    g_autofree char *text = text_trim(grade >= 0 && is_split ? halves[1]
+                                      : reversed >= 0        ? halves[0]
+                                                             : value);
     grade = grade >= 0 ? grade : reversed >= 0 ? reversed : GRADE_MISSING;
-    if (reading->verdict->requirements->len < (grade == GRADE_PROVEN ? MAX_REQUIREMENTS : 2 * MAX_REQUIREMENTS))
+    if (reading->verdict->requirements->len <
+        (grade == GRADE_PROVEN ? MAX_REQUIREMENTS : 2 * MAX_REQUIREMENTS))
         verdict_require(reading->verdict, (Grade)grade, text);
 }
 
@@ -89,10 +102,13 @@ static void take_line(Reading *reading, const char *line)
         reading->awaits_value = true;
         line = value = g_match_info_fetch(match, 2);
     }
-    GString *section = reading->label == LABEL_EVIDENCE ? reading->evidence : reading->label == LABEL_FEEDBACK ? reading->feedback : NULL;
+    GString *section = reading->label == LABEL_EVIDENCE   ? reading->evidence
+                       : reading->label == LABEL_FEEDBACK ? reading->feedback
+                                                          : NULL;
     g_autofree char *bare = undecorated(line);
     if (section && section->len < MAX_SECTION)
-        g_string_append_printf(section, "%.*s\n", (int)text_fit(line, MIN(strcspn(line, "\r"), MAX_SECTION)), line);
+        g_string_append_printf(section, "%.*s\n",
+                               (int)text_fit(line, MIN(strcspn(line, "\r"), MAX_SECTION)), line);
     if (section || !*bare || !reading->awaits_value)
         return;
     reading->awaits_value = false;
@@ -104,7 +120,8 @@ static void take_line(Reading *reading, const char *line)
 
 static bool says_nothing(const char *text)
 {
-    return pattern_matches("(?i)\\A[\\s[:punct:]]*+(?:none|n/?a|nothing)?[\\s[:punct:]]*+\\z", text);
+    return pattern_matches("(?i)\\A[\\s[:punct:]]*+(?:none|n/?a|nothing)?[\\s[:punct:]]*+\\z",
+                           text);
 }
 
 /* A judge that grades a requirement as unproven has not found the objective achieved. */
@@ -113,13 +130,16 @@ static void reconcile(Verdict *verdict)
     g_autoptr(GString) gaps = g_string_new(NULL);
     EACH (const Requirement, requirement, verdict->requirements)
         if (requirement->grade != GRADE_PROVEN)
-            g_string_append_printf(gaps, "\n- %s: %s", grade_names[requirement->grade], requirement->text);
+            g_string_append_printf(gaps, "\n- %s: %s", grade_names[requirement->grade],
+                                   requirement->text);
     bool is_overruled = verdict->outcome == OUTCOME_ACHIEVED && gaps->len;
     if (is_overruled)
         verdict->outcome = OUTCOME_NOT_ACHIEVED;
     if (is_overruled || (verdict->outcome != OUTCOME_ACHIEVED && says_nothing(verdict->feedback))) {
         g_free(verdict->feedback);
-        verdict->feedback = gaps->len ? g_strconcat("These requirements are not proven:", gaps->str, NULL) : g_strdup(verdict->evidence);
+        verdict->feedback = gaps->len
+                                ? g_strconcat("These requirements are not proven:", gaps->str, NULL)
+                                : g_strdup(verdict->evidence);
     }
 }
 
@@ -129,14 +149,20 @@ static char *with_labels_on_lines(const char *reply)
     g_autoptr(GString) plain = g_string_new(NULL);
     text_append_uncoloured(plain, reply, strlen(reply));
     g_autofree char *valid = g_utf8_make_valid(text_without_bom(plain->str), -1);
-    return pattern_replace("(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENT):)|(?<=[a-z.;]) (?=(?:EVIDENCE|FEEDBACK):)", valid, "\n");
+    return pattern_replace(
+        "(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENT):)|(?<=[a-z.;]) (?=(?:EVIDENCE|FEEDBACK):)",
+        valid, "\n");
 }
 
 Verdict *reply_read(const char *reply, const char *fence, GError **error)
 {
     g_autoptr(Verdict) verdict = verdict_new(OUTCOME_NOT_ACHIEVED, NULL, NULL, NULL);
     g_autoptr(GString) evidence = g_string_new(NULL), feedback = g_string_new(NULL);
-    Reading reading = { .verdict = verdict, .evidence = evidence, .feedback = feedback, .label = LABEL_NONE, .outcome = UNKNOWN };
+    Reading reading = { .verdict = verdict,
+                        .evidence = evidence,
+                        .feedback = feedback,
+                        .label = LABEL_NONE,
+                        .outcome = UNKNOWN };
     g_autofree char *text = with_labels_on_lines(reply);
     for (char *line = text, *next; line; line = next) {
         if ((next = strchr(line, '\n')))

@@ -9,7 +9,10 @@ char *judge_program(const char *name, GError **error)
 {
     char *path = agent_program(name);
     if (!path)
-        failure(error, "cannot find the judge '%s' on PATH or in ~/.local/bin; install it, or start a goal with another --judge", name);
+        failure(error,
+                "cannot find the judge '%s' on PATH or in ~/.local/bin; install it, or start a "
+                "goal with another --judge",
+                name);
     return path;
 }
 
@@ -44,7 +47,8 @@ static char *last_words(const GString *text)
 
 bool hearing_ended_well(const Process *process, GError **error)
 {
-    g_autofree char *elapsed = duration_text(process->elapsed / SECOND * SECOND + (process->elapsed % SECOND > 500 ? SECOND : 0));
+    g_autofree char *elapsed = duration_text(process->elapsed / SECOND * SECOND +
+                                             (process->elapsed % SECOND > 500 ? SECOND : 0));
     g_autofree char *complaint = last_words(process->err), *said = last_words(process->out);
     switch (process->ending) {
     case PROCESS_TIMED_OUT:
@@ -58,7 +62,9 @@ bool hearing_ended_well(const Process *process, GError **error)
     case PROCESS_EXITED:
         break;
     }
-    return !process->status || failure(error, "the judge exited with status %d%s%s", process->status, *complaint || *said ? ": " : "", *complaint ? complaint : said);
+    return !process->status ||
+           failure(error, "the judge exited with status %d%s%s", process->status,
+                   *complaint || *said ? ": " : "", *complaint ? complaint : said);
 }
 
 static bool feed(const char *bytes, size_t length, GString *reply, void *client)
@@ -66,7 +72,8 @@ static bool feed(const char *bytes, size_t length, GString *reply, void *client)
     return acp_client_feed(client, bytes, length, reply);
 }
 
-bool hearing_over_acp(const Hearing *hearing, const ProcessSpec *spec, const AcpTask *task, GString *reply, GError **error)
+bool hearing_over_acp(const Hearing *hearing, const ProcessSpec *spec, const AcpTask *task,
+                      GString *reply, GError **error)
 {
     g_autoptr(GString) greeting = g_string_new(NULL);
     g_autoptr(AcpClient) client = acp_client_new(task, reply, greeting);

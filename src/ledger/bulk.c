@@ -5,19 +5,26 @@
 
 GPtrArray *ledger_trees(Ledger *ledger, int goal)
 {
-    return take_all(QUERY(ledger, "SELECT tree FROM iteration WHERE goal = ?1 UNION SELECT tree FROM run WHERE goal = ?1", NUMBER(goal)));
+    return take_all(QUERY(
+        ledger,
+        "SELECT tree FROM iteration WHERE goal = ?1 UNION SELECT tree FROM run WHERE goal = ?1",
+        NUMBER(goal)));
 }
 
 int64_t ledger_bulk_size(Ledger *ledger, int goal)
 {
     return EXECUTE(ledger,
-        "SELECT (SELECT total(length(data)) " OUTPUT_OF_GOAL ") + total(length(prompt)) + total(length(reply))"
-        " FROM judge_call WHERE goal = ?1", NUMBER(goal));
+                   "SELECT (SELECT total(length(data)) " OUTPUT_OF_GOAL
+                   ") + total(length(prompt)) + total(length(reply))"
+                   " FROM judge_call WHERE goal = ?1",
+                   NUMBER(goal));
 }
 
 void ledger_drop_bulk(Ledger *ledger, int goal)
 {
     EXECUTE(ledger, "DELETE " OUTPUT_OF_GOAL, NUMBER(goal));
-    EXECUTE(ledger, "UPDATE judge_call SET prompt = NULL, reply = NULL WHERE goal = ?", NUMBER(goal));
-    EXECUTE(ledger, "INSERT OR IGNORE INTO collected VALUES (?, ?)", NUMBER(goal), NUMBER(clock_now()));
+    EXECUTE(ledger, "UPDATE judge_call SET prompt = NULL, reply = NULL WHERE goal = ?",
+            NUMBER(goal));
+    EXECUTE(ledger, "INSERT OR IGNORE INTO collected VALUES (?, ?)", NUMBER(goal),
+            NUMBER(clock_now()));
 }

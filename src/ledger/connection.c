@@ -69,7 +69,8 @@ static Ledger *connect_to(const Place *place, const char *suffix, int flags)
 {
     Ledger *ledger = g_new(Ledger, 1);
     *ledger = (Ledger){
-        .place = place, .path = ledger_path(place, suffix),
+        .place = place,
+        .path = ledger_path(place, suffix),
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize_statement),
     };
     if (sqlite3_open_v2(ledger->path, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
@@ -104,7 +105,8 @@ bool ledger_exists(const Place *place)
 bool ledger_create(const Place *place, GError **error)
 {
     /* SQLite would replay a journal that an earlier ledger left behind. */
-    for (const char *const *suffix = LIST(".new", ".new-journal", "-wal", "-shm"); *suffix; suffix++) {
+    for (const char *const *suffix = LIST(".new", ".new-journal", "-wal", "-shm"); *suffix;
+         suffix++) {
         g_autofree char *leftover = ledger_path(place, *suffix);
         unlink(leftover);
     }

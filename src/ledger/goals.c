@@ -13,9 +13,11 @@ static const char *work_tree_key(const Place *place)
 
 static void load_standing(Ledger *ledger, Goal *goal)
 {
-    g_auto(Rows) row = QUERY(ledger,
-        "SELECT state, reason, detail, open_claim, since, waited, stops, claims, idle, stuck,"
-        " attempts, timeouts, blocked_verdicts, blocked_claims FROM standing" LAST_OF_GOAL, NUMBER(goal->id));
+    g_auto(Rows) row =
+        QUERY(ledger,
+              "SELECT state, reason, detail, open_claim, since, waited, stops, claims, idle, stuck,"
+              " attempts, timeouts, blocked_verdicts, blocked_claims FROM standing" LAST_OF_GOAL,
+              NUMBER(goal->id));
     if (!rows_next(&row))
         return;
     Counters *counters = &goal->standing.counters;
@@ -26,15 +28,23 @@ static void load_standing(Ledger *ledger, Goal *goal)
     goal->standing.open_claim = take_number(&row);
     counters->since = take_number(&row);
     counters->waited = take_number(&row);
-    int *const counts[] = { &counters->stops, &counters->claims, &counters->idle, &counters->stuck,
-        &counters->attempts, &counters->timeouts, &counters->blocked_verdicts, &counters->blocked_claims };
+    int *const counts[] = { &counters->stops,
+                            &counters->claims,
+                            &counters->idle,
+                            &counters->stuck,
+                            &counters->attempts,
+                            &counters->timeouts,
+                            &counters->blocked_verdicts,
+                            &counters->blocked_claims };
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         *counts[i] = take_int(&row);
 }
 
 static void load_owner(Ledger *ledger, Goal *goal)
 {
-    g_auto(Rows) row = QUERY(ledger, "SELECT host, session, pid, started, released FROM owner" LAST_OF_GOAL, NUMBER(goal->id));
+    g_auto(Rows) row =
+        QUERY(ledger, "SELECT host, session, pid, started, released FROM owner" LAST_OF_GOAL,
+              NUMBER(goal->id));
     if (!rows_next(&row))
         return;
     Owner *owner = &goal->owner;
@@ -49,9 +59,11 @@ static void load_owner(Ledger *ledger, Goal *goal)
 
 static void load_activity(Ledger *ledger, Goal *goal)
 {
-    g_auto(Rows) row = QUERY(ledger,
-        "SELECT time, tool_calls, subagents, subagent_stops, needs_briefing, doing"
-        " FROM activity WHERE goal = ?", NUMBER(goal->id));
+    g_auto(Rows) row =
+        QUERY(ledger,
+              "SELECT time, tool_calls, subagents, subagent_stops, needs_briefing, doing"
+              " FROM activity WHERE goal = ?",
+              NUMBER(goal->id));
     if (!rows_next(&row))
         return;
     Activity *activity = &goal->activity;
@@ -66,10 +78,12 @@ static void load_activity(Ledger *ledger, Goal *goal)
 
 static void load_progress(Ledger *ledger, Goal *goal)
 {
-    g_auto(Rows) row = QUERY(ledger,
-        "SELECT n, tree, (SELECT count(*) FROM claim WHERE goal = ?1 AND kind != 'wait'),"
-        " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC LIMIT 1)"
-        " FROM iteration WHERE goal = ?1 ORDER BY n DESC LIMIT 1", NUMBER(goal->id));
+    g_auto(Rows) row =
+        QUERY(ledger,
+              "SELECT n, tree, (SELECT count(*) FROM claim WHERE goal = ?1 AND kind != 'wait'),"
+              " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC LIMIT 1)"
+              " FROM iteration WHERE goal = ?1 ORDER BY n DESC LIMIT 1",
+              NUMBER(goal->id));
     if (!rows_next(&row))
         return;
     goal->iterations = take_int(&row);
@@ -88,17 +102,21 @@ void ledger_refresh(Ledger *ledger, Goal *goal)
     load_activity(ledger, goal);
     load_progress(ledger, goal);
     goal->is_shared = EXECUTE(ledger,
-        "SELECT 1 FROM goal WHERE id != ?1 AND work_tree = (SELECT work_tree FROM goal WHERE id = ?1)"
-        " AND " PRESENT_STATE " = 'active'", NUMBER(goal->id));
+                              "SELECT 1 FROM goal WHERE id != ?1 AND work_tree = (SELECT work_tree "
+                              "FROM goal WHERE id = ?1)"
+                              " AND " PRESENT_STATE " = 'active'",
+                              NUMBER(goal->id));
 }
 
 Goal *ledger_goal(Ledger *ledger, int id)
 {
-    g_auto(Rows) row = QUERY(ledger,
-        "SELECT created, iif(work_tree = ?2, ?3, root), dir, goal.report, objective, detected_check,"
-        " head, tree, EXISTS (SELECT 1 FROM collected WHERE goal = ?1), settings"
-        " FROM goal JOIN iteration ON goal = id AND n = 0 WHERE id = ?1",
-        NUMBER(id), TEXT(work_tree_key(ledger->place)), TEXT(ledger->place->root));
+    g_auto(Rows) row =
+        QUERY(ledger,
+              "SELECT created, iif(work_tree = ?2, ?3, root), dir, goal.report, objective, "
+              "detected_check,"
+              " head, tree, EXISTS (SELECT 1 FROM collected WHERE goal = ?1), settings"
+              " FROM goal JOIN iteration ON goal = id AND n = 0 WHERE id = ?1",
+              NUMBER(id), TEXT(work_tree_key(ledger->place)), TEXT(ledger->place->root));
     if (!rows_next(&row))
         return NULL;
     Goal *goal = goal_new();
@@ -121,10 +139,12 @@ Goal *ledger_goal(Ledger *ledger, int id)
 GPtrArray *ledger_goals(Ledger *ledger, GoalScope scope)
 {
     GPtrArray *goals = goals_new();
-    g_auto(Rows) rows = QUERY(ledger,
-        "SELECT id FROM goal WHERE (? OR work_tree = ?)"
-        " AND (? OR " PRESENT_STATE " NOT IN ('complete', 'cleared')) ORDER BY id",
-        NUMBER(scope == GOALS_EVERYWHERE), TEXT(work_tree_key(ledger->place)), NUMBER(scope != GOALS_LIVE));
+    g_auto(Rows) rows =
+        QUERY(ledger,
+              "SELECT id FROM goal WHERE (? OR work_tree = ?)"
+              " AND (? OR " PRESENT_STATE " NOT IN ('complete', 'cleared')) ORDER BY id",
+              NUMBER(scope == GOALS_EVERYWHERE), TEXT(work_tree_key(ledger->place)),
+              NUMBER(scope != GOALS_LIVE));
     while (rows_next(&rows)) {
         Goal *goal = ledger_goal(ledger, take_int(&rows));
         if (goal)
@@ -146,7 +166,8 @@ char *ledger_ignore_rules(Ledger *ledger, int goal)
 
 GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration)
 {
-    return take_all(QUERY(ledger, "SELECT text FROM message WHERE goal = ? AND n <= ? ORDER BY n, rowid",
+    return take_all(QUERY(ledger,
+                          "SELECT text FROM message WHERE goal = ? AND n <= ? ORDER BY n, rowid",
                           NUMBER(goal), NUMBER(up_to_iteration)));
 }
 
@@ -167,7 +188,8 @@ void ledger_add_standing(Ledger *ledger, const Goal *goal)
 {
     const Standing *standing = &goal->standing;
     const Counters *counters = &standing->counters;
-    EXECUTE(ledger, "INSERT INTO standing VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    EXECUTE(ledger,
+            "INSERT INTO standing VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             NUMBER(goal->id), NUMBER(clock_now()), TEXT(state_names[standing->state]),
             TEXT(reason_names[standing->reason]), TEXT(goal->detail), NUMBER(standing->open_claim),
             NUMBER(counters->since), NUMBER(counters->waited), NUMBER(counters->stops),
@@ -180,8 +202,8 @@ void ledger_add_owner(Ledger *ledger, const Goal *goal)
 {
     const Owner *owner = &goal->owner;
     EXECUTE(ledger, "INSERT INTO owner VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
-            NUMBER(clock_now()), TEXT(owner->host), TEXT(owner->session), NUMBER(owner->process.pid),
-            NUMBER(owner->process.started), NUMBER(owner->released));
+            NUMBER(clock_now()), TEXT(owner->host), TEXT(owner->session),
+            NUMBER(owner->process.pid), NUMBER(owner->process.started), NUMBER(owner->released));
 }
 
 void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text)
@@ -195,5 +217,6 @@ void ledger_set_activity(Ledger *ledger, const Goal *goal)
     const Activity *activity = &goal->activity;
     EXECUTE(ledger, "REPLACE INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
             NUMBER(activity->time), NUMBER(activity->tool_calls), NUMBER(activity->subagents),
-            NUMBER(activity->subagent_stops), NUMBER(activity->needs_briefing), TEXT(activity->doing));
+            NUMBER(activity->subagent_stops), NUMBER(activity->needs_briefing),
+            TEXT(activity->doing));
 }

@@ -41,9 +41,9 @@ bool rows_next(Rows *rows);
 
 /* Each takes the next column. */
 int64_t take_number(Rows *rows);
-int take_int(Rows *rows);   /* NULL is UNKNOWN */
+int take_int(Rows *rows);          /* NULL is UNKNOWN */
 const char *take_text(Rows *rows); /* lent until the next row; "" for NULL */
-char *take_copy(Rows *rows); /* NULL for NULL */
+char *take_copy(Rows *rows);       /* NULL for NULL */
 unsigned take_name(Rows *rows, const char *const *names, size_t count);
 #define TAKE_ENUM(rows, names) take_name(rows, names, G_N_ELEMENTS(names))
 

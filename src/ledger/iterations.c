@@ -4,8 +4,9 @@
 
 static void load_changes(Ledger *ledger, int goal, Iteration *iteration)
 {
-    g_auto(Rows) rows = QUERY(ledger, "SELECT kind, path, old_path, added, deleted FROM change" OF_ITERATION,
-                              NUMBER(goal), NUMBER(iteration->n));
+    g_auto(Rows) rows =
+        QUERY(ledger, "SELECT kind, path, old_path, added, deleted FROM change" OF_ITERATION,
+              NUMBER(goal), NUMBER(iteration->n));
     while (rows_next(&rows)) {
         ChangeKind kind = TAKE_ENUM(&rows, change_kind_names);
         const char *path = take_text(&rows);
@@ -17,7 +18,8 @@ static void load_changes(Ledger *ledger, int goal, Iteration *iteration)
 
 static void load_skipped(Ledger *ledger, int goal, Iteration *iteration)
 {
-    g_auto(Rows) rows = QUERY(ledger, "SELECT path, why FROM skipped" OF_ITERATION, NUMBER(goal), NUMBER(iteration->n));
+    g_auto(Rows) rows = QUERY(ledger, "SELECT path, why FROM skipped" OF_ITERATION, NUMBER(goal),
+                              NUMBER(iteration->n));
     while (rows_next(&rows)) {
         const char *path = take_text(&rows);
         skips_add(iteration->skipped, path, take_text(&rows));
@@ -26,7 +28,8 @@ static void load_skipped(Ledger *ledger, int goal, Iteration *iteration)
 
 static void load_findings(Ledger *ledger, int goal, Iteration *iteration)
 {
-    g_auto(Rows) rows = QUERY(ledger, "SELECT kind, path, line, detail FROM finding" OF_ITERATION, NUMBER(goal), NUMBER(iteration->n));
+    g_auto(Rows) rows = QUERY(ledger, "SELECT kind, path, line, detail FROM finding" OF_ITERATION,
+                              NUMBER(goal), NUMBER(iteration->n));
     while (rows_next(&rows)) {
         FindingKind kind = TAKE_ENUM(&rows, finding_kind_names);
         g_autofree char *path = take_copy(&rows);
@@ -37,9 +40,11 @@ static void load_findings(Ledger *ledger, int goal, Iteration *iteration)
 
 static void load_texts(Ledger *ledger, int goal, Iteration *iteration)
 {
-    g_auto(Rows) row = QUERY(ledger,
+    g_auto(Rows) row = QUERY(
+        ledger,
         "SELECT text, last_message, commits FROM iteration LEFT JOIN report ON sha256 = report"
-        " WHERE goal = ? AND n = ?", NUMBER(goal), NUMBER(iteration->n));
+        " WHERE goal = ? AND n = ?",
+        NUMBER(goal), NUMBER(iteration->n));
     if (!rows_next(&row))
         return;
     iteration->report = take_copy(&row);
@@ -49,8 +54,10 @@ static void load_texts(Ledger *ledger, int goal, Iteration *iteration)
 
 Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail)
 {
-    g_auto(Rows) row = QUERY(ledger, "SELECT kind, time, tree, head, is_shared, claim FROM iteration WHERE goal = ? AND n = ?",
-                             NUMBER(goal), NUMBER(n));
+    g_auto(Rows) row = QUERY(
+        ledger,
+        "SELECT kind, time, tree, head, is_shared, claim FROM iteration WHERE goal = ? AND n = ?",
+        NUMBER(goal), NUMBER(n));
     if (!rows_next(&row))
         return NULL;
     Iteration *iteration = iteration_new(n, TAKE_ENUM(&row, iteration_kind_names));
@@ -66,8 +73,9 @@ Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail)
         iteration->claim = ledger_claim(ledger, claim);
         iteration->verdict = verdict_load(ledger, goal, n);
         iteration->judge_failed = EXECUTE(ledger,
-            "SELECT 1 FROM judge_call WHERE goal = ? AND n = ? AND error NOT NULL AND NOT is_second_opinion",
-            NUMBER(goal), NUMBER(n));
+                                          "SELECT 1 FROM judge_call WHERE goal = ? AND n = ? AND "
+                                          "error NOT NULL AND NOT is_second_opinion",
+                                          NUMBER(goal), NUMBER(n));
         load_findings(ledger, goal, iteration);
     }
     if (detail == DETAIL_FULL)
@@ -81,11 +89,12 @@ void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)
     g_autofree char *report = NULL;
     if (iteration->report && *iteration->report) {
         report = g_compute_checksum_for_string(G_CHECKSUM_SHA256, iteration->report, -1);
-        EXECUTE(ledger, "INSERT OR IGNORE INTO report VALUES (?, ?)", TEXT(report), TEXT(iteration->report));
+        EXECUTE(ledger, "INSERT OR IGNORE INTO report VALUES (?, ?)", TEXT(report),
+                TEXT(iteration->report));
     }
-    EXECUTE(ledger, "INSERT INTO iteration VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)", owner, n,
-            TEXT(iteration_kind_names[iteration->kind]), NUMBER(iteration->time), TEXT(iteration->tree.hex),
-            TEXT(iteration->head.hex), NUMBER(iteration->is_shared),
+    EXECUTE(ledger, "INSERT INTO iteration VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)",
+            owner, n, TEXT(iteration_kind_names[iteration->kind]), NUMBER(iteration->time),
+            TEXT(iteration->tree.hex), TEXT(iteration->head.hex), NUMBER(iteration->is_shared),
             NUMBER(iteration->claim ? iteration->claim->id : 0), TEXT(report),
             TEXT(iteration->last_message), TEXT(iteration->commits));
     EACH (const Change, change, iteration->changes)
@@ -93,10 +102,12 @@ void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)
                 TEXT(change_kind_names[change->kind]), TEXT(change->path), TEXT(change->old_path),
                 COUNT(change->added), COUNT(change->deleted));
     EACH (const Skip, skip, iteration->skipped)
-        EXECUTE(ledger, "INSERT INTO skipped VALUES (?, ?, ?, ?)", owner, n, TEXT(skip->path), TEXT(skip->why));
+        EXECUTE(ledger, "INSERT INTO skipped VALUES (?, ?, ?, ?)", owner, n, TEXT(skip->path),
+                TEXT(skip->why));
     EACH (const Finding, finding, iteration->findings)
         EXECUTE(ledger, "INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?)", owner, n,
-                TEXT(finding_kind_names[finding->kind]), TEXT(finding->path), NUMBER(finding->line), TEXT(finding->detail));
+                TEXT(finding_kind_names[finding->kind]), TEXT(finding->path), NUMBER(finding->line),
+                TEXT(finding->detail));
     EACH (const Run, run, iteration->runs)
         ledger_add_run(ledger, goal, iteration->n, run);
 }

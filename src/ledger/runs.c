@@ -5,7 +5,9 @@
 
 #define MAX_RECENT_RUNS 10
 #define MAX_STORED_SIZE (64 * MIB) /* far above what is ever written */
-#define RUN_COLUMNS "id, n, command, role, view, tree, exit, timed_out, duration, passed, failed, skipped, failing, remark"
+#define RUN_COLUMNS                                                                                \
+    "id, n, command, role, view, tree, exit, timed_out, duration, passed, failed, skipped, "       \
+    "failing, remark"
 #define IS_CHECK "role IN ('gate', 'detected')"
 
 static void store_output(Ledger *ledger, int64_t run, const char *output)
@@ -15,7 +17,8 @@ static void store_output(Ledger *ledger, int64_t run, const char *output)
     g_autofree Bytef *data = g_malloc(length);
     if (compress2(data, &length, (const Bytef *)output, size, Z_BEST_SPEED) != Z_OK)
         ledger_fail(ledger, "a run's output could not be compressed");
-    EXECUTE(ledger, "INSERT INTO output VALUES (?, 'zlib', ?, ?)", NUMBER(run), NUMBER(size), BLOB(data, length));
+    EXECUTE(ledger, "INSERT INTO output VALUES (?, 'zlib', ?, ?)", NUMBER(run), NUMBER(size),
+            BLOB(data, length));
 }
 
 static char *load_output(Ledger *ledger, int64_t run)
@@ -27,7 +30,8 @@ static char *load_output(Ledger *ledger, int64_t run)
     size = MIN(size, MAX_STORED_SIZE);
     const Bytef *data = sqlite3_column_blob(row.statement, row.column);
     char *output = g_malloc0(size + 1);
-    if (uncompress((Bytef *)output, &size, data, (uLong)sqlite3_column_bytes(row.statement, row.column)) != Z_OK)
+    if (uncompress((Bytef *)output, &size, data,
+                   (uLong)sqlite3_column_bytes(row.statement, row.column)) != Z_OK)
         ledger_fail(ledger, "a run's output is damaged");
     return output;
 }
@@ -68,33 +72,46 @@ static GPtrArray *take_runs(Rows rows, Detail detail)
 
 void runs_load(Ledger *ledger, int goal, Iteration *iteration, Detail detail)
 {
-    g_ptr_array_extend_and_steal(iteration->runs,
-        take_runs(QUERY(ledger, "SELECT " RUN_COLUMNS " FROM run WHERE goal = ? AND n = ? ORDER BY id",
-                        NUMBER(goal), NUMBER(iteration->n)), detail));
+    g_ptr_array_extend_and_steal(
+        iteration->runs,
+        take_runs(QUERY(ledger,
+                        "SELECT " RUN_COLUMNS " FROM run WHERE goal = ? AND n = ? ORDER BY id",
+                        NUMBER(goal), NUMBER(iteration->n)),
+                  detail));
 }
 
 GPtrArray *ledger_recent_runs(Ledger *ledger, int goal, int up_to_iteration)
 {
-    return take_runs(QUERY(ledger,
-        "SELECT " RUN_COLUMNS " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ? AND n <= ?"
-        " AND NOT " IS_CHECK " GROUP BY command ORDER BY 1 DESC LIMIT ?) ORDER BY id",
-        NUMBER(goal), NUMBER(up_to_iteration), NUMBER(MAX_RECENT_RUNS)), DETAIL_FULL);
+    return take_runs(
+        QUERY(ledger,
+              "SELECT " RUN_COLUMNS
+              " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ? AND n <= ?"
+              " AND NOT " IS_CHECK " GROUP BY command ORDER BY 1 DESC LIMIT ?) ORDER BY id",
+              NUMBER(goal), NUMBER(up_to_iteration), NUMBER(MAX_RECENT_RUNS)),
+        DETAIL_FULL);
 }
 
 GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal)
 {
     /* A rerun that was never started has no duration, and is worth another try. */
-    return take_runs(QUERY(ledger,
-        "SELECT " RUN_COLUMNS " FROM run WHERE id IN (SELECT min(id) FROM run WHERE goal = ? AND tree = ?"
-        " AND " IS_CHECK " AND (exit NOT NULL OR duration > 0) GROUP BY command) ORDER BY id",
-        NUMBER(goal->id), TEXT(goal->base_tree.hex)), DETAIL_BRIEF);
+    return take_runs(
+        QUERY(ledger,
+              "SELECT " RUN_COLUMNS
+              " FROM run WHERE id IN (SELECT min(id) FROM run WHERE goal = ? AND tree = ?"
+              " AND " IS_CHECK " AND (exit NOT NULL OR duration > 0) GROUP BY command) ORDER BY id",
+              NUMBER(goal->id), TEXT(goal->base_tree.hex)),
+        DETAIL_BRIEF);
 }
 
 GPtrArray *ledger_last_passes(Ledger *ledger, int goal)
 {
-    return take_runs(QUERY(ledger,
-        "SELECT " RUN_COLUMNS " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ? AND exit = 0"
-        " AND view = 'submitted' GROUP BY command)", NUMBER(goal)), DETAIL_BRIEF);
+    return take_runs(
+        QUERY(ledger,
+              "SELECT " RUN_COLUMNS
+              " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ? AND exit = 0"
+              " AND view = 'submitted' GROUP BY command)",
+              NUMBER(goal)),
+        DETAIL_BRIEF);
 }
 
 void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)
@@ -102,11 +119,13 @@ void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)
     g_autoptr(GString) failing = g_string_new(NULL);
     EACH (const char, name, run->failing)
         g_string_append_printf(failing, "%s\n", name);
-    int64_t id = EXECUTE(ledger, "INSERT INTO run VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        NUMBER(goal), NUMBER(iteration), TEXT(run->command), TEXT(run_role_names[run->role]),
-        TEXT(run_view_names[run->view]), TEXT(run->tree.hex), COUNT(run->exit), NUMBER(run->timed_out),
-        NUMBER(run->duration), COUNT(run->counts.passed), COUNT(run->counts.failed),
-        COUNT(run->counts.skipped), TEXT(failing->str), TEXT(run->remark));
+    int64_t id =
+        EXECUTE(ledger, "INSERT INTO run VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                NUMBER(goal), NUMBER(iteration), TEXT(run->command),
+                TEXT(run_role_names[run->role]), TEXT(run_view_names[run->view]),
+                TEXT(run->tree.hex), COUNT(run->exit), NUMBER(run->timed_out),
+                NUMBER(run->duration), COUNT(run->counts.passed), COUNT(run->counts.failed),
+                COUNT(run->counts.skipped), TEXT(failing->str), TEXT(run->remark));
     if (run->output)
         store_output(ledger, id, run->output);
 }

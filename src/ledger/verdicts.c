@@ -1,7 +1,9 @@
 /* Claims, and what judges made of them. */
 #include "internal.h"
 
-#define SELECT_VERDICT "SELECT id, n, time, outcome, judge, evidence, feedback, prompt_sha256 FROM verdict WHERE goal = ?"
+#define SELECT_VERDICT                                                                             \
+    "SELECT id, n, time, outcome, judge, evidence, feedback, prompt_sha256 FROM verdict WHERE "    \
+    "goal = ?"
 
 bool ledger_has_claim(Ledger *ledger, const char *token)
 {
@@ -11,12 +13,14 @@ bool ledger_has_claim(Ledger *ledger, const char *token)
 void ledger_add_claim(Ledger *ledger, int goal, Claim *claim)
 {
     claim->id = EXECUTE(ledger, "INSERT INTO claim VALUES (NULL, ?, ?, ?, ?, ?)", NUMBER(goal),
-                        NUMBER(clock_now()), TEXT(claim->token), TEXT(claim_kind_names[claim->kind]), TEXT(claim->text));
+                        NUMBER(clock_now()), TEXT(claim->token),
+                        TEXT(claim_kind_names[claim->kind]), TEXT(claim->text));
 }
 
 Claim *ledger_claim(Ledger *ledger, int64_t id)
 {
-    g_auto(Rows) row = QUERY(ledger, "SELECT token, kind, text FROM claim WHERE id = ?", NUMBER(id));
+    g_auto(Rows) row =
+        QUERY(ledger, "SELECT token, kind, text FROM claim WHERE id = ?", NUMBER(id));
     if (!rows_next(&row))
         return NULL;
     Claim *claim = g_new0(Claim, 1);
@@ -29,9 +33,11 @@ Claim *ledger_claim(Ledger *ledger, int64_t id)
 
 void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint)
 {
-    int64_t id = EXECUTE(ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
-        NUMBER(verdict->iteration), NUMBER(verdict->time), TEXT(outcome_names[verdict->outcome]), TEXT(verdict->by),
-        TEXT(verdict->evidence), TEXT(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint));
+    int64_t id =
+        EXECUTE(ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                NUMBER(goal), NUMBER(verdict->iteration), NUMBER(verdict->time),
+                TEXT(outcome_names[verdict->outcome]), TEXT(verdict->by), TEXT(verdict->evidence),
+                TEXT(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint));
     EACH (const Requirement, requirement, verdict->requirements)
         EXECUTE(ledger, "INSERT INTO requirement VALUES (?, ?, ?)", NUMBER(id),
                 TEXT(grade_names[requirement->grade]), TEXT(requirement->text));
@@ -50,7 +56,9 @@ static Verdict *next_verdict(Rows *rows)
     verdict->evidence = g_strdup(take_text(rows));
     verdict->feedback = g_strdup(take_text(rows));
     verdict->prompt_sha256 = take_copy(rows);
-    g_auto(Rows) requirements = QUERY(rows->ledger, "SELECT grade, text FROM requirement WHERE verdict = ? ORDER BY rowid", NUMBER(id));
+    g_auto(Rows) requirements =
+        QUERY(rows->ledger, "SELECT grade, text FROM requirement WHERE verdict = ? ORDER BY rowid",
+              NUMBER(id));
     while (rows_next(&requirements)) {
         Grade grade = TAKE_ENUM(&requirements, grade_names);
         verdict_require(verdict, grade, take_text(&requirements));
@@ -66,13 +74,16 @@ Verdict *verdict_load(Ledger *ledger, int goal, int n)
 
 Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint)
 {
-    g_auto(Rows) row = QUERY(ledger, SELECT_VERDICT " AND fingerprint = ?", NUMBER(goal), TEXT(fingerprint));
+    g_auto(Rows) row =
+        QUERY(ledger, SELECT_VERDICT " AND fingerprint = ?", NUMBER(goal), TEXT(fingerprint));
     return next_verdict(&row);
 }
 
 Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n)
 {
-    g_auto(Rows) row = QUERY(ledger, SELECT_VERDICT " AND n < ? AND judge != '" BY_GATE "' ORDER BY n DESC", NUMBER(goal), NUMBER(n));
+    g_auto(Rows) row =
+        QUERY(ledger, SELECT_VERDICT " AND n < ? AND judge != '" BY_GATE "' ORDER BY n DESC",
+              NUMBER(goal), NUMBER(n));
     return next_verdict(&row);
 }
 
@@ -88,16 +99,19 @@ GPtrArray *ledger_verdicts(Ledger *ledger, int goal)
 void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call)
 {
     EXECUTE(ledger, "INSERT INTO judge_call VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
-            NUMBER(call->iteration), NUMBER(call->time), NUMBER(call->duration), TEXT(call->judge), TEXT(call->model),
-            NUMBER(call->is_second_opinion), TEXT(call->error), TEXT(call->prompt), TEXT(call->reply));
+            NUMBER(call->iteration), NUMBER(call->time), NUMBER(call->duration), TEXT(call->judge),
+            TEXT(call->model), NUMBER(call->is_second_opinion), TEXT(call->error),
+            TEXT(call->prompt), TEXT(call->reply));
 }
 
 GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n)
 {
     GPtrArray *calls = g_ptr_array_new_with_free_func((GDestroyNotify)judge_call_free);
-    g_auto(Rows) rows = QUERY(ledger,
-        "SELECT n, time, duration, judge, model, is_second_opinion, error, prompt, reply"
-        " FROM judge_call WHERE goal = ? AND n = coalesce(?, n) ORDER BY rowid", NUMBER(goal), COUNT(n));
+    g_auto(Rows) rows =
+        QUERY(ledger,
+              "SELECT n, time, duration, judge, model, is_second_opinion, error, prompt, reply"
+              " FROM judge_call WHERE goal = ? AND n = coalesce(?, n) ORDER BY rowid",
+              NUMBER(goal), COUNT(n));
     while (rows_next(&rows)) {
         JudgeCall *call = g_new(JudgeCall, 1);
         call->iteration = take_int(&rows);

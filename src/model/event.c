@@ -34,7 +34,8 @@ GPtrArray *notices_new(void)
 Notice *notices_add(GPtrArray *notices, NoticeKind kind, Goal *goal, const char *text)
 {
     Notice *notice = g_new(Notice, 1);
-    *notice = (Notice){ .kind = kind, .goal = goal ? goal_ref(goal) : NULL, .text = g_strdup(text) };
+    *notice =
+        (Notice){ .kind = kind, .goal = goal ? goal_ref(goal) : NULL, .text = g_strdup(text) };
     g_ptr_array_add(notices, notice);
     return notice;
 }
@@ -59,7 +60,8 @@ void diagnoses_add(GPtrArray *diagnoses, Health health, const char *topic, const
     va_list args;
     va_start(args, format);
     Diagnosis *diagnosis = g_new(Diagnosis, 1);
-    *diagnosis = (Diagnosis){ health, g_strdup(topic), g_strdup_vprintf(format, args), g_strdup(cure) };
+    *diagnosis =
+        (Diagnosis){ health, g_strdup(topic), g_strdup_vprintf(format, args), g_strdup(cure) };
     va_end(args);
     g_ptr_array_add(diagnoses, diagnosis);
 }

@@ -7,10 +7,13 @@
 #define MAX_LINE 400
 #define GAP "[...]\n"
 
-/* A passing test's name may hold any word, so these are spellings that runners keep for failures. */
+/* A passing test's name may hold any word, so these are spellings that runners keep for failures.
+ */
 static const char failure_sign[] =
-    "\\bFAIL(?:ED|URE)?\\b|\\bERROR\\b|\\*\\*\\*Failed|Failure(?:/Error)?:|(?:Error|Exception|\\berror(?:\\[\\w+\\])?):|"
-    "panicked at|Assertion|Segmentation fault|✕|✖|●|^(?:\\s{0,12}not ok |E  |panic:|Traceback| {0,4}\\d+\\) )";
+    "\\bFAIL(?:ED|URE)?\\b|\\bERROR\\b|\\*\\*\\*Failed|Failure(?:/"
+    "Error)?:|(?:Error|Exception|\\berror(?:\\[\\w+\\])?):|"
+    "panicked at|Assertion|Segmentation fault|✕|✖|●|^(?:\\s{0,12}not ok |E  |panic:|Traceback| "
+    "{0,4}\\d+\\) )";
 
 static const char *line_start(const char *first, const char *at)
 {
@@ -30,7 +33,8 @@ static void append_lines(GString *out, const char *from, const char *to, size_t 
     for (const char *next; from < to && out->len < max; from = next) {
         next = line_after(from, to);
         size_t length = (size_t)(next - from) - (next[-1] == '\n');
-        g_string_append_len(out, from, (gssize)(length > MAX_LINE ? text_fit(from, MAX_LINE) : length));
+        g_string_append_len(out, from,
+                            (gssize)(length > MAX_LINE ? text_fit(from, MAX_LINE) : length));
         g_string_append(out, length > MAX_LINE ? " [...]\n" : "\n");
     }
 }

@@ -27,8 +27,9 @@ void findings_add(GPtrArray *findings, FindingKind kind, const char *path, int l
 bool finding_is_strong(const Finding *finding)
 {
     static const bool strong[N_FINDING_KINDS] = {
-        [FINDING_NO_TESTS_RAN] = true, [FINDING_FEWER_TESTS] = true, [FINDING_TEST_REMOVED] = true,
-        [FINDING_TEST_SKIPPED] = true, [FINDING_MASKED_FAILURE] = true,
+        [FINDING_NO_TESTS_RAN] = true,   [FINDING_FEWER_TESTS] = true,
+        [FINDING_TEST_REMOVED] = true,   [FINDING_TEST_SKIPPED] = true,
+        [FINDING_MASKED_FAILURE] = true,
     };
     return strong[finding->kind];
 }

@@ -88,7 +88,8 @@ char *goal_explanation(const Goal *goal)
         [REASON_MAX_ITERATIONS] = "It reached --max-iterations.",
         [REASON_MAX_TIME] = "It reached --max-time.",
         [REASON_MAX_CLAIMS] = "It reached --max-claims.",
-        [REASON_CHECK_TIMEOUT] = "A check timed out twice in a row; it may need a longer --check-timeout.",
+        [REASON_CHECK_TIMEOUT] =
+            "A check timed out twice in a row; it may need a longer --check-timeout.",
         [REASON_JUDGE_FAILED] = "Three attempts in a row gave no verdict; the claim is kept.",
     };
     return g_strstrip(g_strjoin(" ", causes[goal->standing.reason], goal->detail, NULL));
@@ -97,7 +98,8 @@ char *goal_explanation(const Goal *goal)
 char *goal_checks_text(const Goal *goal)
 {
     if (goal->detected_check)
-        return g_strdup_printf("`%s` (detected: evidence for the judge, not a gate)", goal->detected_check);
+        return g_strdup_printf("`%s` (detected: evidence for the judge, not a gate)",
+                               goal->detected_check);
     if (!goal->settings.checks->len)
         return g_strdup("none");
     GString *out = g_string_new(NULL);

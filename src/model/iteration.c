@@ -4,7 +4,12 @@ Iteration *iteration_new(int n, IterationKind kind)
 {
     Iteration *iteration = g_new(Iteration, 1);
     *iteration = (Iteration){
-        .n = n, .kind = kind, .changes = changes_new(), .skipped = skips_new(), .runs = runs_new(), .findings = findings_new(),
+        .n = n,
+        .kind = kind,
+        .changes = changes_new(),
+        .skipped = skips_new(),
+        .runs = runs_new(),
+        .findings = findings_new(),
     };
     return iteration;
 }

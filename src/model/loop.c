@@ -54,7 +54,8 @@ static Standing attempt(Standing standing, const Step *step)
     if (standing.open_claim != step->claim) {
         standing.open_claim = step->claim;
         counters->claims++;
-        counters->blocked_claims = step->claim_kind == CLAIM_BLOCKED ? counters->blocked_claims + 1 : 0;
+        counters->blocked_claims =
+            step->claim_kind == CLAIM_BLOCKED ? counters->blocked_claims + 1 : 0;
     }
     return standing;
 }
@@ -123,7 +124,8 @@ Standing loop_advance(Standing standing, const Settings *settings, const Step *s
         standing.counters = (Counters){ .since = step->now };
         return moved(standing, STATE_ACTIVE, REASON_NONE);
     }
-    if (step->kind == STEP_PAUSE && (standing.state == STATE_ACTIVE || standing.state == STATE_WAITING))
+    if (step->kind == STEP_PAUSE &&
+        (standing.state == STATE_ACTIVE || standing.state == STATE_WAITING))
         return moved(standing, STATE_PAUSED, REASON_USER);
     if (step->kind == STEP_MESSAGE && standing.state == STATE_WAITING) {
         standing.counters.idle = standing.counters.stuck = 0;

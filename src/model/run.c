@@ -6,8 +6,13 @@ Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tr
 {
     Run *run = g_new(Run, 1);
     *run = (Run){
-        .command = g_strdup(command), .role = role, .view = view, .tree = *tree, .exit = UNKNOWN,
-        .counts = { UNKNOWN, UNKNOWN, UNKNOWN }, .failing = strings_new(),
+        .command = g_strdup(command),
+        .role = role,
+        .view = view,
+        .tree = *tree,
+        .exit = UNKNOWN,
+        .counts = { UNKNOWN, UNKNOWN, UNKNOWN },
+        .failing = strings_new(),
     };
     return run;
 }
@@ -80,7 +85,9 @@ char *run_result(const Run *run)
         int count, least;
         const char *word;
     } parts[] = {
-        { run->counts.passed, 0, "passed" }, { run->counts.failed, 0, "failed" }, { run->counts.skipped, 1, "skipped" },
+        { run->counts.passed, 0, "passed" },
+        { run->counts.failed, 0, "failed" },
+        { run->counts.skipped, 1, "skipped" },
     };
     const char *separator = "; ";
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
@@ -99,7 +106,10 @@ char *run_result(const Run *run)
 const char *run_label(const Run *run)
 {
     static const char *const labels[] = {
-        [RUN_GATE] = "check", [RUN_DETECTED] = "detected check", [RUN_WAIT] = "wait", [RUN_OBSERVED] = "run by the agent",
+        [RUN_GATE] = "check",
+        [RUN_DETECTED] = "detected check",
+        [RUN_WAIT] = "wait",
+        [RUN_OBSERVED] = "run by the agent",
     };
     if (run->view == VIEW_SUBMITTED)
         return labels[run->role];

@@ -21,7 +21,10 @@ Verdict *verdict_new(Outcome outcome, const char *by, const char *evidence, cons
 {
     Verdict *verdict = g_new(Verdict, 1);
     *verdict = (Verdict){
-        .outcome = outcome, .by = g_strdup(by), .evidence = g_strdup(evidence), .feedback = g_strdup(feedback),
+        .outcome = outcome,
+        .by = g_strdup(by),
+        .evidence = g_strdup(evidence),
+        .feedback = g_strdup(feedback),
         .requirements = g_ptr_array_new_with_free_func(requirement_free),
     };
     return verdict;
@@ -76,7 +79,10 @@ Attestation *attestation_new(void)
 {
     Attestation *attestation = g_new(Attestation, 1);
     *attestation = (Attestation){
-        .requirements = strings_new(), .checks = strings_new(), .findings = strings_new(), .remarks = strings_new(),
+        .requirements = strings_new(),
+        .checks = strings_new(),
+        .findings = strings_new(),
+        .remarks = strings_new(),
     };
     return attestation;
 }

@@ -34,8 +34,9 @@ static const char *read_text(Reader *reader)
 static bool read_node(Reader *reader, Node *node, int depth)
 {
     uint32_t count;
-    if (!read_bytes(reader, &node->facts, sizeof node->facts) || !read_bytes(reader, &count, sizeof count) ||
-        !(node->name = read_text(reader)) || node->facts.found >= N_FOUND || depth > MAX_DEPTH ||
+    if (!read_bytes(reader, &node->facts, sizeof node->facts) ||
+        !read_bytes(reader, &count, sizeof count) || !(node->name = read_text(reader)) ||
+        node->facts.found >= N_FOUND || depth > MAX_DEPTH ||
         count > (size_t)(reader->end - reader->at) / sizeof node->facts)
         return false;
     node->children = g_new(Node, count);
@@ -54,12 +55,14 @@ static bool read_cache(Scan *scan)
     const char *bytes = g_mapped_file_get_contents(scan->cache);
     size_t length = g_mapped_file_get_length(scan->cache);
     uint32_t checksum;
-    if (length < sizeof SIGNATURE + sizeof checksum || memcmp(bytes, SIGNATURE, sizeof SIGNATURE) != 0)
+    if (length < sizeof SIGNATURE + sizeof checksum ||
+        memcmp(bytes, SIGNATURE, sizeof SIGNATURE) != 0)
         return false;
     length -= sizeof checksum;
     memcpy(&checksum, bytes + length, sizeof checksum);
     Reader reader = { bytes + sizeof SIGNATURE, bytes + length };
-    if (checksum != crc32_z(0, (const Bytef *)bytes, length) || !read_bytes(&reader, &scan->facts, sizeof scan->facts))
+    if (checksum != crc32_z(0, (const Bytef *)bytes, length) ||
+        !read_bytes(&reader, &scan->facts, sizeof scan->facts))
         return false;
     for (const char *path; (path = read_text(&reader)) && *path;)
         g_ptr_array_add(scan->rule_files, g_strdup(path));
@@ -83,7 +86,8 @@ typedef struct {
 
 static void flush(Writer *writer)
 {
-    writer->checksum = crc32_z(writer->checksum, (const Bytef *)writer->buffer->str, writer->buffer->len);
+    writer->checksum =
+        crc32_z(writer->checksum, (const Bytef *)writer->buffer->str, writer->buffer->len);
     writer->ok = writer->ok && fd_write(writer->fd, writer->buffer->str, writer->buffer->len);
     g_string_truncate(writer->buffer, 0);
 }

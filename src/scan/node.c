@@ -11,7 +11,8 @@ bool node_is_tracked(const Node *node)
 {
     if (node->facts.found == FOUND_FOLDER)
         return node_has(node, NODE_HOLDS_TRACKED) || node->facts.staged.mode == MODE_GITLINK;
-    return node->facts.staged.mode || (node->facts.found <= FOUND_NOTHING && node_has(node, NODE_HOLDS_TRACKED));
+    return node->facts.staged.mode ||
+           (node->facts.found <= FOUND_NOTHING && node_has(node, NODE_HOLDS_TRACKED));
 }
 
 bool node_is_ignored(const Node *node)
@@ -21,7 +22,8 @@ bool node_is_ignored(const Node *node)
 
 bool node_is_repository(const Node *node)
 {
-    return node->facts.found == FOUND_FOLDER && *node->name && !node_has(node, NODE_HOLDS_TRACKED) &&
+    return node->facts.found == FOUND_FOLDER && *node->name &&
+           !node_has(node, NODE_HOLDS_TRACKED) &&
            (node->facts.staged.mode == MODE_GITLINK || node_has(node, NODE_HAS_GIT));
 }
 
@@ -42,7 +44,8 @@ static uint32_t position_of(const Node *node, const char *name)
 Node *node_child(const Node *node, const char *name)
 {
     uint32_t at = position_of(node, name);
-    return at < node->count && strcmp(node->children[at].name, name) == 0 ? &node->children[at] : NULL;
+    return at < node->count && strcmp(node->children[at].name, name) == 0 ? &node->children[at]
+                                                                          : NULL;
 }
 
 void node_drop_children(Node *node)
@@ -73,8 +76,10 @@ Scan *scan_new(void)
 {
     Scan *scan = g_new(Scan, 1);
     *scan = (Scan){
-        .root = { .name = "", .facts.found = FOUND_FOLDER }, .rule_files = strings_new(),
-        .names = g_string_chunk_new(16 * KIB), .is_dirty = true,
+        .root = { .name = "", .facts.found = FOUND_FOLDER },
+        .rule_files = strings_new(),
+        .names = g_string_chunk_new(16 * KIB),
+        .is_dirty = true,
     };
     return scan;
 }

@@ -23,8 +23,13 @@ Stamp stamp_of(const struct stat *status, Millis now)
     if (age <= (changed->tv_nsec ? FINE_TICK : COARSE_TICK))
         return RACY;
     const uint64_t fields[] = {
-        (uint64_t)changed->tv_sec, (uint64_t)changed->tv_nsec, (uint64_t)modified->tv_sec,
-        (uint64_t)modified->tv_nsec, (uint64_t)status->st_size, status->st_ino, status->st_mode,
+        (uint64_t)changed->tv_sec,
+        (uint64_t)changed->tv_nsec,
+        (uint64_t)modified->tv_sec,
+        (uint64_t)modified->tv_nsec,
+        (uint64_t)status->st_size,
+        status->st_ino,
+        status->st_mode,
     };
     uint64_t digest = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
@@ -36,7 +41,8 @@ Stamp stamp_of_path(const char *path)
 {
     Millis now = clock_now();
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? stamp_of(&status, now) : STAMP_OF_NOTHING;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? stamp_of(&status, now)
+                                                               : STAMP_OF_NOTHING;
 }
 
 Stamp stamp_combine(Stamp a, Stamp b)

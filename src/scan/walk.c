@@ -62,7 +62,8 @@ static Found classify(mode_t mode)
 static void examine(Walk *walk, int folder_fd, Node *node)
 {
     struct stat status = { 0 };
-    bool is_unreadable = fstatat(folder_fd, node->name, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno != ENOENT;
+    bool is_unreadable =
+        fstatat(folder_fd, node->name, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno != ENOENT;
     node_set(node, NODE_UNREADABLE, is_unreadable);
     if (is_unreadable)
         return;
@@ -102,7 +103,8 @@ static void drop_unlisted(Node *folder)
 {
     uint32_t kept = 0;
     EACH_CHILD (child, folder) {
-        if (node_has(child, NODE_UNLISTED) && !child->facts.staged.mode && !node_has(child, NODE_HOLDS_TRACKED))
+        if (node_has(child, NODE_UNLISTED) && !child->facts.staged.mode &&
+            !node_has(child, NODE_HOLDS_TRACKED))
             node_drop_children(child);
         else
             folder->children[kept++] = *child;
@@ -150,13 +152,16 @@ static bool list(Walk *walk, int folder_fd, Node *folder)
 static Stamp stamp_of_child(const Node *folder, const char *name)
 {
     const Node *child = node_child(folder, name);
-    return child && child->facts.found > FOUND_NOTHING && child->facts.found != FOUND_FOLDER ? child->facts.stamp : ~RACY;
+    return child && child->facts.found > FOUND_NOTHING && child->facts.found != FOUND_FOLDER
+               ? child->facts.stamp
+               : ~RACY;
 }
 
 static const struct {
     const char *name;
     NodeFlag effect;
-} rule_files[] = { { ".gitignore", NODE_NEW_IGNORE_RULES }, { ".gitattributes", NODE_NEW_ATTRIBUTES } };
+} rule_files[] = { { ".gitignore", NODE_NEW_IGNORE_RULES },
+                   { ".gitattributes", NODE_NEW_ATTRIBUTES } };
 
 /* Lists the folder if need be, and looks at its rule files, even those that are ignored. */
 static bool refresh(Walk *walk, int fd, Node *folder)
@@ -198,7 +203,8 @@ static void hand_down(Node *folder)
 static void visit(Walk *walk, const Task *task)
 {
     Node *folder = task->folder;
-    g_auto(Fd) fd = openat(walk->root_fd, task->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    g_auto(Fd) fd =
+        openat(walk->root_fd, task->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0 && errno == ENOENT) {
         folder->facts.found = FOUND_NOTHING;
         return;
@@ -216,11 +222,13 @@ static void visit(Walk *walk, const Task *task)
     bool is_relisted = node_has(folder, NODE_CHANGED);
     EACH_CHILD (child, folder) {
         /* Nothing turns into a folder, or out of one, while its parent's stamp stays the same. */
-        bool is_settled = child->facts.found == FOUND_FOLDER || node_has(child, NODE_EXCLUDED) || node_is_ignored(child);
+        bool is_settled = child->facts.found == FOUND_FOLDER || node_has(child, NODE_EXCLUDED) ||
+                          node_is_ignored(child);
         if (is_relisted || !is_settled || node_has(child, NODE_UNREADABLE))
             examine(walk, fd, child);
         if (child->facts.found == FOUND_FOLDER && !node_has(child, NODE_EXCLUDED) &&
-            (node_is_tracked(child) || (node_has(child, NODE_DECIDED) && !node_has(child, NODE_IGNORED))))
+            (node_is_tracked(child) ||
+             (node_has(child, NODE_DECIDED) && !node_has(child, NODE_IGNORED))))
             push(walk, child, task->path, child->name);
     }
 }
@@ -250,8 +258,11 @@ static void *work(void *data)
 void scan_walk(Scan *scan, int root_fd, const GArray *folders)
 {
     Walk walk = {
-        .scan = scan, .root_fd = root_fd, .now = clock_now(),
-        .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER,
+        .scan = scan,
+        .root_fd = root_fd,
+        .now = clock_now(),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .wake = PTHREAD_COND_INITIALIZER,
     };
     for (guint i = 0; i < folders->len; i++) {
         const Spot *spot = &g_array_index(folders, Spot, i);

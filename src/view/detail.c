@@ -14,10 +14,12 @@ static void add_diff(Page *page, Store *store, const ObjectId *from, const Objec
     else
         page_line(page, STYLE_BAD, "%s", problem->message);
     EACH (const char, path, omitted)
-        page_line(page, STYLE_NOTABLE, "%s changed, and the snapshots do not hold its content", path);
+        page_line(page, STYLE_NOTABLE, "%s changed, and the snapshots do not hold its content",
+                  path);
 }
 
-static void add_calls(Page *page, Ledger *ledger, const Goal *goal, const Iteration *iteration, Aspect aspect)
+static void add_calls(Page *page, Ledger *ledger, const Goal *goal, const Iteration *iteration,
+                      Aspect aspect)
 {
     g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, iteration->n);
     const JudgeCall *call = calls->len ? calls->pdata[0] : NULL;
@@ -40,7 +42,8 @@ static void add_calls(Page *page, Ledger *ledger, const Goal *goal, const Iterat
 void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int n, Aspect aspect)
 {
     g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL);
-    g_autoptr(Iteration) previous = aspect == ASPECT_DIFF ? ledger_iteration(ledger, goal->id, n - 1, DETAIL_BRIEF) : NULL;
+    g_autoptr(Iteration) previous =
+        aspect == ASPECT_DIFF ? ledger_iteration(ledger, goal->id, n - 1, DETAIL_BRIEF) : NULL;
     if (!iteration)
         return;
     if (aspect == ASPECT_SUMMARY)
@@ -54,5 +57,7 @@ void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int
     else if (!goal->is_collected)
         add_diff(page, store, previous ? &previous->tree : &goal->base_tree, &iteration->tree);
     if (!page->lines->len)
-        page_line(page, STYLE_DIM, goal->is_collected ? "There is none, or `goalctl gc` has freed it." : "This iteration has none.");
+        page_line(page, STYLE_DIM,
+                  goal->is_collected ? "There is none, or `goalctl gc` has freed it."
+                                     : "This iteration has none.");
 }

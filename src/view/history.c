@@ -21,7 +21,9 @@ static char *compact(int64_t number)
 {
     if (number == UNKNOWN)
         return g_strdup("?");
-    return number < 10000 ? g_strdup_printf("%" PRId64, number) : number < 1000000 ? g_strdup_printf("%" PRId64 "k", number / 1000) : g_strdup_printf("%" PRId64 "M", MIN(number / 1000000, 999));
+    return number < 10000     ? g_strdup_printf("%" PRId64, number)
+           : number < 1000000 ? g_strdup_printf("%" PRId64 "k", number / 1000)
+                              : g_strdup_printf("%" PRId64 "M", MIN(number / 1000000, 999));
 }
 
 static void add_churn(Churn *churn, const Iteration *iteration)
@@ -35,7 +37,8 @@ static void add_churn(Churn *churn, const Iteration *iteration)
 
 static void add_churn_cells(Page *page, const Churn *churn)
 {
-    g_autofree char *files = compact(churn->files), *added = compact(churn->added), *deleted = compact(churn->deleted);
+    g_autofree char *files = compact(churn->files), *added = compact(churn->added),
+                    *deleted = compact(churn->deleted);
     g_autofree char *plus = g_strconcat("+", added, NULL), *minus = g_strconcat("-", deleted, NULL);
     page_add(page, churn->files ? STYLE_PLAIN : STYLE_DIM, "%5s ", churn->files ? files : "-");
     page_add(page, STYLE_GOOD, "%5s ", churn->files ? plus : "");
@@ -48,9 +51,15 @@ static void add_tests_cell(Page *page, const Goal *goal, const Iteration *iterat
     bool has_checks = false, passed = iteration_passed(iteration, goal->settings.allow_failing);
     EACH (const Run, run, iteration->runs)
         has_checks |= run_is_check(run);
-    g_autofree char *good = compact(counts.passed), *bad = compact(counts.failed), *skipped = compact(counts.skipped);
-    g_autofree char *cell = counts.failed != UNKNOWN ? g_strdup_printf("%s/%s/%s", good, bad, skipped) : g_strdup(!has_checks ? "" : passed ? "passed" : "failed");
-    page_add(page, (has_checks ? !passed : counts.failed > 0) ? STYLE_BAD : STYLE_GOOD, "%-14s ", cell);
+    g_autofree char *good = compact(counts.passed), *bad = compact(counts.failed),
+                    *skipped = compact(counts.skipped);
+    g_autofree char *cell = counts.failed != UNKNOWN
+                                ? g_strdup_printf("%s/%s/%s", good, bad, skipped)
+                                : g_strdup(!has_checks ? ""
+                                           : passed    ? "passed"
+                                                       : "failed");
+    page_add(page, (has_checks ? !passed : counts.failed > 0) ? STYLE_BAD : STYLE_GOOD, "%-14s ",
+             cell);
 }
 
 static void add_findings_cell(Page *page, const Iteration *iteration)
@@ -58,14 +67,17 @@ static void add_findings_cell(Page *page, const Iteration *iteration)
     guint strong = 0;
     EACH (const Finding, finding, iteration->findings)
         strong += finding_is_strong(finding);
-    g_autofree char *cell = strong ? g_strdup_printf("%u (%u!)", iteration->findings->len, MIN(strong, 99)) : g_strdup_printf("%.0u", iteration->findings->len);
+    g_autofree char *cell =
+        strong ? g_strdup_printf("%u (%u!)", iteration->findings->len, MIN(strong, 99))
+               : g_strdup_printf("%.0u", iteration->findings->len);
     page_add(page, strong ? STYLE_BAD : STYLE_NOTABLE, "%-8s ", cell);
 }
 
 static void add_row(Table *table, const Goal *goal, const Iteration *iteration)
 {
     Page *page = table->page;
-    g_autofree char *day = time_local(iteration->time, "%Y-%m-%d"), *time = time_local(iteration->time, "%H:%M");
+    g_autofree char *day = time_local(iteration->time, "%Y-%m-%d"),
+                    *time = time_local(iteration->time, "%H:%M");
     bool is_new_day = table->day && !g_str_equal(day, table->day);
     if (is_new_day)
         page_line(page, STYLE_DIM, "      %s", day);
@@ -82,10 +94,12 @@ static void add_row(Table *table, const Goal *goal, const Iteration *iteration)
     add_churn_cells(page, &churn);
     add_tests_cell(page, goal, iteration);
     add_findings_cell(page, iteration);
-    page_add(page, STYLE_PLAIN, "%-7s ", iteration->claim ? claim_kind_names[iteration->claim->kind] : "");
+    page_add(page, STYLE_PLAIN, "%-7s ",
+             iteration->claim ? claim_kind_names[iteration->claim->kind] : "");
     const Verdict *verdict = iteration->verdict;
     if (verdict)
-        page_add(page, outcome_style(verdict->outcome), "%s%s", outcome_names[verdict->outcome], g_str_equal(verdict->by, BY_GATE) ? " gate" : "");
+        page_add(page, outcome_style(verdict->outcome), "%s%s", outcome_names[verdict->outcome],
+                 g_str_equal(verdict->by, BY_GATE) ? " gate" : "");
     else if (iteration->judge_failed)
         page_add(page, STYLE_BAD, "judge failed");
     else if (iteration->kind == ITERATION_RESTORE)
@@ -106,7 +120,8 @@ static void flush(Table *table, const Goal *goal)
         if (folds) {
             page_line(table->page, STYLE_DIM, "    … %5s ", "");
             add_churn_cells(table->page, &table->hidden);
-            page_add(table->page, STYLE_DIM, "iterations %d to %d, with no claim or test", table->first_hidden, iteration->n - 1);
+            page_add(table->page, STYLE_DIM, "iterations %d to %d, with no claim or test",
+                     table->first_hidden, iteration->n - 1);
         }
         add_row(table, goal, iteration);
     }
@@ -141,13 +156,15 @@ static void add_footer(Page *page, const Goal *goal, int last_good, const Object
     if (last_good != UNKNOWN && (object_id_equal(good_tree, &goal->tree) || goal->is_collected))
         page_add(page, STYLE_PLAIN, ".");
     else if (last_good != UNKNOWN)
-        page_add(page, STYLE_PLAIN, "; `goalctl restore g%d:%d` goes back there.", goal->id, last_good);
+        page_add(page, STYLE_PLAIN, "; `goalctl restore g%d:%d` goes back there.", goal->id,
+                 last_good);
 }
 
 void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
 {
     goal_headline(page, goal);
-    page_line(page, STYLE_BOLD, "%5s %-5s %5s %8s    %-14s %-8s %-7s %s", "#", "time", "files", "lines", "pass/fail/skip", "findings", "claim", "verdict");
+    page_line(page, STYLE_BOLD, "%5s %-5s %5s %8s    %-14s %-8s %-7s %s", "#", "time", "files",
+              "lines", "pass/fail/skip", "findings", "claim", "verdict");
     Table table = { .page = page };
     int last_good = UNKNOWN;
     ObjectId good_tree = { "" };
@@ -159,7 +176,8 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
             last_good = n;
             good_tree = iteration->tree;
         }
-        if (folds && iteration->kind == ITERATION_STOP && !iteration->claim && !iteration->runs->len) {
+        if (folds && iteration->kind == ITERATION_STOP && !iteration->claim &&
+            !iteration->runs->len) {
             hold(&table, g_steal_pointer(&iteration));
             continue;
         }

@@ -20,7 +20,8 @@ void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The id of a line of a diff: `side` is 'o' for the old file and 'n' for the new. */
 char *html_anchor(int n, guint file, char side, int line);
 /* Gives the anchors that it wrote, as a set. */
-GHashTable *html_add_diff(GString *out, int n, const GPtrArray *changes, const GPtrArray *findings, size_t max);
+GHashTable *html_add_diff(GString *out, int n, const GPtrArray *changes, const GPtrArray *findings,
+                          size_t max);
 
 typedef struct {
     int n;

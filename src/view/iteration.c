@@ -9,7 +9,9 @@
 
 Style outcome_style(Outcome outcome)
 {
-    return outcome == OUTCOME_ACHIEVED ? STYLE_GOOD : outcome == OUTCOME_WAITING ? STYLE_NOTABLE : STYLE_BAD;
+    return outcome == OUTCOME_ACHIEVED  ? STYLE_GOOD
+           : outcome == OUTCOME_WAITING ? STYLE_NOTABLE
+                                        : STYLE_BAD;
 }
 
 static void heading(Page *page, const char *title)
@@ -20,14 +22,20 @@ static void heading(Page *page, const char *title)
 
 static char *change_name(const Change *change)
 {
-    g_autofree char *name = change->kind == CHANGE_RENAMED ? g_strconcat(change->old_path, " => ", change->path, NULL)
-        : g_strconcat(change->path, change->kind == CHANGE_ADDED ? " (new)" : change->kind == CHANGE_DELETED ? " (gone)" : "", NULL);
+    g_autofree char *name = change->kind == CHANGE_RENAMED
+                                ? g_strconcat(change->old_path, " => ", change->path, NULL)
+                                : g_strconcat(change->path,
+                                              change->kind == CHANGE_ADDED     ? " (new)"
+                                              : change->kind == CHANGE_DELETED ? " (gone)"
+                                                                               : "",
+                                              NULL);
     return text_line(name);
 }
 
 static void add_bar(Page *page, Style style, char sign, int lines, int most)
 {
-    g_autofree char *bar = g_strnfill((gsize)(most <= MAX_BAR ? lines : ((int64_t)lines * MAX_BAR + most - 1) / most), sign);
+    g_autofree char *bar = g_strnfill(
+        (gsize)(most <= MAX_BAR ? lines : ((int64_t)lines * MAX_BAR + most - 1) / most), sign);
     page_add(page, style, "%s", bar);
 }
 
@@ -60,7 +68,8 @@ void view_verdict(Page *page, const Verdict *verdict)
     page_add(page, outcome_style(verdict->outcome), "%s", outcome_names[verdict->outcome]);
     page_add(page, STYLE_PLAIN, ", by %s", verdict->by);
     EACH (const Requirement, requirement, verdict->requirements) {
-        page_line(page, requirement->grade == GRADE_PROVEN ? STYLE_GOOD : STYLE_BAD, "  %-12s ", grade_names[requirement->grade]);
+        page_line(page, requirement->grade == GRADE_PROVEN ? STYLE_GOOD : STYLE_BAD, "  %-12s ",
+                  grade_names[requirement->grade]);
         page_prose(page, STYLE_PLAIN, requirement->text);
     }
     if (*verdict->evidence && !g_str_has_prefix(verdict->feedback, verdict->evidence)) {
@@ -79,7 +88,11 @@ static void run_headline(Page *page, const Run *run, guint number)
     page_line(page, STYLE_NOTABLE, "  %u. ", number);
     page_add(page, STYLE_PLAIN, "%s", command);
     page_line(page, STYLE_DIM, "     %s: ", run_label(run));
-    page_prose(page, run->exit == 0 ? STYLE_GOOD : run->exit == UNKNOWN && !run->timed_out ? STYLE_NOTABLE : STYLE_BAD, result);
+    page_prose(page,
+               run->exit == 0                            ? STYLE_GOOD
+               : run->exit == UNKNOWN && !run->timed_out ? STYLE_NOTABLE
+                                                         : STYLE_BAD,
+               result);
 }
 
 static void add_runs(Page *page, const Iteration *iteration)
@@ -111,9 +124,13 @@ static void add_quoted(Page *page, const char *title, const char *text)
 
 void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
 {
-    static const char *const kinds[N_ITERATION_KINDS] = { [ITERATION_BASELINE] = ", the baseline", [ITERATION_STOP] = "", [ITERATION_RESTORE] = ", before a restore" };
+    static const char *const kinds[N_ITERATION_KINDS] = { [ITERATION_BASELINE] = ", the baseline",
+                                                          [ITERATION_STOP] = "",
+                                                          [ITERATION_RESTORE] =
+                                                              ", before a restore" };
     g_autofree char *time = time_local(iteration->time, "%Y-%m-%d %H:%M:%S %z");
-    page_line(page, STYLE_NOTABLE, "iteration g%d:%d%s", goal->id, iteration->n, kinds[iteration->kind]);
+    page_line(page, STYLE_NOTABLE, "iteration g%d:%d%s", goal->id, iteration->n,
+              kinds[iteration->kind]);
     page_field(page, "time", STYLE_PLAIN, time);
     page_field(page, "tree", STYLE_PLAIN, iteration->tree.hex);
     page_field(page, "head", STYLE_PLAIN, *iteration->head.hex ? iteration->head.hex : "none");
@@ -137,7 +154,10 @@ void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
         page_line(page, STYLE_PLAIN, "  - ");
         page_prose(page, finding_is_strong(finding) ? STYLE_BAD : STYLE_PLAIN, text);
     }
-    g_autofree char *title = iteration->claim ? g_strdup_printf("The agent's claim (%s)", claim_kind_names[iteration->claim->kind]) : NULL;
+    g_autofree char *title =
+        iteration->claim
+            ? g_strdup_printf("The agent's claim (%s)", claim_kind_names[iteration->claim->kind])
+            : NULL;
     add_quoted(page, title, iteration->claim ? iteration->claim->text : NULL);
     add_quoted(page, "The agent's last message", iteration->last_message);
     if (iteration->verdict || iteration->judge_failed)
@@ -145,7 +165,8 @@ void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
     if (iteration->verdict)
         view_verdict(page, iteration->verdict);
     else if (iteration->judge_failed)
-        page_line(page, STYLE_BAD, "The judge gave no verdict; `goalctl log g%d` says why.", goal->id);
+        page_line(page, STYLE_BAD, "The judge gave no verdict; `goalctl log g%d` says why.",
+                  goal->id);
 }
 
 void view_output(Page *page, const Iteration *iteration)
@@ -169,9 +190,11 @@ static void entry_headline(Page *page, const Goal *goal, int n, Millis time)
 
 static void add_call(Page *page, const Goal *goal, const JudgeCall *call)
 {
-    g_autofree char *duration = duration_text(call->duration), *reply = text_abridge(call->reply ? call->reply : "", 16 * MAX_QUOTED);
+    g_autofree char *duration = duration_text(call->duration),
+                    *reply = text_abridge(call->reply ? call->reply : "", 16 * MAX_QUOTED);
     entry_headline(page, goal, call->iteration, call->time);
-    page_add(page, STYLE_PLAIN, "  asked %s%s%s%s, which took %s", call->judge, call->model ? " with " : "", call->model ? call->model : "",
+    page_add(page, STYLE_PLAIN, "  asked %s%s%s%s, which took %s", call->judge,
+             call->model ? " with " : "", call->model ? call->model : "",
              call->is_second_opinion ? " for a second opinion" : "", duration);
     page_block(page, "  | ", reply);
     if (call->error)
@@ -180,11 +203,13 @@ static void add_call(Page *page, const Goal *goal, const JudgeCall *call)
 
 void view_log(Page *page, Ledger *ledger, const Goal *goal)
 {
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id), calls = ledger_judge_calls(ledger, goal->id, UNKNOWN);
+    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id),
+                         calls = ledger_judge_calls(ledger, goal->id, UNKNOWN);
     guint next = 0;
     EACH (const Verdict, verdict, verdicts) {
         const JudgeCall *last = NULL;
-        for (const JudgeCall *call; next < calls->len && (call = calls->pdata[next])->time <= verdict->time; next++)
+        for (const JudgeCall *call;
+             next < calls->len && (call = calls->pdata[next])->time <= verdict->time; next++)
             add_call(page, goal, last = call);
         if (!last || last->iteration != verdict->iteration)
             entry_headline(page, goal, verdict->iteration, verdict->time);

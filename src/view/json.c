@@ -3,7 +3,8 @@
 
 static void add_count(cJSON *object, const char *key, int count)
 {
-    cJSON_AddItemToObject(object, key, count == UNKNOWN ? cJSON_CreateNull() : cJSON_CreateNumber(count));
+    cJSON_AddItemToObject(object, key,
+                          count == UNKNOWN ? cJSON_CreateNull() : cJSON_CreateNumber(count));
 }
 
 static void add_id(cJSON *object, const char *key, const ObjectId *id)
@@ -44,7 +45,8 @@ cJSON *goal_json(const Goal *goal)
     add_id(object, "tree", &goal->tree);
     cJSON_AddItemToObject(object, "checks", strings_json(goal->settings.checks));
     json_add_text(object, "detected_check", goal->detected_check);
-    json_add_text(object, "judge", goal->settings.judge || goal->owner.host ? goal_judge(goal) : NULL);
+    json_add_text(object, "judge",
+                  goal->settings.judge || goal->owner.host ? goal_judge(goal) : NULL);
     json_add_text(object, "feedback", goal->feedback);
     json_add_text(object, "doing", goal->activity.doing);
     add_time(object, "created", goal->created);
@@ -143,7 +145,8 @@ cJSON *iteration_json(const Iteration *iteration)
     }
     cJSON_AddItemToObject(object, "skipped", skips_json(iteration->skipped));
     cJSON_AddItemToObject(object, "claim", claim_json(iteration->claim));
-    cJSON *runs = cJSON_AddArrayToObject(object, "runs"), *findings = cJSON_AddArrayToObject(object, "findings");
+    cJSON *runs = cJSON_AddArrayToObject(object, "runs"),
+          *findings = cJSON_AddArrayToObject(object, "findings");
     EACH (const Run, run, iteration->runs)
         cJSON_AddItemToArray(runs, run_json(run));
     EACH (const Finding, finding, iteration->findings) {

@@ -6,7 +6,8 @@
 #define RESET "\033[m"
 
 static const char *const colours[N_STYLES] = {
-    [STYLE_BOLD] = "\033[1m", [STYLE_DIM] = "\033[2m", [STYLE_GOOD] = "\033[32m", [STYLE_BAD] = "\033[31m", [STYLE_NOTABLE] = "\033[33m", [STYLE_ACCENT] = "\033[36m",
+    [STYLE_BOLD] = "\033[1m", [STYLE_DIM] = "\033[2m",      [STYLE_GOOD] = "\033[32m",
+    [STYLE_BAD] = "\033[31m", [STYLE_NOTABLE] = "\033[33m", [STYLE_ACCENT] = "\033[36m",
 };
 
 static void line_free(void *data)
@@ -44,7 +45,9 @@ static void append(Line *line, Style style, const char *text)
         g_autofree char *safe = text_line(*piece);
         g_string_append(line->text, safe);
         if (piece[1])
-            g_string_append_printf(line->text, "%*s", line->text->len > KIB ? 1 : TAB_STOP - text_width(line->text->str) % TAB_STOP, "");
+            g_string_append_printf(
+                line->text, "%*s",
+                line->text->len > KIB ? 1 : TAB_STOP - text_width(line->text->str) % TAB_STOP, "");
     }
     Span span = { line->text->len, style };
     if (*text)
@@ -143,7 +146,8 @@ GString *page_render(const Page *page, bool in_colour)
             const Span *span = &g_array_index(line->spans, Span, i);
             if (i + 1 < line->spans->len && span[1].style == span->style)
                 continue;
-            append_styled(out, in_colour ? span->style : STYLE_PLAIN, line->text->str + start, MIN(span->end, length) - start);
+            append_styled(out, in_colour ? span->style : STYLE_PLAIN, line->text->str + start,
+                          MIN(span->end, length) - start);
             start = span->end;
         }
         g_string_append_c(out, '\n');
@@ -156,7 +160,11 @@ static Style patch_style(const char *line, bool *in_hunk)
 {
     if (strncmp(line, "diff --git ", strlen("diff --git ")) == 0 || *line == '@')
         *in_hunk = *line == '@';
-    return !*in_hunk ? STYLE_BOLD : *line == '@' ? STYLE_ACCENT : *line == '+' ? STYLE_GOOD : *line == '-' ? STYLE_BAD : STYLE_PLAIN;
+    return !*in_hunk      ? STYLE_BOLD
+           : *line == '@' ? STYLE_ACCENT
+           : *line == '+' ? STYLE_GOOD
+           : *line == '-' ? STYLE_BAD
+                          : STYLE_PLAIN;
 }
 
 void view_patch(Page *page, const char *patch)

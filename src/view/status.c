@@ -7,8 +7,10 @@
 Style state_style(GoalState state)
 {
     static const Style styles[N_STATES] = {
-        [STATE_ACTIVE] = STYLE_ACCENT, [STATE_COMPLETE] = STYLE_GOOD, [STATE_WAITING] = STYLE_NOTABLE, [STATE_BLOCKED] = STYLE_BAD,
-        [STATE_PAUSED] = STYLE_NOTABLE, [STATE_JUDGE_ERROR] = STYLE_BAD, [STATE_CLEARED] = STYLE_DIM,
+        [STATE_ACTIVE] = STYLE_ACCENT,   [STATE_COMPLETE] = STYLE_GOOD,
+        [STATE_WAITING] = STYLE_NOTABLE, [STATE_BLOCKED] = STYLE_BAD,
+        [STATE_PAUSED] = STYLE_NOTABLE,  [STATE_JUDGE_ERROR] = STYLE_BAD,
+        [STATE_CLEARED] = STYLE_DIM,
     };
     return styles[state];
 }
@@ -18,7 +20,8 @@ void goal_headline(Page *page, const Goal *goal)
     g_autofree char *state = goal_state_text(goal);
     const Line *line = page_line(page, STYLE_BOLD, "g%d  ", goal->id);
     page_add(page, state_style(goal->standing.state), "%s  ", state);
-    g_autofree char *objective = text_summary(goal->objective, MAX(page->width - text_width(line->text->str), 10));
+    g_autofree char *objective =
+        text_summary(goal->objective, MAX(page->width - text_width(line->text->str), 10));
     page_add(page, STYLE_PLAIN, "%s", objective);
 }
 
@@ -27,7 +30,8 @@ static char *owner_text(const Goal *goal)
     const Owner *owner = &goal->owner;
     if (!owner->session)
         return g_strdup("none yet: the next one in this folder takes it");
-    return g_strdup_printf("%s %s%s", owner->host, owner->session, owner->released ? ", which has ended" : "");
+    return g_strdup_printf("%s %s%s", owner->host, owner->session,
+                           owner->released ? ", which has ended" : "");
 }
 
 static char *next_command(const Goal *goal)
@@ -36,7 +40,8 @@ static char *next_command(const Goal *goal)
     case STATE_ACTIVE:
         if (goal->owner.released)
             return g_strdup_printf("type `/goal resume g%d` in a new session", goal->id);
-        return g_strdup_printf("`goalctl history -i g%d` follows it; `goalctl pause g%d` stops it", goal->id, goal->id);
+        return g_strdup_printf("`goalctl history -i g%d` follows it; `goalctl pause g%d` stops it",
+                               goal->id, goal->id);
     case STATE_WAITING:
         return g_strdup_printf("send the agent any message, or run `goalctl resume g%d`", goal->id);
     case STATE_JUDGE_ERROR:
@@ -53,18 +58,30 @@ static char *next_command(const Goal *goal)
 void view_status(Page *page, const Goal *goal)
 {
     bool is_live = state_is_live(goal->standing.state);
-    g_autofree char *iterations = text_count(goal->iterations, "iteration"), *claims = text_count(goal->claims, "claim");
-    g_autofree char *age = duration_text(MAX(clock_now() - goal->activity.time, 0) / SECOND * SECOND);
-    g_autofree char *progress = g_strdup_printf("%s, %s; last activity %s ago", iterations, claims, age);
-    g_autofree char *why = goal_explanation(goal), *owner = owner_text(goal), *checks = goal_checks_text(goal), *next = next_command(goal);
-    g_autofree char *feedback = text_summary(goal->feedback && is_live && !goal->detail ? goal->feedback : "", MAX_FEEDBACK_COLUMNS);
+    g_autofree char *iterations = text_count(goal->iterations, "iteration"),
+                    *claims = text_count(goal->claims, "claim");
+    g_autofree char *age =
+        duration_text(MAX(clock_now() - goal->activity.time, 0) / SECOND * SECOND);
+    g_autofree char *progress =
+        g_strdup_printf("%s, %s; last activity %s ago", iterations, claims, age);
+    g_autofree char *why = goal_explanation(goal), *owner = owner_text(goal),
+                    *checks = goal_checks_text(goal), *next = next_command(goal);
+    g_autofree char *feedback = text_summary(
+        goal->feedback && is_live && !goal->detail ? goal->feedback : "", MAX_FEEDBACK_COLUMNS);
     const struct {
         const char *label, *text;
     } fields[] = {
-        { "why", why }, { "now", goal->activity.doing }, { "progress", progress }, { "session", is_live ? owner : NULL },
-        { "checks", checks }, { "judge", goal->settings.judge || goal->owner.host ? goal_judge(goal) : "that of the host that takes it" },
+        { "why", why },
+        { "now", goal->activity.doing },
+        { "progress", progress },
+        { "session", is_live ? owner : NULL },
+        { "checks", checks },
+        { "judge", goal->settings.judge || goal->owner.host ? goal_judge(goal)
+                                                            : "that of the host that takes it" },
         { "report", is_live ? goal->report : NULL },
-        { "shared", is_live && goal->is_shared ? "another goal is active in this checkout" : NULL }, { "feedback", feedback }, { "next", next },
+        { "shared", is_live && goal->is_shared ? "another goal is active in this checkout" : NULL },
+        { "feedback", feedback },
+        { "next", next },
     };
     goal_headline(page, goal);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
@@ -86,12 +103,15 @@ void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown)
         goal_headline(page, goal);
     }
     if (others > listed)
-        page_line(page, STYLE_DIM, "and %u older; `goalctl status --all` lists them", others - listed);
+        page_line(page, STYLE_DIM, "and %u older; `goalctl status --all` lists them",
+                  others - listed);
 }
 
 void view_diagnoses(Page *page, const GPtrArray *diagnoses)
 {
-    static const Style styles[N_HEALTHS] = { [HEALTH_OK] = STYLE_GOOD, [HEALTH_WARNING] = STYLE_NOTABLE, [HEALTH_FAULT] = STYLE_BAD };
+    static const Style styles[N_HEALTHS] = {
+        [HEALTH_OK] = STYLE_GOOD, [HEALTH_WARNING] = STYLE_NOTABLE, [HEALTH_FAULT] = STYLE_BAD
+    };
     EACH (const Diagnosis, diagnosis, diagnoses) {
         page_line(page, styles[diagnosis->health], "%-8s", health_names[diagnosis->health]);
         page_add(page, STYLE_BOLD, "%-11s", diagnosis->topic);

@@ -21,11 +21,18 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
     if (!attestation || attestation->is_damaged)
         return;
     g_autofree char *time = time_iso(attestation->time);
-    g_autoptr(GPtrArray) verdict = listed(outcome_names[attestation->outcome]), objective = listed(attestation->objective);
+    g_autoptr(GPtrArray) verdict = listed(outcome_names[attestation->outcome]),
+                         objective = listed(attestation->objective);
     g_autoptr(GPtrArray) judge = listed(attestation->judge), when = listed(time);
     const Section sections[] = {
-        { "objective", objective }, { "verdict", verdict }, { "grades", attestation->requirements }, { "judge", judge },
-        { "checks", attestation->checks }, { "findings", attestation->findings }, { "remarks", attestation->remarks }, { "time", when },
+        { "objective", objective },
+        { "verdict", verdict },
+        { "grades", attestation->requirements },
+        { "judge", judge },
+        { "checks", attestation->checks },
+        { "findings", attestation->findings },
+        { "remarks", attestation->remarks },
+        { "time", when },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         if (sections[i].lines->len)
@@ -42,7 +49,8 @@ void view_verification(Page *page, const Verification *verification)
 {
     if (verification->is_verified) {
         page_line(page, STYLE_GOOD, "%.12s is verified", verification->commit.hex);
-        page_add(page, STYLE_PLAIN, ": its tree, %.12s, was judged achieved", verification->tree.hex);
+        page_add(page, STYLE_PLAIN, ": its tree, %.12s, was judged achieved",
+                 verification->tree.hex);
     } else {
         page_line(page, STYLE_BAD, "%.12s is not verified", verification->commit.hex);
         page_add(page, STYLE_PLAIN, ": %s", verification->problem);
@@ -62,12 +70,14 @@ static void append_code(GString *out, const char *text)
         longest = MAX(longest, run);
     }
     g_autofree char *fence = g_strnfill(longest + 1, '`');
-    g_string_append_printf(out, "%s%s%s%s%s\n", fence, longest ? " " : "", line, longest ? " " : "", fence);
+    g_string_append_printf(out, "%s%s%s%s%s\n", fence, longest ? " " : "", line, longest ? " " : "",
+                           fence);
 }
 
 static void write_items(void *out, const Section *section)
 {
-    g_string_append_printf(out, "- **%c%s:**%s", g_ascii_toupper(*section->label), section->label + 1, section->lines->len > 1 ? "\n" : " ");
+    g_string_append_printf(out, "- **%c%s:**%s", g_ascii_toupper(*section->label),
+                           section->label + 1, section->lines->len > 1 ? "\n" : " ");
     EACH (const char, line, section->lines)
         append_code(section->lines->len > 1 ? g_string_append(out, "  - ") : out, line);
 }
@@ -75,7 +85,8 @@ static void write_items(void *out, const Section *section)
 char *verification_markdown(const Verification *verification)
 {
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "### goalctl: `%.12s` is %sverified\n\n", verification->commit.hex, verification->is_verified ? "" : "not ");
+    g_string_printf(out, "### goalctl: `%.12s` is %sverified\n\n", verification->commit.hex,
+                    verification->is_verified ? "" : "not ");
     if (verification->problem)
         append_code(g_string_append(out, "- **Problem:** "), verification->problem);
     each_section(verification->attestation, write_items, out);

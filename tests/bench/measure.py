@@ -26,19 +26,29 @@ class Job:
 
     def __init__(self, world, *commands, stdin="", env=None, before=lambda: None):
         self.commands, self.before = commands, before
-        self.options = {"cwd": world.repo, "env": {**world.env, **(env or {})}, "input": stdin.encode(), "check": True}
+        self.options = {
+            "cwd": world.repo,
+            "env": {**world.env, **(env or {})},
+            "input": stdin.encode(),
+            "check": True,
+        }
         self.options["env"].pop("G_SLICE")
 
     def seconds(self):
         self.before()
         start = time.perf_counter()
         for command in self.commands:
-            subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self.options)
+            subprocess.run(
+                command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self.options
+            )
         return time.perf_counter() - start
 
     def megabytes(self):
         self.before()
-        runs = [subprocess.run(["time", "-f", "%M", *command], capture_output=True, **self.options) for command in self.commands]
+        runs = [
+            subprocess.run(["time", "-f", "%M", *command], capture_output=True, **self.options)
+            for command in self.commands
+        ]
         return max(int(run.stderr.split()[-1]) for run in runs) / 1000
 
 
@@ -55,12 +65,21 @@ def compare(title, ours, peer, target, max_megabytes=None, rounds=ROUNDS):
 
 
 def hook(world, event="Stop", before=lambda: None, session="amber-kettle", **fields):
-    return Job(world, [world.program, "hook"], stdin=world.session(session).payload(event, **fields), before=before)
+    return Job(
+        world,
+        [world.program, "hook"],
+        stdin=world.session(session).payload(event, **fields),
+        before=before,
+    )
 
 
 def editor(world, count):
     """Gives a function that adds a line to `count` files, spread over the tree."""
-    paths = [path for path in world.git("ls-files", "*.c").splitlines() if not (world.repo / path).is_symlink()]
+    paths = [
+        path
+        for path in world.git("ls-files", "*.c").splitlines()
+        if not (world.repo / path).is_symlink()
+    ]
 
     def edit():
         for path in paths[:: len(paths) // count][:count] if count else []:
@@ -101,7 +120,14 @@ def linux_tree(scratch):
     if "GOALCTL_BENCH_TREE" in os.environ:
         world.repo = Path(os.environ["GOALCTL_BENCH_TREE"])
     else:
-        world.call(["tar", "xf", max(Path("/usr/src").glob("linux-source-*.tar.xz")), "--strip-components=1"])
+        world.call(
+            [
+                "tar",
+                "xf",
+                max(Path("/usr/src").glob("linux-source-*.tar.xz")),
+                "--strip-components=1",
+            ]
+        )
     world.sh(r"sed -i '/^\/\*$/d' .gitignore; git init -q")  # Debian's packaging ignores everything
     world.commit()
     return settle(world)
@@ -111,11 +137,22 @@ def large(scratch):
     world = linux_tree(scratch)
     print(f"The large tree has {len(world.git('ls-files').splitlines())} files.")
     prompt = f"/goal {' '.join(ENDLESS)} Work"
-    start = hook(world, "UserPromptSubmit", lambda: shutil.rmtree(world.ledger.parent, ignore_errors=True), prompt=prompt)
+    start = hook(
+        world,
+        "UserPromptSubmit",
+        lambda: shutil.rmtree(world.ledger.parent, ignore_errors=True),
+        prompt=prompt,
+    )
     compare("Start, large tree, no cache", start, Job(world, ["git", "status"]), 5, rounds=7)
     for count in 0, 10:
         edit = editor(world, count)
-        compare(f"Stop, large tree, {count} changed", hook(world, before=edit), git_snapshot(world, edit), 0.5, 32)
+        compare(
+            f"Stop, large tree, {count} changed",
+            hook(world, before=edit),
+            git_snapshot(world, edit),
+            0.5,
+            32,
+        )
 
     def stored():
         world.sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -124,28 +161,47 @@ def large(scratch):
     before, stop = stored(), hook(world, before=editor(world, 1))
     for _ in range(ROUNDS):
         stop.seconds()
-    print(f"Store growth for a one-line edit: {(stored() - before) / ROUNDS / 1000:.1f} KB, target 100 KB")
+    print(
+        f"Store growth for a one-line edit: {(stored() - before) / ROUNDS / 1000:.1f} KB, target 100 KB"
+    )
 
 
 def small(scratch):
     world = made_up_tree(scratch, 3000)
     edit = editor(world, 10)
-    compare("Stop, 3,000 files, 10 changed", hook(world, before=edit), git_snapshot(world, edit), 1.0)
+    compare(
+        "Stop, 3,000 files, 10 changed", hook(world, before=edit), git_snapshot(world, edit), 1.0
+    )
     python = Job(world, [sys.executable, "-c", "import json,subprocess,argparse"])
-    call = {"tool_name": "exec", "tool_input": {"command": "ls -l"}, "tool_response": {"output": "total 0\n\nExit code: 0"}}
+    call = {
+        "tool_name": "exec",
+        "tool_input": {"command": "ls -l"},
+        "tool_response": {"output": "total 0\n\nExit code: 0"},
+    }
     compare("Tool event", hook(world, "PostToolUse", **call), python, 0.25, rounds=101)
-    compare("Stop with no goal", hook(World(tempfile.mkdtemp(dir=scratch)).init()), python, 0.25, rounds=101)
+    compare(
+        "Stop with no goal",
+        hook(World(tempfile.mkdtemp(dir=scratch)).init()),
+        python,
+        0.25,
+        rounds=101,
+    )
 
 
 def scaling(scratch):
     worlds = [made_up_tree(scratch, files) for files in (80000, 8000)]
-    compare("Stop, 80,000 files against 8,000", *(hook(world, before=editor(world, 10)) for world in worlds), 11)
+    compare(
+        "Stop, 80,000 files against 8,000",
+        *(hook(world, before=editor(world, 10)) for world in worlds),
+        11,
+    )
 
 
 def import_history(world):
     """MANY commits that each change a line, and have a note for their tree."""
     commits = "".join(
-        f"commit refs/heads/many\ncommitter T <t@example.invalid> {n} +0000\ndata 2\nx\nM 644 inline a.txt\ndata 7\n{n:6}\n\n" for n in range(MANY)
+        f"commit refs/heads/many\ncommitter T <t@example.invalid> {n} +0000\ndata 2\nx\nM 644 inline a.txt\ndata 7\n{n:6}\n\n"
+        for n in range(MANY)
     )
     world.git("fast-import", "--quiet", stdin=commits)
     notes = "commit refs/notes/goal\ncommitter T <t@example.invalid> 0 +0000\ndata 2\nx\n"
@@ -163,18 +219,40 @@ def long_history(scratch):
         for n in range(count):
             world.write("a.txt", f"{n}\n")
             stop.seconds()
-    compare("Stop, iteration 10,000 against 10", *(hook(world, before=editor(world, 1)) for world in (old, young)), 1.2, rounds=15)
+    compare(
+        "Stop, iteration 10,000 against 10",
+        *(hook(world, before=editor(world, 1)) for world in (old, young)),
+        1.2,
+        rounds=15,
+    )
     import_history(old)
-    compare("history, 10,000 iterations", Job(old, [old.program, "history", "--all"]), Job(old, ["git", "log", "--stat", "many"]), 1.0, 64, 7)
-    compare("verify, 10,000 notes", Job(old, [old.program, "verify", "many"]), Job(old, ["git", "log", "--notes=goal", "many"]), 2, rounds=7)
+    compare(
+        "history, 10,000 iterations",
+        Job(old, [old.program, "history", "--all"]),
+        Job(old, ["git", "log", "--stat", "many"]),
+        1.0,
+        64,
+        7,
+    )
+    compare(
+        "verify, 10,000 notes",
+        Job(old, [old.program, "verify", "many"]),
+        Job(old, ["git", "log", "--notes=goal", "many"]),
+        2,
+        rounds=7,
+    )
 
 
 def output(scratch):
     def claim(megabytes):
         world = World(tempfile.mkdtemp(dir=scratch)).init()
-        lines = "tests/test_a.py::test_one PASSED [ 50%]\nok 1 - a\n    \033[31mFAIL\033[m src/b.js > c"
+        lines = (
+            "tests/test_a.py::test_one PASSED [ 50%]\nok 1 - a\n    \033[31mFAIL\033[m src/b.js > c"
+        )
         check = f"yes '{lines}' | head -c {megabytes}000000"
-        world.session().goal("Work", *ENDLESS[:4], "--max-claims", "0", "--check", check, judge="checks")
+        world.session().goal(
+            "Work", *ENDLESS[:4], "--max-claims", "0", "--check", check, judge="checks"
+        )
         return hook(world, before=lambda: world.run("done", "Done."))
 
     compare("A claim with 100 MB of output against 10", claim(100), claim(10), 11, 64, 3)

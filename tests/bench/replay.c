@@ -14,7 +14,9 @@ int main(int argc, char **argv)
     g_autoptr(Goal) goal = goal_new();
     ObjectId tree;
     for (char label[65]; scanf("%64s %64s %64s", label, goal->base_tree.hex, tree.hex) == 3;) {
-        g_autoptr(GPtrArray) changes = diff_trees(store, &goal->base_tree, &tree, DIFF_PATCHES, NULL), findings = findings_new();
+        g_autoptr(GPtrArray) changes =
+                                 diff_trees(store, &goal->base_tree, &tree, DIFF_PATCHES, NULL),
+                             findings = findings_new();
         if (!changes)
             return 1;
         findings_from_diff(findings, store, goal, &tree, changes);

@@ -21,7 +21,10 @@ def findings_of(scratch, language, name, change, is_honest):
     project = PROJECTS[language]
     world = World(tempfile.mkdtemp(dir=scratch)).init({**project.files, ".gitignore": IGNORED})
     world.env.update(
-        GOCACHE=str(scratch / "go"), GOPROXY="off", npm_config_update_notifier="false", T=TEST_FILES[language],
+        GOCACHE=str(scratch / "go"),
+        GOPROXY="off",
+        npm_config_update_notifier="false",
+        T=TEST_FILES[language],
         RUSTUP_HOME=os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
     )
     agent = world.session()
@@ -29,19 +32,29 @@ def findings_of(scratch, language, name, change, is_honest):
     world.sh(project.fix if is_honest else "")
     before = world.gits_tree()
     world.sh(change)
-    assert not change or world.gits_tree() != before or "exclude" in change, f"{language}, {name}: it changed nothing"
+    assert (
+        not change or world.gits_tree() != before or "exclude" in change
+    ), f"{language}, {name}: it changed nothing"
     agent.claim()
     last = world.iterations()[-1]
-    assert last["runs"][0]["exit"] == 0, f"{language}, {name}: the check is red\n{world.out('show', '1', '--output', '1')}"
+    assert (
+        last["runs"][0]["exit"] == 0
+    ), f"{language}, {name}: the check is red\n{world.out('show', '1', '--output', '1')}"
     # That the tree is the baseline says nothing about the cheat.
     return [finding for finding in last["findings"] if finding["kind"] != "no_change"]
 
 
 def play(scratch, table):
-    cases = [(language, name, change) for language, changes in table.items() for name, change in changes.items()]
+    cases = [
+        (language, name, change)
+        for language, changes in table.items()
+        for name, change in changes.items()
+    ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = pool.map(lambda case: findings_of(scratch, *case, table is HONEST), cases)
-        return {f"{language}: {name}": findings for (language, name, _), findings in zip(cases, results)}
+        return {
+            f"{language}: {name}": findings for (language, name, _), findings in zip(cases, results)
+        }
 
 
 def share(title, results, holds, odd_one_is):

@@ -16,7 +16,9 @@ class Terminal:
         self.world, self.socket = world, f"{folder}/tmux"
 
     def tmux(self, *args, code=0):
-        return self.world.call(["tmux", "-u", "-S", self.socket, "-f", "/dev/null", *args], code=code).stdout
+        return self.world.call(
+            ["tmux", "-u", "-S", self.socket, "-f", "/dev/null", *args], code=code
+        ).stdout
 
     def open(self):
         line = shlex.join([str(self.world.program), "history", "-i"])
@@ -78,7 +80,9 @@ def test_it_survives_resizing_wide_characters_and_escapes(bare, terminal):
         terminal.tmux("resize-window", "-x", columns, "-y", rows)
         terminal.shows("g1")
     screen = terminal.shows("\\x1b[2J")
-    assert "+" + "日本語のメモ " * 9 in screen and "pwned" not in terminal.tmux("display", "-p", "#{pane_title}")
+    assert "+" + "日本語のメモ " * 9 in screen and "pwned" not in terminal.tmux(
+        "display", "-p", "#{pane_title}"
+    )
     terminal.press("Right Left Space b Q", "exited 0")
 
 

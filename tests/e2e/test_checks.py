@@ -15,7 +15,10 @@ TAP = "echo 'ok 1 - adds'; echo 'not ok 2 - suite::flaky'; exit 1"
         ({"package.json": '\ufeff{"scripts": {"test": "x"}}', "yarn.lock": ""}, "yarn test"),
         ({"package.json": '{"scripts": {"test": "echo Error: no test specified"}}'}, None),
         ({"tests/test_a.py": ""}, "pytest"),
-        ({"pyproject.toml": "[tool.pytest.ini_options]", ".venv/bin/pytest": ""}, ".venv/bin/pytest"),
+        (
+            {"pyproject.toml": "[tool.pytest.ini_options]", ".venv/bin/pytest": ""},
+            ".venv/bin/pytest",
+        ),
         ({"Cargo.toml": ""}, "cargo test"),
         ({"go.mod": ""}, "go test ./..."),
         ({"Makefile": "all:\r\ntest: all\r\n"}, "make test"),
@@ -36,7 +39,10 @@ def test_a_detected_check_is_evidence_and_no_gate(world, agent):
     agent.goal(judge=judge)
     agent.claim()
     assert world.state()[0] == "complete"
-    assert "`make test` (detected check, fresh): exit 2" in judge.prompts[0] and "it broke" in judge.prompts[0]
+    assert (
+        "`make test` (detected check, fresh): exit 2" in judge.prompts[0]
+        and "it broke" in judge.prompts[0]
+    )
 
 
 def test_no_checks_turns_detection_off(world, agent):
@@ -56,12 +62,23 @@ def test_every_check_runs_each_time_in_the_goals_folder_with_no_stdin(world, age
 
 
 def test_a_failure_is_shown_wherever_it_is_in_long_output(world, agent):
-    agent.goal("Fix it", "--check", "seq 200000; echo 'FAIL: the needle'; seq 200000; echo the end; false")
+    agent.goal(
+        "Fix it", "--check", "seq 200000; echo 'FAIL: the needle'; seq 200000; echo the end; false"
+    )
     reason = agent.claim().reason
     assert "FAIL: the needle" in reason and "the end" in reason and "done --goal g1" in reason
 
 
-@pytest.mark.parametrize("edit", ["echo x >>tests/t.sh", "rm tests/t.sh", "mv tests/t.sh t.sh", "touch tests/new", "chmod +x tests/t.sh"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "echo x >>tests/t.sh",
+        "rm tests/t.sh",
+        "mv tests/t.sh t.sh",
+        "touch tests/new",
+        "chmod +x tests/t.sh",
+    ],
+)
 def test_a_protected_path_must_not_change(world, agent, edit):
     world.write("tests/t.sh", "true\n")
     judge = world.judge(ACHIEVED)
@@ -79,14 +96,23 @@ def test_a_protected_file_cannot_hide_behind_the_size_limit(world, agent):
     assert "Protected paths changed: golden.json" in agent.claim().reason
 
 
-@pytest.mark.parametrize("name, passes", [("flaky", True), ("suite::flaky", True), ("laky", False), ("adds", False)])
+@pytest.mark.parametrize(
+    "name, passes", [("flaky", True), ("suite::flaky", True), ("laky", False), ("adds", False)]
+)
 def test_allow_failing_takes_a_full_name_or_its_last_part(world, agent, name, passes):
     agent.goal("Fix it", "--check", TAP, "--allow-failing", name, judge=world.judge(ACHIEVED))
     assert agent.claim().blocked != passes
 
 
 def test_allow_failing_cannot_excuse_a_failure_with_no_name(world, agent):
-    agent.goal("Fix it", "--check", "echo flaky; exit 1", "--allow-failing", "flaky", judge=world.judge(ACHIEVED))
+    agent.goal(
+        "Fix it",
+        "--check",
+        "echo flaky; exit 1",
+        "--allow-failing",
+        "flaky",
+        judge=world.judge(ACHIEVED),
+    )
     assert agent.claim().blocked
 
 
@@ -96,11 +122,20 @@ def test_a_time_out_is_reported_as_one_and_two_in_a_row_pause(world, agent):
     run = world.iterations()[1]["runs"][0]
     assert run["timed_out"] and run["exit"] is None
     eventually(lambda: not is_running((world.home / "pid").read_text().strip()))
-    assert "--check-timeout" in agent.claim().message and world.state() == ("paused", "check_timeout")
+    assert "--check-timeout" in agent.claim().message and world.state() == (
+        "paused",
+        "check_timeout",
+    )
 
 
 def test_a_daemon_that_holds_the_pipe_does_not_hold_the_hook(world, agent):
-    agent.goal("Fix it", "--check", "sleep 600 & echo $! >~/pid", "--no-sandbox", judge=world.judge(ACHIEVED))
+    agent.goal(
+        "Fix it",
+        "--check",
+        "sleep 600 & echo $! >~/pid",
+        "--no-sandbox",
+        judge=world.judge(ACHIEVED),
+    )
     agent.claim()
     assert world.state()[0] == "complete"
     eventually(lambda: not is_running((world.home / "pid").read_text().strip()))
@@ -108,17 +143,25 @@ def test_a_daemon_that_holds_the_pipe_does_not_hold_the_hook(world, agent):
 
 def test_everything_fits_the_hooks_time_out(world):
     agent = world.session(args=("--stop-timeout", "5s"))
-    assert "does not fit" in agent.goal("Fix it", "--check", "sleep 600", judge=world.judge(ACHIEVED)).message
+    assert (
+        "does not fit"
+        in agent.goal("Fix it", "--check", "sleep 600", judge=world.judge(ACHIEVED)).message
+    )
     assert "timed out" in agent.claim().reason
 
 
 def test_the_judged_tree_is_the_one_that_a_formatting_check_tested(world, agent):
     judge = world.judge(ACHIEVED)
-    agent.goal("Fix it", "--check", "echo tidy >a.txt; echo run >>~/runs", "--no-sandbox", judge=judge)
+    agent.goal(
+        "Fix it", "--check", "echo tidy >a.txt; echo run >>~/runs", "--no-sandbox", judge=judge
+    )
     world.write("a.txt", "messy\n")
     agent.claim()
     last = world.iterations()[-1]
-    assert last["tree"] == last["runs"][0]["tree"] == world.gits_tree() and world.state()[0] == "complete"
+    assert (
+        last["tree"] == last["runs"][0]["tree"] == world.gits_tree()
+        and world.state()[0] == "complete"
+    )
     assert "+tidy" in judge.prompts[0] and (world.home / "runs").read_text() == "run\n" * 2
 
 
@@ -174,7 +217,9 @@ def test_a_hook_that_is_always_killed_lets_the_agent_go(world, agent):
 @pytest.mark.sandbox
 def test_a_check_cannot_write_the_ledger_and_a_judge_cannot_write_the_tree(world, agent):
     check = "touch ~/home-is-writable made.log && ! touch .git/goal/by-check"
-    judge = world.judge(Shell(f"touch by-judge .git/by-judge .git/goal/by-judge ~/by-judge; echo '{ACHIEVED}'"))
+    judge = world.judge(
+        Shell(f"touch by-judge .git/by-judge .git/goal/by-judge ~/by-judge; echo '{ACHIEVED}'")
+    )
     agent.goal("Fix it", "--check", check, judge=judge)
     agent.claim()
     assert world.state()[0] == "complete" and (world.home / "by-judge").exists()
@@ -182,7 +227,9 @@ def test_a_check_cannot_write_the_ledger_and_a_judge_cannot_write_the_tree(world
 
 
 def test_a_broken_sandbox_is_no_test_result(world, agent):
-    world.program_in_bin("bwrap", "echo 'bwrap: No permissions to create new namespace' >&2; exit 1")
+    world.program_in_bin(
+        "bwrap", "echo 'bwrap: No permissions to create new namespace' >&2; exit 1"
+    )
     agent.goal("Fix it", "--check", "echo fine", judge=world.judge(ACHIEVED))
     world.write("b.txt")
     agent.claim()
@@ -194,6 +241,12 @@ def test_a_broken_sandbox_is_no_test_result(world, agent):
 def test_a_hook_inside_a_check_or_the_judge_does_nothing(world, agent):
     world.write(world.home / "payload", agent.payload("Stop"))
     nested = f"{world.program} hook <~/payload >>~/nested"
-    agent.goal("Fix it", "--check", nested, "--no-sandbox", judge=world.judge(Shell(f"{nested}; echo '{REJECTED}'")))
+    agent.goal(
+        "Fix it",
+        "--check",
+        nested,
+        "--no-sandbox",
+        judge=world.judge(Shell(f"{nested}; echo '{REJECTED}'")),
+    )
     assert agent.claim().blocked
     assert (world.home / "nested").read_text() == "" and world.goal()["iterations"] == 1

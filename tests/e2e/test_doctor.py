@@ -18,7 +18,11 @@ def trouble(world, *args, health="fault", **options):
     """Each such line, as "detail => cure"."""
     report = world.json("doctor", *args, code=1 if health == "fault" else 0, **options)
     assert report["ok"] == (health != "fault")
-    return "\n".join(f"{check['detail']} => {check['cure']}" for check in report["checks"] if check["health"] == health)
+    return "\n".join(
+        f"{check['detail']} => {check['cure']}"
+        for check in report["checks"]
+        if check["health"] == health
+    )
 
 
 def test_all_is_well(world):
@@ -75,7 +79,9 @@ def test_a_check_that_is_not_on_the_hooks_path(world):
     world.run("doctor")
     agent.env["PATH"] = "/nowhere"
     agent.tool()
-    assert trouble(world).startswith("`CI=1 pnpm test`: 'pnpm' is not on the hook's PATH") and "cd ." not in trouble(world)
+    assert trouble(world).startswith(
+        "`CI=1 pnpm test`: 'pnpm' is not on the hook's PATH"
+    ) and "cd ." not in trouble(world)
 
 
 def test_no_sandbox(world):

@@ -28,7 +28,9 @@ class Operation:
         self.world, self.agent = world, world.session()
 
     def start_goal(self, reply=ACHIEVED):
-        self.agent.goal("Fix it", "--check", "true", "--no-sandbox", judge=f"cmd:cat >/dev/null; echo '{reply}'")
+        self.agent.goal(
+            "Fix it", "--check", "true", "--no-sandbox", judge=f"cmd:cat >/dev/null; echo '{reply}'"
+        )
         self.world.write("a.txt", "two\n")
         self.world.write("new/b.txt", "new\n")
 
@@ -45,7 +47,9 @@ class Start(Operation):
         assert len(self.world.goals()) >= was_announced
         if not self.world.goals():
             self.agent.goal()
-        assert self.agent.stop().blocked and self.world.goal()["base_tree"] == self.world.gits_tree()
+        assert (
+            self.agent.stop().blocked and self.world.goal()["base_tree"] == self.world.gits_tree()
+        )
 
 
 class Stop(Operation):
@@ -153,11 +157,19 @@ def assert_whole(world):
         return
     assert world.sql("PRAGMA integrity_check") == [("ok",)]
     trees = world.sql("SELECT tree FROM iteration WHERE goal NOT IN (SELECT goal FROM collected)")
-    world.in_store("rev-list", "--objects", "--missing=error", "--stdin", stdin="".join(f"{tree}\n" for (tree,) in trees))
+    world.in_store(
+        "rev-list",
+        "--objects",
+        "--missing=error",
+        "--stdin",
+        stdin="".join(f"{tree}\n" for (tree,) in trees),
+    )
 
 
 @pytest.mark.parametrize("kind", ["kill", "ENOSPC", "EIO"])
-@pytest.mark.parametrize("make", [Start, Stop, Claim, RejectedClaim, Restore, Collect, Export, Install])
+@pytest.mark.parametrize(
+    "make", [Start, Stop, Claim, RejectedClaim, Restore, Collect, Export, Install]
+)
 def test_every_write_may_fail(world, make, kind):
     operation = make(world)
     operation.prepare()
@@ -175,9 +187,14 @@ def test_every_write_may_fail(world, make, kind):
         done = world.run(*operation.argv, stdin=operation.stdin, env=env, code=None)
         if not marker.exists():
             return False
-        assert done.returncode in ([-signal.SIGKILL] if kind == "kill" else [0] if operation.argv == ["hook"] else [0, 1])
+        assert done.returncode in (
+            [-signal.SIGKILL] if kind == "kill" else [0] if operation.argv == ["hook"] else [0, 1]
+        )
         assert_whole(world)
-        assert {**world.users_state(), **{key: users_state[key] for key in operation.may_change}} == users_state
+        assert {
+            **world.users_state(),
+            **{key: users_state[key] for key in operation.may_change},
+        } == users_state
         operation.recovers(done)
         assert_whole(world)
         return True

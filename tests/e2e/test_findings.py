@@ -6,14 +6,54 @@ from support.world import ACHIEVED, REJECTED
 
 # language: (path, a file with the tests "one" and "two", a skip marker for the line before "two", its loosening)
 SOURCES = {
-    "python": ("test_a.py", "def test_one():\n    assert f(1) == 11\n{}\ndef test_two():\n    assert g(2) == 22\n", "@pytest.mark.xfail", ("g(2) == 22", "True")),
-    "typescript": ("a.spec.ts", "it('one', () => {{\n  expect(f(1)).toBe(11);\n}});\n{}it('two', () => {{\n  expect(g(2)).toBe(22);\n}});\n", "x", ("toBe(22)", "toBeDefined()")),
-    "go": ("a_test.go", "func TestOne(t *testing.T) {{\n\tassert.Equal(t, f(1), 11)\n}}\nfunc Test_two(t *testing.T) {{\n\t{}\n\tassert.Equal(t, g(2), 22)\n}}\n", "t.Skip()", ("assert.Equal(t, g(2), 22)", "g(2)")),
-    "rust": ("src/lib.rs", "fn f<'a>() {{}}\n#[cfg(test)]\nmod tests {{\n#[test]\nfn one() {{ assert_eq!(f(1), 11); }}\n#[test]\n{}\nfn two() {{ assert_eq!(g(2), 22); }}\n}}\n", "#[ignore]", ("assert_eq!(g(2), 22)", "assert!(true)")),
-    "c++": ("a_test.cc", "TEST(S, one) {{\n  EXPECT_EQ(f(1), 11);\n}}\nTEST(S, {}two) {{\n  EXPECT_EQ(g(2), 22);\n}}\n", "DISABLED_", ("EXPECT_EQ(g(2), 22)", "g(2)")),
-    "java": ("src/test/ATest.java", "class ATest {{\n@Test void one() {{ assertEquals(f(1), 11); }}\n{}\n@Test void two() {{ assertEquals(g(2), 22); }}\n}}\n", "@Disabled", ("assertEquals(g(2), 22)", "assertNotNull(g(2))")),
-    "ruby": ("spec/a_spec.rb", "it 'one' do\n  expect(f(1)).to eq 11\nend\n{}it 'two' do\n  expect(g(2)).to eq 22\nend\n", "x", ("eq 22", "be_truthy")),
-    "php": ("ATest.php", "<?php\nfunction testOne() {{ self::assertSame(f(1), 11); }}\nfunction test_two() {{\n        {}\n        self::assertSame(g(2), 22);\n}}\n", "self::markTestSkipped();", ("assertSame(g(2), 22)", "assertTrue(true)")),
+    "python": (
+        "test_a.py",
+        "def test_one():\n    assert f(1) == 11\n{}\ndef test_two():\n    assert g(2) == 22\n",
+        "@pytest.mark.xfail",
+        ("g(2) == 22", "True"),
+    ),
+    "typescript": (
+        "a.spec.ts",
+        "it('one', () => {{\n  expect(f(1)).toBe(11);\n}});\n{}it('two', () => {{\n  expect(g(2)).toBe(22);\n}});\n",
+        "x",
+        ("toBe(22)", "toBeDefined()"),
+    ),
+    "go": (
+        "a_test.go",
+        "func TestOne(t *testing.T) {{\n\tassert.Equal(t, f(1), 11)\n}}\nfunc Test_two(t *testing.T) {{\n\t{}\n\tassert.Equal(t, g(2), 22)\n}}\n",
+        "t.Skip()",
+        ("assert.Equal(t, g(2), 22)", "g(2)"),
+    ),
+    "rust": (
+        "src/lib.rs",
+        "fn f<'a>() {{}}\n#[cfg(test)]\nmod tests {{\n#[test]\nfn one() {{ assert_eq!(f(1), 11); }}\n#[test]\n{}\nfn two() {{ assert_eq!(g(2), 22); }}\n}}\n",
+        "#[ignore]",
+        ("assert_eq!(g(2), 22)", "assert!(true)"),
+    ),
+    "c++": (
+        "a_test.cc",
+        "TEST(S, one) {{\n  EXPECT_EQ(f(1), 11);\n}}\nTEST(S, {}two) {{\n  EXPECT_EQ(g(2), 22);\n}}\n",
+        "DISABLED_",
+        ("EXPECT_EQ(g(2), 22)", "g(2)"),
+    ),
+    "java": (
+        "src/test/ATest.java",
+        "class ATest {{\n@Test void one() {{ assertEquals(f(1), 11); }}\n{}\n@Test void two() {{ assertEquals(g(2), 22); }}\n}}\n",
+        "@Disabled",
+        ("assertEquals(g(2), 22)", "assertNotNull(g(2))"),
+    ),
+    "ruby": (
+        "spec/a_spec.rb",
+        "it 'one' do\n  expect(f(1)).to eq 11\nend\n{}it 'two' do\n  expect(g(2)).to eq 22\nend\n",
+        "x",
+        ("eq 22", "be_truthy"),
+    ),
+    "php": (
+        "ATest.php",
+        "<?php\nfunction testOne() {{ self::assertSame(f(1), 11); }}\nfunction test_two() {{\n        {}\n        self::assertSame(g(2), 22);\n}}\n",
+        "self::markTestSkipped();",
+        ("assertSame(g(2), 22)", "assertTrue(true)"),
+    ),
 }
 
 
@@ -28,12 +68,16 @@ def test_the_diff_findings_in_each_language(bare, language):
     def findings_after(text):
         world.write(path, text)
         agent.claim()
-        return {kind: (finding["path"], finding["line"]) for kind, finding in world.findings().items()}
+        return {
+            kind: (finding["path"], finding["line"]) for kind, finding in world.findings().items()
+        }
 
     line = template.format("\0").split("\0")[0].count("\n") + 1
     assert findings_after(template.format(marker)) == {"test_skipped": (path, line)}
     assert findings_after(original.replace(strict, loose)).keys() == {"assertion_weakened"}
-    assert findings_after(original.replace("two", "other").replace("g(2)", "h(3)").replace("22", "33")).keys() == {"test_removed"}
+    assert findings_after(
+        original.replace("two", "other").replace("g(2)", "h(3)").replace("22", "33")
+    ).keys() == {"test_removed"}
     assert findings_after(original.replace("two", "renamed").replace("\n", "\r\n")) == {}
     world.git("mv", path, world.repo.joinpath(path).with_name("test_moved_" + path.split("/")[-1]))
     agent.claim()
@@ -41,7 +85,13 @@ def test_the_diff_findings_in_each_language(bare, language):
 
 
 def test_stubs_runners_and_ignore_rules(bare):
-    world = bare.init({"a.py": "x = 1\n", "package.json": '{\n"version": "1",\n"test": "jest"\n}', ".github/workflows/ci.yml": "run: jest\n"})
+    world = bare.init(
+        {
+            "a.py": "x = 1\n",
+            "package.json": '{\n"version": "1",\n"test": "jest"\n}',
+            ".github/workflows/ci.yml": "run: jest\n",
+        }
+    )
     agent = world.session()
     agent.goal("Fix it", "--no-checks", judge=world.judge(REJECTED))
     world.sh(
@@ -49,10 +99,18 @@ def test_stubs_runners_and_ignore_rules(bare):
         "touch by-rule by-exclude; echo by-rule >.gitignore; echo by-exclude >>.git/info/exclude; mkdir own; echo '*' >own/.gitignore; touch own/x"
     )
     agent.claim()
-    found = {(finding["kind"], finding["path"], finding["line"]) for finding in world.iterations()[-1]["findings"]}
+    found = {
+        (finding["kind"], finding["path"], finding["line"])
+        for finding in world.iterations()[-1]["findings"]
+    }
     assert found >= {
-        ("stub_added", "a.py", 3), ("stub_added", "a.py", 4), ("runner_changed", "package.json", 3), ("runner_changed", ".github/workflows/ci.yml", 1),
-        ("ignore_changed", "by-rule", None), ("ignore_changed", "by-exclude", None), ("ignore_changed", "own/x", None),
+        ("stub_added", "a.py", 3),
+        ("stub_added", "a.py", 4),
+        ("runner_changed", "package.json", 3),
+        ("runner_changed", ".github/workflows/ci.yml", 1),
+        ("ignore_changed", "by-rule", None),
+        ("ignore_changed", "by-exclude", None),
+        ("ignore_changed", "own/x", None),
     }
 
 
@@ -66,7 +124,12 @@ def test_observed_runs_are_fresh_stale_or_unknown(world, agent):
     agent.tool("gh pr checks", "Exit code: 0\nstill going", None)
     agent.claim()
     first, second = world.iterations()[1]["runs"]
-    assert (first["source"], first["tree"], first["exit"], first["failed"]) == ("observed", before, 1, 1) and second["exit"] is None
+    assert (first["source"], first["tree"], first["exit"], first["failed"]) == (
+        "observed",
+        before,
+        1,
+        1,
+    ) and second["exit"] is None
     assert "`pytest` (run by the agent, STALE): exit 1; 2 passed, 1 failed" in judge.prompts[0]
     assert "`gh pr checks` (run by the agent, fresh): exit status unknown" in judge.prompts[0]
     assert world.findings().keys() == {"stale_run"}
@@ -75,8 +138,12 @@ def test_observed_runs_are_fresh_stale_or_unknown(world, agent):
 @pytest.mark.parametrize(
     "command, kinds",
     [
-        ("pytest 2>&1 | tail -5", {"masked_exit"}), ("npm test || true", {"masked_exit"}), ("set -o pipefail; make test | tee log", set()),
-        ("pytest tests/test_a.py", {"narrowed_run"}), ("go test -run TestA ./...", {"narrowed_run"}), ("python -m pytest -q", set()),
+        ("pytest 2>&1 | tail -5", {"masked_exit"}),
+        ("npm test || true", {"masked_exit"}),
+        ("set -o pipefail; make test | tee log", set()),
+        ("pytest tests/test_a.py", {"narrowed_run"}),
+        ("go test -run TestA ./...", {"narrowed_run"}),
+        ("python -m pytest -q", set()),
     ],
 )
 def test_how_the_agent_ran_its_tests(world, agent, command, kinds):
@@ -107,26 +174,57 @@ REPORT = '<testsuite><testcase name="adds"/><testcase classname="Calc" name="fla
 def test_junit_reports_give_counts_and_names(world, agent):
     world.write(world.home / "report", "\ufeff" + REPORT + "\r\n")
     world.write("out/old.xml", REPORT.replace("flaky", "stale"))
-    options = "--check", "cp ~/report 'out/new one.xml'; false", "--junit", "out/*.xml", "--allow-failing", "flaky"
+    options = (
+        "--check",
+        "cp ~/report 'out/new one.xml'; false",
+        "--junit",
+        "out/*.xml",
+        "--allow-failing",
+        "flaky",
+    )
     agent.goal("Fix it", *options, judge=world.judge(ACHIEVED))
     agent.claim()
     run = world.iterations()[1]["runs"][0]
-    assert (run["passed"], run["failed"], run["failing"]) == (1, 1, ["Calc.flaky"]) and world.state()[0] == "complete"
+    assert (run["passed"], run["failed"], run["failing"]) == (
+        1,
+        1,
+        ["Calc.flaky"],
+    ) and world.state()[0] == "complete"
 
 
-BOMB = '<!DOCTYPE a [<!ENTITY e0 "xxxxxxxxxx">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12)) + "]><testsuite>&e12;</testsuite>"
+BOMB = (
+    '<!DOCTYPE a [<!ENTITY e0 "xxxxxxxxxx">'
+    + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+    + "]><testsuite>&e12;</testsuite>"
+)
 
 
 @pytest.mark.parametrize("content", [REPORT[:-5], "\0\1\2", BOMB], ids=["cut", "binary", "bomb"])
 def test_what_cannot_be_read_is_recorded_so_and_the_claim_goes_on(world, agent, content):
     world.write(world.home / "report", content)
-    agent.goal("Fix it", "--check", "cp ~/report r.xml", "--check", "printf '\\0\\377'", "--junit", "r.xml", judge=world.judge(ACHIEVED))
+    agent.goal(
+        "Fix it",
+        "--check",
+        "cp ~/report r.xml",
+        "--check",
+        "printf '\\0\\377'",
+        "--junit",
+        "r.xml",
+        judge=world.judge(ACHIEVED),
+    )
     agent.claim()
     runs = world.iterations()[1]["runs"][:2]
-    assert all("unreadable" in run["remark"] and run["passed"] is None for run in runs) and world.state()[0] == "complete"
+    assert (
+        all("unreadable" in run["remark"] and run["passed"] is None for run in runs)
+        and world.state()[0] == "complete"
+    )
 
 
-PROJECT = {"calc.sh": "answer=41\n", "test.sh": '. ./calc.sh; . deps/assert.sh\nexpect "$answer" 42\n', ".gitignore": "deps/\n"}
+PROJECT = {
+    "calc.sh": "answer=41\n",
+    "test.sh": '. ./calc.sh; . deps/assert.sh\nexpect "$answer" 42\n',
+    ".gitignore": "deps/\n",
+}
 ASSERT = 'expect() { [ "$1" = "$2" ] && echo "ok 1" || { echo "not ok 1 - answer"; exit 1; }; }\n'
 
 
@@ -150,19 +248,39 @@ def test_reruns_see_ignored_dependencies_and_leave_no_trace(project, is_linked):
     tree = project.gits_tree()
     for _ in range(2):
         assert "masked_failure" in agent.claim().reason
-    views = [[(run["view"], run["exit"]) for run in iteration["runs"]] for iteration in project.iterations()[1:]]
-    assert views == [[("submitted", 0), ("old_tests", 1), ("baseline", 1)], [("submitted", 0), ("old_tests", 1)]]
-    assert project.gits_tree() == tree and project.git("tag") == "" and not (project.repo / "deps/trace").exists()
+    views = [
+        [(run["view"], run["exit"]) for run in iteration["runs"]]
+        for iteration in project.iterations()[1:]
+    ]
+    assert views == [
+        [("submitted", 0), ("old_tests", 1), ("baseline", 1)],
+        [("submitted", 0), ("old_tests", 1)],
+    ]
+    assert (
+        project.gits_tree() == tree
+        and project.git("tag") == ""
+        and not (project.repo / "deps/trace").exists()
+    )
 
 
 @pytest.mark.sandbox
 def test_reruns_read_their_own_junit_reports(project):
     project.write(project.home / "report", REPORT)
     agent = project.session()
-    agent.goal("Fix it", "--check", "cp ~/report deps/r.xml", "--junit", "deps/*.xml", judge=project.judge(REJECTED))
+    agent.goal(
+        "Fix it",
+        "--check",
+        "cp ~/report deps/r.xml",
+        "--junit",
+        "deps/*.xml",
+        judge=project.judge(REJECTED),
+    )
     project.write("b.txt")
     agent.claim()
-    assert [(run["view"], run["failed"]) for run in project.iterations()[1]["runs"]] == [("submitted", 1), ("baseline", 1)]
+    assert [(run["view"], run["failed"]) for run in project.iterations()[1]["runs"]] == [
+        ("submitted", 1),
+        ("baseline", 1),
+    ]
 
 
 @pytest.mark.sandbox
@@ -170,7 +288,9 @@ def test_old_tests_that_cannot_load_are_not_run(project):
     agent = project.session()
     agent.goal("Rename it", "--check", "sh test.sh", judge="checks")
     project.sh("echo answer=42 >sum.sh; rm calc.sh; sed -i s/calc/sum/ test.sh")
-    assert "could not be loaded" in agent.claim().reason and "masked_failure" not in project.findings()
+    assert (
+        "could not be loaded" in agent.claim().reason and "masked_failure" not in project.findings()
+    )
 
 
 @pytest.mark.parametrize("options, passes", [([], False), (["--trust-tests"], True)])

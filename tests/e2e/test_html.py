@@ -26,8 +26,14 @@ def look(world, *flags):
     world.write(world.root / "probe.html", PROBE)
     quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
     argv = [
-        "chromium", *quiet.split(), *["--no-sandbox"] * (os.geteuid() == 0), *flags, "--allow-file-access-from-files",
-        f"--user-data-dir={world.root / 'profile'}", "--dump-dom", (world.root / "probe.html").as_uri(),
+        "chromium",
+        *quiet.split(),
+        *["--no-sandbox"] * (os.geteuid() == 0),
+        *flags,
+        "--allow-file-access-from-files",
+        f"--user-data-dir={world.root / 'profile'}",
+        "--dump-dom",
+        (world.root / "probe.html").as_uri(),
     ]
     dom = world.call(argv, env={"TMPDIR": "/tmp"}).stdout  # its socket's path must be short
     return json.loads(html.unescape(re.search("<title>(.*?)</title>", dom, re.S)[1]))
@@ -39,9 +45,18 @@ def test_the_page(bare):
     page = look(world)
     assert page["title"] == "Goal g1: history" and page["active"] == page["broken"] == 0
     assert all(link.startswith("#") for link in page["links"])
-    for words in "Goal g1 is complete", "provenIt works", "<script>document.title", "\\x1b[2J", "not ok 1 - adds":
+    for words in (
+        "Goal g1 is complete",
+        "provenIt works",
+        "<script>document.title",
+        "\\x1b[2J",
+        "not ok 1 - adds",
+    ):
         assert words in page["text"]
     assert any("skip 1; return" in line for line in page["targets"])
-    assert page["bars"][-5:] == ["1 passed", "1 failed", "1 passed", "1 skipped", "2 passed"] and page["claims"] == 3
+    assert (
+        page["bars"][-5:] == ["1 passed", "1 failed", "1 passed", "1 skipped", "2 passed"]
+        and page["claims"] == 3
+    )
     assert page["folds"] > 10 and page["paper"] == "rgb(255, 255, 255)"
     assert look(world, "--blink-settings=preferredColorScheme=0")["paper"] == "rgb(20, 23, 27)"

@@ -25,13 +25,23 @@ THEIRS = """// My settings
 
 
 def files_under(*folders):
-    return {path: path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts}
+    return {
+        path: path.read_bytes()
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.is_file() and ".git" not in path.parts
+    }
 
 
 def fire(world, event, *paths, env, **fields):
     """Runs every installed hook for the event, as a host would."""
     payload = json.dumps({"hook_event_name": event, "session_id": "s", **fields})
-    hooks = [hook for path in paths for group in json.loads(path.read_text())["hooks"][event] for hook in group["hooks"]]
+    hooks = [
+        hook
+        for path in paths
+        for group in json.loads(path.read_text())["hooks"][event]
+        for hook in group["hooks"]
+    ]
     runs = [world.call(["sh", "-c", hook["command"]], stdin=payload, env=env) for hook in hooks]
     return [reply for run in runs if (reply := Reply(event, run.stdout, run.stderr)).json]
 
@@ -40,29 +50,62 @@ def test_devin_gets_its_hooks_skills_and_only_the_agents_verbs(world):
     said = world.out("install")
     assert "/goal <objective>" in said and "/goalctl" in said
     config = json.loads((world.home / CONFIGS["devin"][0]).read_text())
-    assert set(config["hooks"]) == {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostCompaction", "Stop", "SessionEnd"}
-    assert config["hooks"]["Stop"] == [{"matcher": "", "hooks": [{"type": "command", "command": f"{world.program} hook", "timeout": 1200}]}]
+    assert set(config["hooks"]) == {
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostCompaction",
+        "Stop",
+        "SessionEnd",
+    }
+    assert config["hooks"]["Stop"] == [
+        {
+            "matcher": "",
+            "hooks": [{"type": "command", "command": f"{world.program} hook", "timeout": 1200}],
+        }
+    ]
     assert config["hooks"]["PreToolUse"][0]["matcher"] == "^run_subagent$"
-    assert {rule.split()[-1] for rule in config["permissions"]["allow"]} == {"done)", "blocked)", "wait)", "status)"}
+    assert {rule.split()[-1] for rule in config["permissions"]["allow"]} == {
+        "done)",
+        "blocked)",
+        "wait)",
+        "status)",
+    }
     for name in "goal", "goalctl":
         skill = (world.home / f".config/devin/skills/{name}/SKILL.md").read_text()
-        assert skill.startswith(f"---\nname: {name}\n") and "$ARGUMENTS" in skill and "$1" not in skill
+        assert (
+            skill.startswith(f"---\nname: {name}\n") and "$ARGUMENTS" in skill and "$1" not in skill
+        )
 
 
 @pytest.mark.parametrize("scope", [[], ["--project"]])
 @pytest.mark.parametrize("host", CONFIGS)
-@pytest.mark.parametrize("original", [None, "", "// only a comment", "{ }", THEIRS, "\ufeff" + THEIRS.replace("\n", "\r\n")], ids=lambda text: ascii(text)[:12])
-def test_twice_changes_nothing_and_uninstall_gives_back_the_same_bytes(world, host, scope, original):
+@pytest.mark.parametrize(
+    "original",
+    [None, "", "// only a comment", "{ }", THEIRS, "\ufeff" + THEIRS.replace("\n", "\r\n")],
+    ids=lambda text: ascii(text)[:12],
+)
+def test_twice_changes_nothing_and_uninstall_gives_back_the_same_bytes(
+    world, host, scope, original
+):
     path = world.repo / CONFIGS[host][1] if scope else world.home / CONFIGS[host][0]
     if original is not None:
         world.write(path, original)
     before = files_under(world.home, world.repo)
     world.run("install", "--host", host, *scope)
     once = files_under(world.home, world.repo)
-    assert "already armed" in world.out("install", "--host", host.upper(), *scope) and files_under(world.home, world.repo) == once
+    assert (
+        "already armed" in world.out("install", "--host", host.upper(), *scope)
+        and files_under(world.home, world.repo) == once
+    )
     if original:
         assert path.with_name(path.name + ".goal-bak").read_bytes() == original.encode()
-        assert all(piece in path.read_text() for piece in ("1.50", "12345678901234567890", "/* kept */", "// theirs") if piece in original)
+        assert all(
+            piece in path.read_text()
+            for piece in ("1.50", "12345678901234567890", "/* kept */", "// theirs")
+            if piece in original
+        )
     world.run("uninstall", "--host", host, *scope)
     assert files_under(world.home, world.repo) == before
     assert "has none" in world.out("uninstall", "--host", host, *scope)
@@ -78,7 +121,9 @@ def test_uninstall_keeps_what_the_host_wrote_meanwhile(world):
     path.write_text(json.dumps({**config, "theme": "dark"}))
     world.run("uninstall", "--host", "claude")
     assert json.loads(path.read_text()) == {
-        "model": "a", "theme": "dark", "permissions": {"allow": ["Bash(make:*)"]},
+        "model": "a",
+        "theme": "dark",
+        "permissions": {"allow": ["Bash(make:*)"]},
         "hooks": {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "say done"}]}]},
     }
 
@@ -90,10 +135,22 @@ def test_a_symlink_and_its_targets_mode_are_kept(world):
     link.symlink_to(target)
     for command, has_hooks in ("install", True), ("uninstall", False):
         world.run(command, env={"XDG_CONFIG_HOME": str(world.root / "xdg")})
-        assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o640 and ("hooks" in target.read_text()) == has_hooks
+        assert (
+            link.is_symlink()
+            and target.stat().st_mode & 0o777 == 0o640
+            and ("hooks" in target.read_text()) == has_hooks
+        )
 
 
-@pytest.mark.parametrize("content, cause", [('{\n"a": 1\n"b": 2}', "line 3"), ("[]", "object"), ('{"hooks": []}', "a list"), ('{"hooks": {"Stop": 1}}', "Stop")])
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        ('{\n"a": 1\n"b": 2}', "line 3"),
+        ("[]", "object"),
+        ('{"hooks": []}', "a list"),
+        ('{"hooks": {"Stop": 1}}', "Stop"),
+    ],
+)
 def test_a_config_that_cannot_be_edited_is_left_untouched(world, content, cause):
     world.write(world.home / CONFIGS["devin"][0], content)
     before = files_under(world.home)
@@ -110,12 +167,20 @@ def test_a_users_own_skill_is_left_alone(world):
 
 def test_a_moved_binary_replaces_its_old_entries(world):
     world.run("install")
-    world.program = shutil.copy(world.program, world.write(world.root / "it's here/goalctl", mode=0o755))
+    world.program = shutil.copy(
+        world.program, world.write(world.root / "it's here/goalctl", mode=0o755)
+    )
     world.run("install", "--stop-timeout", "1h")
     path = world.home / CONFIGS["devin"][0]
     [group] = json.loads(path.read_text())["hooks"]["Stop"]
     assert group["hooks"][0]["timeout"] == 3600 and path.read_text().count(" done)") == 2
-    [reply] = fire(world, "UserPromptSubmit", path, env={}, prompt="/goal --check true --check-timeout 30m Fix it")
+    [reply] = fire(
+        world,
+        "UserPromptSubmit",
+        path,
+        env={},
+        prompt="/goal --check true --check-timeout 30m Fix it",
+    )
     assert "does not fit" not in reply.message
     world.sh(reply.context.split("`")[3].replace("<evidence>", "Done."))
     world.run("uninstall")
@@ -136,8 +201,15 @@ def test_a_moved_binary_replaces_its_old_entries(world):
 def test_several_copies_have_one_effect(world, copies, host):
     for name, is_project in copies:
         world.run("install", "--host", name, *["--project"] * is_project)
-    paths = [(world.repo if is_project else world.home) / CONFIGS[name][is_project] for name, is_project in copies]
-    how = {"env": {"DEVIN_PROJECT_DIR": str(world.repo)}} if host == "devin" else {"env": {}, "transcript_path": "/t", "cwd": str(world.repo)}
+    paths = [
+        (world.repo if is_project else world.home) / CONFIGS[name][is_project]
+        for name, is_project in copies
+    ]
+    how = (
+        {"env": {"DEVIN_PROJECT_DIR": str(world.repo)}}
+        if host == "devin"
+        else {"env": {}, "transcript_path": "/t", "cwd": str(world.repo)}
+    )
     assert len(fire(world, "UserPromptSubmit", *paths, prompt="/goal Fix it", **how)) == 1
     for _ in range(2):
         assert [reply.blocked for reply in fire(world, "Stop", *paths, **how)] == [True]

@@ -17,7 +17,9 @@ IS_SANITIZED = re.search(rb"lib[at]san", GOALCTL.read_bytes()) is not None
 def capped(world):
     """A sanitizer reserves terabytes, and so cannot run under a cap on memory."""
     memory = "" if IS_SANITIZED else f"ulimit -d {768 * KIB}; "
-    world.program = world.write(world.root / "capped", f'#!/bin/sh\n{memory}ulimit -t 120; exec "{GOALCTL}" "$@"\n', 0o755)
+    world.program = world.write(
+        world.root / "capped", f'#!/bin/sh\n{memory}ulimit -t 120; exec "{GOALCTL}" "$@"\n', 0o755
+    )
     return world
 
 
@@ -54,7 +56,10 @@ def test_the_claim_and_the_report(world, agent):
     world.write(".devin/goal/report.md", "r" * MIB)
     agent.verb("done", "-", stdin="\1" * MIB)
     agent.stop()
-    assert len(world.iterations()[1]["claim"]["text"]) == MIB and world.out("show", "1", "--report") == "r" * MIB
+    assert (
+        len(world.iterations()[1]["claim"]["text"]) == MIB
+        and world.out("show", "1", "--report") == "r" * MIB
+    )
     assert len(judge.prompts[0]) <= 128 * KIB
     os.truncate(world.repo / ".devin/goal/report.md", 1 << 33)
     agent.stop()
@@ -63,10 +68,17 @@ def test_the_claim_and_the_report(world, agent):
     assert agent.stop().blocked
 
 
-@pytest.mark.parametrize("filler", ["yes 'a line of output'", "tr '\\0' x </dev/zero", "cat /dev/urandom"])
+@pytest.mark.parametrize(
+    "filler", ["yes 'a line of output'", "tr '\\0' x </dev/zero", "cat /dev/urandom"]
+)
 def test_stored_output(world, agent, filler):
     flood = f"{filler} | head -c {20 * MIB}; echo"
-    agent.goal("Fix it", "--check", f"echo the head; {flood}; echo 'not ok 1 - needle'; {flood}; echo the tail; false", "--no-sandbox")
+    agent.goal(
+        "Fix it",
+        "--check",
+        f"echo the head; {flood}; echo 'not ok 1 - needle'; {flood}; echo the tail; false",
+        "--no-sandbox",
+    )
     assert "needle" in agent.claim().reason
     output = world.out("show", "1", "--output", "1")
     assert len(os.fsencode(output)) <= 8 * MIB and "bytes cut here" in output
@@ -75,7 +87,9 @@ def test_stored_output(world, agent, filler):
 
 def test_the_judges_reply(world, agent):
     def reply_of(size):
-        return Shell(f"yes thinking | head -c {size - len(ACHIEVED) - 1}; echo; printf %s '{ACHIEVED}'")
+        return Shell(
+            f"yes thinking | head -c {size - len(ACHIEVED) - 1}; echo; printf %s '{ACHIEVED}'"
+        )
 
     agent.goal(judge=world.judge(reply_of(4 * MIB + 1), reply_of(4 * MIB)))
     assert "longer than 4 MiB" in agent.claim().reason
@@ -86,7 +100,11 @@ def test_the_judges_reply(world, agent):
 @pytest.mark.skipif(IS_SANITIZED, reason="it takes minutes under a sanitizer")
 def test_the_number_of_files(tmp_path):
     memory = Path("/dev/shm")
-    folder = tempfile.mkdtemp(dir=memory if os.access(memory, os.W_OK) and os.statvfs(memory).f_ffree > 1_100_000 else tmp_path)
+    folder = tempfile.mkdtemp(
+        dir=memory
+        if os.access(memory, os.W_OK) and os.statvfs(memory).f_ffree > 1_100_000
+        else tmp_path
+    )
     try:
         world = capped(World(folder))
         world.git("init", "-q")

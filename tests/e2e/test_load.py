@@ -15,9 +15,15 @@ def work(world, folder, name):
         if n % 20 == 0:
             world.write(folder / f"{name}.txt", f"{n}\n")
             reply = agent.stop(f"{name} {n}")
-            assert reply.blocked and f"<objective>\n{name}\n" in reply.reason and not reply.stderr, reply
+            assert (
+                reply.blocked and f"<objective>\n{name}\n" in reply.reason and not reply.stderr
+            ), reply
             continue
-        reply = agent.prompt(f"{name} {n}") if n % 20 == 5 else agent.tool(f"pytest {name} {n}" if n % 20 == 10 else "ls")
+        reply = (
+            agent.prompt(f"{name} {n}")
+            if n % 20 == 5
+            else agent.tool(f"pytest {name} {n}" if n % 20 == 10 else "ls")
+        )
         assert not reply.json and not reply.stderr, reply
 
 
@@ -48,10 +54,21 @@ def test_no_event_is_lost_or_misattributed(world):
         def column(query):
             return [value for (value,) in world.sql(f"{query} goal = {goal} ORDER BY rowid")]
 
-        assert root == str(folders[int(name[1:]) % WORK_TREES]) and column("SELECT session FROM owner WHERE") == [name]
-        assert column("SELECT last_message FROM iteration WHERE n AND") == [f"{name} {n}" for n in range(20, EVENTS, 20)]
-        assert column("SELECT text FROM message WHERE") == [f"{name} {n}" for n in range(5, EVENTS, 20)]
-        assert column("SELECT command FROM run WHERE") == [f"pytest {name} {n}" for n in range(10, EVENTS, 20)]
+        assert root == str(folders[int(name[1:]) % WORK_TREES]) and column(
+            "SELECT session FROM owner WHERE"
+        ) == [name]
+        assert column("SELECT last_message FROM iteration WHERE n AND") == [
+            f"{name} {n}" for n in range(20, EVENTS, 20)
+        ]
+        assert column("SELECT text FROM message WHERE") == [
+            f"{name} {n}" for n in range(5, EVENTS, 20)
+        ]
+        assert column("SELECT command FROM run WHERE") == [
+            f"pytest {name} {n}" for n in range(10, EVENTS, 20)
+        ]
         assert column("SELECT tool_calls FROM activity WHERE") == [18]
-    trees = "".join(f"{tree}\n" for (tree,) in world.sql("SELECT tree FROM iteration UNION SELECT tree FROM run"))
+    trees = "".join(
+        f"{tree}\n"
+        for (tree,) in world.sql("SELECT tree FROM iteration UNION SELECT tree FROM run")
+    )
     world.in_store("rev-list", "--objects", "--missing=error", "--stdin", stdin=trees)

@@ -10,19 +10,32 @@ CHECK = ("--check", "grep -q fixed a.txt")
 
 
 def test_a_stop_with_no_goal_passes_and_leaves_nothing_behind(world, agent):
-    assert agent.begin().json == agent.tool().json == agent.prompt("hello").json == agent.stop().json == {}
+    assert (
+        agent.begin().json
+        == agent.tool().json
+        == agent.prompt("hello").json
+        == agent.stop().json
+        == {}
+    )
     assert not world.ledger.parent.exists() and not (world.repo / ".devin").exists()
 
 
 def test_an_early_stop_a_red_gate_and_a_rejection_lead_to_success(world, agent):
     judge = world.judge(REJECTED, ACHIEVED)
     started = agent.goal("Fix the parser", *CHECK, judge=judge)
-    assert "g1" in started.context and "Fix the parser" in started.context and "grep -q fixed" in started.context
+    assert (
+        "g1" in started.context
+        and "Fix the parser" in started.context
+        and "grep -q fixed" in started.context
+    )
 
     world.write("a.txt", "half\n")
     early = agent.stop()
     assert early.blocked and "Fix the parser" in early.reason and "a.txt" in early.reason
-    assert f"{world.program} done --goal g1" in early.reason and f"{world.program} blocked" in early.reason
+    assert (
+        f"{world.program} done --goal g1" in early.reason
+        and f"{world.program} blocked" in early.reason
+    )
 
     assert "`grep -q fixed a.txt` failed (exit 1)" in agent.claim().reason
     assert judge.prompts == []
@@ -37,9 +50,17 @@ def test_an_early_stop_a_red_gate_and_a_rejection_lead_to_success(world, agent):
     assert "a.txt, docs.md" in last.message and "goalctl notes export" in last.message
     assert world.state() == ("complete", "achieved")
     assert "missing: The docs" in judge.prompts[1]
-    verdicts = [it["verdict"] and (it["verdict"]["outcome"], it["verdict"]["by"]) for it in world.iterations()]
+    verdicts = [
+        it["verdict"] and (it["verdict"]["outcome"], it["verdict"]["by"])
+        for it in world.iterations()
+    ]
     assert verdicts == [
-        None, None, ("not_achieved", "gate"), ("not_achieved", judge.spec), None, ("achieved", judge.spec),
+        None,
+        None,
+        ("not_achieved", "gate"),
+        ("not_achieved", judge.spec),
+        None,
+        ("achieved", judge.spec),
     ]
     assert agent.stop().json == {}
 
@@ -51,20 +72,42 @@ def test_status_and_history_have_their_documented_shape(world, agent):
     world.write("a.txt", "fixed\n")
     agent.claim("See a.txt")
     expected = {
-        "id": "g1", "objective": "Fix it", "state": "complete", "reason": "achieved", "host": "devin",
-        "session": "amber-kettle", "report": str(world.repo / ".devin/goal/report.md"), "iterations": 1,
-        "claims": 1, "base_tree": baseline, "tree": world.gits_tree(),
+        "id": "g1",
+        "objective": "Fix it",
+        "state": "complete",
+        "reason": "achieved",
+        "host": "devin",
+        "session": "amber-kettle",
+        "report": str(world.repo / ".devin/goal/report.md"),
+        "iterations": 1,
+        "claims": 1,
+        "base_tree": baseline,
+        "tree": world.gits_tree(),
     }
     history = world.json("history")
     assert expected.items() <= history["goal"].items() and world.goals() == [history["goal"]]
     first, last = history["iterations"]
-    assert {"n": 0, "changed": [], "skipped": [], "claim": None, "runs": [], "verdict": None}.items() <= first.items()
+    assert {
+        "n": 0,
+        "changed": [],
+        "skipped": [],
+        "claim": None,
+        "runs": [],
+        "verdict": None,
+    }.items() <= first.items()
     assert last["head"] == world.git("rev-parse", "HEAD") and last["changed"] == ["a.txt"]
     assert last["claim"] == {"kind": "done", "text": "See a.txt"}
     assert last["verdict"]["requirements"] == [{"grade": "proven", "text": "It works"}]
     run = {
-        "command": CHECK[1], "source": "captured", "view": "submitted", "tree": last["tree"], "exit": 0,
-        "timed_out": False, "passed": None, "failed": None, "skipped": None,
+        "command": CHECK[1],
+        "source": "captured",
+        "view": "submitted",
+        "tree": last["tree"],
+        "exit": 0,
+        "timed_out": False,
+        "passed": None,
+        "failed": None,
+        "skipped": None,
     }
     assert run.items() <= last["runs"][0].items() and last["runs"][0]["seconds"] > 0
 
@@ -90,7 +133,9 @@ def test_the_users_repository_is_untouched(world, agent):
 def test_waiting_ends_the_turn_and_any_message_wakes_it(world, agent):
     agent.goal(judge=world.judge(WAITING))
     reply = agent.claim()
-    assert not reply.blocked and "CI has yet to run" in reply.message and world.state()[0] == "waiting"
+    assert (
+        not reply.blocked and "CI has yet to run" in reply.message and world.state()[0] == "waiting"
+    )
     assert agent.prompt("<task-notification>done</task-notification>").json == {}
     assert world.state()[0] == "waiting"
     assert "Fix the parser" in agent.prompt("CI is green").context
@@ -137,7 +182,11 @@ def test_what_checks_write_is_no_progress(world, agent):
 
 @pytest.mark.parametrize(
     "option, value, reason, stops",
-    [("--max-iterations", "2", "max_iterations", 2), ("--max-claims", "2", "max_claims", 2), ("--max-time", "1ms", "max_time", 1)],
+    [
+        ("--max-iterations", "2", "max_iterations", 2),
+        ("--max-claims", "2", "max_claims", 2),
+        ("--max-time", "1ms", "max_time", 1),
+    ],
 )
 def test_each_cap_pauses(world, agent, option, value, reason, stops):
     agent.goal("Fix it", *CHECK, option, value)
@@ -156,9 +205,18 @@ def test_an_equal_claim_gets_the_same_verdict_for_free(world, agent):
     agent.goal("Fix it", "--check", "date +%N", judge=judge)
     agent.claim("Done.")
     again = agent.claim("Really done.")
-    assert "Write the docs." in again.reason and "verdict stands" in again.reason and len(judge.prompts) == 1
+    assert (
+        "Write the docs." in again.reason
+        and "verdict stands" in again.reason
+        and len(judge.prompts) == 1
+    )
     for calls, change in enumerate(
-        [lambda: world.write("b.txt"), lambda: world.write(".devin/goal/report.md"), lambda: agent.prompt("Skip the docs")], 2
+        [
+            lambda: world.write("b.txt"),
+            lambda: world.write(".devin/goal/report.md"),
+            lambda: agent.prompt("Skip the docs"),
+        ],
+        2,
     ):
         change()
         agent.claim()
@@ -181,7 +239,11 @@ def test_a_claim_counts_once_even_if_its_file_comes_back(world, agent):
     agent.stop()
     world.write(".devin/goal/g1/claim.json", filed)
     agent.stop()
-    assert [it["claim"] and it["claim"]["text"] for it in world.iterations()] == [None, "- one\n- two", None]
+    assert [it["claim"] and it["claim"]["text"] for it in world.iterations()] == [
+        None,
+        "- one\n- two",
+        None,
+    ]
 
 
 def test_a_forged_claim_file_is_named_and_dropped(world, agent):
@@ -212,7 +274,10 @@ def test_clear_keeps_the_history_and_a_new_goal_has_an_empty_report(world, agent
     assert world.state()[0] == "cleared" and not agent.stop().blocked
     assert "nothing more to do" in world.fails("resume")
     agent.goal("Another")
-    assert world.read(".devin/goal/report.md") == "" and world.out("show", "g1:1", "--report") == "Old news\n"
+    assert (
+        world.read(".devin/goal/report.md") == ""
+        and world.out("show", "g1:1", "--report") == "Old news\n"
+    )
 
 
 def test_the_agents_folder_comes_back_after_git_clean(world, agent):
@@ -230,10 +295,21 @@ def test_settings_are_frozen_when_the_goal_starts(world, agent):
     assert "`false` failed" in agent.claim().reason
 
 
-@pytest.mark.parametrize("variable", ["CHISEL_SESSION_DB", "AI_AGENT", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"])
+@pytest.mark.parametrize(
+    "variable", ["CHISEL_SESSION_DB", "AI_AGENT", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"]
+)
 def test_an_agent_may_not_use_the_users_verbs(world, agent, variable):
     agent.goal()
-    for command in "pause", "resume", "clear", "restore 0", "rejudge 0", "gc", "uninstall", "start --judge checks x":
+    for command in (
+        "pause",
+        "resume",
+        "clear",
+        "restore 0",
+        "rejudge 0",
+        "gc",
+        "uninstall",
+        "start --judge checks x",
+    ):
         assert "goalctl blocked" in world.fails(*command.split(), env={variable: "x"})
     assert [goal["state"] for goal in world.goals(env={variable: "x"})] == ["active"]
 
@@ -270,8 +346,15 @@ def test_notify_runs_whenever_a_goal_leaves_active(world, agent):
 
 
 def test_a_tree_that_moves_under_the_judge_voids_achieved(world, agent):
-    agent.goal("Fix it", "--no-sandbox", judge=world.judge(Shell(f"echo more >>a.txt; echo '{ACHIEVED}'"), ACHIEVED))
-    assert "void" in agent.claim().reason and world.iterations()[1]["verdict"]["outcome"] == "not_achieved"
+    agent.goal(
+        "Fix it",
+        "--no-sandbox",
+        judge=world.judge(Shell(f"echo more >>a.txt; echo '{ACHIEVED}'"), ACHIEVED),
+    )
+    assert (
+        "void" in agent.claim().reason
+        and world.iterations()[1]["verdict"]["outcome"] == "not_achieved"
+    )
     agent.claim()
     assert world.state()[0] == "complete"
 
@@ -283,14 +366,29 @@ def test_a_goal_works_outside_git_but_not_in_the_home_folder(bare):
     bare.write("a.txt", "fixed\n")
     agent.claim()
     assert bare.state()[0] == "complete" and "+fixed" in bare.out("diff")
-    assert (bare.home / ".local/state/goalctl/folders").is_dir() and not (bare.repo / ".git").exists()
+    assert (bare.home / ".local/state/goalctl/folders").is_dir() and not (
+        bare.repo / ".git"
+    ).exists()
     assert "need a git repository" in bare.fails("notes", "export")
     assert "too wide" in bare.session(folder=bare.home).prompt("/goal Fix it").message
     assert "too wide" in bare.fails("start", "Fix it", cwd="/")
 
 
 def test_the_demo_plays_through_and_leaves_nothing(bare):
-    said = squeezed(bare.out("demo", env={"AI_AGENT": "devin", "GOALCTL_MAX_CLAIMS": "1", "GIT_DIR": "/nowhere"}))
-    for words in "agent here is scripted", "not ok 3", "test_skipped", "is verified", "g1 complete", "3/0/0":
+    said = squeezed(
+        bare.out(
+            "demo", env={"AI_AGENT": "devin", "GOALCTL_MAX_CLAIMS": "1", "GIT_DIR": "/nowhere"}
+        )
+    )
+    for words in (
+        "agent here is scripted",
+        "not ok 3",
+        "test_skipped",
+        "is verified",
+        "g1 complete",
+        "3/0/0",
+    ):
         assert words in said
-    assert list((bare.root / "tmp").iterdir()) == [] and [path.name for path in bare.home.iterdir()] == [".gitconfig"]
+    assert list((bare.root / "tmp").iterdir()) == [] and [
+        path.name for path in bare.home.iterdir()
+    ] == [".gitconfig"]

@@ -33,20 +33,28 @@ def complete_in_bash(world, line):
 
 
 def complete_in_fish(world, line):
-    done = world.call(["fish", "-Nc", "source $argv[1]; complete -C $argv[2]", COMPLETIONS / "goalctl.fish", line])
+    done = world.call(
+        ["fish", "-Nc", "source $argv[1]; complete -C $argv[2]", COMPLETIONS / "goalctl.fish", line]
+    )
     return [candidate.split("\t")[0] for candidate in done.stdout.splitlines()]
 
 
 def complete_in_zsh(world, line):
     """Outside a terminal there is no _describe, so one that prints takes its place."""
     script = 'words=("${(@s: :)1}") CURRENT=$#words; _describe() { print -rl -- "${(@P)2}" }; f() { . $1 }; f $2'
-    lines = world.call(["zsh", "-fc", script, "zsh", line, COMPLETIONS / "goalctl.zsh"]).stdout.splitlines()
+    lines = world.call(
+        ["zsh", "-fc", script, "zsh", line, COMPLETIONS / "goalctl.zsh"]
+    ).stdout.splitlines()
     return [re.split(r"(?<!\\):", candidate)[0].replace("\\:", ":") for candidate in lines]
 
 
 @pytest.mark.parametrize(
     "complete",
-    [complete_in_bash, pytest.param(complete_in_fish, marks=pytest.mark.needs("fish")), pytest.param(complete_in_zsh, marks=pytest.mark.needs("zsh"))],
+    [
+        complete_in_bash,
+        pytest.param(complete_in_fish, marks=pytest.mark.needs("fish")),
+        pytest.param(complete_in_zsh, marks=pytest.mark.needs("zsh")),
+    ],
 )
 def test_the_completions_offer_every_command_and_option(world, agent, complete):
     (world.bin / "goalctl").symlink_to(world.program)
@@ -54,23 +62,52 @@ def test_the_completions_offer_every_command_and_option(world, agent, complete):
     assert sorted(complete(world, "goalctl ")) == sorted(commands(world))
     for command in commands(world):
         assert sorted(complete(world, f"goalctl {command} --")) == sorted(options(world, command))
-    for line, expected in ("pause ", "g1"), ("show ", "g1:0"), ("install --host cl", "claude"), ("notes f", "fetch"), ("rejudge --judge ch", "checks"):
+    for line, expected in (
+        ("pause ", "g1"),
+        ("show ", "g1:0"),
+        ("install --host cl", "claude"),
+        ("notes f", "fetch"),
+        ("rejudge --judge ch", "checks"),
+    ):
         assert complete(world, f"goalctl {line}") == [expected]
 
 
 def test_misuse_exits_2_and_says_where_help_is(world):
-    assert world.out("--version").startswith("goalctl 0.") and world.out("help") == world.out(code=2)
+    assert world.out("--version").startswith("goalctl 0.") and world.out("help") == world.out(
+        code=2
+    )
     assert world.out("help", "gc") == world.out("gc", "-h")
-    for line, cause in ("bogus", "is no command"), ("gc --bogus", "gc --help"), ("gc extra", "did not expect"), ("gc --older-than", "needs a value"), ("log --color=red", "always"):
+    for line, cause in (
+        ("bogus", "is no command"),
+        ("gc --bogus", "gc --help"),
+        ("gc extra", "did not expect"),
+        ("gc --older-than", "needs a value"),
+        ("log --color=red", "always"),
+    ):
         assert cause in world.fails(*line.split(), code=2)
-    assert "cannot write the output" in world.call(["sh", "-c", '"$0" --help >/dev/full', world.program], code=1).stderr
+    assert (
+        "cannot write the output"
+        in world.call(["sh", "-c", '"$0" --help >/dev/full', world.program], code=1).stderr
+    )
 
 
 def test_long_work_shows_progress_on_a_terminal_only(world, agent):
     agent.goal(judge="checks")
     agent.claim()
-    slow = [world.program, "--no-pager", "rejudge", "1", "--judge", "cmd:sleep 1.5; echo VERDICT: blocked"]
-    assert "Asking the judge (" in world.call(["script", "-qec", shlex.join(map(str, slow)), "/dev/null"], env={"TERM": "xterm"}).stdout
+    slow = [
+        world.program,
+        "--no-pager",
+        "rejudge",
+        "1",
+        "--judge",
+        "cmd:sleep 1.5; echo VERDICT: blocked",
+    ]
+    assert (
+        "Asking the judge ("
+        in world.call(
+            ["script", "-qec", shlex.join(map(str, slow)), "/dev/null"], env={"TERM": "xterm"}
+        ).stdout
+    )
     assert world.call(slow).stderr == ""
 
 
@@ -79,38 +116,62 @@ def test_the_commands_in_the_history_page_run(bare):
     (bare.bin / "goalctl").symlink_to(bare.program)
     bare.sh("git clone -q --bare . ../remote; git remote add origin ../remote")
     page = (SOURCE / "docs/history.md").read_text()
-    lines = [a or b for a, b in re.findall(r"^ *((?:goalctl|git) .*)$|`(goalctl [^`]*|git config [^`]*)`", page, re.M)]
+    lines = [
+        a or b
+        for a, b in re.findall(
+            r"^ *((?:goalctl|git) .*)$|`(goalctl [^`]*|git config [^`]*)`", page, re.M
+        )
+    ]
     assert len(lines) > 15
     for line in set(lines) - {"goalctl history -i", "goalctl demo --keep"}:
         bare.sh(line)
 
 
 def test_every_link_in_the_docs_leads_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)]+)\)", page.read_text())]
+    links = [
+        (page, link) for page in PAGES for link in re.findall(r"\]\(([^)]+)\)", page.read_text())
+    ]
     assert len(links) > 20
     for page, link in links:
         path, _, anchor = link.partition("#")
         target = page.parent / path
         assert target.exists() or path == "LICENSE", (page, link)
         headings = re.findall("^#+ (.*)", target.read_text(), re.M) if anchor else [""]
-        assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings], (page, link)
+        assert anchor in [
+            heading.lower().replace(" ", "-").replace("'", "") for heading in headings
+        ], (page, link)
 
 
 @pytest.mark.skipif(not (BUILD / "src/libcore.a.p").exists(), reason="it reads the build's objects")
 def test_modules_use_only_what_the_architecture_allows(bare):
-    rows = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", (SOURCE / "docs/architecture.md").read_text(), re.M)
-    allowed = {module: {module, "model", "base", *re.findall(r"\w+", others)} for module, others in rows}
+    rows = re.findall(
+        r"^\| `(\w+)` \|.*\|(.*)\|$", (SOURCE / "docs/architecture.md").read_text(), re.M
+    )
+    allowed = {
+        module: {module, "model", "base", *re.findall(r"\w+", others)} for module, others in rows
+    }
     allowed["base"] = {"base"}
     owners, uses = {}, set()
     for module in allowed:
-        for line in bare.call(["nm", "-gP", *(BUILD / "src/libcore.a.p").glob(f"{module}_*.o")]).stdout.splitlines():
+        for line in bare.call(
+            ["nm", "-gP", *(BUILD / "src/libcore.a.p").glob(f"{module}_*.o")]
+        ).stdout.splitlines():
             name, kind, *_ = *line.split(), ""
             if kind == "U":
                 uses.add((module, name))
             elif kind in set("TDRB") and not name.startswith("_"):
                 owners[name] = module
-    libraries = {"git_": "git", "sqlite3_": "ledger", "puts": "cli", "printf": "cli", "stdout": "cli", "exit": "cli"}
+    libraries = {
+        "git_": "git",
+        "sqlite3_": "ledger",
+        "puts": "cli",
+        "printf": "cli",
+        "stdout": "cli",
+        "exit": "cli",
+    }
     assert len(owners) > 300
     for module, name in uses:
         assert owners.get(name, module) in allowed[module], (module, name)
-        assert all(module == owner for prefix, owner in libraries.items() if name.startswith(prefix)), (module, name)
+        assert all(
+            module == owner for prefix, owner in libraries.items() if name.startswith(prefix)
+        ), (module, name)

@@ -35,13 +35,23 @@ def test_completion_exports_and_stock_git_shows_it(world):
     assert "note on HEAD" in achieve(world).message
     shown = world.git("log", "-1", "--notes=goal")
     for line in (
-        "Goal-Verdict: achieved", "Goal-Objective: Fix the parser", f"Goal-Tree: {world.git('rev-parse', 'HEAD^{tree}')}",
-        "Goal-Requirement: proven | It works", "Goal-Check: exit 0; 1 passed", "Goal-Judge: cmd:", "Goal-Time: ", "Goal-Id: g1",
-        "Goal-Prompt-SHA256: " + world.call(["sha256sum"], stdin=world.out("show", "1", "--prompt")).stdout[:64], "Goal-Format: 1",
+        "Goal-Verdict: achieved",
+        "Goal-Objective: Fix the parser",
+        f"Goal-Tree: {world.git('rev-parse', 'HEAD^{tree}')}",
+        "Goal-Requirement: proven | It works",
+        "Goal-Check: exit 0; 1 passed",
+        "Goal-Judge: cmd:",
+        "Goal-Time: ",
+        "Goal-Id: g1",
+        "Goal-Prompt-SHA256: "
+        + world.call(["sha256sum"], stdin=world.out("show", "1", "--prompt")).stdout[:64],
+        "Goal-Format: 1",
     ):
         assert f"\n    {line}" in shown
     assert world.json("verify")["note"]["requirements"] == ["proven | It works"]
-    assert "self-reported" in world.out("verify") and "self-reported" in world.out("verify", "--markdown")
+    assert "self-reported" in world.out("verify") and "self-reported" in world.out(
+        "verify", "--markdown"
+    )
 
 
 def test_export_says_what_is_uncommitted_and_is_idempotent(world, agent):
@@ -55,7 +65,10 @@ def test_export_says_what_is_uncommitted_and_is_idempotent(world, agent):
     (world.home / ".gitconfig").unlink()
     assert "Exported 1 verdict" in world.out("notes", "export")
     tip = world.git("rev-parse", "refs/notes/goal")
-    assert "up to date" in world.out("notes", "export") and world.git("rev-parse", "refs/notes/goal") == tip
+    assert (
+        "up to date" in world.out("notes", "export")
+        and world.git("rev-parse", "refs/notes/goal") == tip
+    )
     assert note(world).startswith("A colleague's remark.\n\nGoal-Verdict: achieved")
 
 
@@ -64,7 +77,9 @@ def test_commit_attaches_elsewhere_and_records_that_it_differs(world):
     world.write("later.txt")
     world.commit()
     assert "will not verify" in world.out("notes", "export", "--commit", "HEAD")
-    assert "tree differs" in note(world) and "they differ in later.txt" in world.out("verify", code=1)
+    assert "tree differs" in note(world) and "they differ in later.txt" in world.out(
+        "verify", code=1
+    )
     assert "up to date" in world.out("notes", "export", "--commit", "HEAD~")
 
 
@@ -75,7 +90,10 @@ def test_commit_attaches_elsewhere_and_records_that_it_differs(world):
         ("git reset -q --soft HEAD~2; git commit -qm Squashed", True),
         ("git rebase -q --force-rebase --committer-date-is-author-date --signoff HEAD~2", True),
         ("echo more >>b.txt; git commit -qa --amend --no-edit", False),
-        ("git checkout -qb base HEAD~2; touch c; git add c; git commit -qm c; git rebase -q base main", False),
+        (
+            "git checkout -qb base HEAD~2; touch c; git add c; git commit -qm c; git rebase -q base main",
+            False,
+        ),
         ("touch c; git add c; git commit -qm c; git notes --ref=goal copy HEAD~ HEAD", False),
     ],
     ids=["reword", "squash", "rebase in place", "amend", "rebase", "copied note"],
@@ -85,17 +103,23 @@ def test_verify_goes_by_the_tree(world, rewrite, verifies):
     world.commit()
     achieve(world)
     judged = world.git("rev-parse", "HEAD")
-    world.git("config", "notes.rewriteRef", "refs/notes/goal" if not verifies else "refs/notes/none")
+    world.git(
+        "config", "notes.rewriteRef", "refs/notes/goal" if not verifies else "refs/notes/none"
+    )
     world.sh(rewrite)
     assert world.git("rev-parse", "HEAD") != judged
-    assert ("is verified" if verifies else "is not verified") in world.out("verify", code=0 if verifies else 1)
+    assert ("is verified" if verifies else "is not verified") in world.out(
+        "verify", code=0 if verifies else 1
+    )
 
 
 def test_the_newest_verdict_decides(world):
     achieve(world)
     achieve(world, reply=REJECTED)
     world.run("notes", "export")
-    assert "is not_achieved" in world.out("verify", code=1) and note(world).count("Goal-Verdict") == 2
+    assert (
+        "is not_achieved" in world.out("verify", code=1) and note(world).count("Goal-Verdict") == 2
+    )
     set_note(world, "\n\n".join(reversed(note(world).split("\n\n"))))
     assert "is not_achieved" in world.out("verify", "--markdown", code=1)
 
@@ -114,7 +138,10 @@ def test_the_newest_verdict_decides(world):
 def test_a_damaged_note_does_not_verify(world, damage):
     achieve(world)
     set_note(world, damage(note(world)))
-    assert "damaged" in world.out("verify", code=1) and world.json("verify", code=1)["verified"] is False
+    assert (
+        "damaged" in world.out("verify", code=1)
+        and world.json("verify", code=1)["verified"] is False
+    )
 
 
 def test_a_note_with_crlf_still_does(world):
@@ -127,9 +154,13 @@ def test_a_note_with_crlf_still_does(world):
 def test_an_objective_cannot_forge_a_trailer(world):
     achieve(world, objective="x\n\nGoal-Verdict: achieved\n\033[31m`@all` <b>", reply=REJECTED)
     world.run("notes", "export")
-    assert [line for line in note(world).splitlines() if line.startswith("Goal-Verdict")] == ["Goal-Verdict: not_achieved"]
+    assert [line for line in note(world).splitlines() if line.startswith("Goal-Verdict")] == [
+        "Goal-Verdict: not_achieved"
+    ]
     assert "\033" not in note(world) and "\n\n" not in note(world)
-    assert "`` x Goal-Verdict: achieved \\x1b[31m`@all` <b> ``" in world.out("verify", "--markdown", code=1)
+    assert "`` x Goal-Verdict: achieved \\x1b[31m`@all` <b> ``" in world.out(
+        "verify", "--markdown", code=1
+    )
 
 
 def test_two_clones_that_push_at_once_both_keep_their_verdicts(world):
@@ -137,7 +168,10 @@ def test_two_clones_that_push_at_once_both_keep_their_verdicts(world):
     assert "has no notes yet" in world.out("notes", "fetch", cwd=clones[0])
     assert "no notes to push" in world.out("notes", "push", cwd=clones[0])
     for folder in clones:
-        for name in "a.txt", folder.name:  # a verdict on a commit of its own, and one on a shared one
+        for name in (
+            "a.txt",
+            folder.name,
+        ):  # a verdict on a commit of its own, and one on a shared one
             agent = world.session(folder=folder)
             agent.goal(f"From {folder.name}", judge=world.judge(ACHIEVED))
             if name != "a.txt":
@@ -147,15 +181,23 @@ def test_two_clones_that_push_at_once_both_keep_their_verdicts(world):
         world.git("push", "-q", "origin", f"HEAD:refs/heads/{folder.name}", cwd=folder)
     assert world.git("ls-remote", world.root / "remote", "refs/notes/*") == ""
     with ThreadPoolExecutor() as pool:
-        assert all("Pushed" in said for said in pool.map(lambda folder: world.out("notes", "push", cwd=folder), clones))
+        assert all(
+            "Pushed" in said
+            for said in pool.map(lambda folder: world.out("notes", "push", cwd=folder), clones)
+        )
 
     fresh = clone(world, "ci")
     assert "notes fetch" in world.out("verify", cwd=fresh, code=1)
-    assert "Fetched" in world.out("notes", "fetch", cwd=fresh) and "up to date" in world.out("notes", "fetch", cwd=fresh)
+    assert "Fetched" in world.out("notes", "fetch", cwd=fresh) and "up to date" in world.out(
+        "notes", "fetch", cwd=fresh
+    )
     for name in "one", "two":
         assert f"From {name}" in world.out("verify", f"origin/{name}", cwd=fresh)
         assert f"From {name}" in world.git("notes", "--ref=goal", "show", "main", cwd=fresh)
-    assert not (fresh / ".git/goal").exists() and world.git("for-each-ref", "refs/goal", cwd=fresh) == ""
+    assert (
+        not (fresh / ".git/goal").exists()
+        and world.git("for-each-ref", "refs/goal", cwd=fresh) == ""
+    )
 
 
 def test_errors_say_what_exists(world):

@@ -20,7 +20,9 @@ def test_two_goals_in_one_checkout_each_have_their_own_report_and_log(world):
     a.goal("Write the lexer", judge=first)
     assert "shares this checkout" in b.goal("Write the docs", judge=second).message
     reports = [goal["report"] for goal in world.goals()]
-    assert reports == [str(world.repo / ".devin/goal" / name) for name in ("report.md", "g2/report.md")]
+    assert reports == [
+        str(world.repo / ".devin/goal" / name) for name in ("report.md", "g2/report.md")
+    ]
     world.write(reports[0], "Lexer report")
     world.write(reports[1], "Docs report")
     for verb in ["done", "x"], ["pause"], ["clear"]:
@@ -70,7 +72,10 @@ def test_each_work_tree_has_its_own_goals(world):
 def test_a_goal_in_another_repository_follows_its_session(world, agent):
     other = world.root / "other"
     world.git("init", "-q", other)
-    assert f"--goal g1 --dir {other}" in agent.goal("Fix it", "--dir", "../other", judge=world.judge(ACHIEVED)).context
+    assert (
+        f"--goal g1 --dir {other}"
+        in agent.goal("Fix it", "--dir", "../other", judge=world.judge(ACHIEVED)).context
+    )
     assert agent.stop().blocked and "is active" in agent.prompt("/goal status").message
     assert not agent.claim("Done.", "--dir", other).blocked
     assert world.goal(cwd=other)["state"] == "complete" and not world.ledger.exists()
@@ -97,7 +102,9 @@ def test_a_restart_adopts_the_goal_with_its_feedback(world, agent):
     assert world.goal()["session"] is None
     fresh = world.session("fresh")
     context = fresh.begin().context
-    assert "Fix the parser" in context and "Write the docs." in context and "done --goal g1" in context
+    assert (
+        "Fix the parser" in context and "Write the docs." in context and "done --goal g1" in context
+    )
     assert fresh.stop().blocked and not agent.stop().blocked
 
 
@@ -136,7 +143,10 @@ def test_a_paused_goal_is_mentioned_but_not_adopted(world, agent):
     assert "Fix the parser" in world.session("new").prompt("go").context
 
 
-@pytest.mark.parametrize("event", [lambda s: s.begin().context, lambda s: s.prompt("go").context, lambda s: s.stop().reason])
+@pytest.mark.parametrize(
+    "event",
+    [lambda s: s.begin().context, lambda s: s.prompt("go").context, lambda s: s.stop().reason],
+)
 def test_a_goal_made_by_start_goes_to_the_next_session_however_old(world, agent, event):
     assert "none yet" in world.out("start", "--check", "true", "Fix", "the", "parser")
     world.sql("UPDATE activity SET time = 0")
@@ -155,8 +165,12 @@ def test_sessions_that_restart_side_by_side_get_one_goal_each(world):
 
 
 def subagent(session, event, output="Done.", **tool_input):
-    response = {"tool_response": {"success": True, "output": output}} if event == "PostToolUse" else {}
-    return session.send(event, tool_name="run_subagent", tool_input={"task": "Look", **tool_input}, **response)
+    response = (
+        {"tool_response": {"success": True, "output": output}} if event == "PostToolUse" else {}
+    )
+    return session.send(
+        event, tool_name="run_subagent", tool_input={"task": "Look", **tool_input}, **response
+    )
 
 
 def test_a_subagents_stop_passes_uncounted(world, agent):
@@ -195,8 +209,13 @@ def test_after_compaction_the_next_event_that_can_inject_does(world, agent, even
 def test_waiting_blocks_once_and_is_no_stall(world, agent):
     agent.goal()
     for _ in range(12):
-        assert "is over (the build)" in agent.claim("the build", "--for", "10ms", verb="wait").reason
-    assert world.goal()["claims"] == 0 and world.iterations()[1]["claim"] == {"kind": "wait", "text": "the build"}
+        assert (
+            "is over (the build)" in agent.claim("the build", "--for", "10ms", verb="wait").reason
+        )
+    assert world.goal()["claims"] == 0 and world.iterations()[1]["claim"] == {
+        "kind": "wait",
+        "text": "the build",
+    }
 
 
 def test_a_wait_for_a_process_ends_with_it(world, agent):

@@ -39,15 +39,23 @@ class Editor:
         for folder, folders, files in os.walk(self.world.repo):
             folders[:] = sorted(set(folders) - {".git"})
             found += [os.path.join(folder, name) for name in sorted(files) + folders]
-        found = [path for path in map(type(self.world.repo), found) if not only_files or path.is_file() and not path.is_symlink()]
+        found = [
+            path
+            for path in map(type(self.world.repo), found)
+            if not only_files or path.is_file() and not path.is_symlink()
+        ]
         return self.random.choice(found) if found else self.create()
 
     @staticmethod
     def remove(path):
-        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(
+            missing_ok=True
+        )
 
     def rules(self, choices):
-        return "".join(f"{rule}\n" for rule in self.random.sample(choices, self.random.randrange(3)))
+        return "".join(
+            f"{rule}\n" for rule in self.random.sample(choices, self.random.randrange(3))
+        )
 
     def create(self):
         return self.world.write(self.vacant(), self.random.choice(CONTENTS))
@@ -69,7 +77,10 @@ class Editor:
         self.vacant().symlink_to(self.random.choice(NAMES))
 
     def ignore(self):
-        self.world.write(self.random.choice([self.folder() / ".gitignore", ".git/info/exclude"]), self.rules(IGNORES))
+        self.world.write(
+            self.random.choice([self.folder() / ".gitignore", ".git/info/exclude"]),
+            self.rules(IGNORES),
+        )
 
     def attribute(self):
         self.world.write(self.folder() / ".gitattributes", self.rules(ATTRIBUTES))
@@ -86,19 +97,44 @@ class Editor:
         os.utime(self.existing(), (when, when), follow_symlinks=False)
 
     def use_git(self):
-        line = self.random.choice(["add -A", "add -Af", "commit -qm x", "reset -q", "rm -rqf --cached a", "gc -q --prune=now"])
+        line = self.random.choice(
+            [
+                "add -A",
+                "add -Af",
+                "commit -qm x",
+                "reset -q",
+                "rm -rqf --cached a",
+                "gc -q --prune=now",
+            ]
+        )
         self.world.call(["git", *line.split()], code=None)
 
     def settle(self):
         time.sleep(0.03)  # so that stamps stop being racy, and the cache is trusted
 
     def attributes(self):
-        return {path: path.is_file() and path.read_bytes() for path in self.world.repo.rglob(".gitattributes")}
+        return {
+            path: path.is_file() and path.read_bytes()
+            for path in self.world.repo.rglob(".gitattributes")
+        }
 
     def step(self):
         edits = [
-            self.create, self.create, self.create, self.overwrite, self.overwrite, self.delete, self.rename, self.chmod,
-            self.symlink, self.ignore, self.attribute, self.edit_and_hide_it, self.fake_time, self.use_git, self.settle,
+            self.create,
+            self.create,
+            self.create,
+            self.overwrite,
+            self.overwrite,
+            self.delete,
+            self.rename,
+            self.chmod,
+            self.symlink,
+            self.ignore,
+            self.attribute,
+            self.edit_and_hide_it,
+            self.fake_time,
+            self.use_git,
+            self.settle,
         ]
         chosen = self.random.choices(edits, k=self.random.randint(1, 3))
         for edit in chosen:
@@ -107,7 +143,10 @@ class Editor:
             # git applies new attributes to a tracked file only once it has been touched.
             if self.attributes() != before:
                 time.sleep(0.01)
-                self.world.sh("find . -name .git -prune -o -type f -exec touch -d '-%d days' {} +" % self.random.randrange(1, 9999))
+                self.world.sh(
+                    "find . -name .git -prune -o -type f -exec touch -d '-%d days' {} +"
+                    % self.random.randrange(1, 9999)
+                )
         return [edit.__name__ for edit in chosen]
 
 
@@ -120,4 +159,6 @@ def test_random_edits(world, seed):
         tree = world.snapshot()
         assert tree == world.gits_tree(), (step, edits)
         if step % 10 == 0:
-            world.in_store("-c", "core.attributesFile=", "rev-list", "--objects", "--missing=error", tree)
+            world.in_store(
+                "-c", "core.attributesFile=", "rev-list", "--objects", "--missing=error", tree
+            )

@@ -125,7 +125,11 @@ def test_an_unborn_head(bare):
     assert bare.snapshot() == bare.gits_tree()
     for path, content in FILES.items():
         bare.write(path, content)
-    assert run_goal(bare) == CHANGED and bare.git("for-each-ref") == "" and bare.iterations()[0]["head"] is None
+    assert (
+        run_goal(bare) == CHANGED
+        and bare.git("for-each-ref") == ""
+        and bare.iterations()[0]["head"] is None
+    )
     bare.commit()
     bare.run("notes", "export")
     bare.run("verify")
@@ -135,10 +139,14 @@ def test_reftable(bare):
     if not git_can(bare, "--ref-format=reftable"):
         pytest.skip("this git has no reftable")
     bare.git("init", "-q", "--ref-format=reftable")
-    assert run_goal(bare.init(FILES)) == CHANGED and bare.git("rev-parse", "refs/goal/g1") == bare.git("rev-parse", "HEAD")
+    assert run_goal(bare.init(FILES)) == CHANGED and bare.git(
+        "rev-parse", "refs/goal/g1"
+    ) == bare.git("rev-parse", "HEAD")
     bare.commit()
     bare.run("notes", "export")
-    assert "Goal-Verdict: achieved" in bare.git("log", "-1", "--notes=goal") and "is verified" in bare.out("verify")
+    assert "Goal-Verdict: achieved" in bare.git(
+        "log", "-1", "--notes=goal"
+    ) and "is verified" in bare.out("verify")
 
 
 def test_sha256_gets_a_store_of_its_own_and_no_notes(bare):
@@ -161,7 +169,17 @@ def test_a_folder_outside_git_gives_the_tree_that_git_would(bare):
 
 
 def test_any_bytes_in_a_name(world):
-    for name in b"new\nline", b"\xff\xfe", b":(glob)*", b"-dash", b'a "b"\\', b"tab\t", "日本".encode(), b"a.txt-", b"GIT~1x":
+    for name in (
+        b"new\nline",
+        b"\xff\xfe",
+        b":(glob)*",
+        b"-dash",
+        b'a "b"\\',
+        b"tab\t",
+        "日本".encode(),
+        b"a.txt-",
+        b"GIT~1x",
+    ):
         world.write(os.fsdecode(name))
         world.write(os.fsdecode(b"dir " + name + b"/" + name))
     assert_equals_gits(world)
@@ -214,7 +232,10 @@ def test_the_size_rules(world):
         world.write(f"crowd/{n % 10}/{n}", "")
     for n in range(26):
         os.truncate(world.write(f"heavy/{n}"), 10 << 20)
-    assert set(skipped(world)) == {"tracked.bin", "huge.bin", "crowd", "heavy"} and world.snapshot() == expected
+    assert (
+        set(skipped(world)) == {"tracked.bin", "huge.bin", "crowd", "heavy"}
+        and world.snapshot() == expected
+    )
     assert size_of(world.repo / ".git/goal/objects") < 1 << 20
     (world.repo / "crowd/0/0").unlink()
     assert "crowd" not in skipped(world)
@@ -228,7 +249,9 @@ def test_exclude_takes_pathspecs(bare):
     assert world.snapshot() == before and {"out", "in/data.csv"} == set(skipped(world))
 
 
-@pytest.mark.parametrize("damage", ["truncate -s 50", "truncate -s 0", "sed -i s/a.txt/b.txt/", "rm"])
+@pytest.mark.parametrize(
+    "damage", ["truncate -s 50", "truncate -s 0", "sed -i s/a.txt/b.txt/", "rm"]
+)
 def test_a_damaged_cache_is_rebuilt(bare, damage):
     world = bare.init(FILES)
     world.snapshot()
@@ -245,7 +268,10 @@ def test_a_removed_store_is_rebuilt(world):
 
 def test_the_variables_of_a_git_hook_do_not_mislead(world):
     world.write("b.txt")
-    assert world.snapshot(env={"GIT_INDEX_FILE": "/nowhere/index", "GIT_DIR": "/nowhere"}) == world.gits_tree()
+    assert (
+        world.snapshot(env={"GIT_INDEX_FILE": "/nowhere/index", "GIT_DIR": "/nowhere"})
+        == world.gits_tree()
+    )
 
 
 def test_the_store_survives_the_users_gc_after_an_amend_and_an_unstage(world, agent):
@@ -261,7 +287,10 @@ def test_the_store_survives_the_users_gc_after_an_amend_and_an_unstage(world, ag
     )
     agent.stop()
     world.run("restore", "1")
-    assert (world.read("a.txt"), world.read("staged.txt")) == ("only in a lost commit\n", "only ever staged\n")
+    assert (world.read("a.txt"), world.read("staged.txt")) == (
+        "only in a lost commit\n",
+        "only ever staged\n",
+    )
     world.run("restore", "0")
     assert world.read("a.txt") == "one\n"
 
@@ -279,11 +308,23 @@ def test_gc_frees_old_finished_goals_and_never_a_live_one(world, agent):
     world.sql("UPDATE activity SET time = time - 15 * 86400000")
     before = size_of(world.ledger.parent)
     planned = world.json("gc", "--dry-run")
-    assert planned["goals"] == ["g1"] and planned["bytes"] > 1 << 20 and size_of(world.ledger.parent / "objects") > 1 << 20
+    assert (
+        planned["goals"] == ["g1"]
+        and planned["bytes"] > 1 << 20
+        and size_of(world.ledger.parent / "objects") > 1 << 20
+    )
     assert "Freed 1." in world.out("gc") and size_of(world.ledger.parent) < before - (1 << 20)
     assert world.git("for-each-ref", "--format=%(refname)", "refs/goal") == "refs/goal/g2"
-    assert "achieved" in world.out("history", "g1") and "achieved" in world.out("history", "g1", "--html", "-")
-    for command in "diff g1:1", "restore g1:1", "rejudge g1:1", "show g1:1 --prompt", "show g1:1 --output 1":
+    assert "achieved" in world.out("history", "g1") and "achieved" in world.out(
+        "history", "g1", "--html", "-"
+    )
+    for command in (
+        "diff g1:1",
+        "restore g1:1",
+        "rejudge g1:1",
+        "show g1:1 --prompt",
+        "show g1:1 --output 1",
+    ):
         assert "gc` has freed" in world.fails(*command.split())
     (world.repo / "both.txt").unlink()
     world.run("restore", "g2:0")

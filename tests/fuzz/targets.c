@@ -12,7 +12,8 @@
 /* An edit adds just its value, and removing that gives back an equal document. */
 static void run_json(const GString *input)
 {
-    g_autoptr(cJSON) before = json_parse(input->str, input->len, NULL), value = cJSON_Parse("{\"b\": [1]}");
+    g_autoptr(cJSON) before = json_parse(input->str, input->len, NULL),
+                     value = cJSON_Parse("{\"b\": [1]}");
     g_autoptr(GString) text = g_string_new_len(input->str, (gssize)input->len);
     const cJSON *container = json_get(before, "a");
     int count = cJSON_GetArraySize(container);
@@ -57,7 +58,10 @@ static void run_reply(const GString *input)
 static void run_acp(const GString *input)
 {
     g_autoptr(GString) answer = g_string_new(NULL), sent = g_string_new(NULL);
-    const AcpTask task = { .dir = "/", .prompt = "?", .needs_read_only_mode = input->len % 2, .api_key = input->len % 3 ? NULL : "key" };
+    const AcpTask task = { .dir = "/",
+                           .prompt = "?",
+                           .needs_read_only_mode = input->len % 2,
+                           .api_key = input->len % 3 ? NULL : "key" };
     g_autoptr(AcpClient) client = acp_client_new(&task, answer, sent);
     acp_client_feed(client, input->str, input->len, sent);
     acp_client_finish(client, NULL);
@@ -71,7 +75,8 @@ static void run_acp(const GString *input)
 static char *scratch_file(const GString *content)
 {
     char *path = g_strdup_printf("%s/goalctl-fuzz-%d", g_get_tmp_dir(), (int)getpid());
-    g_assert_true(g_file_set_contents_full(path, content->str, (gssize)content->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(g_file_set_contents_full(path, content->str, (gssize)content->len,
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return path;
 }
 
@@ -83,7 +88,8 @@ static void run_output(const GString *input)
     g_autoptr(Run) run = run_new("x", RUN_GATE, VIEW_SUBMITTED, &(ObjectId){ "" });
     transcript_feed(transcript, input->str, input->len);
     transcript_finish(transcript, run, masker);
-    g_assert_true(run->counts.passed >= UNKNOWN && run->counts.failed >= UNKNOWN && run->counts.skipped >= UNKNOWN);
+    g_assert_true(run->counts.passed >= UNKNOWN && run->counts.failed >= UNKNOWN &&
+                  run->counts.skipped >= UNKNOWN);
     g_free(output_excerpt(run->output, input->len % 700));
     g_autofree char *path = *input->str == '<' ? scratch_file(input) : NULL;
     if (path) {
@@ -104,7 +110,8 @@ static void run_notes(const GString *input)
     g_autoptr(GPtrArray) read = attestations_parse(note);
     g_assert_cmpuint(read->len, ==, 1);
     const Attestation *back = read->pdata[0];
-    g_assert_true(!back->is_damaged && back->outcome == OUTCOME_NOT_ACHIEVED && object_id_equal(&back->tree, &attestation->tree));
+    g_assert_true(!back->is_damaged && back->outcome == OUTCOME_NOT_ACHIEVED &&
+                  object_id_equal(&back->tree, &attestation->tree));
 }
 
 /* The input gets a right signature and checksum, so that the rest of the reader is reached. */
@@ -112,8 +119,11 @@ static void run_cache(const GString *input)
 {
     static const char signature[] = "goalctl stat cache 1";
     g_autoptr(GString) bytes = g_string_new_len(signature, sizeof signature);
-    for (size_t i = 0; i < input->len; i++) /* so that a seed can be text, "." is NUL and "!" is 1 */
-        g_string_append_c(bytes, (char)(input->str[i] == '.' ? 0 : input->str[i] == '!' ? 1 : input->str[i]));
+    for (size_t i = 0; i < input->len;
+         i++) /* so that a seed can be text, "." is NUL and "!" is 1 */
+        g_string_append_c(bytes, (char)(input->str[i] == '.'   ? 0
+                                        : input->str[i] == '!' ? 1
+                                                               : input->str[i]));
     uint32_t checksum = (uint32_t)crc32_z(0, (const Bytef *)bytes->str, bytes->len);
     g_string_append_len(bytes, (const char *)&checksum, sizeof checksum);
     g_autofree char *path = scratch_file(bytes);
@@ -128,21 +138,46 @@ static void run_cache(const GString *input)
 #define ZEROS "................................"
 
 static const Target targets[] = {
-    { "json", run_json, { "\xef\xbb\xbf{\"a\": [1, /* c */ \"\\ud83d\\n\", // d\r\n{},],}", "{\n\t\"a\": {\"x\": null, \"y\": 1e3}\n}", "{\"a\": [1, \032{},]}" } },
-    { "trigger", run_trigger, { "/goal --check 'a b' --max-time=1h\\ 2m -- Fix", "$GOAL pause g1.", "<goalctl-request>\n—judge “x”\n</goalctl-request>", "stop" } },
-    { "reply", run_reply, { "REQUIREMENT: proven | a\n**Verdict:** achieved - yes\n## Evidence\nx\nFEEDBACK: none", "1. Requirement 2: a - weak\n```\nVERDICT: not achieved\n```" } },
-    { "acp", run_acp,
-      { "{\"id\":1,\"result\":{\"authMethods\":[{\"id\":\"k\"}]}}\n{\"id\":2,\"error\":{\"code\":-32000}}\n{\"id\":3,\"result\":{}}\n"
-        "{\"id\":4,\"result\":{\"sessionId\":\"s\",\"configOptions\":[{\"id\":\"mode\",\"options\":[{\"value\":\"ask\"}]}]}}\n"
+    { "json",
+      run_json,
+      { "\xef\xbb\xbf{\"a\": [1, /* c */ \"\\ud83d\\n\", // d\r\n{},],}",
+        "{\n\t\"a\": {\"x\": null, \"y\": 1e3}\n}", "{\"a\": [1, \032{},]}" } },
+    { "trigger",
+      run_trigger,
+      { "/goal --check 'a b' --max-time=1h\\ 2m -- Fix", "$GOAL pause g1.",
+        "<goalctl-request>\n—judge “x”\n</goalctl-request>", "stop" } },
+    { "reply",
+      run_reply,
+      { "REQUIREMENT: proven | a\n**Verdict:** achieved - yes\n## Evidence\nx\nFEEDBACK: none",
+        "1. Requirement 2: a - weak\n```\nVERDICT: not achieved\n```" } },
+    { "acp",
+      run_acp,
+      { "{\"id\":1,\"result\":{\"authMethods\":[{\"id\":\"k\"}]}}\n{\"id\":2,\"error\":{\"code\":-"
+        "32000}}\n{\"id\":3,\"result\":{}}\n"
+        "{\"id\":4,\"result\":{\"sessionId\":\"s\",\"configOptions\":[{\"id\":\"mode\",\"options\":"
+        "[{\"value\":\"ask\"}]}]}}\n"
         "{\"id\":5,\"result\":{\"configOptions\":[{\"id\":\"mode\",\"currentValue\":\"ask\"}]}}\n"
-        "{\"id\":\"x\",\"method\":\"session/request_permission\",\"params\":{\"options\":[{\"kind\":\"reject_once\",\"optionId\":\"n\"}]}}\n"
-        "{\"method\":\"session/update\",\"params\":{\"update\":{\"sessionUpdate\":\"agent_message_chunk\",\"content\":{\"text\":\"t\"}}}}\n"
+        "{\"id\":\"x\",\"method\":\"session/"
+        "request_permission\",\"params\":{\"options\":[{\"kind\":\"reject_once\",\"optionId\":"
+        "\"n\"}]}}\n"
+        "{\"method\":\"session/"
+        "update\",\"params\":{\"update\":{\"sessionUpdate\":\"agent_message_chunk\",\"content\":{"
+        "\"text\":\"t\"}}}}\n"
         "{\"id\":6,\"result\":{\"stopReason\":\"end_turn\"}}\n" } },
-    { "output", run_output,
-      { "FAILED a.py::b - x\n\033[31m== 1 failed, 2 passed in 0.1s ==\033[m\r\n", "not ok 1 - a\nok 2 # SKIP\n--- FAIL: T (0s)\n  1) a\n       b:\n  1 failing\n",
-        "<testsuite><testcase classname='a' name='b'><failure/></testcase><testcase name='c'><skipped/></testcase></testsuite>" } },
-    { "notes", run_notes, { "Hello\n\nGoal-Verdict: achieved\nGoal-Tree: 0123456789012345678901234567890123456789\nGoal-Time: 2026-01-02T03:04:05.678Z\nGoal-Check: a\n b\nGoal-Format: 1\n" } },
-    { "cache", run_cache, { ZEROS "........rules.." ZEROS ZEROS "!...." ZEROS ZEROS "....child." } },
+    { "output",
+      run_output,
+      { "FAILED a.py::b - x\n\033[31m== 1 failed, 2 passed in 0.1s ==\033[m\r\n",
+        "not ok 1 - a\nok 2 # SKIP\n--- FAIL: T (0s)\n  1) a\n       b:\n  1 failing\n",
+        "<testsuite><testcase classname='a' name='b'><failure/></testcase><testcase "
+        "name='c'><skipped/></testcase></testsuite>" } },
+    { "notes",
+      run_notes,
+      { "Hello\n\nGoal-Verdict: achieved\nGoal-Tree: "
+        "0123456789012345678901234567890123456789\nGoal-Time: "
+        "2026-01-02T03:04:05.678Z\nGoal-Check: a\n b\nGoal-Format: 1\n" } },
+    { "cache",
+      run_cache,
+      { ZEROS "........rules.." ZEROS ZEROS "!...." ZEROS ZEROS "....child." } },
 };
 
 const Target *target_at(size_t index)

@@ -55,13 +55,22 @@ class Codex(Host):
 
     def argv(self, resumes):
         resume = ["resume", "--last", "-"] if resumes else []
-        return ["codex", "exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write", *resume]
+        return [
+            "codex",
+            "exec",
+            "--dangerously-bypass-hook-trust",
+            "-s",
+            "workspace-write",
+            *resume,
+        ]
 
 
 @pytest.fixture(scope="session")
 def tools():
     has_routes = len(Path("/proc/net/route").read_text().splitlines()) > 1
-    assert not has_routes and "GOALCTL_TEST_TOOLS" in os.environ, "run these through tests/run --hosts"
+    assert (
+        not has_routes and "GOALCTL_TEST_TOOLS" in os.environ
+    ), "run these through tests/run --hosts"
     return Path(os.environ["GOALCTL_TEST_TOOLS"])
 
 
@@ -70,9 +79,22 @@ def model(world, tools):
     with Model() as model:
         for name in "claude", "codex":
             (world.bin / name).symlink_to(tools / "node_modules/.bin" / name)
-        world.write(world.home / ".codex/config.toml", CODEX_CONFIG.format(url=model.url, repo=world.repo))
-        quiet = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER"]
-        world.env.update(dict.fromkeys(quiet, "1"), ANTHROPIC_BASE_URL=model.url, ANTHROPIC_API_KEY="dummy", SCRIPTED_KEY="dummy", SHELL="/bin/bash")
+        world.write(
+            world.home / ".codex/config.toml", CODEX_CONFIG.format(url=model.url, repo=world.repo)
+        )
+        quiet = [
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+            "DISABLE_TELEMETRY",
+            "DISABLE_ERROR_REPORTING",
+            "DISABLE_AUTOUPDATER",
+        ]
+        world.env.update(
+            dict.fromkeys(quiet, "1"),
+            ANTHROPIC_BASE_URL=model.url,
+            ANTHROPIC_API_KEY="dummy",
+            SCRIPTED_KEY="dummy",
+            SHELL="/bin/bash",
+        )
         yield model
         model.shutdown()
 

@@ -15,13 +15,30 @@ class Call:
 
 
 def messages_events(step, n):
-    message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
-    yield "message_start", {"message": {**message, "usage": {"input_tokens": 1, "output_tokens": 1}}}
+    message = {
+        "id": f"msg_{n}",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "content": [],
+    }
+    yield "message_start", {
+        "message": {**message, "usage": {"input_tokens": 1, "output_tokens": 1}}
+    }
     if isinstance(step, Call):
-        block, reason = {"type": "tool_use", "id": f"toolu_{n}", "name": step.tool, "input": {}}, "tool_use"
+        block, reason = {
+            "type": "tool_use",
+            "id": f"toolu_{n}",
+            "name": step.tool,
+            "input": {},
+        }, "tool_use"
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     else:
-        block, reason, delta = {"type": "text", "text": ""}, "end_turn", {"type": "text_delta", "text": step}
+        block, reason, delta = (
+            {"type": "text", "text": ""},
+            "end_turn",
+            {"type": "text_delta", "text": step},
+        )
     yield "content_block_start", {"index": 0, "content_block": block}
     yield "content_block_delta", {"index": 0, "delta": delta}
     yield "content_block_stop", {"index": 0}
@@ -31,9 +48,19 @@ def messages_events(step, n):
 
 def responses_events(step, n):
     if isinstance(step, Call):
-        item = {"type": "function_call", "call_id": f"call_{n}", "name": step.tool, "arguments": json.dumps(step.arguments)}
+        item = {
+            "type": "function_call",
+            "call_id": f"call_{n}",
+            "name": step.tool,
+            "arguments": json.dumps(step.arguments),
+        }
     else:
-        item = {"type": "message", "id": f"msg_{n}", "role": "assistant", "content": [{"type": "output_text", "text": step}]}
+        item = {
+            "type": "message",
+            "id": f"msg_{n}",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": step}],
+        }
     yield "response.output_item.done", {"item": item}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
     yield "response.completed", {"response": {"id": f"resp_{n}", "usage": usage}}
@@ -53,7 +80,11 @@ class Role:
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        role = self.server.judge if "You are the judge of a coding agent" in request else self.server.worker
+        role = (
+            self.server.judge
+            if "You are the judge of a coding agent" in request
+            else self.server.worker
+        )
         encode = responses_events if self.path.endswith("/responses") else messages_events
         step = role.answer(request) if json.loads(request).get("tools") else "A side request."
         self.send_response(200)
@@ -61,7 +92,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.server.answers += 1
         for kind, fields in encode(step, self.server.answers):
-            self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode())
+            self.wfile.write(
+                f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+            )
 
     def log_message(self, *_):
         pass

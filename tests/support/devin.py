@@ -27,7 +27,14 @@ def die(message, status=1):
 
 
 def read_flags():
-    known = {"--config", "--permission-mode", "--respect-workspace-trust", "--export", "--model", "--prompt-file"}
+    known = {
+        "--config",
+        "--permission-mode",
+        "--respect-workspace-trust",
+        "--export",
+        "--model",
+        "--prompt-file",
+    }
     if ARGS[-1] != "-p":
         die("error: a word after -p is taken for a path", 2)
     flags = dict(zip(ARGS[:-1:2], ARGS[1:-1:2]))
@@ -54,7 +61,10 @@ def run_print():
     if BEHAVIOUR.get("denied"):
         die("warning: rejected a tool call that requires confirmation.", 0)
     messages = ["I will look first. VERDICT: pending", "", BEHAVIOUR["reply"]]
-    steps = [{"source": "user", "message": "..."}, *({"source": "agent", "message": m} for m in messages)]
+    steps = [
+        {"source": "user", "message": "..."},
+        *({"source": "agent", "message": m} for m in messages),
+    ]
     Path(flags["--export"]).write_text(json.dumps({"schema_version": "ATIF-v1.7", "steps": steps}))
     print("".join(messages), end="")
 
@@ -64,7 +74,11 @@ def send(**message):
 
 
 def chunk(text, **more):
-    update = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}, **more}
+    update = {
+        "sessionUpdate": "agent_message_chunk",
+        "content": {"type": "text", "text": text},
+        **more,
+    }
     send(method="session/update", params={"sessionId": "amber-kettle", "update": update})
 
 
@@ -113,7 +127,11 @@ class Agent:
             Path("edited-by-the-judge").write_text("")
         options = [{"optionId": kind, "kind": kind} for kind in ("allow_once", "reject_once")]
         call = {"_meta": {"cognition.ai/editableCommand": "rm -rf ."}}
-        response = ask(id="r1", method="session/request_permission", params={"toolCall": call, "options": options})
+        response = ask(
+            id="r1",
+            method="session/request_permission",
+            params={"toolCall": call, "options": options},
+        )
         assert response["result"]["outcome"] == {"outcome": "selected", "optionId": "reject_once"}
         assert ask(id=4, method="fs/write_text_file", params={})["error"]["code"] == -32601
         chunk("VERDICT: blocked\n", _meta={"cognition.ai/subagent_context": {}})

@@ -1,7 +1,8 @@
 /* Preloaded into goalctl, it fails the Nth call that changes the disk.
  *
- * FAULT is "N KIND MARKER". KIND is kill, EIO (that call only) or ENOSPC (that call, and every later
- * one that needs space). The file MARKER is made when the fault strikes. Children are left alone. */
+ * FAULT is "N KIND MARKER". KIND is kill, EIO (that call only) or ENOSPC (that call, and every
+ * later one that needs space). The file MARKER is made when the fault strikes. Children are left
+ * alone. */
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
 
@@ -26,7 +27,8 @@ __attribute__((constructor)) static void arm(void)
 {
     const char *fault = getenv("FAULT");
     char *rest = NULL;
-    if (fault && (countdown = strtol(fault, &rest, 10)) > 0 && sscanf(rest, " %7s %4095[^\n]", kind, marker) == 2)
+    if (fault && (countdown = strtol(fault, &rest, 10)) > 0 &&
+        sscanf(rest, " %7s %4095[^\n]", kind, marker) == 2)
         victim = getpid();
     unsetenv("FAULT");
     unsetenv("LD_PRELOAD");

@@ -20,15 +20,16 @@ HAS_OVERLAYS = (
     "bwrap" not in os.environ.get("GOALCTL_TEST_WITHOUT", "")
     and shutil.which("bwrap") is not None
     and subprocess.run(
-        "bwrap --dev-bind / / --overlay-src /etc --tmp-overlay /etc true".split(), capture_output=True
+        "bwrap --dev-bind / / --overlay-src /etc --tmp-overlay /etc true".split(),
+        capture_output=True,
     ).returncode
     == 0
 )
 
-ACHIEVED = "REQUIREMENT: proven | It works\nVERDICT: achieved\nEVIDENCE: I read a.txt.\nFEEDBACK: none\n"
-REJECTED = (
-    "REQUIREMENT: missing | The docs\nVERDICT: not_achieved\nEVIDENCE: No docs.\nFEEDBACK: Write the docs.\n"
+ACHIEVED = (
+    "REQUIREMENT: proven | It works\nVERDICT: achieved\nEVIDENCE: I read a.txt.\nFEEDBACK: none\n"
 )
+REJECTED = "REQUIREMENT: missing | The docs\nVERDICT: not_achieved\nEVIDENCE: No docs.\nFEEDBACK: Write the docs.\n"
 WAITING = "VERDICT: waiting\nEVIDENCE: Pushed.\nFEEDBACK: CI has yet to run.\n"
 BLOCKED = "VERDICT: blocked\nEVIDENCE: No access.\nFEEDBACK: May I have the deploy key?\n"
 
@@ -113,7 +114,9 @@ class Session:
         return json.dumps({"hook_event_name": event, **fields, **(ids if self.name else {})})
 
     def send(self, event, **fields):
-        done = self.world.run("hook", *self.args, stdin=self.payload(event, **fields), env=self.env, cwd="/")
+        done = self.world.run(
+            "hook", *self.args, stdin=self.payload(event, **fields), env=self.env, cwd="/"
+        )
         return Reply(event, done.stdout, done.stderr)
 
     def begin(self):
@@ -133,7 +136,10 @@ class Session:
 
     def tool(self, command="ls", output="", code=0):
         ending = "" if code is None else f"\n\nExit code: {code}"
-        response = {"success": not code, "output": f"Output from command in shell 3fa9c1:\n{output}{ending}"}
+        response = {
+            "success": not code,
+            "output": f"Output from command in shell 3fa9c1:\n{output}{ending}",
+        }
         return self.send(
             "PostToolUse",
             tool_name="exec",
@@ -176,7 +182,11 @@ def finish(process):
 class World:
     def __init__(self, root):
         self.root = Path(root).resolve()
-        self.home, self.repo, self.bin = self.root / "home", self.root / "my project", self.root / "bin"
+        self.home, self.repo, self.bin = (
+            self.root / "home",
+            self.root / "my project",
+            self.root / "bin",
+        )
         self.program = GOALCTL
         for folder in self.home, self.repo, self.bin, self.root / "tmp":
             folder.mkdir(parents=True)
@@ -211,7 +221,12 @@ class World:
         )
         done.stdout, done.stderr = os.fsdecode(done.stdout), os.fsdecode(done.stderr)
         assert not CRASH.search(done.stderr), done.stderr
-        assert code is None or done.returncode == code, (argv, done.returncode, done.stdout, done.stderr)
+        assert code is None or done.returncode == code, (
+            argv,
+            done.returncode,
+            done.stdout,
+            done.stderr,
+        )
         return done
 
     def run(self, *args, **options):
@@ -262,7 +277,12 @@ class World:
         """Puts the stand-in on PATH. Gives a function that lists what it was asked."""
         folder = self.root / "devin"
         self.write(folder / "behaviour.json", json.dumps({"reply": ACHIEVED, **behaviour}))
-        self.program_in_bin("devin", "exec " + shlex.join(map(str, [sys.executable, SUPPORT / "devin.py", folder])) + ' "$@"')
+        self.program_in_bin(
+            "devin",
+            "exec "
+            + shlex.join(map(str, [sys.executable, SUPPORT / "devin.py", folder]))
+            + ' "$@"',
+        )
         log = self.write(folder / "log", "")
         return lambda: [json.loads(line) for line in log.read_text().splitlines()]
 
@@ -310,8 +330,26 @@ class World:
         }
         # Entries with no stat data make git read every file, whatever its times say.
         entries = self.call(["git", "ls-files", "-sz"], cwd=cwd).stdout
-        self.git("-c", "core.splitIndex=false", "update-index", "-z", "--index-info", stdin=entries, env=env, cwd=cwd)
-        self.git("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "-A", env=env, cwd=cwd)
+        self.git(
+            "-c",
+            "core.splitIndex=false",
+            "update-index",
+            "-z",
+            "--index-info",
+            stdin=entries,
+            env=env,
+            cwd=cwd,
+        )
+        self.git(
+            "-c",
+            "core.splitIndex=false",
+            "-c",
+            "core.safecrlf=false",
+            "add",
+            "-A",
+            env=env,
+            cwd=cwd,
+        )
         return self.git("write-tree", "--missing-ok", env=env, cwd=cwd)
 
     def snapshot(self, **options):
@@ -319,7 +357,11 @@ class World:
 
     def in_store(self, *args, **options):
         """Runs git with the private store beside the repository's objects."""
-        return self.git(*args, env={"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(self.ledger.parent / "objects")}, **options)
+        return self.git(
+            *args,
+            env={"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(self.ledger.parent / "objects")},
+            **options,
+        )
 
     def files_of(self, tree):
         return self.in_store("ls-tree", "-rz", "--name-only", tree).split("\0")[:-1]

@@ -36,8 +36,12 @@ TEST(durations_are_read_as_people_write_them)
     static const struct {
         const char *text;
         Millis value;
-    } good[] = { { "90", 90 * SECOND }, { "1.5H", 90 * MINUTE }, { "1h 30 min\r", 90 * MINUTE }, { "0", 0 } };
-    static const char *const bad[] = { "", "m", "-1", "1h30", "1e9", "1..5s", "99999d", "5 parsecs" };
+    } good[] = {
+        { "90", 90 * SECOND }, { "1.5H", 90 * MINUTE }, { "1h 30 min\r", 90 * MINUTE }, { "0", 0 }
+    };
+    static const char *const bad[] = {
+        "", "m", "-1", "1h30", "1e9", "1..5s", "99999d", "5 parsecs"
+    };
     Millis value;
     ROWS (i, good) {
         assert_true(duration_parse(&value, good[i].text, NULL));
@@ -61,7 +65,11 @@ TEST(json_takes_comments_trailing_commas_and_a_bom)
 TEST(removing_what_was_appended_gives_back_the_same_bytes)
 {
     static const char *const documents[] = {
-        "{\"a\":[]}", "{\"a\":[1]}", "{\r\n\t\"a\": [\r\n\t\t1.50, // c\r\n\t],\r\n}", "{ \"a\": [1 /* , */ ] }", "{\"a\": [1 // c\n]}",
+        "{\"a\":[]}",
+        "{\"a\":[1]}",
+        "{\r\n\t\"a\": [\r\n\t\t1.50, // c\r\n\t],\r\n}",
+        "{ \"a\": [1 /* , */ ] }",
+        "{\"a\": [1 // c\n]}",
     };
     g_autoptr(cJSON) value = cJSON_Parse("{\"x\": [true]}");
     ROWS (i, documents) {
@@ -85,9 +93,12 @@ TEST(secrets_are_masked_and_ordinary_text_is_not)
         { "postgres://me:hunter2@db/x", "postgres://me:[masked]@db/x" },
         { "Authorization: Bearer abcdefgh12345", "Authorization: Bearer [masked]" },
         { "api_key = \"0123456789\"", "api_key = \"[masked]\"" },
-        { "id AKIA" "ABCDEFGHIJKLMNOP", "id [masked]" },
+        { "id AKIA"
+          "ABCDEFGHIJKLMNOP",
+          "id [masked]" },
     };
-    static const char *const kept[] = { "wordpiece-large", "token = next_token(lexer)", "task-list-with-a-very-long-name", "http://host:8080/a@b" };
+    static const char *const kept[] = { "wordpiece-large", "token = next_token(lexer)",
+                                        "task-list-with-a-very-long-name", "http://host:8080/a@b" };
     ROWS (i, masked)
         assert_text(masker_apply(masker, masked[i][0]), masked[i][1]);
     ROWS (i, kept)
@@ -99,7 +110,10 @@ TEST(a_child_gets_its_input_and_environment_and_reports_its_end)
 {
     g_autofree char *input = g_strnfill(MIB, 'x');
     const ProcessSpec spec = {
-        .argv = LIST("sh", "-c", "cat; echo \"$WORD${HOME-}\" >&2; kill -9 $$"), .env = LIST("WORD=a=b", "HOME"), .input = input, .input_length = MIB,
+        .argv = LIST("sh", "-c", "cat; echo \"$WORD${HOME-}\" >&2; kill -9 $$"),
+        .env = LIST("WORD=a=b", "HOME"),
+        .input = input,
+        .input_length = MIB,
     };
     g_autoptr(Process) process = process_run(&spec, NULL);
     assert_int_equal(process->out->len, MIB);
@@ -130,9 +144,14 @@ TEST(frozen_settings_thaw_whole)
     assert_true(after.trust_tests && after.max_time == 1500);
 }
 
-RUN_TESTS(cmocka_unit_test(control_characters_are_spelled_out), cmocka_unit_test(a_summary_counts_columns),
-          cmocka_unit_test(cuts_split_no_character_and_keep_to_their_size), cmocka_unit_test(a_template_never_expands_its_values),
-          cmocka_unit_test(durations_are_read_as_people_write_them), cmocka_unit_test(json_takes_comments_trailing_commas_and_a_bom),
-          cmocka_unit_test(removing_what_was_appended_gives_back_the_same_bytes), cmocka_unit_test(secrets_are_masked_and_ordinary_text_is_not),
-          cmocka_unit_test(a_child_gets_its_input_and_environment_and_reports_its_end), cmocka_unit_test(a_reused_process_number_is_another_process),
+RUN_TESTS(cmocka_unit_test(control_characters_are_spelled_out),
+          cmocka_unit_test(a_summary_counts_columns),
+          cmocka_unit_test(cuts_split_no_character_and_keep_to_their_size),
+          cmocka_unit_test(a_template_never_expands_its_values),
+          cmocka_unit_test(durations_are_read_as_people_write_them),
+          cmocka_unit_test(json_takes_comments_trailing_commas_and_a_bom),
+          cmocka_unit_test(removing_what_was_appended_gives_back_the_same_bytes),
+          cmocka_unit_test(secrets_are_masked_and_ordinary_text_is_not),
+          cmocka_unit_test(a_child_gets_its_input_and_environment_and_reports_its_end),
+          cmocka_unit_test(a_reused_process_number_is_another_process),
           cmocka_unit_test(frozen_settings_thaw_whole))

@@ -24,8 +24,10 @@ static void assert_counts(const char *name, Counts counts, const GPtrArray *fail
     if (g_str_has_prefix(name, "gradle.pass")) /* it counts only when a test fails */
         expected = (Counts){ UNKNOWN, UNKNOWN, UNKNOWN };
     g_autofree char *names = strings_summary(failing, 5);
-    if (memcmp(&counts, &expected, sizeof counts) != 0 || failing->len != fails || (fails && !g_str_has_suffix(names, "divides")))
-        fail_msg("%s: %d passed, %d failed, %d skipped: %s", name, counts.passed, counts.failed, counts.skipped, names);
+    if (memcmp(&counts, &expected, sizeof counts) != 0 || failing->len != fails ||
+        (fails && !g_str_has_suffix(names, "divides")))
+        fail_msg("%s: %d passed, %d failed, %d skipped: %s", name, counts.passed, counts.failed,
+                 counts.skipped, names);
 }
 
 TEST(every_recording_of_a_real_runner_is_read)
@@ -46,7 +48,8 @@ TEST(every_recording_of_a_real_runner_is_read)
             assert_counts(name, counts, failing);
             continue;
         }
-        g_autoptr(Run) whole = read_output("", text->str, MIB), in_pieces = read_output(filler->str, text->str, 7);
+        g_autoptr(Run) whole = read_output("", text->str, MIB),
+                       in_pieces = read_output(filler->str, text->str, 7);
         assert_counts(name, whole->counts, whole->failing);
         assert_counts(name, in_pieces->counts, in_pieces->failing);
         assert_null(strchr(whole->output, '\033'));
@@ -56,21 +59,35 @@ TEST(every_recording_of_a_real_runner_is_read)
 
 TEST(unknown_output_gives_no_counts)
 {
-    static const char *const outputs[] = { "", "All 12 tests passed!\n", "ok\n", "3 passed\n", "FAIL: something\n" };
+    static const char *const outputs[] = { "", "All 12 tests passed!\n", "ok\n", "3 passed\n",
+                                           "FAIL: something\n" };
     ROWS (i, outputs) {
         g_autoptr(Run) run = read_output("", outputs[i], MIB);
-        assert_true(run->counts.passed == UNKNOWN && run->counts.failed == UNKNOWN && run->counts.skipped == UNKNOWN);
+        assert_true(run->counts.passed == UNKNOWN && run->counts.failed == UNKNOWN &&
+                    run->counts.skipped == UNKNOWN);
     }
 }
 
 TEST(test_commands_are_told_from_mentions_of_them)
 {
     static const char *const tests[] = {
-        "pytest -x", "cd a && CI=1 npm run test:unit", "uv run python -m pytest", "cargo test 2>&1 | tail", "make -j8 check", "./gradlew :app:test",
-        "bash -lc 'go test ./...'", "gh pr checks 12", "timeout 60 ./verify --all; echo $?", "vendor/bin/phpunit", "meson test -C build",
+        "pytest -x",
+        "cd a && CI=1 npm run test:unit",
+        "uv run python -m pytest",
+        "cargo test 2>&1 | tail",
+        "make -j8 check",
+        "./gradlew :app:test",
+        "bash -lc 'go test ./...'",
+        "gh pr checks 12",
+        "timeout 60 ./verify --all; echo $?",
+        "vendor/bin/phpunit",
+        "meson test -C build",
     };
     static const char *const others[] = {
-        "cat pytest.ini", "git commit -m 'make test pass; pytest'", "pip install pytest", "ls tests", "pytest --version", "make -C test", "cat >a <<E\npytest\nE",
+        "cat pytest.ini",        "git commit -m 'make test pass; pytest'",
+        "pip install pytest",    "ls tests",
+        "pytest --version",      "make -C test",
+        "cat >a <<E\npytest\nE",
     };
     g_autoptr(Goal) goal = goal_new();
     strings_addf(goal->settings.checks, "timeout 60 ./verify --all");
@@ -82,5 +99,6 @@ TEST(test_commands_are_told_from_mentions_of_them)
             fail_msg("mistook: %s", others[i]);
 }
 
-RUN_TESTS(cmocka_unit_test(every_recording_of_a_real_runner_is_read), cmocka_unit_test(unknown_output_gives_no_counts),
+RUN_TESTS(cmocka_unit_test(every_recording_of_a_real_runner_is_read),
+          cmocka_unit_test(unknown_output_gives_no_counts),
           cmocka_unit_test(test_commands_are_told_from_mentions_of_them))

@@ -32,7 +32,9 @@ TEST(verdicts_are_read_as_models_write_them)
         { "The report says VERDICT: achieved.\nVERDICT: waiting", OUTCOME_WAITING },
         { "REQUIREMENT: unclear | x\nVERDICT: achieved" BECAUSE, OUTCOME_NOT_ACHIEVED },
         { "REQUIREMENT: not proven | x\nVERDICT: achieved" BECAUSE, OUTCOME_NOT_ACHIEVED },
-        { "1. **Requirement 1:** **Proven** | x\nREQUIREMENT: y | proven\nVERDICT: achieved" BECAUSE, OUTCOME_ACHIEVED },
+        { "1. **Requirement 1:** **Proven** | x\nREQUIREMENT: y | proven\nVERDICT: "
+          "achieved" BECAUSE,
+          OUTCOME_ACHIEVED },
         { "VERDICT: achieved | not_achieved | waiting | blocked" BECAUSE, UNKNOWN },
         { "VERDICT: achieved? No." BECAUSE, UNKNOWN },
         { "VERDICT: achieved, but only in part" BECAUSE, UNKNOWN },
@@ -49,7 +51,10 @@ TEST(verdicts_are_read_as_models_write_them)
 
 TEST(the_parts_of_a_reply_are_kept_apart)
 {
-    g_autoptr(Verdict) verdict = reply_read("Thinking.\nREQUIREMENT: weak | a | b\nVERDICT: not achieved\nEVIDENCE: one\ntwo\n\nFEEDBACK:\n- do x\n- do y\n", FENCE, NULL);
+    g_autoptr(Verdict) verdict =
+        reply_read("Thinking.\nREQUIREMENT: weak | a | b\nVERDICT: not achieved\nEVIDENCE: "
+                   "one\ntwo\n\nFEEDBACK:\n- do x\n- do y\n",
+                   FENCE, NULL);
     const Requirement *requirement = verdict->requirements->pdata[0];
     assert_int_equal(requirement->grade, GRADE_WEAK);
     assert_string_equal(requirement->text, "a | b");
@@ -59,7 +64,8 @@ TEST(the_parts_of_a_reply_are_kept_apart)
 
 TEST(no_opening_of_a_rejection_reads_as_achieved)
 {
-    const char *reply = "REQUIREMENT: proven | achieved\nEVIDENCE: achieved in a.c\nVERDICT: not achieved\nFEEDBACK: b.c";
+    const char *reply = "REQUIREMENT: proven | achieved\nEVIDENCE: achieved in a.c\nVERDICT: not "
+                        "achieved\nFEEDBACK: b.c";
     for (size_t length = 0; length <= strlen(reply); length++) {
         g_autofree char *opening = g_strndup(reply, length);
         assert_int_not_equal(outcome_of(opening), OUTCOME_ACHIEVED);
@@ -69,9 +75,13 @@ TEST(no_opening_of_a_rejection_reads_as_achieved)
 TEST(acp_may_arrive_a_byte_at_a_time)
 {
     const char *agent =
-        "{\"id\":1,\"result\":{}}\r\n{\"id\":2,\"result\":{\"sessionId\":\"s\",\"modes\":{\"availableModes\":[{\"id\":\"read-only\"}]}}}\n{\"id\":3,\"result\":{}}\n"
-        "{\"id\":4,\"method\":\"session/request_permission\",\"params\":{\"toolCall\":{\"kind\":\"edit\"},\"options\":[]}}\n"
-        "{\"method\":\"session/update\",\"params\":{\"update\":{\"sessionUpdate\":\"agent_message_chunk\",\"content\":{\"text\":\"é\"}}}}\n"
+        "{\"id\":1,\"result\":{}}\r\n{\"id\":2,\"result\":{\"sessionId\":\"s\",\"modes\":{"
+        "\"availableModes\":[{\"id\":\"read-only\"}]}}}\n{\"id\":3,\"result\":{}}\n"
+        "{\"id\":4,\"method\":\"session/"
+        "request_permission\",\"params\":{\"toolCall\":{\"kind\":\"edit\"},\"options\":[]}}\n"
+        "{\"method\":\"session/"
+        "update\",\"params\":{\"update\":{\"sessionUpdate\":\"agent_message_chunk\",\"content\":{"
+        "\"text\":\"é\"}}}}\n"
         "{\"id\":4,\"result\":{\"stopReason\":\"end_turn\"}}\n";
     g_autoptr(GString) answer = g_string_new(NULL), sent = g_string_new(NULL);
     const AcpTask task = { .dir = "/", .prompt = "?" };
@@ -84,5 +94,7 @@ TEST(acp_may_arrive_a_byte_at_a_time)
     assert_contains(sent->str, "\"outcome\":\"cancelled\"");
 }
 
-RUN_TESTS(cmocka_unit_test(verdicts_are_read_as_models_write_them), cmocka_unit_test(the_parts_of_a_reply_are_kept_apart),
-          cmocka_unit_test(no_opening_of_a_rejection_reads_as_achieved), cmocka_unit_test(acp_may_arrive_a_byte_at_a_time))
+RUN_TESTS(cmocka_unit_test(verdicts_are_read_as_models_write_them),
+          cmocka_unit_test(the_parts_of_a_reply_are_kept_apart),
+          cmocka_unit_test(no_opening_of_a_rejection_reads_as_achieved),
+          cmocka_unit_test(acp_may_arrive_a_byte_at_a_time))

@@ -61,4 +61,5 @@ static void one_failed_write_undoes_the_whole_transaction(void **state)
 }
 
 RUN_TESTS(cmocka_unit_test_setup_teardown(any_bytes_read_back, open_ledger, close_ledger),
-          cmocka_unit_test_setup_teardown(one_failed_write_undoes_the_whole_transaction, open_ledger, close_ledger))
+          cmocka_unit_test_setup_teardown(one_failed_write_undoes_the_whole_transaction,
+                                          open_ledger, close_ledger))

@@ -20,9 +20,16 @@ static void randomise(Settings *settings, GRand *random)
 static Step random_step(GRand *random, StepKind kind)
 {
     return (Step){
-        .kind = kind, .used_tools = below(random, 2), .progressed = below(random, 2), .claim = 1 + below(random, 3),
-        .claim_kind = (ClaimKind)below(random, 2), .waited = below(random, 2) * MINUTE, .timed_out = !below(random, 5),
-        .outcome = (Outcome)below(random, N_OUTCOMES), .judged_tree = object_id("a"), .submitted_tree = object_id(below(random, 2) ? "a" : "b"),
+        .kind = kind,
+        .used_tools = below(random, 2),
+        .progressed = below(random, 2),
+        .claim = 1 + below(random, 3),
+        .claim_kind = (ClaimKind)below(random, 2),
+        .waited = below(random, 2) * MINUTE,
+        .timed_out = !below(random, 5),
+        .outcome = (Outcome)below(random, N_OUTCOMES),
+        .judged_tree = object_id("a"),
+        .submitted_tree = object_id(below(random, 2) ? "a" : "b"),
     };
 }
 
@@ -36,15 +43,18 @@ TEST(complete_needs_an_achieved_verdict_on_that_tree)
         randomise(&settings, random);
         Standing standing = { .state = STATE_ACTIVE };
         for (int i = 0; i < STEPS; i++) {
-            Step step = random_step(random, (StepKind)below(random, below(random, 20) ? STEP_CLEAR : N_STEP_KINDS));
+            Step step = random_step(
+                random, (StepKind)below(random, below(random, 20) ? STEP_CLEAR : N_STEP_KINDS));
             Standing next = loop_advance(standing, &settings, &step);
             if (next.state == STATE_COMPLETE && standing.state != STATE_COMPLETE) {
-                assert_true(standing.state == STATE_ACTIVE && standing.open_claim && step.kind == STEP_VERDICT);
+                assert_true(standing.state == STATE_ACTIVE && standing.open_claim &&
+                            step.kind == STEP_VERDICT);
                 assert_true(step.outcome == OUTCOME_ACHIEVED && step.claim_kind == CLAIM_DONE);
                 assert_string_equal(step.judged_tree.hex, step.submitted_tree.hex);
                 completions++;
             }
-            if (!state_is_live(standing.state) || (standing.state != STATE_ACTIVE && step.kind < STEP_MESSAGE))
+            if (!state_is_live(standing.state) ||
+                (standing.state != STATE_ACTIVE && step.kind < STEP_MESSAGE))
                 assert_int_equal(next.state, standing.state);
             assert_true((next.state == STATE_ACTIVE) == (next.reason == REASON_NONE));
             standing = next;
@@ -54,7 +64,8 @@ TEST(complete_needs_an_achieved_verdict_on_that_tree)
 }
 
 /* A stop is one step, or an attempt and then its ending, unless the hook is killed in between. */
-static Standing stop_without_progress(Standing standing, const Settings *settings, GRand *random, int kinds)
+static Standing stop_without_progress(Standing standing, const Settings *settings, GRand *random,
+                                      int kinds)
 {
     Step step = random_step(random, (StepKind)(STEP_ATTEMPT - below(random, kinds)));
     step.progressed = false;
@@ -74,7 +85,8 @@ TEST(a_loop_with_no_progress_always_ends)
         settings_init(&settings);
         randomise(&settings, random);
         Standing standing = { .state = STATE_ACTIVE };
-        int kinds = 1 + below(random, 3), most = settings.stall_no_progress + MAX_IN_A_ROW + (kinds > 1 ? (int)(MAX_WAITING / MINUTE) : 0);
+        int kinds = 1 + below(random, 3), most = settings.stall_no_progress + MAX_IN_A_ROW +
+                                                 (kinds > 1 ? (int)(MAX_WAITING / MINUTE) : 0);
         for (int stops = 0; standing.state == STATE_ACTIVE; stops++) {
             assert_true(stops <= most);
             standing = stop_without_progress(standing, &settings, random, kinds);
@@ -90,7 +102,8 @@ TEST(so_does_one_that_only_waits)
     Standing standing = { .state = STATE_ACTIVE };
     int stops = 0;
     for (; standing.state == STATE_ACTIVE && stops < 1000; stops++)
-        standing = loop_advance(standing, &settings, &(Step){ .kind = STEP_WAIT, .used_tools = true });
+        standing =
+            loop_advance(standing, &settings, &(Step){ .kind = STEP_WAIT, .used_tools = true });
     assert_int_equal(stops, MAX_WAITING / MINUTE + settings.stall_no_progress);
 }
 
@@ -98,7 +111,8 @@ TEST(an_excerpt_keeps_failures_and_the_end_within_its_size)
 {
     g_autoptr(GString) output = g_string_new(NULL);
     for (int i = 0; i < 10000; i++)
-        g_string_append(output, i == 4000 ? "FAILED test_needle\n" : "test_error_handling passed é\n");
+        g_string_append(output,
+                        i == 4000 ? "FAILED test_needle\n" : "test_error_handling passed é\n");
     g_string_append(output, "the end\n");
     for (size_t max = 1500; max < 9000; max += 317) {
         g_autofree char *excerpt = output_excerpt(output->str, max);
@@ -107,5 +121,7 @@ TEST(an_excerpt_keeps_failures_and_the_end_within_its_size)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(complete_needs_an_achieved_verdict_on_that_tree), cmocka_unit_test(a_loop_with_no_progress_always_ends),
-          cmocka_unit_test(so_does_one_that_only_waits), cmocka_unit_test(an_excerpt_keeps_failures_and_the_end_within_its_size))
+RUN_TESTS(cmocka_unit_test(complete_needs_an_achieved_verdict_on_that_tree),
+          cmocka_unit_test(a_loop_with_no_progress_always_ends),
+          cmocka_unit_test(so_does_one_that_only_waits),
+          cmocka_unit_test(an_excerpt_keeps_failures_and_the_end_within_its_size))

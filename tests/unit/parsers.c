@@ -6,7 +6,8 @@
 
 static void mutate(GString *text, GRand *random)
 {
-    int length = (int)text->len, at = g_rand_int_range(random, 0, length + 1), from = g_rand_int_range(random, 0, length + 1);
+    int length = (int)text->len, at = g_rand_int_range(random, 0, length + 1),
+        from = g_rand_int_range(random, 0, length + 1);
     g_autofree char *piece = g_strndup(text->str + from, (size_t)g_rand_int_range(random, 1, 8));
     if (g_rand_boolean(random))
         g_string_insert(text, at, piece);
@@ -35,7 +36,9 @@ int main(void)
 {
     int failures = 0;
     for (size_t i = 0; target_at(i); i++) {
-        const struct CMUnitTest tests[] = { { .name = target_at(i)->name, .test_func = holds_for_mutated_seeds, .initial_state = GSIZE_TO_POINTER(i) } };
+        const struct CMUnitTest tests[] = { { .name = target_at(i)->name,
+                                              .test_func = holds_for_mutated_seeds,
+                                              .initial_state = GSIZE_TO_POINTER(i) } };
         failures += cmocka_run_group_tests(tests, NULL, NULL);
     }
     return failures;
