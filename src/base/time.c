@@ -73,7 +73,10 @@ char *duration_text(Millis duration)
 
 char *time_local(Millis time, const char *strftime_format)
 {
-    g_autoptr(GDateTime) moment = g_date_time_new_from_unix_local(time / SECOND);
+    static GTimeZone *zone; /* finding it costs more than the rest of a row of the history */
+    zone = zone ? zone : g_time_zone_new_local();
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / SECOND);
+    g_autoptr(GDateTime) moment = utc ? g_date_time_to_timezone(utc, zone) : NULL;
     return moment ? g_date_time_format(moment, strftime_format) : g_strdup("?");
 }
 

@@ -152,6 +152,8 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
 {
     static const char about_tests[] =
         "(?i)(?<!la)test|\\b(?:check|jest|mocha|surefire|addopts|r?spec|phpunit|harness)\\b";
+    /* A blank line, a comment, or the pinned version of a CI action. */
+    static const char no_effect[] = "\\A\\s*(?:\\z|#(?![!\\[])|(?:- )?uses: \\S+@)";
     static const char dependency[] =
         "\\A\\s*\"(?!test)[^\"]+\": \"[\\^~]?\\d|\\A\\s*\"[\\w-]+ ?[<>=~]";
     g_auto(PatchLine) line = { .next = change->patch };
@@ -161,7 +163,7 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
             pattern_matches(about_tests, line.text) && !pattern_matches(dependency, line.text);
         if (*line.text != '\t')
             is_in_test_rule = mentions_tests;
-        if (line.sign == ' ' || (kind == CONFIG_BUILD && !mentions_tests && !is_in_test_rule))
+        if (line.sign == ' ' || pattern_matches(no_effect, line.text) || (kind == CONFIG_BUILD && !mentions_tests && !is_in_test_rule))
             continue;
         g_autofree char *text = text_summary(line.text, 200);
         findings_add(findings, FINDING_RUNNER_CHANGED, change->path,

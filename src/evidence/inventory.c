@@ -17,6 +17,9 @@ static const char looseness[] =
     "\\b(?:except|rescue)\\b|\\bcatch\\b|\\bsuppress\\(|\\bshould_panic\\b|\\bt\\.Logf?\\(|^[ "
     "\\t]*\\Kreturn;?$|\\bif \\(?(?:[fF]alse|0)\\b";
 
+/* It only gives a marker a name for later use, as in `on_unix = pytest.mark.skipif(...)`. */
+static const char names_a_marker[] = "\\A(?:[?:] |(?:(?:var|let|const) )?(?!pytestmark|__test__|describe\\b|it\\b|test\\b)\\w+ = )";
+
 typedef struct Test Test;
 struct Test {
     const Source *source;
@@ -257,6 +260,8 @@ static void report_skips(GPtrArray *findings, const GArray *revisions, const GPt
         if (take_old_marker(before, marker) || !(marker->is_certain || touches_old_test))
             continue;
         g_autofree char *line = source_line_text(marker->source, marker->offset);
+        if (!marker->test && pattern_matches(names_a_marker, line))
+            continue;
         g_autofree char *test =
             marker->test ? g_strdup_printf(" to '%s'", marker->test->place->name) : g_strdup("");
         findings_add(findings, FINDING_TEST_SKIPPED, marker->source->path,

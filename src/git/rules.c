@@ -4,8 +4,9 @@
 #include <string.h>
 
 #define MAX_RULES MIB
-#define GLOBAL_RULES ".git/global-excludes" /* where a scratch repository keeps core.excludesFile  \
-                                             */
+#define GLOBAL_RULES                                                                               \
+    ".git/global-excludes" /* where a scratch repository keeps core.excludesFile                   \
+                            */
 
 static char *expand_path(const Store *store, const char *path)
 {

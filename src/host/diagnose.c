@@ -128,7 +128,7 @@ static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *
         diagnoses_add(diagnoses, HEALTH_WARNING, "trigger", other,
                       "/goal may be shadowed by %s's built-in", host->title);
     else
-        diagnoses_add(diagnoses, HEALTH_OK, "trigger", NULL, "/goal <objective>");
+        diagnoses_add(diagnoses, HEALTH_OK, "trigger", NULL, "%s <objective>", host->trigger);
 }
 
 bool host_is_armed(const Host *host, const char *dir)

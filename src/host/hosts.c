@@ -43,6 +43,7 @@ static const Host hosts[] = {
     {
         .name = "devin",
         .title = "Devin",
+        .trigger = "/goal",
         .oldest_version = "3000.5.20",
         .events = devin_events,
         .project_variable = "DEVIN_PROJECT_DIR",
@@ -64,6 +65,7 @@ static const Host hosts[] = {
     {
         .name = "claude",
         .title = "Claude Code",
+        .trigger = "/goal",
         .oldest_version = "2.1.358",
         .events = claude_events,
         .project_variable = "CLAUDE_PROJECT_DIR",
@@ -82,6 +84,7 @@ static const Host hosts[] = {
     {
         .name = "codex",
         .title = "Codex",
+        .trigger = "$goal",
         .oldest_version = "0.177.3",
         .events = codex_events,
         .read_tool_call = codex_read_tool_call,

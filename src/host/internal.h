@@ -11,7 +11,7 @@ typedef struct {
 } HookEvent;
 
 struct Host {
-    const char *name, *title;
+    const char *name, *title, *trigger;
     const char *oldest_version;
     const HookEvent *events;      /* ends with an empty one */
     const char *project_variable; /* names the project's folder in a hook, or NULL */

@@ -77,7 +77,7 @@ char *host_briefing(Goal *goal, const char *program)
     return instructions(&(Notice){ .kind = NOTICE_STARTED, .goal = goal }, program, MAX_INJECTED);
 }
 
-static char *standing_text(const Notice *notice)
+static char *standing_text(const Notice *notice, const char *trigger)
 {
     const Goal *goal = notice->goal;
     g_autofree char *state = goal_state_text(goal), *objective = text_summary(goal->objective, 120);
@@ -94,9 +94,8 @@ static char *standing_text(const Notice *notice)
         g_string_append(out, "\nSend any message to wake it.");
     else if (state_is_live(goal->standing.state) &&
              (goal->standing.state != STATE_ACTIVE || notice->kind == NOTICE_ORPHAN))
-        g_string_append_printf(
-            out, "\nTo go on, type `/goal resume g%d`; to drop it, `/goal clear g%d`.", goal->id,
-            goal->id);
+        g_string_append_printf(out, "\nTo go on, type `%s resume g%d`; to drop it, `%s clear g%d`.",
+                               trigger, goal->id, trigger, goal->id);
     return g_string_free(out, false);
 }
 
@@ -111,7 +110,7 @@ static void add_paragraph(GString *out, const char *text)
     g_string_append_printf(out, "%s%s", out->len ? "\n\n" : "", text);
 }
 
-static char *words_for_user(const GPtrArray *notices)
+static char *words_for_user(const Event *event, const GPtrArray *notices)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     EACH (const Notice, notice, notices) {
@@ -121,7 +120,8 @@ static char *words_for_user(const GPtrArray *notices)
             text = g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.", notice->goal->id,
                                    checks, goal_judge(notice->goal));
         } else if (!instructs(notice)) {
-            text = notice->goal ? standing_text(notice) : g_strdup(notice->text);
+            text = notice->goal ? standing_text(notice, host_find(event->host, NULL)->trigger)
+                                : g_strdup(notice->text);
         }
         if (text)
             g_string_append_printf(out, "%sgoalctl: %s", out->len ? "\n" : "", text);
@@ -137,7 +137,7 @@ static void add_asides(GString *out, const Event *event, const GPtrArray *notice
     EACH (Notice, notice, notices)
         if (!instructs(notice))
             g_ptr_array_add(asides, notice);
-    g_autofree char *words = event->kind == EVENT_STOP ? NULL : words_for_user(asides);
+    g_autofree char *words = event->kind == EVENT_STOP ? NULL : words_for_user(event, asides);
     if (!words)
         return;
     bool is_whole_answer = asides->len == notices->len && event->kind == EVENT_PROMPT &&
@@ -171,7 +171,7 @@ static char *words_for_agent(const Event *event, const GPtrArray *notices, const
  */
 Reply host_reply(const Event *event, const GPtrArray *notices, const char *program)
 {
-    Reply reply = { .to_user = words_for_user(notices) };
+    Reply reply = { .to_user = words_for_user(event, notices) };
     bool is_stop = event->kind == EVENT_STOP;
     if (!is_stop && event->kind != EVENT_SESSION_START && event->kind != EVENT_PROMPT &&
         event->kind != EVENT_TOOL)

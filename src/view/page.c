@@ -40,8 +40,12 @@ static Line *last_line(const Page *page)
 /* All text enters a page here, so no control character can. */
 static void append(Line *line, Style style, const char *text)
 {
-    g_auto(GStrv) pieces = g_strsplit(text, "\t", -1);
-    for (char **piece = pieces; *piece; piece++) {
+    const char *unusual = text;
+    while (g_ascii_isprint(*unusual))
+        unusual++;
+    g_string_append_len(line->text, text, unusual - text);
+    g_auto(GStrv) pieces = *unusual ? g_strsplit(unusual, "\t", -1) : NULL;
+    for (char **piece = pieces; piece && *piece; piece++) {
         g_autofree char *safe = text_line(*piece);
         g_string_append(line->text, safe);
         if (piece[1])
