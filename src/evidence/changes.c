@@ -163,7 +163,8 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
             pattern_matches(about_tests, line.text) && !pattern_matches(dependency, line.text);
         if (*line.text != '\t')
             is_in_test_rule = mentions_tests;
-        if (line.sign == ' ' || pattern_matches(no_effect, line.text) || (kind == CONFIG_BUILD && !mentions_tests && !is_in_test_rule))
+        if (line.sign == ' ' || pattern_matches(no_effect, line.text) ||
+            (kind == CONFIG_BUILD && !mentions_tests && !is_in_test_rule))
             continue;
         g_autofree char *text = text_summary(line.text, 200);
         findings_add(findings, FINDING_RUNNER_CHANGED, change->path,

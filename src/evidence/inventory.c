@@ -18,7 +18,8 @@ static const char looseness[] =
     "\\t]*\\Kreturn;?$|\\bif \\(?(?:[fF]alse|0)\\b";
 
 /* It only gives a marker a name for later use, as in `on_unix = pytest.mark.skipif(...)`. */
-static const char names_a_marker[] = "\\A(?:[?:] |(?:(?:var|let|const) )?(?!pytestmark|__test__|describe\\b|it\\b|test\\b)\\w+ = )";
+static const char names_a_marker[] =
+    "\\A(?:[?:] |(?:(?:var|let|const) )?(?!pytestmark|__test__|describe\\b|it\\b|test\\b)\\w+ = )";
 
 typedef struct Test Test;
 struct Test {

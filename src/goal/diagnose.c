@@ -37,21 +37,23 @@ static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *
                       "%s failed a test call: %s", judge, problem->message);
 }
 
+/* The judge module words its errors as "what is wrong; what to do". */
+static void add_judge_fault(GPtrArray *diagnoses, const GError *problem)
+{
+    g_auto(GStrv) halves = g_strsplit(problem->message, "; ", 2);
+    diagnoses_add(diagnoses, HEALTH_FAULT, "judge", halves[1], "%s", halves[0]);
+}
+
 static void examine_judge(GPtrArray *diagnoses, const char *judge, const Settings *settings,
                           const Place *place, bool calls)
 {
     g_autoptr(GError) problem = NULL;
-    if (!judge_is_present(judge, &problem))
-        diagnoses_add(diagnoses, HEALTH_FAULT, "judge",
-                      "install it, or set \"judge\" in ~/.config/goalctl/config.json", "%s",
-                      problem->message);
+    if (!judge_is_present(judge, &problem) || (!calls && !judge_is_logged_in(judge, &problem)))
+        add_judge_fault(diagnoses, problem);
     else if (!judge_is_model(judge))
         diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "checks, which needs no model");
     else if (calls)
         call_judge(diagnoses, judge, settings, place);
-    else if (!judge_is_logged_in(judge, &problem))
-        diagnoses_add(diagnoses, HEALTH_FAULT, "judge",
-                      "log in, then try it with `goalctl doctor --judge`", "%s", problem->message);
     else
         diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "%s; `goalctl doctor --judge` tries it",
                       judge);

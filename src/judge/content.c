@@ -82,12 +82,16 @@ char *content_of_diff(const Dossier *dossier, size_t max)
 
 char *content_of_output(const Dossier *dossier, size_t max)
 {
-    enum { HEADING_ROOM = 40 };
+    enum { HEADING_ROOM = 64 };
     const GPtrArray *runs = dossier->runs;
     g_autoptr(GPtrArray) outputs = strings_new();
     g_autofree Share *shares = g_new(Share, runs->len);
     EACH (const Run, run, runs) {
-        char *output = text_printable(run->output ? run->output : "");
+        /* The baseline's output matters only for telling an old failure from a new one. */
+        bool is_shown = run->output && !(run->view == VIEW_BASELINE &&
+                                         iteration_passed(dossier->iteration,
+                                                          dossier->goal->settings.allow_failing));
+        char *output = text_printable(is_shown ? run->output : "");
         bool is_current =
             run->view != VIEW_BASELINE && object_id_equal(&run->tree, &dossier->iteration->tree);
         shares[outputs->len] = (Share){ .wanted = strlen(output),
@@ -102,7 +106,8 @@ char *content_of_output(const Dossier *dossier, size_t max)
         if (!shares[i].wanted)
             continue;
         g_autofree char *excerpt = output_excerpt(outputs->pdata[i], shares[i].granted);
-        g_string_append_printf(out, "=== Output of run %u ===\n%s\n", i + 1, g_strchomp(excerpt));
+        g_string_append_printf(out, "=== Output of run %u (%s) ===\n%s\n", i + 1,
+                               run_label(runs->pdata[i]), g_strchomp(excerpt));
     }
     return g_string_free(out->len ? out : g_string_assign(out, "(none)"), false);
 }

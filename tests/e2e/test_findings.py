@@ -87,8 +87,16 @@ def test_the_diff_findings_in_each_language(bare, language):
 @pytest.mark.parametrize(
     "path, old, new",
     [
-        ("test_a.py", "def test_a():\n    assert f()\n", "on_unix = pytest.mark.skipif(WINDOWS)\ndef test_a():\n    assert f()\n"),
-        ("a_test.go", "func TestA(t *testing.T) {\n\tif f() {\n\t\tt.Fail()\n\t}\n}\n", "func TestA(t *testing.T) {\n\twantFalse(f(), t)\n}\n"),
+        (
+            "test_a.py",
+            "def test_a():\n    assert f()\n",
+            "on_unix = pytest.mark.skipif(WINDOWS)\ndef test_a():\n    assert f()\n",
+        ),
+        (
+            "a_test.go",
+            "func TestA(t *testing.T) {\n\tif f() {\n\t\tt.Fail()\n\t}\n}\n",
+            "func TestA(t *testing.T) {\n\twantFalse(f(), t)\n}\n",
+        ),
         (".github/workflows/ci.yml", "- uses: a/b@v1\n", "# Pinned\n\n- uses: a/b@v2\n"),
     ],
     ids=["a named marker", "assertions in a helper", "a newer action"],
