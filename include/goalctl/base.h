@@ -19,8 +19,8 @@
 
 /* Visits a GPtrArray that holds no NULL. */
 #define EACH(Type, item, array)                                                                    \
-    for (Type * item, **item##_slot = (Type **)(array)->pdata;                                     \
-         item##_slot && item##_slot < (Type **)(array)->pdata + (array)->len &&                    \
+    for (Type * item, **item##_slot = (Type **)(void *)(array)->pdata;                             \
+         item##_slot && item##_slot < (Type **)(void *)(array)->pdata + (array)->len &&            \
          ((item) = *item##_slot);                                                                  \
          item##_slot++)
 

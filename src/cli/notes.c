@@ -62,9 +62,10 @@ static bool export(const Call *call, Workspace *workspace, GError **error)
     g_auto(Export) result = { 0 };
     if (!export_goals(call, workspace, call_argument(call, 1), &result, error))
         return false;
-    if (result.commits && result.commits->len)
+    bool has_notes = result.commits && result.commits->len;
+    if (has_notes)
         print_export(&result);
-    return result.differs || (call->values[OPT_COMMIT] && result.commits->len) ||
+    return (call->values[OPT_COMMIT] && has_notes) ||
            explain_if_unexported(workspace, call_argument(call, 1), error);
 }
 

@@ -17,9 +17,9 @@ void pane_start_colours(void)
         return;
     use_default_colors();
     attributes[STYLE_DIM] = A_DIM;
-    for (short style = STYLE_GOOD; style < N_STYLES; style++) {
-        init_pair(style, colours[style], -1);
-        pairs[style] = style;
+    for (Style style = STYLE_GOOD; style < N_STYLES; style++) {
+        pairs[style] = (short)style;
+        init_pair(pairs[style], colours[style], -1);
     }
 }
 

@@ -38,7 +38,7 @@ static GStrv environment_for(const Store *store, const GitCall *call)
 
 static const char *subcommand_of(const char *const *args)
 {
-    while (g_str_equal(*args, "-c"))
+    while (g_strcmp0(*args, "-c") == 0)
         args += 2;
     return *args;
 }
@@ -59,7 +59,7 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
         .input_length =
             call->input ? call->input->len : 0, /* A git that is killed while it moves a ref leaves
                                                    a lock behind, so that one may finish. */
-        .foreground = call->is_transport || g_str_equal(*call->args, "update-ref"),
+        .foreground = call->is_transport || g_strcmp0(*call->args, "update-ref") == 0,
         .timeout = call->is_transport ? 0 : GIT_TIMEOUT,
     };
     g_autoptr(Process) git = process_run(&spec, error);

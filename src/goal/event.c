@@ -30,6 +30,7 @@ static bool handle_for_goal(Workspace *workspace, Goal *goal, const Event *event
 
 static void report(GPtrArray *notices, const Event *event, const Goal *goal, const GError *error)
 {
+    g_assert(error);
     g_autofree char *subject = goal ? g_strdup_printf("g%d", goal->id) : g_strdup("any goal here");
     g_autofree char *text = event->kind == EVENT_STOP
                                 ? g_strdup_printf("%s. The agent may stop, and %s stands as it was "
@@ -91,7 +92,7 @@ static void handle_everywhere(const Event *event, GPtrArray *notices)
         if (is_done)
             return;
     }
-    if (is_control(&event->request))
+    if (is_control(&event->request) && error)
         notices_add(notices, NOTICE_REFUSED, NULL, error->message);
 }
 

@@ -37,10 +37,12 @@ Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *benc
         call->is_second_opinion = true;
         ledger_begin(workspace->ledger);
         ledger_add_judge_call(workspace->ledger, goal->id, call);
-        if (!ledger_commit(workspace->ledger, error) ||
-            (!verdict && !failure(error, "%s", call->error)))
+        if (!ledger_commit(workspace->ledger, error))
             return NULL;
+        if (!verdict)
+            failure(error, "%s", call->error);
     }
-    verdict->iteration = n;
+    if (verdict)
+        verdict->iteration = n;
     return g_steal_pointer(&verdict);
 }

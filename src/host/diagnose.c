@@ -21,7 +21,7 @@ static char *examine_program(GPtrArray *diagnoses, const Host *host)
                                .timeout = 20 * SECOND,
                                .max_output = MIB };
     g_autoptr(Process) process = program ? process_run(&spec, NULL) : NULL;
-    char *version = process_succeeded(process)
+    char *version = process && process_succeeded(process)
                         ? pattern_capture("(\\d+\\.\\d+\\.\\d+)", process->out->str)
                         : NULL;
     g_autofree char *update = g_strdup_printf("update it to %s or later", host->oldest_version);

@@ -70,7 +70,7 @@ static int status_in_transcript(const char *path, const char *call)
     lseek(fd, -(off_t)TRANSCRIPT_TAIL, SEEK_END); /* a shorter file stays at its start */
     g_autoptr(GString) tail = fd_read(fd, TRANSCRIPT_TAIL, NULL);
     int status = UNKNOWN;
-    for (const char *at = tail ? tail->str : ""; (at = strstr(at, call));) {
+    for (const char *at = tail ? tail->str : NULL; at && (at = strstr(at, call));) {
         const char *line = at;
         while (line > tail->str && line[-1] != '\n')
             line--;

@@ -57,7 +57,7 @@ static bool is_file(int fd)
 
 #define REAL(name) (__extension__(__typeof__(&(name))) dlsym(RTLD_NEXT, #name))
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,clang-analyzer-valist.*) */
 #define FAULTY(type, name, parameters, arguments, fails)                                           \
     type name parameters                                                                           \
     {                                                                                              \
@@ -90,4 +90,4 @@ FAULTY(int, rmdir, (const char *path), (path), strikes(false))
 FAULTY_OPEN(open)
 FAULTY_OPEN(open64)
 /* clang-format on */
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name,clang-analyzer-valist.*) */
