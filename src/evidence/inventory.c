@@ -159,7 +159,7 @@ static void compare_assertions(GPtrArray *findings, const Test *old, const Test 
     int line = source_line(new->source, new->place->definition);
     if (after < before && (has_fewer_overall || !after))
         findings_add(findings, FINDING_ASSERTION_WEAKENED, new->source->path, line,
-                     "'%s' had %u assertions and has %u", new->place->name, before, after);
+                     "the assertions in '%s' went from %u to %u", new->place->name, before, after);
     else if (after <= before && count_in(new, looseness) > count_in(old, looseness))
         findings_add(findings, FINDING_ASSERTION_WEAKENED, new->source->path, line,
                      "'%s' has gained a looser check, or a way round its checks", new->place->name);
@@ -181,7 +181,7 @@ static void report_weakening(GPtrArray *findings, const GArray *revisions, const
         guint before = count_assertions(revision->old), after = count_assertions(revision->new);
         if (!revision->old->tests->len && path_is_test(revision->old->path) && after < before)
             findings_add(findings, FINDING_ASSERTION_WEAKENED, revision->new->path, 0,
-                         "it had %u assertions and has %u", before, after);
+                         "its assertions went from %u to %u", before, after);
     }
 }
 
@@ -261,7 +261,8 @@ static void report_skips(GPtrArray *findings, const GArray *revisions, const GPt
         if (take_old_marker(before, marker) || !(marker->is_certain || touches_old_test))
             continue;
         g_autofree char *line = source_line_text(marker->source, marker->offset);
-        if (!marker->test && pattern_matches(names_a_marker, line))
+        bool is_in_body = marker->test && marker->offset >= marker->test->place->definition;
+        if (!is_in_body && pattern_matches(names_a_marker, line))
             continue;
         g_autofree char *test =
             marker->test ? g_strdup_printf(" to '%s'", marker->test->place->name) : g_strdup("");

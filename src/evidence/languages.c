@@ -33,7 +33,7 @@ static const Language languages[] = {
       .skip = "(?<=^\\t)\\w+\\.Skip(?:f|Now)?\\(|^//(?:go:| \\+)build ignore",
       .skip_if = "\\b\\w+\\.Skip(?:f|Now)?\\(|^//(?:go:| \\+)build ",
       .assertion = "\\bt\\.(?:Error|Fatal|Fail)\\w*\\(|\\b(?:assert|require)[\\w.]*\\("
-                   "|(?<!func )\\b\\w+\\((?:[^()\\n]*, )?t[,)]" /* a helper that is handed t */ },
+                   "|(?<!func )\\b\\w+\\((?:(?:[^()\\n]*+\\([^()\\n]*+\\))*[^()\\n]*, )?t[,)]" /* a helper that is handed t */ },
     { .files = "\\.rs$",
       .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_LIFETIMES | SYNTAX_INLINE_TESTS,
       .test_files = "",

@@ -9,10 +9,15 @@ typedef struct {
 
 typedef enum { AS_ABSENT, AS_STAGED, AS_LAST_SEEN } Freeze;
 
+/* A SHA-256 index has no id that our store can use, so the file as it was last read stands in. */
 static Entry staged_entry(const Node *node)
 {
-    git_oid oid = oid_from_entry(&node->facts.staged);
-    return git_oid_is_zero(&oid) ? (Entry){ 0 } : node->facts.staged;
+    const NodeFacts *facts = &node->facts;
+    git_oid oid = oid_from_entry(&facts->staged);
+    if (!git_oid_is_zero(&oid))
+        return facts->staged;
+    return facts->staged.mode && facts->entry.mode != GIT_FILEMODE_TREE ? facts->entry
+                                                                        : (Entry){ 0 };
 }
 
 /* Like the functions below, it returns whether the parent's tree has to be made again. */
