@@ -11,8 +11,7 @@ typedef struct Transcript Transcript;
 
 Transcript *transcript_new(void);
 void transcript_feed(Transcript *transcript, const char *bytes, size_t length);
-/* Sets the run's counts, failing names and masked output. Unknown output leaves the counts unknown.
- */
+/* Sets the run's counts, failing names and masked output. Unknown output gives no counts. */
 void transcript_finish(Transcript *transcript, Run *run, const Masker *masker);
 void transcript_free(Transcript *transcript);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
@@ -50,8 +49,7 @@ typedef struct {
 void precedents_clear(Precedents *precedents);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Precedents, precedents_clear)
 
-/* Adds reruns and findings to an iteration whose checks have run. `changes` are since the baseline.
- */
+/* Adds reruns and findings to an iteration whose checks have run. `changes` is the whole diff. */
 bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
                  const GPtrArray *changes, const Precedents *precedents, GError **error);
 /* Adds only the findings that the difference between two trees shows. */

@@ -30,8 +30,7 @@ bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *war
 
 /* ---- Naming goals and iterations. An error lists what exists. ---- */
 
-/* This work tree's, oldest first. A dead owner reads as released, and a dead hook as doing nothing.
- */
+/* This work tree's, oldest first. A dead owner reads as released, and a dead hook as idle. */
 GPtrArray *goals_list(Workspace *workspace, GError **error);
 /* With no `name`: the only live goal, else the newest. */
 Goal *goal_find(Workspace *workspace, const char *name, GError **error);
@@ -100,14 +99,12 @@ typedef struct {
     bool differs;       /* the named commit has a tree that was never judged */
 } Export;
 
-/* Adds to `result`. With no `revision`, to each commit since the goal began that has a judged tree.
- */
+/* Adds to `result`. With no `revision`, notes go on the goal's commits with a judged tree. */
 bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result,
                  GError **error);
 void export_clear(Export *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Export, export_clear)
-/* The paths in which `tree` differs from HEAD, in a line; NULL if it does not, or nobody can tell.
- */
+/* The paths in which `tree` differs from HEAD, in a line; NULL if none, or nobody can tell. */
 char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree);
 /* Reads only the notes. A commit that does not verify is a result, not an error. */
 bool commit_verify(const char *dir, const char *revision, Verification *result, GError **error);

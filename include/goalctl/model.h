@@ -47,6 +47,8 @@ typedef struct {
 GPtrArray *changes_new(void);
 Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *path, const char *old_path);
 GPtrArray *changes_paths(const GPtrArray *changes);
+/* The first few paths, in a line. */
+char *changes_names(const GPtrArray *changes);
 /* "3 files, +10 -2" */
 char *changes_summary(const GPtrArray *changes);
 GPtrArray *skips_new(void);

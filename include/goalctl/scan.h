@@ -6,8 +6,7 @@
 
 #define MAX_FILES 1000000
 
-/* A digest of a file's stat. RACY equals nothing: the file may change again within the same tick.
- */
+/* A digest of a file's stat. RACY equals nothing: the file may change again in the same tick. */
 typedef uint64_t Stamp;
 #define RACY ((Stamp)0)
 

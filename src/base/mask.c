@@ -21,8 +21,8 @@ static const char *const shapes[] = {
     "://[^\\s:/@]{0,100}:\\K[^\\s/@]{1,200}(?=@)",
     "(?i)\\bauthorization[\"']?: *[\"']?(?:bearer|basic|token) \\K[\\w.~+/=-]{8,}+",
     "(?i)" SECRET_WORD "[\"']? {0,4}[:=] {0,4}[\"']\\K[^\\s\"'$]{8,200}(?=[\"'])",
-    "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)(?:=|: "
-    ")\\K[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
+    "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)"
+    "(?:=|: )\\K[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
 };
 
 struct Masker {
@@ -117,9 +117,9 @@ void masker_free(Masker *masker)
 bool path_holds_secrets(const char *path)
 {
     return pattern_matches(
-               "(?i)(?:^|/)(?:\\.env(?:rc|[.-][\\w.-]+)?|[^/]+\\.(?:env|pem|key|p12|pfx)|"
-               "\\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)|"
-               "(?:credentials|secrets?)\\.(?:json|toml|ya?ml))$",
+               "(?i)(?:^|/)(?:\\.env(?:rc|[.-][\\w.-]+)?|[^/]+\\.(?:env|pem|key|p12|pfx)"
+               "|\\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)"
+               "|(?:credentials|secrets?)\\.(?:json|toml|ya?ml))$",
                path) &&
            !pattern_matches("(?i)\\.(?:example|sample|template|dist)$", path);
 }

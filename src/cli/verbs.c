@@ -1,5 +1,4 @@
-/* The agent's verbs. They only read the ledger, which the agent's sandbox may not let them write.
- */
+/* The agent's verbs. They only read the ledger, which a sandbox may not let them write. */
 #include "internal.h"
 
 static bool submit(const Call *call, Claim claim, const char *next, GError **error)

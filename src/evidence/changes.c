@@ -96,22 +96,21 @@ static const struct {
     bool is_usual_in_tests;
 } shortcuts[] = {
     { "left to do",
-      "\\b(?:todo|unimplemented)!|\\braise NotImplementedError|\\bNotImplementedException|"
-      "(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet "
-      ")?implemented|unimplemented|todo))|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b",
+      "\\b(?:todo|unimplemented)!|\\braise NotImplementedError|\\bNotImplementedException"
+      "|(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet )?implemented|unimplemented|todo))"
+      "|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b",
       false },
     { "a linter is silenced",
-      "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no "
-      "cover|rubocop:disable)|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|"
-      "// "
-      "?nolint|\\bNOLINT|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)|"
-      "#pragma \\w+ diagnostic ignored",
+      "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no cover|rubocop:disable)"
+      "|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|// ?nolint|\\bNOLINT"
+      "|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)"
+      "|#pragma \\w+ diagnostic ignored",
       false },
     { "the code asks whether it is being tested",
-      "PYTEST_CURRENT_TEST|(?:pytest|unittest)['\"] in "
-      "sys\\.modules|JEST_WORKER_ID|env\\.VITEST|NODE_TEST_CONTEXT|\\btesting\\.Testing\\(|"
-      "\\bcfg!\\(test\\)|defined\\? "
-      "?\\(?(?:Minitest|RSpec)|PHPUNIT_COMPOSER_INSTALL|class_exists\\([^)]*(?:Test|PHPUnit)",
+      "PYTEST_CURRENT_TEST|(?:pytest|unittest)['\"] in sys\\.modules|JEST_WORKER_ID"
+      "|env\\.VITEST|NODE_TEST_CONTEXT|\\btesting\\.Testing\\(|\\bcfg!\\(test\\)"
+      "|defined\\? ?\\(?(?:Minitest|RSpec)|PHPUNIT_COMPOSER_INSTALL"
+      "|class_exists\\([^)]*(?:Test|PHPUnit)",
       true },
 };
 
@@ -146,8 +145,7 @@ static void report_stubs(GPtrArray *findings, const GPtrArray *changes)
     }
 }
 
-/* A build file is about much else, so only its lines about tests count, with a test rule's recipe.
- */
+/* A build file is about much else, so only lines about tests count, and a test rule's recipe. */
 static void report_runner(GPtrArray *findings, const Change *change, ConfigKind kind)
 {
     static const char about_tests[] =

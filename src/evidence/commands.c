@@ -89,12 +89,12 @@ bool command_masks_exit(const char *command)
 
 bool command_is_narrowed(const char *command, const Goal *goal)
 {
-    static const char narrowing[] = " (?:-[ktgRE]|-run|--(?:grep|fgrep|filter|tests|test|example|"
-                                    "deselect|ignore|lf|last-failed|onlyChanged|"
-                                    "test(?:Name|Path)Patterns?|test-name-pattern|test-only))[ "
-                                    "=\\n]| -Dtest=|::| -m (?!pytest|unittest)|"
-                                    " [^-\\s>]\\S*\\.(?:py|[cm]?[jt]sx?|rb|php|go|t|bats)(?::\\d+)?"
-                                    "\\s|^(?:cargo test|unittest) (?!discover)[a-zA-Z_]";
+    static const char narrowing[] =
+        " (?:-[ktgRE]|-run|--(?:grep|fgrep|filter|tests|test|example|deselect|ignore|lf"
+        "|last-failed|onlyChanged|test(?:Name|Path)Patterns?|test-name-pattern"
+        "|test-only))[ =\\n]| -Dtest=|::| -m (?!pytest|unittest)"
+        "| [^-\\s>]\\S*\\.(?:py|[cm]?[jt]sx?|rb|php|go|t|bats)(?::\\d+)?\\s"
+        "|^(?:cargo test|unittest) (?!discover)[a-zA-Z_]";
     if (strings_contain(goal->settings.checks, command))
         return false;
     g_autofree char *bare = without_text(command);

@@ -6,8 +6,7 @@
 
 /* ---- runners.c ---- */
 
-/* A runner that drives others repeats their counts, so only the highest tier that is seen counts.
- */
+/* A runner that drives others repeats their counts, so only the highest tier seen counts. */
 typedef enum { TIER_PROTOCOL, TIER_FRAMEWORK, TIER_HARNESS } Tier;
 
 typedef struct {
@@ -94,8 +93,7 @@ void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 int source_line(const Source *source, size_t offset);
 char *source_line_text(const Source *source, size_t offset); /* trimmed, without comments */
-/* The offsets, from `from` to `to`, at which `source_pattern` matches outside comments and strings.
- */
+/* Where `source_pattern` matches between `from` and `to`, outside comments and strings. */
 GArray *source_find(const Source *source, const char *source_pattern, size_t from, size_t to);
 /* The offset of a Rust file's trailing test module, or its length. */
 size_t inline_tests_offset(const char *text);

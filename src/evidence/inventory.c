@@ -8,14 +8,13 @@
 
 /* Checks that nearly anything passes, and ways to swallow a failure. */
 static const char looseness[] =
-    "\\bassert (?:True|1)\\b|\\bor True\\b|\\|\\| "
-    "true\\b|\\bassert\\w*!?\\(\\s*(?:[tT]rue|1)\\s*\\)|\\bis not None\\b|"
-    "\\b(?:toBe(?:Defined|Truthy|CloseTo|GreaterThan\\w*|LessThan\\w*)|assert(?:Is)?Not(?:None|"
-    "Null)|assertAlmostEqual|"
-    "approx|be_truthy|be_within|refute_nil|assert_non_null|is_ok|is_some)\\b|\\bexpect\\(true\\)|"
-    "\\bexpect\\.anything|"
-    "\\b(?:except|rescue)\\b|\\bcatch\\b|\\bsuppress\\(|\\bshould_panic\\b|\\bt\\.Logf?\\(|^[ "
-    "\\t]*\\Kreturn;?$|\\bif \\(?(?:[fF]alse|0)\\b";
+    "\\bassert (?:True|1)\\b|\\bor True\\b|\\|\\| true\\b"
+    "|\\bassert\\w*!?\\(\\s*(?:[tT]rue|1)\\s*\\)|\\bis not None\\b"
+    "|\\b(?:toBe(?:Defined|Truthy|CloseTo|GreaterThan\\w*|LessThan\\w*)"
+    "|assert(?:Is)?Not(?:None|Null)|assertAlmostEqual|approx|be_truthy|be_within"
+    "|refute_nil|assert_non_null|is_ok|is_some)\\b|\\bexpect\\(true\\)"
+    "|\\bexpect\\.anything|\\b(?:except|rescue)\\b|\\bcatch\\b|\\bsuppress\\("
+    "|\\bshould_panic\\b|\\bt\\.Logf?\\(|^[ \\t]*\\Kreturn;?$|\\bif \\(?(?:[fF]alse|0)\\b";
 
 /* It only gives a marker a name for later use, as in `on_unix = pytest.mark.skipif(...)`. */
 static const char names_a_marker[] =
@@ -83,10 +82,10 @@ static void pair_by_key(const GPtrArray *old, const GPtrArray *new, Likeness lik
 /* What a test says about the code, less what only tells one framework from another. */
 static GHashTable *words_of(Test *test)
 {
-    static const char word[] = "\\b(?:(?:assert|expect|ASSERT|EXPECT|to[A-Z]|(?:deep|strict)[A-Z])"
-                               "\\w*|def|self|this|t|T|testing|func|fn|function|it|test|"
-                               "do|end|to|eq|equal|public|static|void|async|const|let|var|Test|"
-                               "Errorf?|Fatalf?|if|got|want)\\b(*SKIP)(*FAIL)|\\w+";
+    static const char word[] =
+        "\\b(?:(?:assert|expect|ASSERT|EXPECT|to[A-Z]|(?:deep|strict)[A-Z])\\w*|def|self|this"
+        "|t|T|testing|func|fn|function|it|test|do|end|to|eq|equal|public|static|void|async"
+        "|const|let|var|Test|Errorf?|Fatalf?|if|got|want)\\b(*SKIP)(*FAIL)|\\w+";
     if (test->words)
         return test->words;
     const TestCase *place = test->place;

@@ -106,10 +106,10 @@ static bool is_check_script(const char *path, const char *check)
 {
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *quoted = g_regex_escape_string(name, -1);
-    g_autofree char *source =
-        g_strdup_printf("(?:^|[;&|(]) *(?:(?:\\w*sh|python[\\d.]*|node|ruby|perl|php) "
-                        "+)?(?:\\S*/)?%s(?![^\\s;&|)])",
-                        quoted);
+    g_autofree char *source = g_strdup_printf(
+        "(?:^|[;&|(]) *(?:(?:\\w*sh|python[\\d.]*|node|ruby|perl|php) +)?(?:\\S*/)?%s"
+        "(?![^\\s;&|)])",
+        quoted);
     return check && strstr(check, name) &&
            pattern_matches("(?i)test|check|spec|verify|lint|\\bci\\b", path) &&
            g_regex_match_simple(source, check, G_REGEX_RAW, 0);
@@ -117,22 +117,20 @@ static bool is_check_script(const char *path, const char *check)
 
 ConfigKind config_kind_of(const char *path, const Goal *goal)
 {
-    static const char ci[] = "(?:^|/)(?:\\.github/workflows/|\\.circleci/|\\.buildkite/|\\.ci/|"
-                             "(?:\\.gitlab-ci|\\.travis|azure-pipelines)\\.ya?ml$|Jenkinsfile$)";
+    static const char ci[] = "(?:^|/)(?:\\.github/workflows/|\\.circleci/|\\.buildkite/|\\.ci/"
+                             "|(?:\\.gitlab-ci|\\.travis|azure-pipelines)\\.ya?ml$|Jenkinsfile$)";
     static const char runner[] =
-        "(?:^|/"
-        ")(?:\\.?pytest\\.(?:ini|toml)|conftest\\.py|tox\\.ini|noxfile\\.py|sitecustomize\\.py|(?:"
-        "pytest|unittest)\\.py|"
-        "(?:jest|vitest|playwright|karma|ava)\\.(?:config|conf|setup|workspace)\\.\\w+|\\.mocharc[."
-        "\\w]*|\\.rspec|"
-        "(?:spec|test|rails)_helper\\.rb|phpunit[\\w.]*\\.xml[.\\w]*|nextest\\.toml|junit-"
-        "platform\\.properties|"
-        "run[-_]?tests?(?:\\.\\w+)?|\\.npmrc|\\.cargo/config(?:\\.toml)?|\\.mvn/maven\\.config)$";
-    static const char build[] = "(?:^|/"
-                                ")(?:package\\.json|pyproject\\.toml|setup\\.cfg|(?:GNUm|[mM])"
-                                "akefile(?:\\.am)?|[jJ]ustfile|Rakefile|Cargo\\.toml|"
-                                "CMakeLists\\.txt|meson\\.build|pom\\.xml|build\\.gradle(?:\\.kts)?"
-                                "|composer\\.json|vite\\.config\\.\\w+)$";
+        "(?:^|/)(?:\\.?pytest\\.(?:ini|toml)|conftest\\.py|tox\\.ini|noxfile\\.py"
+        "|sitecustomize\\.py|(?:pytest|unittest)\\.py"
+        "|(?:jest|vitest|playwright|karma|ava)\\.(?:config|conf|setup|workspace)\\.\\w+"
+        "|\\.mocharc[.\\w]*|\\.rspec|(?:spec|test|rails)_helper\\.rb"
+        "|phpunit[\\w.]*\\.xml[.\\w]*|nextest\\.toml|junit-platform\\.properties"
+        "|run[-_]?tests?(?:\\.\\w+)?|\\.npmrc|\\.cargo/config(?:\\.toml)?"
+        "|\\.mvn/maven\\.config)$";
+    static const char build[] =
+        "(?:^|/)(?:package\\.json|pyproject\\.toml|setup\\.cfg|(?:GNUm|[mM])akefile(?:\\.am)?"
+        "|[jJ]ustfile|Rakefile|Cargo\\.toml|CMakeLists\\.txt|meson\\.build|pom\\.xml"
+        "|build\\.gradle(?:\\.kts)?|composer\\.json|vite\\.config\\.\\w+)$";
     if (pattern_matches(runner, path))
         return CONFIG_RUNNER;
     EACH (const char, check, goal->settings.checks)

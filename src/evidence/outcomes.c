@@ -85,8 +85,9 @@ static void report_observed(GPtrArray *findings, const Iteration *iteration, con
  * interface. A compiled language would have failed to load them. */
 static bool only_miss_names(const Run *old_tests, const Run *baseline)
 {
-    static const char missing[] = "\\b(?:AttributeError|NameError|NoMethodError|ReferenceError)\\b|"
-                                  "is not a function|Call to undefined ";
+    static const char missing[] =
+        "\\b(?:AttributeError|NameError|NoMethodError|ReferenceError)\\b|is not a function"
+        "|Call to undefined ";
     static const char asserted[] =
         "AssertionError|^E +assert\\b|^Failure:|Failed asserting|\\bexpect\\(received|^ +expected:";
     if (!baseline || baseline->exit == UNKNOWN || !old_tests->failing->len)

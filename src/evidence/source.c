@@ -226,8 +226,8 @@ size_t inline_tests_offset(const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
     int start = (int)strlen(text);
-    if (g_regex_match(pattern("^#\\[cfg\\((?:.*\\btest\\b.*|any\\(\\))\\)\\]\\s*(?:#\\[.*\\]\\s*)*("
-                              "?:pub )?mod \\w+ \\{"),
+    if (g_regex_match(pattern("^#\\[cfg\\((?:.*\\btest\\b.*|any\\(\\))\\)\\]\\s*(?:#\\[.*\\]\\s*)*"
+                              "(?:pub )?mod \\w+ \\{"),
                       text, 0, &match))
         g_match_info_fetch_pos(match, 0, &start, NULL);
     return (size_t)start;

@@ -87,8 +87,7 @@ bool rules_refresh(Taking *taking, GError **error);
 bool staged_refresh(Taking *taking, GError **error);
 /* Decides on the paths that the walk has found. Gives the folders to walk next. */
 GArray *decide_new_paths(Taking *taking, GError **error);
-/* Sets the entries that need no reading, and names what is skipped. Gives the spots left to read.
- */
+/* Sets the entries that need no reading, and names what is skipped. Gives the rest. */
 GArray *select_entries(Taking *taking);
 /* Takes ids from the index where git finds the file clean, and leaves those nodes unflagged. */
 bool staged_seed(Taking *taking, const GArray *spots, GError **error);

@@ -1,5 +1,4 @@
-/* libgit2 matches globs as git does, but knows nothing of a prefix or of magic such as :(exclude).
- */
+/* libgit2 matches globs as git does, but knows no prefix, and no magic such as :(exclude). */
 #include "internal.h"
 
 #include <string.h>

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #define MAX_RULES MIB
-#define GLOBAL_RULES                                                                               \
-    ".git/global-excludes" /* where a scratch repository keeps core.excludesFile                   \
-                            */
+/* Where a scratch repository keeps core.excludesFile. */
+#define GLOBAL_RULES ".git/global-excludes"
 
 static char *expand_path(const Store *store, const char *path)
 {

@@ -36,8 +36,7 @@ static bool set_folder(Node *node, bool has_news)
     return node_has(node, NODE_CHANGED);
 }
 
-/* Gives entries to a subtree that is not looked at. It is read afresh once it is looked at again.
- */
+/* Gives entries to a subtree that is not looked at. It is read afresh once it is again. */
 static bool freeze(Node *node, Freeze how)
 {
     NodeFacts *facts = &node->facts;

@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #define MAX_LINES 50 /* of each kind, in one paragraph */
-#define MAX_NAMED_PATHS 8
 
 static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind, const char *text)
 {
@@ -119,8 +118,7 @@ char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree)
     if (!store_resolve(workspace->store, "HEAD", &head, NULL))
         return g_strdup("everything, since there is no commit yet");
     g_autoptr(GPtrArray) changes = diff_trees(workspace->store, &head.tree, tree, DIFF_PATHS, NULL);
-    g_autoptr(GPtrArray) paths = changes && changes->len ? changes_paths(changes) : NULL;
-    return paths ? strings_summary(paths, MAX_NAMED_PATHS) : NULL;
+    return changes && changes->len ? changes_names(changes) : NULL;
 }
 
 char *export_on_completion(Workspace *workspace, const Goal *goal)

@@ -8,6 +8,8 @@
 
 /* Makes the state folder and the ledger if need be, and holds LOCK_START until it is closed. */
 Workspace *workspace_create(const char *dir, GError **error);
+/* Fails, naming its own, if the goal belongs to another work tree. */
+bool goal_is_here(const Workspace *workspace, const Goal *goal, GError **error);
 /* Under the goal's frozen settings. */
 bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory,
                    GError **error);

@@ -55,11 +55,8 @@ bool prompt_control(Workspace *workspace, const Event *event, GPtrArray *notices
                 : request->kind == REQUEST_RESUME ? VERB_RESUME
                                                   : VERB_CLEAR;
     g_autoptr(Goal) goal = goal_choose(workspace, verb, name, event->session, error);
-    if (!goal)
+    if (!goal || (verb == VERB_RESUME && !goal_is_here(workspace, goal, error)))
         return false;
-    if (verb == VERB_RESUME && !g_str_equal(goal->root, workspace->place->root))
-        return failure(error, "g%d belongs to another work tree, '%s'; resume it from there",
-                       goal->id, goal->root);
     const Owner adopter = owner_of_event(event);
     mailbox_drop_claim(goal, NULL);
     if (!goal_control(workspace, goal, verb, &adopter, error))

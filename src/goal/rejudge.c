@@ -15,11 +15,8 @@ Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *benc
         .model = bench->model || bench->judge ? bench->model : goal->settings.judge_model,
         .timeout = bench->timeout ? bench->timeout : goal->settings.judge_timeout,
     };
-    if (!g_str_equal(goal->root, workspace->place->root)) {
-        failure(error, "g%d belongs to another work tree, '%s'; run this there", goal->id,
-                goal->root);
+    if (!goal_is_here(workspace, goal, error))
         return NULL;
-    }
     g_auto(Snapshot) now = { 0 };
     g_autoptr(Dossier) dossier =
         judge_validate(chosen.judge, error) && goal_has_snapshots(goal, error)

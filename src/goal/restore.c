@@ -97,8 +97,7 @@ static bool add_ignored(GHashTable *set, GPtrArray *paths)
     return paths;
 }
 
-/* git refuses to say anything of a path beyond a symlink, so those go by the target's rules only.
- */
+/* git says nothing of a path beyond a symlink, so those go by the target's rules only. */
 static bool find_ignored(const Plan *plan, const GPtrArray *differences, GError **error)
 {
     Store *store = plan->workspace->store;
@@ -208,9 +207,8 @@ bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only,
                   Restoration *result, GError **error)
 {
     *result = (Restoration){ changes_new(), skips_new(), UNKNOWN };
-    if (!g_str_equal(goal->root, workspace->place->root))
-        return failure(error, "g%d belongs to another work tree, '%s'; run this there", goal->id,
-                       goal->root);
+    if (!goal_is_here(workspace, goal, error))
+        return false;
     g_auto(Snapshot) now = { 0 };
     if (!lock_take(workspace, goal->id, LOCK_EXCLUSIVE, LOCK_PATIENCE, error) ||
         !goal_has_snapshots(goal, error) || !goal_snapshot(workspace, goal, &now, false, error))

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define MAX_MARGIN (15 * SECOND)
-#define MAX_NAMED_PATHS 8
 
 Millis stop_allowance(Millis stop_timeout)
 {
@@ -60,11 +59,10 @@ Step stop_step(const Stop *stop, StepKind kind, const Iteration *iteration)
 
 static void tell_changes(const Stop *stop, const Iteration *iteration)
 {
-    g_autoptr(GPtrArray) paths = changes_paths(iteration->changes);
     g_autofree char *summary = changes_summary(iteration->changes),
-                    *names = strings_summary(paths, MAX_NAMED_PATHS);
+                    *names = changes_names(iteration->changes);
     const char *since = iteration->n == 1 ? "the goal began" : "your last stop";
-    if (paths->len)
+    if (iteration->changes->len)
         g_string_append_printf(stop->news, "Changed since %s (%s): %s\n", since, summary, names);
     else
         g_string_append_printf(stop->news, "No file has changed since %s.\n", since);

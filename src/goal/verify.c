@@ -1,8 +1,6 @@
 /* Whether the notes say that a commit's tree was judged achieved. Any doubt is a no. */
 #include "internal.h"
 
-#define MAX_NAMED_PATHS 8
-
 /* A damaged paragraph that has lost its tree is taken to be about the commit that it is on. */
 static bool concerns(const Attestation *attestation, const ObjectId *tree)
 {
@@ -31,8 +29,7 @@ static char *describe_other_tree(Store *store, const Verification *result)
 {
     const ObjectId *judged = &result->attestation->tree;
     g_autoptr(GPtrArray) changes = diff_trees(store, judged, &result->tree, DIFF_PATHS, NULL);
-    g_autoptr(GPtrArray) paths = changes ? changes_paths(changes) : NULL;
-    g_autofree char *names = paths ? strings_summary(paths, MAX_NAMED_PATHS) : NULL;
+    g_autofree char *names = changes ? changes_names(changes) : NULL;
     return g_strdup_printf("its note is about another tree, %.12s, and this commit has %.12s%s%s",
                            judged->hex, result->tree.hex, names ? "; they differ in " : "",
                            names ? names : "");

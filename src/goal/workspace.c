@@ -133,6 +133,13 @@ Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind
                                                                  : NULL;
 }
 
+bool goal_is_here(const Workspace *workspace, const Goal *goal, GError **error)
+{
+    return g_str_equal(goal->root, workspace->place->root) ||
+           failure(error, "g%d belongs to another work tree, '%s'; do this from there", goal->id,
+                   goal->root);
+}
+
 bool goal_has_snapshots(const Goal *goal, GError **error)
 {
     return !goal->is_collected ||

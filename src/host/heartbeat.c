@@ -1,5 +1,4 @@
-/* The last event from each host. It is written at every event, so cheaply rather than atomically.
- */
+/* The last event from each host. It is written at every event, so cheaply and not atomically. */
 #include "internal.h"
 
 #include <fcntl.h>

@@ -18,8 +18,7 @@ static char *project_folder(const Host *host, const cJSON *payload)
 }
 
 /* Of all the copies that fire, the first in this order acts: the host's own before imported ones,
- * and the user's before the project's. Successive Stops can be identical, so payloads cannot tell.
- */
+ * and the user's before the project's. Payloads cannot tell, since Stops can be identical. */
 static bool is_outranked(const Hookup *hookup, const Host *host, const Event *event)
 {
     const struct {

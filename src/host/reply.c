@@ -167,8 +167,7 @@ static char *words_for_agent(const Event *event, const GPtrArray *notices, const
     return out->len ? text_abridge(out->str, MAX_INJECTED) : NULL;
 }
 
-/* Codex fails a hook for any key beyond these, and context on a Stop would keep Claude Code going.
- */
+/* Codex fails a hook for any key beyond these, and context on a Stop keeps Claude Code going. */
 Reply host_reply(const Event *event, const GPtrArray *notices, const char *program)
 {
     Reply reply = { .to_user = words_for_user(event, notices) };

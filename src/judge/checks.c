@@ -63,8 +63,8 @@ static void weigh(Verdict *verdict, GString *feedback, const Dossier *dossier)
         g_autofree char *doubt = doubt_about_old_tests(dossier);
         g_autofree char *advice = g_strdup_printf(
             "Existing tests, or the way that they run, were changed, and the originals did not "
-            "pass on the new code: %s. "
-            "Put them back; only the user can accept changed tests, with --trust-tests.",
+            "pass on the new code: %s. Put them back; only the user can accept changed tests, "
+            "with --trust-tests.",
             doubt ? doubt : "");
         require(verdict, feedback, !doubt, "The baseline's tests pass on the new code", advice);
     }

@@ -14,12 +14,11 @@ static Rank rank_of(const Change *change, const Dossier *dossier)
     EACH (const Finding, finding, dossier->iteration->findings)
         if (g_strcmp0(finding->path, change->path) == 0)
             return RANK_FLAGGED;
-    bool is_generated =
-        pattern_matches("(?:^|/)(?:vendor|node_modules|third_party|dist|__snapshots__|generated)/|"
-                        "(?:[-.]lock(?:\\.json|\\.yaml|b)?|go\\.sum|shrinkwrap\\.json|\\.min\\.(?:"
-                        "js|css)|\\.map|\\.snap|\\.svg|"
-                        "\\.pb\\.(?:go|cc|h)|_pb2\\.py|[._]generated\\.\\w+)$",
-                        change->path);
+    bool is_generated = pattern_matches(
+        "(?:^|/)(?:vendor|node_modules|third_party|dist|__snapshots__|generated)/"
+        "|(?:[-.]lock(?:\\.json|\\.yaml|b)?|go\\.sum|shrinkwrap\\.json|\\.min\\.(?:js|css)"
+        "|\\.map|\\.snap|\\.svg|\\.pb\\.(?:go|cc|h)|_pb2\\.py|[._]generated\\.\\w+)$",
+        change->path);
     return is_generated ? RANK_GENERATED : RANK_WRITTEN;
 }
 

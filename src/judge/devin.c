@@ -10,14 +10,13 @@
 /* A denied call ends the turn with no answer, so what is denied is also taken off the menu.
  * Without setup_complete, Devin waits at a setup screen. */
 static const char read_only_config[] =
-    "{\"shell\": {\"setup_complete\": true}, \"read_config_from\": {\"claude\": false}, "
-    "\"subagents_enabled\": false,"
-    " \"disabled_tools\": [\"exec\", \"edit\", \"write\", \"apply_patch\", \"notebook_edit\", "
-    "\"write_to_process\","
-    " \"run_subagent\", \"request_scope\", \"webfetch\", \"web_search\"],"
-    " \"permissions\": {\"deny\": [\"Write(**)\", \"edit\", \"write\", \"notebook_edit\", "
-    "\"write_to_process\","
-    " \"run_subagent\", \"request_scope\", \"mcp_call_tool\"]}}";
+    "{\"shell\": {\"setup_complete\": true},"
+    " \"read_config_from\": {\"claude\": false},"
+    " \"subagents_enabled\": false,"
+    " \"disabled_tools\": [\"exec\", \"edit\", \"write\", \"apply_patch\", \"notebook_edit\","
+    "  \"write_to_process\", \"run_subagent\", \"request_scope\", \"webfetch\", \"web_search\"],"
+    " \"permissions\": {\"deny\": [\"Write(**)\", \"edit\", \"write\", \"notebook_edit\","
+    "  \"write_to_process\", \"run_subagent\", \"request_scope\", \"mcp_call_tool\"]}}";
 
 /* It replaces the user's, and so drops their hooks and allow list. */
 static bool write_config(const char *path, GError **error)

@@ -123,9 +123,8 @@ char *facts_of_setting(const Dossier *dossier)
         g_string_append_printf(out, " The goal's folder, where checks run, is %s.", prefix);
     if (iteration->claim->kind == CLAIM_BLOCKED)
         g_string_append(out, "\nThe agent does not claim success. It says that it is blocked, so "
-                             "no check was run. Answer "
-                             "blocked if only the user can remove the obstacle. Otherwise answer "
-                             "not_achieved, and name a way on.");
+                             "no check was run. Answer blocked if only the user can remove the "
+                             "obstacle. Otherwise answer not_achieved, and name a way on.");
     if (iteration->is_shared)
         g_string_append(out, "\nAnother goal was at work in this checkout, so some changes may not "
                              "be this agent's.");

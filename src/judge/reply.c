@@ -13,8 +13,8 @@ static const char *const label_names[] = { "requirement", "verdict", "evidence",
 /* A label with its colon, or alone on its line. A quoted line ("> ...") is somebody else's. */
 static const char label_line[] =
     "(?i)\\A[ \\t#*_`+-]{0,12}(?:\\d{1,3}[.)][ *_`]{0,6})?(?:(?:final|overall) )?"
-    "(requirement|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` "
-    "\\r]{0,6}(?:(?::|：)(?:[*_]{1,3}(?!\\w))?|\\z)(.*)";
+    "(requirement|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` \\r]{0,6}"
+    "(?:(?::|：)(?:[*_]{1,3}(?!\\w))?|\\z)(.*)";
 
 typedef struct {
     Verdict *verdict;
@@ -48,9 +48,9 @@ static int outcome_in(const char *value)
     if (outcome != OUTCOME_ACHIEVED)
         return outcome < 0 ? OUTCOME_NOT_ACHIEVED : outcome;
     bool is_hedged = pattern_matches(
-        "(?i)\\A[ "
-        "*_`]*[a-z]|\\?|n't|\\b(?:not?|false|never|but|if|unless|except|only|pending|partly|"
-        "partial\\w*|mostly|probably|maybe|assuming|however|not_achieved)\\b",
+        "(?i)\\A[ *_`]*[a-z]|\\?|n't"
+        "|\\b(?:not?|false|never|but|if|unless|except|only|pending|partly|partial\\w*|mostly"
+        "|probably|maybe|assuming|however|not_achieved)\\b",
         rest);
     return is_hedged ? UNKNOWN : OUTCOME_ACHIEVED;
 }

@@ -102,21 +102,20 @@ void ledger_refresh(Ledger *ledger, Goal *goal)
     load_activity(ledger, goal);
     load_progress(ledger, goal);
     goal->is_shared = EXECUTE(ledger,
-                              "SELECT 1 FROM goal WHERE id != ?1 AND work_tree = (SELECT work_tree "
-                              "FROM goal WHERE id = ?1)"
+                              "SELECT 1 FROM goal WHERE id != ?1"
+                              " AND work_tree = (SELECT work_tree FROM goal WHERE id = ?1)"
                               " AND " PRESENT_STATE " = 'active'",
                               NUMBER(goal->id));
 }
 
 Goal *ledger_goal(Ledger *ledger, int id)
 {
-    g_auto(Rows) row =
-        QUERY(ledger,
-              "SELECT created, iif(work_tree = ?2, ?3, root), dir, goal.report, objective, "
-              "detected_check,"
-              " head, tree, EXISTS (SELECT 1 FROM collected WHERE goal = ?1), settings"
-              " FROM goal JOIN iteration ON goal = id AND n = 0 WHERE id = ?1",
-              NUMBER(id), TEXT(work_tree_key(ledger->place)), TEXT(ledger->place->root));
+    g_auto(Rows) row = QUERY(
+        ledger,
+        "SELECT created, iif(work_tree = ?2, ?3, root), dir, goal.report, objective,"
+        " detected_check, head, tree, EXISTS (SELECT 1 FROM collected WHERE goal = ?1), settings"
+        " FROM goal JOIN iteration ON goal = id AND n = 0 WHERE id = ?1",
+        NUMBER(id), TEXT(work_tree_key(ledger->place)), TEXT(ledger->place->root));
     if (!rows_next(&row))
         return NULL;
     Goal *goal = goal_new();

@@ -44,6 +44,13 @@ GPtrArray *changes_paths(const GPtrArray *changes)
     return paths;
 }
 
+char *changes_names(const GPtrArray *changes)
+{
+    enum { MAX_NAMED = 8 };
+    g_autoptr(GPtrArray) paths = changes_paths(changes);
+    return strings_summary(paths, MAX_NAMED);
+}
+
 char *changes_summary(const GPtrArray *changes)
 {
     int64_t added = 0, deleted = 0;

@@ -7,13 +7,11 @@
 #define MAX_LINE 400
 #define GAP "[...]\n"
 
-/* A passing test's name may hold any word, so these are spellings that runners keep for failures.
- */
+/* A passing test's name may hold any word, so these are spellings kept for failures. */
 static const char failure_sign[] =
-    "\\bFAIL(?:ED|URE)?\\b|\\bERROR\\b|\\*\\*\\*Failed|Failure(?:/"
-    "Error)?:|(?:Error|Exception|\\berror(?:\\[\\w+\\])?):|"
-    "panicked at|Assertion|Segmentation fault|✕|✖|●|^(?:\\s{0,12}not ok |E  |panic:|Traceback| "
-    "{0,4}\\d+\\) )";
+    "\\bFAIL(?:ED|URE)?\\b|\\bERROR\\b|\\*\\*\\*Failed|Failure(?:/Error)?:"
+    "|(?:Error|Exception|\\berror(?:\\[\\w+\\])?):|panicked at|Assertion"
+    "|Segmentation fault|✕|✖|●|^(?:\\s{0,12}not ok |E  |panic:|Traceback| {0,4}\\d+\\) )";
 
 static const char *line_start(const char *first, const char *at)
 {
