@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from support.stories import play
 from support.world import BUILD, SOURCE
 
 MANUAL = (SOURCE / "docs/goalctl.1.scd").read_text()
@@ -115,7 +116,7 @@ def test_the_commands_in_the_history_page_run(bare):
     bare.repo = bare.repo / re.search(r"-C (.*) history", bare.out("demo", "--keep"))[1]
     (bare.bin / "goalctl").symlink_to(bare.program)
     bare.sh("git clone -q --bare . ../remote; git remote add origin ../remote")
-    page = (SOURCE / "docs/history.md").read_text()
+    page = (SOURCE / "docs/history.md").read_text().partition("```yaml")[0]
     lines = [
         a or b
         for a, b in re.findall(
@@ -125,6 +126,23 @@ def test_the_commands_in_the_history_page_run(bare):
     assert len(lines) > 15
     for line in set(lines) - {"goalctl history -i", "goalctl demo --keep"}:
         bare.sh(line)
+
+
+def test_the_documented_job_gates_a_shallow_clone(bare):
+    world = play(bare)
+    (world.bin / "goalctl").symlink_to(world.program)
+    world.sh("git clone -q --bare . ../remote; goalctl notes push ../remote")
+    page = (SOURCE / "docs/history.md").read_text()
+    step = page.rpartition("- run: |")[2].partition("```")[0]
+    summary = world.repo.with_name("summary")
+    for folder, code, words in (("judged", 0, "achieved"), ("later", 1, "no note")):
+        world.git(
+            "clone", "-q", "--depth=1", world.repo.with_name("remote").as_uri(), f"../{folder}"
+        )
+        job = f"cd ../{folder}; git checkout -q --detach {step}"
+        world.call(["sh", "-ec", job], env={"GITHUB_STEP_SUMMARY": str(summary)}, code=code)
+        assert words in summary.read_text()
+        world.sh(f"echo {folder} >>calc.sh; git commit -qam More; git push -q ../remote HEAD")
 
 
 def test_every_link_in_the_docs_leads_somewhere():
