@@ -58,6 +58,8 @@ char *time_iso(Millis time); /* UTC, to the millisecond */
 
 /* ---- Text. Input may be any bytes; a result that is meant for display is valid UTF-8. ---- */
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Spells out control and direction characters, but keeps line breaks and tabs. */
 char *text_printable(const char *text);
 /* The same on one line: for a path, a name or a command. */

@@ -68,6 +68,22 @@ static const char *blank_comment(char **cursor)
     return NULL;
 }
 
+/* What comes along from a web page or a chat, and would otherwise be a bare syntax error. */
+static const char *pasted_mark(const char *at)
+{
+    static const char curly[] = "JSON needs straight quotes (\"), and these are curly";
+    static const char *const marks[][2] = {
+        { "“", curly },
+        { "”", curly },
+        { NO_BREAK_SPACE, "there is a no-break space where a plain one belongs" },
+        { "```", "there is a Markdown code fence; remove it" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (*at == *marks[i][0] && strncmp(at, marks[i][0], strlen(marks[i][0])) == 0)
+            return marks[i][1];
+    return NULL;
+}
+
 char *json_normalise(const char *text, size_t length, GError **error)
 {
     if (memchr(text, 0, length)) {
@@ -94,8 +110,8 @@ char *json_normalise(const char *text, size_t length, GError **error)
                 problem = "there is a stray control character";
             else if (strchr("[{,", *at) && ++values > MAX_VALUES)
                 problem = "there are over a million values";
-            else if (strncmp(at, "“", strlen("“")) == 0 || strncmp(at, "”", strlen("”")) == 0)
-                problem = "JSON needs straight quotes (\"), and these are curly";
+            else
+                problem = pasted_mark(at);
         }
         if (problem) {
             syntax_error(error, text, (size_t)(at - copy), problem);

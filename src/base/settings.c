@@ -206,6 +206,10 @@ static bool apply_layer(Settings *settings, const cJSON *layer, const char *orig
         if (!read_value(settings, setting, value, &problem))
             return origin ? failure(error, "%s: '%s': %s", origin, value->string, problem->message)
                           : misuse(error, "--%s: %s", setting->flag.name, problem->message);
+        g_autofree char *printed = setting->type == TYPE_LIST ? json_print(value) : NULL;
+        if (printed && strstr(printed, NO_BREAK_SPACE))
+            strings_addf(warnings, "'%s' has a no-break space, which a shell takes for a letter",
+                         setting->key);
         names_checks |= setting->offset == offsetof(Settings, checks) && settings->checks->len;
     }
     bool refuses_checks = settings->no_checks && seen[find_key("no_checks") - table];

@@ -59,11 +59,12 @@ static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArr
     Millis needed = (goal->detected_check ? 1 : settings->checks->len) * settings->check_timeout +
                     (asks_model ? settings->judge_timeout : 0);
     if (needed > stop_allowance(stop_timeout)) {
-        g_autofree char *most = duration_text(needed), *limit = duration_text(stop_timeout);
+        g_autofree char *most = duration_text(needed),
+                        *limit = duration_text(stop_allowance(stop_timeout));
         strings_addf(warnings,
-                     "the checks and the judge may take %s, which does not fit the Stop hook's "
-                     "time-out of %s, so slow checks will be cut short; "
-                     "lower --check-timeout, or run `goalctl install --stop-timeout`",
+                     "the checks and the judge may take %s, which does not fit in the %s that "
+                     "the Stop hook has for them, so slow checks will be cut short; lower "
+                     "--check-timeout, or run `goalctl install --stop-timeout`",
                      most, limit);
     }
 }

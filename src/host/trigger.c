@@ -20,8 +20,8 @@ static const char *skip(const char *source, const char *text)
 
 static const char *skip_space(const char *text)
 {
-    static const char *const spaces[] = { " ",    "\t",     "\r",       "\n",
-                                          "\\\n", "\\\r\n", "\xc2\xa0", "\xe2\x80\x8b" };
+    static const char *const spaces[] = { " ",    "\t",     "\r",           "\n",
+                                          "\\\n", "\\\r\n", NO_BREAK_SPACE, "\xe2\x80\x8b" };
     for (size_t i = 0; i < G_N_ELEMENTS(spaces);) {
         bool is_space = strncmp(text, spaces[i], strlen(spaces[i])) == 0;
         text += is_space ? strlen(spaces[i]) : 0;
@@ -47,11 +47,16 @@ static char *arguments_of(const char *prompt)
                                                                         : NULL;
 }
 
+static bool ends_word(const char *at)
+{
+    return g_ascii_isspace(*at) || strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0;
+}
+
 /* Reads one word as a shell would, and moves the cursor past it. */
 static char *take_word(const char **cursor, GError **error)
 {
     const char *at = *cursor;
-    for (char quote = 0; *at && (quote || !g_ascii_isspace(*at)); at++) {
+    for (char quote = 0; *at && (quote || !ends_word(at)); at++) {
         if (*at == '\\' && quote != '\'' && at[1])
             at++;
         else if (*at == quote)

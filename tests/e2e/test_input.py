@@ -152,6 +152,8 @@ def test_a_project_cannot_choose_the_judge_and_an_unknown_key_is_named(world, ag
         (b'{"checks": "make"}', "list of strings"),
         (b'{"checks": [], "checks": ["a"]}', "set twice"),
         ("{“checks”: []}".encode(), "curly"),
+        ('{\n\u00a0"checks": []}'.encode(), "line 2: there is a no-break space"),
+        (b'```json\n{"checks": []}\n```', "code fence"),
         ('{"checks": []}'.encode("utf-16"), "UTF-16"),
         (b"[]", "JSON object"),
     ],
@@ -160,6 +162,12 @@ def test_a_broken_settings_file_starts_no_goal(world, agent, content, cause):
     world.write(".devin/goal.json", content)
     message = agent.prompt("/goal Fix it").message
     assert cause in message and "goal.json" in message and world.goals() == []
+
+
+def test_no_break_spaces_part_options_and_are_named_inside_one(world, agent):
+    message = agent.prompt("/goal --check\u00a0true\u00a0--check 'make\u00a0test' Fix it").message
+    assert world.goal()["checks"] == ["true", "make\u00a0test"]
+    assert "'checks' has a no-break space" in message
 
 
 @pytest.mark.parametrize(
