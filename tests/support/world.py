@@ -195,6 +195,7 @@ class World:
             "HOME": str(self.home),
             "TMPDIR": str(self.root / "tmp"),
             "PATH": f"{self.bin}:{os.environ['GOALCTL_TEST_PATH']}",
+            "SHELL": "/bin/sh",  # the account's own may be nologin
             "LANG": "C.UTF-8",
             "TZ": "UTC",
             "GIT_CONFIG_NOSYSTEM": "1",
