@@ -23,6 +23,9 @@ void ledger_begin(Ledger *ledger);
 void ledger_begin_durable(Ledger *ledger);
 /* Rolls back if anything failed. */
 bool ledger_commit(Ledger *ledger, GError **error);
+/* The reads between these two see one moment of the ledger, and hold up no writer. */
+void ledger_begin_reading(Ledger *ledger);
+void ledger_end_reading(Ledger *ledger);
 bool ledger_check_integrity(Ledger *ledger, GError **error);
 
 /* ---- Goals ---- */

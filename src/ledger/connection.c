@@ -60,6 +60,16 @@ bool ledger_commit(Ledger *ledger, GError **error)
     return ledger_ok(ledger, error);
 }
 
+void ledger_begin_reading(Ledger *ledger)
+{
+    run_script(ledger, "BEGIN DEFERRED");
+}
+
+void ledger_end_reading(Ledger *ledger)
+{
+    sqlite3_exec(ledger->db, "ROLLBACK", NULL, NULL, NULL); /* even after a failure */
+}
+
 static void finalize_statement(void *statement)
 {
     sqlite3_finalize(statement);

@@ -168,6 +168,7 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
     Table table = { .page = page };
     int last_good = UNKNOWN;
     ObjectId good_tree = { "" };
+    ledger_begin_reading(ledger);
     for (int n = 0; n <= goal->iterations; n++) {
         g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_BRIEF);
         if (!iteration)
@@ -184,6 +185,7 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
         flush(&table, goal);
         add_row(&table, goal, iteration);
     }
+    ledger_end_reading(ledger);
     flush(&table, goal);
     g_free(table.day);
     add_footer(page, goal, last_good, &good_tree);
