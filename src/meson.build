@@ -35,6 +35,7 @@ sources = files(
   'git/decide.c',
   'git/diff.c',
   'git/files.c',
+  'git/loose.c',
   'git/notes.c',
   'git/pathspec.c',
   'git/prune.c',

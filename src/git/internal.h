@@ -52,6 +52,11 @@ Entry entry_new(uint32_t mode, const git_oid *oid);
 /* Appends a component, and returns the length to truncate to afterwards. */
 size_t path_push(GString *path, const char *name);
 
+/* ---- loose.c ---- */
+
+/* Gives a libgit2 status. `folder` must outlive `odb`. */
+int loose_reader_add(git_odb *odb, const char *folder);
+
 /* ---- command.c ---- */
 
 typedef struct {

@@ -3,6 +3,9 @@
 
 #include <git2/sys/repository.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 Store *store_new(const Place *place)
 {
@@ -50,6 +53,10 @@ void libgit2_start(void)
     if (is_started)
         return;
     is_started = true;
+#ifdef __GLIBC__
+    /* Or zlib's state would go back to the kernel, and be faulted in again, for every object. */
+    mallopt(M_TRIM_THRESHOLD, (int)MIB);
+#endif
     git_libgit2_init();
     /* None of these changes how objects are stored. Refs are left to git. */
     static const char *const extensions[] = { "partialclone", "preciousobjects", "refstorage",
@@ -58,6 +65,8 @@ void libgit2_start(void)
     /* git checks the owner too, and unlike libgit2 it honours every form of safe.directory. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
+    /* As in git's own diff and checkout, zlib's checksum is what finds a damaged object. */
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, 128 * KIB);
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)(8 * MIB));
 }
@@ -99,7 +108,8 @@ git_repository *repository_open(const Place *place)
 /* Before the first snapshot there is no folder, and only the user's objects can be read. */
 static int open_objects(git_odb **odb, const Store *store)
 {
-    return file_exists(store->objects) ? git_odb_open(odb, store->objects) : git_odb_new(odb);
+    int status = file_exists(store->objects) ? git_odb_open(odb, store->objects) : git_odb_new(odb);
+    return status < 0 ? status : loose_reader_add(*odb, store->objects);
 }
 
 static bool open_parts(Store *store, GError **error)
