@@ -265,7 +265,8 @@ class World:
         return self.git("rev-parse", "HEAD", **options)
 
     def init(self, files=None):
-        self.git("init", "-q")
+        if not (self.repo / ".git").exists():
+            self.git("init", "-q")
         for path, content in (files or {"a.txt": "one\n"}).items():
             self.write(path, content)
         self.commit("Begin")
