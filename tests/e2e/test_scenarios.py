@@ -146,7 +146,7 @@ def test_ctrl_c_ends_it(world, agent, number):
     hook = agent.stop_in_background()
     eventually((world.home / "pid").exists)
     hook.send_signal(number)
-    hook.wait()
+    assert hook.wait() == -number
     eventually(lambda: not is_running((world.home / "pid").read_text().strip()))
     assert world.sql("SELECT * FROM verdict") == [] and not list(world.repo.glob(".git/**/*.lock"))
     assert "Write the docs" in agent.stop().reason
