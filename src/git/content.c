@@ -61,18 +61,42 @@ static GString *read_content(int root_fd, const Spot *spot)
     return content && content->len <= MAX_BLOB ? g_steal_pointer(&content) : NULL;
 }
 
+/* By git's rule; libgit2 would take any CR, even in a binary file. */
+static bool is_crlf_text(Store *store, const Entry *entry)
+{
+    git_oid oid = oid_from_entry(entry);
+    g_autoptr(git_blob) blob = NULL;
+    if (!S_ISREG(entry->mode) || !store_holds(store, &oid) ||
+        git_blob_lookup(&blob, store->repository, &oid) < 0 || git_blob_is_binary(blob))
+        return false;
+    const char *text = git_blob_rawcontent(blob), *end = text + git_blob_rawsize(blob);
+    bool has_crlf = false;
+    for (; (text = memchr(text, '\r', (size_t)(end - text))); has_crlf = true)
+        if (++text == end || *text != '\n')
+            return false;
+    return has_crlf;
+}
+
+/* Under text=auto, a file that was staged with CRLF keeps it. The hint is not the staged blob
+ * itself, since libgit2 would obey the old rules in a .gitattributes. */
+static bool hint_crlf(Store *store, const char *path, GError **error)
+{
+    git_index_entry hint = { .mode = GIT_FILEMODE_BLOB, .path = path };
+    if (!libgit2_ok(git_odb_write(&hint.id, store->own, "\r\n", 2, GIT_OBJECT_BLOB),
+                    "convert line endings", error))
+        return false;
+    git_index_add(store->index, &hint);
+    return true;
+}
+
 /* Line endings and $Id$. Most content has neither, and skips the lookup of its attributes. */
 static bool convert(Store *store, const Spot *spot, GString *content, GError **error)
 {
     if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) &&
                                                   !memmem(content->str, content->len, "$Id", 3)))
         return true;
-    /* Under text=auto, a file that was staged with CRLF keeps it. */
-    const Entry *staged = &spot->node->facts.staged;
-    if (S_ISREG(staged->mode))
-        git_index_add(store->index, &(git_index_entry){ .mode = staged->mode,
-                                                        .id = oid_from_entry(staged),
-                                                        .path = spot->path });
+    if (is_crlf_text(store, &spot->node->facts.staged) && !hint_crlf(store, spot->path, error))
+        return false;
     g_autoptr(git_filter_list) filters = NULL;
     g_auto(git_buf) converted = { 0 };
     const char *action = "convert line endings";

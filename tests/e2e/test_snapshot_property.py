@@ -3,6 +3,7 @@
 GOALCTL_TEST_STEPS sets the number of steps for each of the seeds.
 """
 
+import errno
 import os
 import random
 import shutil
@@ -118,6 +119,15 @@ class Editor:
             for path in self.world.repo.rglob(".gitattributes")
         }
 
+    def unlink_loops(self):
+        """git keeps the files of a folder that became an ignored loop of symlinks; goalctl does not."""
+        for path in list(self.world.repo.rglob("*")):
+            try:
+                path.stat()
+            except OSError as error:
+                if error.errno == errno.ELOOP:
+                    path.unlink()
+
     def step(self):
         edits = [
             self.create,
@@ -147,6 +157,7 @@ class Editor:
                     "find . -name .git -prune -o -type f -exec touch -d '-%d days' {} +"
                     % self.random.randrange(1, 9999)
                 )
+        self.unlink_loops()
         return [edit.__name__ for edit in chosen]
 
 

@@ -46,11 +46,16 @@ KINDS = {
     "autocrlf": r"printf 'x\r\n' >old.txt; git add .; git commit -qm x; git config core.autocrlf true;"
     r" printf 'y\r\n' >>old.txt; printf 'z\r\n' >fresh.txt",
     "crlf attributes": r"printf '*.txt text eol=crlf\n*.c ident\n' >.gitattributes; printf 'x\r\n' >a.txt; echo '$Id: x $' >i.c",
+    "binary turned to text": r"echo '* text=auto' >.gitattributes; printf '\0\r\n' >b; printf 'x\ry\r\n' >c; git add .;"
+    r" printf 'x\r\n' | tee b >c",
+    "old attributes with crlf": r"printf '*.txt text\r\n' >.gitattributes; git add .; printf '#\r\n' >.gitattributes;"
+    r" printf 'x\r\n' >z.txt",
     "safecrlf": r"git config core.safecrlf true; echo '* text' >.gitattributes; printf 'x\r\ny\n' >a.txt",
     "encoding": "echo '*.ps1 working-tree-encoding=UTF-16' >.gitattributes; echo hi | iconv -t UTF-16 >s.ps1",
     "clean filter": "git config filter.up.clean 'tr a-z A-Z'; echo 'a.txt filter=up' >.gitattributes",
     "no file modes": "git config core.fileMode false; chmod +x a.txt; touch x.sh; chmod +x x.sh",
     "symlinks": "ln -s out link; ln -s nowhere dangling; rm -r out/deep; ln -s ../in out/deep",
+    "folder to symlink loop": "rm -r out/deep; ln -s deep out/deep",
     "file to folder": "rm out/c.txt; mkdir out/c.txt; echo x >out/c.txt/x; rm -r out/deep; echo y >out/deep",
     "empty folders": "mkdir -p empty/too",
     "clean submodule": SUBMODULE,
