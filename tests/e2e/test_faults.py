@@ -6,6 +6,7 @@ By default it tries a seeded sample of those; GOALCTL_TEST_FAULTS=all tries ever
 import json
 import os
 import random
+import re
 import shutil
 import signal
 
@@ -37,12 +38,16 @@ class Operation:
 
 class Start(Operation):
     argv = ["hook"]
+    may_change = ("status",)
 
     def prepare(self):
         self.world.write("untracked.txt")
         self.stdin = self.agent.payload("UserPromptSubmit", prompt="/goal Fix it")
 
     def recovers(self, done):
+        # A kill can leave the temporary copy of the very .gitignore that hides the agent's folder.
+        stray = r"(\?\? \.devin/goal/\.goalctl-\w+\n)?" if done.returncode else ""
+        assert re.fullmatch(stray + r"\?\? untracked\.txt", self.status())
         was_announced = "has started" in done.stdout
         assert len(self.world.goals()) >= was_announced
         if not self.world.goals():
@@ -50,6 +55,10 @@ class Start(Operation):
         assert (
             self.agent.stop().blocked and self.world.goal()["base_tree"] == self.world.gits_tree()
         )
+        assert self.status() == "?? untracked.txt"
+
+    def status(self):
+        return self.world.git("--no-optional-locks", "status", "--porcelain", "-uall")
 
 
 class Stop(Operation):
