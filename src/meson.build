@@ -32,6 +32,7 @@ sources = files(
   'scan/walk.c',
   'git/command.c',
   'git/content.c',
+  'git/convert.c',
   'git/decide.c',
   'git/diff.c',
   'git/files.c',

@@ -61,56 +61,6 @@ static GString *read_content(int root_fd, const Spot *spot)
     return content && content->len <= MAX_BLOB ? g_steal_pointer(&content) : NULL;
 }
 
-/* By git's rule; libgit2 would take any CR, even in a binary file. */
-static bool is_crlf_text(Store *store, const Entry *entry)
-{
-    git_oid oid = oid_from_entry(entry);
-    g_autoptr(git_blob) blob = NULL;
-    if (!S_ISREG(entry->mode) || !store_holds(store, &oid) ||
-        git_blob_lookup(&blob, store->repository, &oid) < 0 || git_blob_is_binary(blob))
-        return false;
-    const char *text = git_blob_rawcontent(blob), *end = text + git_blob_rawsize(blob);
-    bool has_crlf = false;
-    for (; (text = memchr(text, '\r', (size_t)(end - text))); has_crlf = true)
-        if (++text == end || *text != '\n')
-            return false;
-    return has_crlf;
-}
-
-/* Under text=auto, a file that was staged with CRLF keeps it. The hint is not the staged blob
- * itself, since libgit2 would obey the old rules in a .gitattributes. */
-static bool hint_crlf(Store *store, const char *path, GError **error)
-{
-    git_index_entry hint = { .mode = GIT_FILEMODE_BLOB, .path = path };
-    if (!libgit2_ok(git_odb_write(&hint.id, store->own, "\r\n", 2, GIT_OBJECT_BLOB),
-                    "convert line endings", error))
-        return false;
-    git_index_add(store->index, &hint);
-    return true;
-}
-
-/* Line endings and $Id$. Most content has neither, and skips the lookup of its attributes. */
-static bool convert(Store *store, const Spot *spot, GString *content, GError **error)
-{
-    if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) &&
-                                                  !memmem(content->str, content->len, "$Id", 3)))
-        return true;
-    if (is_crlf_text(store, &spot->node->facts.staged) && !hint_crlf(store, spot->path, error))
-        return false;
-    g_autoptr(git_filter_list) filters = NULL;
-    g_auto(git_buf) converted = { 0 };
-    const char *action = "convert line endings";
-    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path,
-                                         GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE),
-                    action, error) ||
-        !libgit2_ok(
-            git_filter_list_apply_to_buffer(&converted, filters, content->str, content->len),
-            action, error))
-        return false;
-    g_string_append_len(g_string_truncate(content, 0), converted.ptr, (gssize)converted.size);
-    return true;
-}
-
 static bool record_blob(Reading *reading, const Spot *spot, GError **error)
 {
     Store *store = reading->taking->store;
@@ -126,7 +76,7 @@ static bool record_blob(Reading *reading, const Spot *spot, GError **error)
     }
     git_oid oid, staged = oid_from_entry(&facts->staged);
     const char *action = "store a file";
-    if (!convert(store, spot, content, error))
+    if (!convert_content(store, spot, content, error))
         return false;
     /* A file that is as it was staged can probably be borrowed. */
     bool may_be_staged =
@@ -144,31 +94,11 @@ static bool record_blob(Reading *reading, const Spot *spot, GError **error)
 
 static bool hash_with_git(Reading *reading, Spot *const *spots, guint count, bool stores)
 {
-    Store *store = reading->taking->store;
-    /* git-lfs would otherwise keep a copy of every version in the user's repository. */
-    g_autoptr(TempFolder) lfs = temp_folder_new(store->place->state_dir, NULL);
-    if (!lfs)
+    git_oid oids[BATCH];
+    if (!convert_with_git(reading->taking->store, spots, count, stores, oids))
         return false;
-    g_autofree char *storage = g_strconcat("lfs.storage=", lfs, NULL);
-    g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", store->objects, NULL);
-    g_autofree char *git_dir =
-        store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "-c", storage, "-c", "core.safecrlf=false", "hash-object",
-                            stores ? "-w" : "-tblob", "--", NULL);
     for (guint i = 0; i < count; i++)
-        g_strv_builder_add(words, spots[i]->path);
-    g_auto(GStrv) args = g_strv_builder_end(words);
-    const GitCall call = { .args = (const char *const *)args,
-                           .env = LIST(objects, git_dir, "GIT_WORK_TREE=.") };
-    g_autoptr(GString) out = run_git(store, &call, NULL);
-    if (!out || out->len != (size_t)count * (GIT_OID_HEXSZ + 1))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        git_oid oid;
-        git_oid_fromstrn(&oid, out->str + i * (GIT_OID_HEXSZ + 1), GIT_OID_HEXSZ);
-        spots[i]->node->facts.entry = entry_new(mode_of(reading, spots[i]->node), &oid);
-    }
+        spots[i]->node->facts.entry = entry_new(mode_of(reading, spots[i]->node), &oids[i]);
     return true;
 }
 

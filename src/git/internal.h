@@ -74,6 +74,13 @@ char *ask_git(const Store *store, const char *const *args, GError **error);
 /* Its NUL-terminated records. */
 GPtrArray *list_git(const Store *store, const GitCall *call, GError **error);
 
+/* ---- convert.c ---- */
+
+/* Line endings and $Id$. */
+bool convert_content(Store *store, const Spot *spot, GString *content, GError **error);
+/* Filters and encodings as well. Sets one of `oids` for each spot, or fails as a whole. */
+bool convert_with_git(Store *store, Spot *const *spots, guint count, bool stores, git_oid *oids);
+
 /* ---- The steps of a snapshot, in order ---- */
 
 typedef struct {

@@ -1,0 +1,111 @@
+/* From a file's bytes to the blob that git would store. */
+#include "internal.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* By git's rule; libgit2 would take any CR, even in a binary file. */
+static bool is_crlf_text(Store *store, const Entry *entry)
+{
+    git_oid oid = oid_from_entry(entry);
+    g_autoptr(git_blob) blob = NULL;
+    if (!S_ISREG(entry->mode) || !store_holds(store, &oid) ||
+        git_blob_lookup(&blob, store->repository, &oid) < 0 || git_blob_is_binary(blob))
+        return false;
+    const char *text = git_blob_rawcontent(blob), *end = text + git_blob_rawsize(blob);
+    bool has_crlf = false;
+    for (; (text = memchr(text, '\r', (size_t)(end - text))); has_crlf = true)
+        if (++text == end || *text != '\n')
+            return false;
+    return has_crlf;
+}
+
+/* Under text=auto, a file that was staged with CRLF keeps it. This blob is staged in its place,
+ * since the real one may be a .gitattributes whose old rules libgit2 would obey. */
+static bool write_crlf_hint(Store *store, git_oid *hint, GError **error)
+{
+    return libgit2_ok(git_odb_write(hint, store->own, "\r\n", 2, GIT_OBJECT_BLOB),
+                      "convert line endings", error);
+}
+
+bool convert_content(Store *store, const Spot *spot, GString *content, GError **error)
+{
+    /* Most content has nothing to convert, and skips the lookup of its attributes. */
+    if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) &&
+                                                  !memmem(content->str, content->len, "$Id", 3)))
+        return true;
+    git_index_entry hint = { .mode = GIT_FILEMODE_BLOB, .path = spot->path };
+    if (is_crlf_text(store, &spot->node->facts.staged)) {
+        if (!write_crlf_hint(store, &hint.id, error))
+            return false;
+        git_index_add(store->index, &hint);
+    }
+    g_autoptr(git_filter_list) filters = NULL;
+    g_auto(git_buf) converted = { 0 };
+    const char *action = "convert line endings";
+    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path,
+                                         GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE),
+                    action, error) ||
+        !libgit2_ok(
+            git_filter_list_apply_to_buffer(&converted, filters, content->str, content->len),
+            action, error))
+        return false;
+    g_string_append_len(g_string_truncate(content, 0), converted.ptr, (gssize)converted.size);
+    return true;
+}
+
+/* Runs git with our objects, and with its index and git-lfs's copies in `scratch`. */
+static GString *run_aside(const Store *store, const char *scratch, const char *const *command)
+{
+    g_autofree char *storage = g_strconcat("lfs.storage=", scratch, NULL);
+    g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", scratch, "/index", NULL);
+    g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", store->objects, NULL);
+    g_autofree char *git_dir =
+        store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "-c", storage, "-c", "core.safecrlf=false", "-c",
+                            "core.splitIndex=false", "-c", "core.ignoreStat=false", NULL);
+    for (; *command; command++)
+        g_strv_builder_add(words, *command);
+    g_auto(GStrv) args = g_strv_builder_end(words);
+    const GitCall call = { .args = (const char *const *)args,
+                           .env = LIST("GIT_WORK_TREE=.", index, objects, git_dir) };
+    return run_git(store, &call, NULL);
+}
+
+/* hash-object reads no index, so it cannot know that the file keeps its CRLF. */
+static bool store_keeping_crlf(Store *store, const char *scratch, const char *path, git_oid *oid)
+{
+    char hint[GIT_OID_HEXSZ + 1];
+    if (!write_crlf_hint(store, oid, NULL))
+        return false;
+    git_oid_tostr(hint, sizeof hint, oid);
+    g_autofree char *staged = g_strconcat(":0:", path, NULL);
+    g_autoptr(GString) added =
+        run_aside(store, scratch,
+                  LIST("update-index", "--add", "--cacheinfo", "100644", hint, path, "--", path));
+    g_autoptr(GString) id = added ? run_aside(store, scratch, LIST("rev-parse", staged)) : NULL;
+    return id && git_oid_fromstrn(oid, id->str, GIT_OID_HEXSZ) == 0;
+}
+
+bool convert_with_git(Store *store, Spot *const *spots, guint count, bool stores, git_oid *oids)
+{
+    g_autoptr(TempFolder) scratch = temp_folder_new(store->place->state_dir, NULL);
+    if (!scratch)
+        return false;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "hash-object", stores ? "-w" : "-tblob", "--", NULL);
+    for (guint i = 0; i < count; i++)
+        g_strv_builder_add(words, spots[i]->path);
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    g_autoptr(GString) out = run_aside(store, scratch, (const char *const *)command);
+    if (!out || out->len != (size_t)count * (GIT_OID_HEXSZ + 1))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        git_oid_fromstrn(&oids[i], out->str + i * (GIT_OID_HEXSZ + 1), GIT_OID_HEXSZ);
+        if (stores && is_crlf_text(store, &spots[i]->node->facts.staged) &&
+            !store_keeping_crlf(store, scratch, spots[i]->path, &oids[i]))
+            return false;
+    }
+    return true;
+}
