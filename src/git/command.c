@@ -56,9 +56,8 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
         .dir = call->dir ? call->dir : store->place->root,
         .env = (const char *const *)env,
         .input = call->input ? call->input->str : NULL,
-        .input_length =
-            call->input ? call->input->len : 0, /* A git that is killed while it moves a ref leaves
-                                                   a lock behind, so that one may finish. */
+        .input_length = call->input ? call->input->len : 0,
+        /* A git that is killed while it moves a ref leaves a lock behind, so let it finish. */
         .foreground = call->is_transport || g_strcmp0(*call->args, "update-ref") == 0,
         .timeout = call->is_transport ? 0 : GIT_TIMEOUT,
     };
