@@ -92,23 +92,32 @@ static bool record_blob(Reading *reading, const Spot *spot, GError **error)
     return true;
 }
 
-static bool hash_with_git(Reading *reading, Spot *const *spots, guint count, bool stores)
+static bool hash_with_git(Reading *reading, Spot *const *spots, guint count)
 {
     git_oid oids[BATCH];
-    if (!convert_with_git(reading->taking->store, spots, count, stores, oids))
+    if (!convert_with_git(reading->taking->store, spots, count, oids))
         return false;
     for (guint i = 0; i < count; i++)
         spots[i]->node->facts.entry = entry_new(mode_of(reading, spots[i]->node), &oids[i]);
     return true;
 }
 
-static void record_with_git(Reading *reading, Spot *const *spots, guint count, bool stores)
+static void record_with_git(Reading *reading, Spot *const *spots, guint count)
 {
-    if (hash_with_git(reading, spots, count, stores))
+    if (hash_with_git(reading, spots, count))
         return;
     for (guint i = 0; i < count; i++)
-        if (count == 1 || !hash_with_git(reading, &spots[i], 1, stores))
+        if (count == 1 || !hash_with_git(reading, &spots[i], 1))
             keep_unreadable(reading->taking, spots[i]->node, spots[i]->path);
+}
+
+static void record_id_only(Reading *reading, const Spot *spot)
+{
+    git_oid oid;
+    if (convert_to_id(reading->taking->store, spot, &oid))
+        spot->node->facts.entry = entry_new(mode_of(reading, spot->node), &oid);
+    else
+        keep_unreadable(reading->taking, spot->node, spot->path);
 }
 
 static void record_repository(Taking *taking, const Spot *spot)
@@ -150,7 +159,7 @@ static bool record(Reading *reading, Spot *spot, GError **error)
     taking->scan->is_dirty |= is_unread;
     if (facts->size > MAX_BLOB) {
         if (is_unread)
-            record_with_git(reading, &spot, 1, false);
+            record_id_only(reading, spot);
         if (!entry_equal(&facts->entry, &facts->staged))
             skips_add(taking->snapshot->skipped, spot->path,
                       "content of a tracked file over 10 MiB");
@@ -175,7 +184,7 @@ bool content_record(Taking *taking, const GArray *spots, GError **error)
     }
     g_autoptr(GPtrArray) filtered = reading.filtered;
     for (guint i = 0; ok && filtered && i < filtered->len; i += BATCH)
-        record_with_git(&reading, (Spot *const *)filtered->pdata + i, MIN(BATCH, filtered->len - i),
-                        true);
+        record_with_git(&reading, (Spot *const *)filtered->pdata + i,
+                        MIN(BATCH, filtered->len - i));
     return ok;
 }

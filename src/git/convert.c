@@ -54,11 +54,18 @@ bool convert_content(Store *store, const Spot *spot, GString *content, GError **
     return true;
 }
 
-/* Runs git with our objects, and with its index and git-lfs's copies in `scratch`. */
-static GString *run_aside(const Store *store, const char *scratch, const char *const *command)
+/* Where git works, so that it writes nothing to the user's repository. */
+typedef struct {
+    const Store *store;
+    const char *scratch; /* for the index and git-lfs's copies */
+    bool stores;         /* git writes our objects; otherwise it only reads the user's */
+} Aside;
+
+static GString *run_aside(const Aside *aside, const char *const *command)
 {
-    g_autofree char *storage = g_strconcat("lfs.storage=", scratch, NULL);
-    g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", scratch, "/index", NULL);
+    const Store *store = aside->store;
+    g_autofree char *storage = g_strconcat("lfs.storage=", aside->scratch, NULL);
+    g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", aside->scratch, "/index", NULL);
     g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", store->objects, NULL);
     g_autofree char *git_dir =
         store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
@@ -69,42 +76,59 @@ static GString *run_aside(const Store *store, const char *scratch, const char *c
         g_strv_builder_add(words, *command);
     g_auto(GStrv) args = g_strv_builder_end(words);
     const GitCall call = { .args = (const char *const *)args,
-                           .env = LIST("GIT_WORK_TREE=.", index, objects, git_dir) };
+                           .env = LIST("GIT_WORK_TREE=.", index,
+                                       aside->stores ? objects : "GIT_OBJECT_DIRECTORY", git_dir) };
     return run_git(store, &call, NULL);
 }
 
-/* hash-object reads no index, so it cannot know that the file keeps its CRLF. */
-static bool store_keeping_crlf(Store *store, const char *scratch, const char *path, git_oid *oid)
+/* hash-object reads no index, so it cannot know that a file keeps the CRLF of its `old` blob. */
+static bool add_over(const Aside *aside, const char *path, const git_oid *old, git_oid *oid)
 {
-    char hint[GIT_OID_HEXSZ + 1];
-    if (!write_crlf_hint(store, oid, NULL))
-        return false;
-    git_oid_tostr(hint, sizeof hint, oid);
-    g_autofree char *staged = g_strconcat(":0:", path, NULL);
+    if (old) {
+        ObjectId id = id_from_oid(old);
+        g_autoptr(GString) staged =
+            run_aside(aside, LIST("update-index", "--add", "--cacheinfo", "100644", id.hex, path));
+        if (!staged)
+            return false;
+    }
+    g_autofree char *name = g_strconcat(":0:", path, NULL);
     g_autoptr(GString) added =
-        run_aside(store, scratch,
-                  LIST("update-index", "--add", "--cacheinfo", "100644", hint, path, "--", path));
-    g_autoptr(GString) id = added ? run_aside(store, scratch, LIST("rev-parse", staged)) : NULL;
+        run_aside(aside, aside->stores ? LIST("update-index", "--add", "--", path)
+                                       : LIST("update-index", "--add", "--info-only", "--", path));
+    g_autoptr(GString) id = added ? run_aside(aside, LIST("rev-parse", name)) : NULL;
     return id && git_oid_fromstrn(oid, id->str, GIT_OID_HEXSZ) == 0;
 }
 
-bool convert_with_git(Store *store, Spot *const *spots, guint count, bool stores, git_oid *oids)
+bool convert_to_id(Store *store, const Spot *spot, git_oid *oid)
+{
+    g_autoptr(TempFolder) scratch = temp_folder_new(store->place->state_dir, NULL);
+    const Aside aside = { .store = store, .scratch = scratch };
+    const Entry *staged = &spot->node->facts.staged;
+    git_oid old = oid_from_entry(staged);
+    bool has_old = S_ISREG(staged->mode) && git_odb_exists(store->all, &old);
+    return scratch && add_over(&aside, spot->path, has_old ? &old : NULL, oid);
+}
+
+bool convert_with_git(Store *store, Spot *const *spots, guint count, git_oid *oids)
 {
     g_autoptr(TempFolder) scratch = temp_folder_new(store->place->state_dir, NULL);
     if (!scratch)
         return false;
+    const Aside aside = { .store = store, .scratch = scratch, .stores = true };
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "hash-object", stores ? "-w" : "-tblob", "--", NULL);
+    g_strv_builder_add_many(words, "hash-object", "-w", "--", NULL);
     for (guint i = 0; i < count; i++)
         g_strv_builder_add(words, spots[i]->path);
     g_auto(GStrv) command = g_strv_builder_end(words);
-    g_autoptr(GString) out = run_aside(store, scratch, (const char *const *)command);
+    g_autoptr(GString) out = run_aside(&aside, (const char *const *)command);
     if (!out || out->len != (size_t)count * (GIT_OID_HEXSZ + 1))
         return false;
     for (size_t i = 0; i < count; i++) {
+        git_oid hint;
         git_oid_fromstrn(&oids[i], out->str + i * (GIT_OID_HEXSZ + 1), GIT_OID_HEXSZ);
-        if (stores && is_crlf_text(store, &spots[i]->node->facts.staged) &&
-            !store_keeping_crlf(store, scratch, spots[i]->path, &oids[i]))
+        if (is_crlf_text(store, &spots[i]->node->facts.staged) &&
+            !(write_crlf_hint(store, &hint, NULL) &&
+              add_over(&aside, spots[i]->path, &hint, &oids[i])))
             return false;
     }
     return true;

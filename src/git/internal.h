@@ -79,7 +79,9 @@ GPtrArray *list_git(const Store *store, const GitCall *call, GError **error);
 /* Line endings and $Id$. */
 bool convert_content(Store *store, const Spot *spot, GString *content, GError **error);
 /* Filters and encodings as well. Sets one of `oids` for each spot, or fails as a whole. */
-bool convert_with_git(Store *store, Spot *const *spots, guint count, bool stores, git_oid *oids);
+bool convert_with_git(Store *store, Spot *const *spots, guint count, git_oid *oids);
+/* The same for a file of any size, whose blob is not stored. */
+bool convert_to_id(Store *store, const Spot *spot, git_oid *oid);
 
 /* ---- The steps of a snapshot, in order ---- */
 

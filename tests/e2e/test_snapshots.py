@@ -248,6 +248,22 @@ def test_the_size_rules(world):
     assert "crowd" not in skipped(world)
 
 
+def test_a_large_file_keeps_its_staged_crlf(world):
+    rows = b"a,b\r\n" * (3 << 20)
+    world.write("data.csv", rows)
+    world.commit()
+    world.write(".gitattributes", "* text=auto\n")
+    world.snapshot()
+    world.write("data.csv", rows)
+    assert world.snapshot() == world.gits_tree() and not skipped(world)
+    world.write("data.csv", rows + b"c,d\r\n")
+    users_objects = size_of(world.repo / ".git/objects")
+    assert set(skipped(world)) == {"data.csv"}
+    assert size_of(world.repo / ".git/objects") == users_objects
+    assert size_of(world.repo / ".git/goal/objects") < 10 << 10
+    assert world.snapshot() == world.gits_tree()
+
+
 def test_exclude_takes_pathspecs(bare):
     world = bare.init({**FILES, ".devin/goal.json": '{"exclude": ["out", "*.csv"]}'})
     world.write("in/data.csv")
