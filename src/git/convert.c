@@ -70,8 +70,10 @@ static GString *run_aside(const Aside *aside, const char *const *command)
     g_autofree char *git_dir =
         store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    /* Saving a split or a sparse index writes to the repository as well. */
     g_strv_builder_add_many(words, "-c", storage, "-c", "core.safecrlf=false", "-c",
-                            "core.splitIndex=false", "-c", "core.ignoreStat=false", NULL);
+                            "core.splitIndex=false", "-c", "index.sparse=false", "-c",
+                            "core.ignoreStat=false", NULL);
     for (; *command; command++)
         g_strv_builder_add(words, *command);
     g_auto(GStrv) args = g_strv_builder_end(words);

@@ -264,6 +264,15 @@ def test_a_large_file_keeps_its_staged_crlf(world):
     assert world.snapshot() == world.gits_tree()
 
 
+def test_a_large_file_under_a_sparse_index_adds_no_object_to_the_users(bare):
+    world = bare.init(FILES)
+    world.sh("git sparse-checkout init --cone --sparse-index; git sparse-checkout set in")
+    world.write("in/b.txt", bytes(11 << 20))
+    users_objects = size_of(world.repo / ".git/objects")
+    assert skipped(world) == {"in/b.txt": "content of a tracked file over 10 MiB"}
+    assert size_of(world.repo / ".git/objects") == users_objects
+
+
 def test_exclude_takes_pathspecs(bare):
     world = bare.init({**FILES, ".devin/goal.json": '{"exclude": ["out", "*.csv"]}'})
     world.write("in/data.csv")
