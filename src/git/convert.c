@@ -34,19 +34,22 @@ bool convert_content(Store *store, const Spot *spot, GString *content, GError **
     if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) &&
                                                   !memmem(content->str, content->len, "$Id", 3)))
         return true;
+    g_autoptr(git_filter_list) filters = NULL;
+    const char *action = "convert line endings";
+    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path,
+                                         GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE),
+                    action, error))
+        return false;
+    if (!filters)
+        return true;
     git_index_entry hint = { .mode = GIT_FILEMODE_BLOB, .path = spot->path };
     if (is_crlf_text(store, &spot->node->facts.staged)) {
         if (!write_crlf_hint(store, &hint.id, error))
             return false;
         git_index_add(store->index, &hint);
     }
-    g_autoptr(git_filter_list) filters = NULL;
     g_auto(git_buf) converted = { 0 };
-    const char *action = "convert line endings";
-    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path,
-                                         GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE),
-                    action, error) ||
-        !libgit2_ok(
+    if (!libgit2_ok(
             git_filter_list_apply_to_buffer(&converted, filters, content->str, content->len),
             action, error))
         return false;
