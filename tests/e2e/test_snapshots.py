@@ -26,6 +26,8 @@ def assert_equals_gits(world, cwd=None):
     assert [world.snapshot(cwd=cwd) for _ in range(2)] == [expected] * 2
 
 
+# git gives new attributes to an untouched file only if the index is no newer than that file.
+RACY = "touch -r a.txt .git/index"
 KINDS = {
     "plain": "",
     "detached": "git checkout -q --detach",
@@ -52,9 +54,9 @@ KINDS = {
     r" printf 'x\r\n' >z.txt",
     "safecrlf": r"git config core.safecrlf true; echo '* text' >.gitattributes; printf 'x\r\ny\n' >a.txt",
     "encoding": "echo '*.ps1 working-tree-encoding=UTF-16' >.gitattributes; echo hi | iconv -t UTF-16 >s.ps1",
-    "clean filter": "git config filter.up.clean 'tr a-z A-Z'; echo 'a.txt filter=up' >.gitattributes",
+    "clean filter": f"git config filter.up.clean 'tr a-z A-Z'; echo 'a.txt filter=up' >.gitattributes; {RACY}",
     "clean filter on staged crlf": r"git config filter.up.clean 'tr a-z A-Z'; printf 'x\r\n' >a.txt; git add .;"
-    " git update-index --split-index; echo 'a.txt text=auto filter=up' >.gitattributes",
+    f" git update-index --split-index; echo 'a.txt text=auto filter=up' >.gitattributes; {RACY}",
     "no file modes": "git config core.fileMode false; chmod +x a.txt; touch x.sh; chmod +x x.sh",
     "symlinks": "ln -s out link; ln -s nowhere dangling; rm -r out/deep; ln -s ../in out/deep",
     "folder to symlink loop": "rm -r out/deep; ln -s deep out/deep",
