@@ -164,6 +164,7 @@ bool json_edit_remove(GString *document, const char *const *path, int index, GEr
 typedef struct {
     const char *const *read_only; /* folders */
     const char *const *throwaway; /* folders whose changes vanish with the child */
+    const char *writable;         /* beside those, the only folder that can be written */
     const char *prelude;          /* a shell line run inside first; its failure is the sandbox's */
     bool required;                /* otherwise the child runs unconfined where bubblewrap fails */
 } Sandbox;

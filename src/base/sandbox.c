@@ -4,7 +4,11 @@ GStrv sandbox_command(const ProcessSpec *spec)
 {
     const Sandbox *sandbox = spec->sandbox;
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_strv_builder_add_many(argv, "bwrap", "--dev-bind", "/", "/", "--die-with-parent", NULL);
+    g_strv_builder_add_many(argv, "bwrap", sandbox->throwaway ? "--ro-bind" : "--dev-bind", "/",
+                            "/", "--dev-bind", "/dev", "/dev", "--die-with-parent", NULL);
+    if (sandbox->writable)
+        g_strv_builder_add_many(argv, "--bind", sandbox->writable, sandbox->writable, "--setenv",
+                                "TMPDIR", sandbox->writable, NULL);
     for (const char *const *folder = sandbox->throwaway; folder && *folder; folder++)
         g_strv_builder_add_many(argv, "--overlay-src", *folder, "--tmp-overlay", *folder, NULL);
     for (const char *const *folder = sandbox->read_only; folder && *folder; folder++)

@@ -123,6 +123,7 @@ static void execute(const Swap *swap, Run *run)
                                   ? place->common_dir
                                   : NULL),
         .read_only = LIST(place->state_dir),
+        .writable = swap->scratch,
         .prelude = prelude,
         .required = true,
     };

@@ -327,3 +327,13 @@ def test_without_a_sandbox_changed_tests_need_the_users_trust(project, options, 
     reply = agent.claim()
     assert reply.blocked != passes and (passes or "not run" in reply.reason)
     assert [run["exit"] for run in project.iterations()[1]["runs"]] == [0, None, None]
+
+
+@pytest.mark.sandbox
+def test_a_rerun_follows_no_symlink_out_of_the_tree(bare):
+    world = bare.init({"testdata/golden": "precious\n"})
+    agent = world.session()
+    agent.goal("Share it", "--check", "cat testdata/golden", judge=world.judge(REJECTED))
+    world.sh("mv testdata ../shared; ln -s ../shared testdata")
+    agent.claim()
+    assert world.read("../shared/golden") == "precious\n"
