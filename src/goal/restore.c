@@ -187,6 +187,8 @@ static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError 
     }
     goal_begin(workspace, goal, WRITE_DURABLE);
     ledger_add_iteration(workspace->ledger, goal->id, undo);
+    goal->activity.time = clock_now(); /* gc goes by this, and the undo may be the only copy */
+    ledger_set_activity(workspace->ledger, goal);
     if (!workspace_commit(workspace, error))
         return false;
     result->undo = undo->n;

@@ -108,3 +108,13 @@ def test_line_endings_come_back_as_a_checkout_gives_them(bare):
     world.sh("git rm -qr .; git checkout -q HEAD .gitattributes")
     world.run("restore", "0")
     assert world.read("run.bat") == "one\r\n" and world.read(os.fsdecode(b"\xff\n")) == "odd\n"
+
+
+def test_gc_keeps_the_undo_of_a_recent_restore_in_an_old_goal(world, agent):
+    world.run("clear")
+    world.sql("UPDATE activity SET time = time - 20 * 86400000")
+    world.write("today.txt", "the only copy\n")
+    undo = world.json("restore", "0")["undo"]
+    assert world.json("gc")["goals"] == []
+    world.run(*undo.split()[1:])
+    assert world.read("today.txt") == "the only copy\n"
