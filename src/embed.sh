@@ -5,7 +5,7 @@ set -eu
 root=$(cd "$1" && pwd -P)
 shift
 
-printf '#include "goalctl/base.h"\n\nconst char *embedded_file(const char *path)\n{\n'
+printf '#include "goalctl/base/text.h"\n\nconst char *embedded_file(const char *path)\n{\n'
 for file; do
 	full=$(cd "$(dirname "$file")" && pwd -P)/$(basename "$file")
 	printf '    if (g_str_equal(path, "%s")) {\n' "${full#"$root"/}"

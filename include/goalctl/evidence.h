@@ -1,7 +1,10 @@
 /* Running checks, reading what test runners print, and deriving findings from runs and diffs. */
 #pragma once
 
+#include "goalctl/base/process.h"
 #include "goalctl/git.h"
+#include "goalctl/model/goal.h"
+#include "goalctl/model/iteration.h"
 
 #define MAX_STORED_OUTPUT (8 * MIB)
 

@@ -5,7 +5,9 @@
  * writes the user's index, HEAD, branches, configuration or work tree. */
 #pragma once
 
-#include "goalctl/model.h"
+#include "goalctl/base/mask.h"
+#include "goalctl/base/place.h"
+#include "goalctl/model/attestation.h"
 
 #define MAX_BLOB (10 * MIB)
 #define NOTES_REF "refs/notes/goal"

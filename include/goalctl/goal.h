@@ -2,8 +2,10 @@
  * records the result before it tells anyone. Nothing here prints. */
 #pragma once
 
+#include "goalctl/base/file.h"
 #include "goalctl/git.h"
 #include "goalctl/ledger.h"
+#include "goalctl/model/event.h"
 
 /* ---- A work tree with its ledger and snapshots ---- */
 

@@ -1,7 +1,7 @@
 /* All that differs between Devin, Claude Code and Codex: payloads, replies and installing. */
 #pragma once
 
-#include "goalctl/model.h"
+#include "goalctl/model/event.h"
 
 #define MAX_PAYLOAD (64 * MIB)
 #define MAX_INJECTED (8 * KIB - 1)

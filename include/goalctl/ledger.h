@@ -4,7 +4,9 @@
  * ledger_commit reports it. So call one of those before acting on what was read or written. */
 #pragma once
 
-#include "goalctl/model.h"
+#include "goalctl/base/place.h"
+#include "goalctl/model/goal.h"
+#include "goalctl/model/iteration.h"
 
 typedef struct Ledger Ledger;
 typedef enum { LEDGER_READ, LEDGER_WRITE } LedgerAccess;

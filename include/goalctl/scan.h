@@ -2,7 +2,7 @@
  * and knows no ignore rule: the git module fills in those parts of each node. */
 #pragma once
 
-#include "goalctl/base.h"
+#include "goalctl/base/common.h"
 
 #define MAX_FILES 1000000
 

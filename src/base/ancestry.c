@@ -1,5 +1,5 @@
 /* Who a process is, and who started it. POSIX has no call for either. */
-#include "goalctl/base.h"
+#include "goalctl/base/ancestry.h"
 
 #include <string.h>
 #include <unistd.h>

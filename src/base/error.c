@@ -1,4 +1,4 @@
-#include "goalctl/base.h"
+#include "goalctl/base/common.h"
 
 #include <errno.h>
 

@@ -1,4 +1,4 @@
-#include "goalctl/base.h"
+#include "goalctl/base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

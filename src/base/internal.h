@@ -1,6 +1,6 @@
 #pragma once
 
-#include "goalctl/base.h"
+#include "goalctl/base/process.h"
 
 /* A copy that cJSON reads rightly, with every byte at its old offset: comments, trailing commas and
  * the BOM become spaces, and escapes that cJSON mishandles become U+FFFD. */

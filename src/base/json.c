@@ -1,5 +1,9 @@
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/json.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_FILE (4 * MIB)

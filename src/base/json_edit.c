@@ -2,6 +2,9 @@
  * numbers. Removing what was appended gives back the same bytes. */
 #include "internal.h"
 
+#include "goalctl/base/json.h"
+#include "goalctl/base/pattern.h"
+
 #include <stdlib.h>
 #include <string.h>
 

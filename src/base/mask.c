@@ -1,4 +1,7 @@
-#include "goalctl/base.h"
+#include "goalctl/base/mask.h"
+#include "goalctl/base/file.h"
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "goalctl/base.h"
+#include "goalctl/base/place.h"
+#include "goalctl/base/file.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,5 +1,8 @@
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>

@@ -1,4 +1,4 @@
-#include "goalctl/base.h"
+#include "goalctl/base/process.h"
 
 #define DEVIN_DESKTOP                                                                              \
     "/Applications/Devin.app/Contents/Resources/app/extensions/windsurf/devin/bin/"

@@ -1,4 +1,4 @@
-#include "goalctl/base.h"
+#include "goalctl/base/progress.h"
 
 static ProgressListener current_listener;
 

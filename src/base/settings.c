@@ -1,6 +1,9 @@
 /* One table gives each setting its flag, its GOALCTL_* variable and its JSON key. Every source is
  * first turned into a JSON object, so that one reader checks them all. */
-#include "goalctl/base.h"
+#include "goalctl/base/settings.h"
+#include "goalctl/base/file.h"
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
 
 #include <inttypes.h>
 #include <stddef.h>

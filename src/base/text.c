@@ -1,4 +1,4 @@
-#include "goalctl/base.h"
+#include "goalctl/base/text.h"
 
 #include <inttypes.h>
 #include <string.h>

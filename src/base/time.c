@@ -1,4 +1,5 @@
-#include "goalctl/base.h"
+#include "goalctl/base/time.h"
+#include "goalctl/base/text.h"
 
 #include <string.h>
 

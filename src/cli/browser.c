@@ -1,6 +1,8 @@
 /* `history -i`: the table above, one aspect of the marked iteration below, and tig's keys. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <curses.h>
 #include <locale.h>
 #include <poll.h>

@@ -1,6 +1,9 @@
 /* The shells' completion scripts ask here, so they cannot fall behind the command table. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/host.h"
+
 #include <string.h>
 
 static void offer(const char *typed, const char *prefix, const char *word, const char *meaning)

@@ -1,6 +1,10 @@
 /* Runs demo.sh, which plays the agent, in a scratch folder with a scratch home. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/process.h"
+#include "goalctl/base/text.h"
+
 #include <stdio.h>
 
 static bool pass_on(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply,

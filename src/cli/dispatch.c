@@ -1,4 +1,5 @@
 #include "goalctl/cli.h"
+#include "goalctl/host.h"
 #include "internal.h"
 
 #include <signal.h>

@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/host.h"
+
 #include <string.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "goalctl/goal.h"
-#include "goalctl/host.h"
 #include "goalctl/view.h"
 
 /* ---- options.c ---- */

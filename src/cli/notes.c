@@ -1,6 +1,8 @@
 /* notes and verify. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 /* The current goal alone if `name` or --commit narrows it; else every goal of this work tree. */
 static bool export_goals(const Call *call, Workspace *workspace, const char *name, Export *result,
                          GError **error)

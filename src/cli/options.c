@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+
 #include <getopt.h>
 #include <string.h>
 

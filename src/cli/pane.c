@@ -1,6 +1,8 @@
 /* Drawing, scrolling and searching one page on the curses screen. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <curses.h>
 #include <string.h>
 

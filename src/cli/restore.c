@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 /* Only the paths that were restored are to be undone, and from wherever the user now is. */
 static char *undo_command(const Call *call, const Goal *goal, int undo)
 {

@@ -1,6 +1,10 @@
 /* install, uninstall and doctor. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/host.h"
+#include "goalctl/model/diagnosis.h"
+
 #define LEAST_STOP_TIMEOUT (5 * SECOND)
 #define MAX_STOP_TIMEOUT (7 * DAY)
 

@@ -1,6 +1,8 @@
 /* show and diff. A raw part and a patch keep their own bytes. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 static char *judge_part(const Call *call, Ledger *ledger, const Goal *goal, int n, GError **error)
 {
     g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, n);

@@ -1,6 +1,9 @@
 /* start, status, pause, resume and clear. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/host.h"
+
 static void print_status(const Call *call, const GPtrArray *goals)
 {
     g_autoptr(Page) page = page_new(PAGE_WIDTH);

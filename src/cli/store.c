@@ -1,6 +1,8 @@
 /* snapshot and gc. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #define DEFAULT_AGE (14 * DAY) /* as long as git keeps what nothing refers to */
 
 bool run_snapshot(Call *call, GError **error)

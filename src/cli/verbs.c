@@ -1,6 +1,8 @@
 /* The agent's verbs. They only read the ledger, which a sandbox may not let them write. */
 #include "internal.h"
 
+#include "goalctl/host.h"
+
 static bool submit(const Call *call, Claim claim, const char *next, GError **error)
 {
     g_autofree char *text = read_text(call, MAX_AGENT_TEXT, error);

@@ -1,6 +1,9 @@
 /* The findings that the difference from the baseline shows. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 #include <string.h>
 
 #define MAX_SOURCE (2 * MIB) /* anything larger was generated */

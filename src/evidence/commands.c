@@ -1,6 +1,8 @@
 /* What a shell line of the agent's does, as far as patterns can tell. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_COMMAND (16 * KIB)

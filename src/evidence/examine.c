@@ -1,5 +1,8 @@
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/model/finding.h"
+
 #define MAX_OF_A_KIND 50
 
 void precedents_clear(Precedents *precedents)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/evidence.h"
 
 #define MAX_FAILING_NAMES 1000

@@ -1,6 +1,8 @@
 /* Pairs each test of the changed files with what became of it, and reports what was lost. */
 #include "internal.h"
 
+#include "goalctl/model/finding.h"
+
 #include <string.h>
 
 #define SAME_TEST 0.75 /* the share of a test's words that its successor must still have */

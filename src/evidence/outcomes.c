@@ -1,6 +1,9 @@
 /* The findings that runs show, set beside each other. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 static const Run *runs_find(const GPtrArray *runs, const char *command, RunView view)
 {
     EACH (const Run, run, runs)

@@ -2,6 +2,8 @@
  * baseline's. The swap is staged in a scratch folder: a list to remove, and files to copy in. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>

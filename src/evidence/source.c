@@ -1,6 +1,8 @@
 /* Just enough lexing to tell code from comments and strings, and to find where each test is. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 static void blank(char *text, size_t from, size_t to)

@@ -2,6 +2,8 @@
  * then kept, or sifted for failures if it falls between the head and the tail that are stored. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define CHUNK (256 * KIB)

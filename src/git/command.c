@@ -1,6 +1,9 @@
 /* Running git, for what libgit2 cannot do or gets wrong. */
 #include "internal.h"
 
+#include "goalctl/base/process.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define GIT_TIMEOUT (10 * MINUTE)

@@ -1,6 +1,10 @@
 /* Reading files, symlinks and nested repositories into entries. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/progress.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,8 @@
 /* From a file's bytes to the blob that git would store. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 #include <string.h>
 #include <sys/stat.h>
 

@@ -1,6 +1,8 @@
 /* Which of the paths that the walk found are wanted: not excluded, ignored or too big. */
 #include "internal.h"
 
+#include "goalctl/base/progress.h"
+
 #include <string.h>
 
 #define MAX_UNTRACKED_FILES 10000

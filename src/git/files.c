@@ -1,6 +1,8 @@
 /* Single files of a snapshot. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>

@@ -2,6 +2,8 @@
  * then loops for ever. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 #include <git2/sys/odb_backend.h>
 #include <string.h>
 #include <zlib.h>

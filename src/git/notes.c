@@ -1,6 +1,9 @@
 /* libgit2 makes the notes' commits, and git moves their ref. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_ATTEMPTS 6

@@ -1,6 +1,10 @@
 /* Mark and sweep over the private store. git's own gc would remove it all: no ref points there. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/progress.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

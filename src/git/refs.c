@@ -1,6 +1,8 @@
 /* Refs mostly go through git, which reads every ref format and shallow history. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_LOGGED "200"

@@ -1,6 +1,11 @@
 /* Ignore rules and attributes. git applies the ignore rules, since libgit2 drops negations. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/json.h"
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_RULES MIB

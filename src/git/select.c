@@ -1,6 +1,8 @@
 /* What each path contributes to the tree, as far as that can be told without reading it. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 typedef struct {
     Taking *taking;
     GString *path; /* of the folder whose children are being selected */

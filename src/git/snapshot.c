@@ -1,6 +1,10 @@
 /* The order of a snapshot's steps. When nothing has changed, none of them starts git or libgit2. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/progress.h"
+#include "goalctl/base/text.h"
+
 #include <fcntl.h>
 
 /* One cache for each work tree and each set of exclusions. */

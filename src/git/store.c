@@ -1,6 +1,8 @@
 /* Opening the user's repository with our object store in place of its own. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 #include <git2/sys/repository.h>
 #include <string.h>
 #ifdef __GLIBC__

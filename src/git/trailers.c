@@ -1,6 +1,9 @@
 /* The text of a note. docs/formats.md describes it. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define FORMAT "1"

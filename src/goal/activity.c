@@ -1,6 +1,9 @@
 /* What happens in a session between its Stops. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+
 #include <string.h>
 
 #define MAX_COMMAND (4 * KIB)

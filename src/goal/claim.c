@@ -2,6 +2,8 @@
  * the attempt, then the evidence, then the verdict. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 typedef struct {
     const Stop *stop;
     Iteration *iteration;

@@ -1,6 +1,12 @@
 /* The part of `doctor` that is about this project rather than about a host. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+#include "goalctl/judge.h"
+#include "goalctl/model/diagnosis.h"
+
 #include <unistd.h>
 
 #define TEST_PROMPT                                                                                \

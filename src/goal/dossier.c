@@ -1,6 +1,9 @@
 /* Gathers from the record what a judge is shown, and keeps secrets out of it. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+
 #include <string.h>
 
 /* The iteration's checks and reruns, what the baseline gave earlier, then the agent's own runs. */

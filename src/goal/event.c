@@ -1,6 +1,8 @@
 /* Routes a hook's event to the goals of its session. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 static bool release(Workspace *workspace, Goal *goal, const Event *event, GError **error)
 {
     goal_begin(workspace, goal, WRITE_PLAIN);

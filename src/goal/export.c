@@ -1,6 +1,10 @@
 /* From verdicts in the ledger to notes on the commits that have their trees. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/judge.h"
+#include "goalctl/model/finding.h"
+
 #define MAX_LINES 50 /* of each kind, in one paragraph */
 
 static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind, const char *text)

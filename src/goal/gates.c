@@ -1,6 +1,11 @@
 /* What goalctl finds out about a claim by itself, before any judge is paid. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+#include "goalctl/judge.h"
+#include "goalctl/model/finding.h"
+
 #define MAX_NAMED 10
 #define OUTPUT_ROOM (3 * KIB) /* for all failed gates together */
 

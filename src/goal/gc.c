@@ -1,6 +1,8 @@
 /* The ledger gives a goal up first, so a gc that is cut short leaves only garbage for the next. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #define LOCK_PATIENCE (5 * SECOND)
 
 static bool release(Workspace *workspace, const GPtrArray *freed, const GPtrArray *all,

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "goalctl/evidence.h"
+#include "goalctl/base/process.h"
 #include "goalctl/goal.h"
-#include "goalctl/judge.h"
+#include "goalctl/model/record.h"
 
 /* ---- workspace.c ---- */
 

@@ -1,6 +1,8 @@
 /* The agent's folder. The agent may have put anything there, so no symlink in it is followed. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 #include <unistd.h>
 

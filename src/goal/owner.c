@@ -1,6 +1,9 @@
 /* Which session a goal belongs to. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define ADOPTION_WINDOW HOUR

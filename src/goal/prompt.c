@@ -1,6 +1,8 @@
 /* What the user types into a session. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #define MAX_STATUSES 5
 
 void prompt_start_goal(const Event *event, GPtrArray *notices)

@@ -1,5 +1,8 @@
 #include "internal.h"
 
+#include "goalctl/base/progress.h"
+#include "goalctl/judge.h"
+
 static bool show_progress(G_GNUC_UNUSED void *data)
 {
     progress_report("Asking the judge", 0);

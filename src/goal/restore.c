@@ -2,6 +2,8 @@
  * iteration, and only then are the staged files renamed into place. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>

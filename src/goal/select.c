@@ -1,6 +1,8 @@
 /* From what a person or an agent typed to the goal or iteration that they mean. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_LISTED 10

@@ -1,5 +1,10 @@
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+#include "goalctl/judge.h"
+
 #include <string.h>
 
 static char *folder_of(const Commission *commission)

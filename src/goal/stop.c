@@ -1,6 +1,8 @@
 /* One Stop of one goal: an iteration. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_MARGIN (15 * SECOND)

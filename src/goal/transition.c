@@ -1,6 +1,8 @@
 /* Moving a goal through the state machine, and telling the user when it comes to rest. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #define NOTIFY_TIMEOUT (10 * SECOND)
 #define MAX_DETAIL (4 * KIB)
 

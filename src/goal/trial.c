@@ -1,6 +1,8 @@
 /* Putting a dossier before a judge. */
 #include "internal.h"
 
+#include "goalctl/judge.h"
+
 #include <string.h>
 
 static bool attach(const Dossier *dossier, const Prompt *prompt, GError **error)

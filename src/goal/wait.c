@@ -1,6 +1,9 @@
 /* Waiting inside the Stop hook, where it costs no tokens. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+
 #define TICK ((Millis)200)
 #define MAX_SHOWN_OUTPUT (2 * KIB)
 

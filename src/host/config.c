@@ -1,6 +1,9 @@
 /* Our entries in a host's settings. Every edit is a splice, so all else keeps its bytes. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define EVENT_TIMEOUT (300 * SECOND)  /* a prompt may take the first snapshot of a large tree */

@@ -1,6 +1,12 @@
 /* The part of `doctor` that is about a host. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/process.h"
+#include "goalctl/base/text.h"
+#include "goalctl/model/diagnosis.h"
+
 static bool is_older(const char *version, const char *than)
 {
     for (char *rest, *other_rest; *than;

@@ -1,6 +1,9 @@
 /* The last event from each host. It is written at every event, so cheaply and not atomically. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/place.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>

@@ -2,6 +2,9 @@
  * only tells uninstall what the user had. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 #include <unistd.h>
 

@@ -1,5 +1,10 @@
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/place.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 static char *in_project(const char *dir, const char *path)

@@ -1,6 +1,8 @@
 /* From a hook's payload to an event. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 /* Devin also runs the hooks that it finds in Claude Code's settings. */
 static const Host *true_host(const Hookup *hookup, const cJSON *payload)
 {

@@ -1,6 +1,8 @@
 /* From notices to words, and from words to the one JSON object that every host accepts. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define MAX_TO_USER (2 * KIB)

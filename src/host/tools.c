@@ -1,6 +1,9 @@
 /* How each host reports a shell command. Where it gives no exit status, that stays unknown. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/pattern.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>

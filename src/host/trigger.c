@@ -1,6 +1,9 @@
 /* From what the user typed to a request. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 /* With the no-break and zero-width spaces that come along with pasted text. */

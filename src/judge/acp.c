@@ -1,6 +1,9 @@
 /* One question over the Agent Client Protocol, version 1: JSON-RPC, one message a line. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define PROTOCOL_VERSION 1

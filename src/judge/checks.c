@@ -1,6 +1,8 @@
 /* The judge that needs no model. It knows nothing of the objective, and says so. */
 #include "internal.h"
 
+#include "goalctl/model/finding.h"
+
 #define DISCLAIMER                                                                                 \
     "No model read the objective: this verdict rests on the checks and findings alone."
 

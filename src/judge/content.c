@@ -1,6 +1,10 @@
 /* The diff and the runs' output, cut so that what a judge most needs survives. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 #include <string.h>
 
 #define LEAST_PATCH (2 * KIB) /* less than this of a file says nothing */

@@ -2,6 +2,9 @@
  * could have chosen is kept to its own line. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 #include <string.h>
 
 #define MAX_NAMED_FAILURES 20

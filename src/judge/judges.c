@@ -1,6 +1,8 @@
 /* The table of judges. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+
 #include <string.h>
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* Fills prompts/judge.md, giving each part a share of the budget. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define LEAST_BUDGET (24 * KIB)

@@ -1,6 +1,9 @@
 /* Reads a reply as models write it. Whatever is in doubt never reads as `achieved`. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define DECORATION " \t\r*_`\"'"

@@ -1,6 +1,9 @@
 /* What every judge that is a program has in common. */
 #include "internal.h"
 
+#include "goalctl/base/place.h"
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define LAST_WORDS 600

@@ -1,6 +1,9 @@
 /* Opening, migrating and closing the ledger, and its transactions. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
+
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>

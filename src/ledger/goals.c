@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 #include <string.h>
 
 #define LAST_OF_GOAL " WHERE goal = ? ORDER BY id DESC LIMIT 1"

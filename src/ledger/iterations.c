@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/model/finding.h"
+
 #define OF_ITERATION " WHERE goal = ? AND n = ? ORDER BY rowid"
 
 static void load_changes(Ledger *ledger, int goal, Iteration *iteration)

@@ -1,6 +1,8 @@
 /* Binding values and reading rows, with the error kept in the ledger. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 static int bind(sqlite3_stmt *statement, int index, const Value *value)
 {
     switch (value->type) {

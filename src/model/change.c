@@ -1,4 +1,6 @@
-#include "goalctl/model.h"
+#include "goalctl/model/change.h"
+#include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,6 @@
-#include "goalctl/model.h"
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+#include "goalctl/model/run.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "goalctl/model.h"
+#include "goalctl/model/finding.h"
+#include "goalctl/base/text.h"
 
 static void finding_free(void *data)
 {

@@ -1,4 +1,6 @@
-#include "goalctl/model.h"
+#include "goalctl/model/goal.h"
+#include "goalctl/base/file.h"
+#include "goalctl/base/place.h"
 
 #include <string.h>
 

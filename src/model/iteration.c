@@ -1,4 +1,5 @@
-#include "goalctl/model.h"
+#include "goalctl/model/iteration.h"
+#include "goalctl/model/finding.h"
 
 Iteration *iteration_new(int n, IterationKind kind)
 {

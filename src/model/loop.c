@@ -1,4 +1,4 @@
-#include "goalctl/model.h"
+#include "goalctl/model/loop.h"
 
 #define MAX_TIMEOUTS 2
 #define LEAST_WAIT MINUTE /* what a wait costs, so that tiny ones also use up the allowance */

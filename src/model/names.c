@@ -1,4 +1,7 @@
-#include "goalctl/model.h"
+#include "goalctl/model/diagnosis.h"
+#include "goalctl/model/finding.h"
+#include "goalctl/model/iteration.h"
+#include "goalctl/model/loop.h"
 
 const char *const change_kind_names[] = {
     [CHANGE_ADDED] = "added",

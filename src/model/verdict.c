@@ -1,5 +1,4 @@
-/* A claim, and the records of what was made of it. */
-#include "goalctl/model.h"
+#include "goalctl/model/verdict.h"
 
 void claim_free(Claim *claim)
 {
@@ -59,51 +58,4 @@ void judge_call_free(JudgeCall *call)
     g_free(call->reply);
     g_free(call->error);
     g_free(call);
-}
-
-void dossier_free(Dossier *dossier)
-{
-    if (!dossier)
-        return;
-    goal_unref(dossier->goal);
-    g_free(dossier->objective);
-    iteration_free(dossier->iteration);
-    g_clear_pointer(&dossier->messages, g_ptr_array_unref);
-    g_clear_pointer(&dossier->changes, g_ptr_array_unref);
-    g_clear_pointer(&dossier->runs, g_ptr_array_unref);
-    verdict_free(dossier->earlier);
-    g_free(dossier);
-}
-
-Attestation *attestation_new(void)
-{
-    Attestation *attestation = g_new(Attestation, 1);
-    *attestation = (Attestation){
-        .requirements = strings_new(),
-        .checks = strings_new(),
-        .findings = strings_new(),
-        .remarks = strings_new(),
-    };
-    return attestation;
-}
-
-void attestation_free(Attestation *attestation)
-{
-    if (!attestation)
-        return;
-    g_free(attestation->id);
-    g_free(attestation->objective);
-    g_free(attestation->judge);
-    g_free(attestation->prompt_sha256);
-    g_ptr_array_unref(attestation->requirements);
-    g_ptr_array_unref(attestation->checks);
-    g_ptr_array_unref(attestation->findings);
-    g_ptr_array_unref(attestation->remarks);
-    g_free(attestation);
-}
-
-void verification_clear(Verification *verification)
-{
-    attestation_free(verification->attestation);
-    g_free(verification->problem);
 }

@@ -1,5 +1,6 @@
 /* The cache file: a signature, the scan's facts, its rule files, each node in preorder as facts,
  * child count and name, and a CRC-32. It is in this machine's byte order, and disposable. */
+#include "goalctl/base/file.h"
 #include "goalctl/scan.h"
 
 #include <fcntl.h>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "goalctl/base/time.h"
 #include "goalctl/scan.h"
 
 #include <sys/stat.h>

@@ -1,3 +1,4 @@
+#include "goalctl/base/text.h"
 #include "goalctl/scan.h"
 
 #include <string.h>

@@ -2,6 +2,8 @@
  * until it pushes the subfolders for others to take. */
 #include "internal.h"
 
+#include "goalctl/base/file.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,8 @@
 /* What the browser shows below the table. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #define MAX_PATCH_SHOWN (8 * MIB)
 
 static void add_diff(Page *page, Store *store, const ObjectId *from, const ObjectId *to)

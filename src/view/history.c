@@ -1,6 +1,9 @@
 /* The table of iterations. Its columns add up to less than 80. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 #include <inttypes.h>
 
 #define LEAST_FOLD 4 /* iterations hidden by one row */

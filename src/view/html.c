@@ -1,6 +1,9 @@
 /* The history as one page for a reviewer. All recorded text passes through `add_text`. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 #include <string.h>
 
 #define MAX_DIFF (256 * KIB)

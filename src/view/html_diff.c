@@ -1,6 +1,9 @@
 /* A diff as HTML, with an anchor on each line that a finding names. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 #include <string.h>
 
 void html_add(GString *out, const char *format, ...)

@@ -1,6 +1,9 @@
 /* One iteration in detail, and the log of verdicts. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
 #include <string.h>
 
 #define MAX_BAR 20

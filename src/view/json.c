@@ -1,6 +1,9 @@
 /* The keys here are public: add to them, and never change one. */
 #include "internal.h"
 
+#include "goalctl/model/diagnosis.h"
+#include "goalctl/model/finding.h"
+
 static void add_count(cJSON *object, const char *key, int count)
 {
     cJSON_AddItemToObject(object, key,

@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 #include <string.h>
 
 #define TAB_STOP 8

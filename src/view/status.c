@@ -1,6 +1,9 @@
 /* Where a goal stands. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+#include "goalctl/model/diagnosis.h"
+
 #define MAX_LISTED 10
 #define MAX_FEEDBACK_COLUMNS 400
 

@@ -1,6 +1,8 @@
 /* What `verify` found. Every value comes from a note that anyone may have written. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
+
 typedef struct {
     const char *label;
     const GPtrArray *lines;

@@ -1,6 +1,8 @@
 /* Fuzzes the target that FUZZ_TARGET names, after putting its seeds in the folder FUZZ_CORPUS. */
 #include "targets.h"
 
+#include "goalctl/base/file.h"
+
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const char *data, size_t size);
 

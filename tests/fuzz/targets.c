@@ -1,5 +1,6 @@
 #include "targets.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/host.h"
 #include "goalctl/judge.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "goalctl/base.h"
+#include "goalctl/base/common.h"
 
 /* One of our parsers. `run` aborts if what must hold of its result does not. */
 typedef struct {

@@ -1,5 +1,11 @@
 #include "unit.h"
 
+#include "goalctl/base/ancestry.h"
+#include "goalctl/base/mask.h"
+#include "goalctl/base/process.h"
+#include "goalctl/base/settings.h"
+#include "goalctl/base/text.h"
+
 #include <unistd.h>
 
 TEST(control_characters_are_spelled_out)

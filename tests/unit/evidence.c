@@ -1,4 +1,6 @@
 #include "goalctl/evidence.h"
+#include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
 #include "unit.h"
 
 #define RECORDINGS "fixtures/output"

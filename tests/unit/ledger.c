@@ -1,4 +1,5 @@
 #include "goalctl/ledger.h"
+#include "goalctl/base/file.h"
 #include "unit.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* The state machine, under seeded random events. */
-#include "goalctl/model.h"
+#include "goalctl/model/loop.h"
+#include "goalctl/model/run.h"
 #include "unit.h"
 
 #define SEEDS 2000

@@ -1,6 +1,8 @@
 #include "../../src/scan/internal.h"
 #include "unit.h"
 
+#include "goalctl/base/file.h"
+
 #include <fcntl.h>
 
 static Stamp stamp_at(time_t seconds, long nanoseconds, Millis now)

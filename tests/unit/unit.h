@@ -1,6 +1,6 @@
 #pragma once
 
-#include "goalctl/base.h"
+#include "goalctl/base/common.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,0 +1,66 @@
+/* Running child processes. */
+#pragma once
+
+#include "goalctl/base/time.h"
+
+typedef struct {
+    const char *const *read_only; /* folders */
+    const char *const *throwaway; /* folders whose changes vanish with the child */
+    const char *writable;         /* beside those, the only folder that can be written */
+    const char *prelude;          /* a shell line run inside first; its failure is the sandbox's */
+    bool required;                /* otherwise the child runs unconfined where bubblewrap fails */
+} Sandbox;
+
+/* Asked a few times a second while something slow goes on. */
+typedef struct {
+    bool (*is_cancelled)(void *data);
+    void *data;
+} Watch;
+
+/* Takes output as it comes, and may append to `reply`. Returning false ends the child. */
+typedef bool (*OutputListener)(const char *bytes, size_t length, GString *reply, void *data);
+
+typedef struct {
+    const char *const *argv;
+    const char *dir;
+    const char *const *env; /* "NAME=value" sets, "NAME" unsets */
+    const char *input;
+    size_t input_length;
+    bool converses; /* stdin stays open for the listener's replies */
+    bool merges_stderr;
+    bool foreground;   /* stays in our process group, so that it can ask for a password */
+    Millis timeout;    /* 0 is none */
+    size_t max_output; /* 0 is none */
+    OutputListener listener;
+    void *listener_data;
+    const Sandbox *sandbox;
+    const Watch *watch;
+} ProcessSpec;
+
+typedef enum {
+    PROCESS_EXITED,
+    PROCESS_DISMISSED, /* by its listener */
+    PROCESS_TIMED_OUT,
+    PROCESS_CANCELLED,
+    PROCESS_OVERFLOWED,
+} ProcessEnding;
+
+typedef struct {
+    ProcessEnding ending;
+    int status;   /* as a shell reports it: 128 + N for signal N */
+    GString *out; /* empty if there was a listener */
+    GString *err; /* its last 64 KiB */
+    Millis elapsed;
+} Process;
+
+/* Runs a child to its end. Its whole process group dies on return, or with us, even on SIGKILL.
+ * Fails only if it could not be run. */
+Process *process_run(const ProcessSpec *spec, GError **error);
+bool process_succeeded(const Process *process);
+void process_free(Process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
+
+bool sandbox_probe(const Sandbox *sandbox, GError **error);
+
+/* Finds devin, claude or codex on PATH, or where its makers install it. NULL if it is absent. */
+char *agent_program(const char *name);

@@ -1,0 +1,42 @@
+/* A goal's settings, and the options, variables and files that they come from. */
+#pragma once
+
+#include "goalctl/base/json.h"
+#include "goalctl/base/time.h"
+
+typedef struct {
+    GPtrArray *checks, *protect, *allow_failing, *junit, *exclude;
+    char *judge, *judge_model, *wait_for, *notify, *dir; /* NULL if unset */
+    bool no_checks, no_sandbox, trust_tests;
+    Millis check_timeout, judge_timeout, max_time;
+    int max_iterations, max_claims, stall_idle, stall_no_progress, prompt_kib;
+} Settings;
+
+void settings_init(Settings *settings); /* to the defaults */
+void settings_clear(Settings *settings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
+
+typedef struct {
+    const cJSON *flags;
+    bool environment;
+    const char *project_dir, *project_root; /* the nearer .devin/goal.json counts */
+} SettingsSources;
+
+/* Layers the user's file, the project's, the environment and the flags over the defaults. */
+bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
+                   GError **error);
+char *settings_freeze(const Settings *settings);
+bool settings_thaw(Settings *settings, const char *frozen, GError **error);
+
+typedef struct {
+    const char *name;
+    const char *argument; /* NULL for a switch */
+    const char *help;
+} Flag;
+
+const Flag *settings_flag_at(size_t index); /* NULL past the last */
+const Flag *settings_find_flag(const char *name);
+/* Collects one of those into the object `flags`. `value` is NULL for a switch. */
+bool settings_add_flag(cJSON *flags, const char *name, const char *value, GError **error);
+/* Fails if `word` is an option whose dashes an editor has made into one long dash. */
+bool settings_check_dash(const char *word, GError **error);

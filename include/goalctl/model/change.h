@@ -1,0 +1,44 @@
+/* The ids of snapshots, and how two of them differ. */
+#pragma once
+
+#include "goalctl/base/common.h"
+
+typedef struct {
+    char hex[65]; /* empty for none */
+} ObjectId;
+
+ObjectId object_id(const char *hex);
+bool object_id_equal(const ObjectId *a, const ObjectId *b);
+
+typedef enum {
+    CHANGE_ADDED,
+    CHANGE_MODIFIED,
+    CHANGE_DELETED,
+    CHANGE_RENAMED,
+    N_CHANGE_KINDS
+} ChangeKind;
+extern const char *const change_kind_names[N_CHANGE_KINDS];
+
+typedef struct {
+    ChangeKind kind;
+    char *path;
+    char *old_path;     /* differs from path only in a rename */
+    int added, deleted; /* lines; UNKNOWN if it is not text that we hold */
+    char *patch;        /* only in a dossier */
+} Change;
+
+typedef struct {
+    char *path, *why;
+} Skip;
+
+GPtrArray *changes_new(void);
+Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *path, const char *old_path);
+GPtrArray *changes_paths(const GPtrArray *changes);
+/* The first few paths, in a line. */
+char *changes_names(const GPtrArray *changes);
+/* "3 files, +10 -2" */
+char *changes_summary(const GPtrArray *changes);
+GPtrArray *skips_new(void);
+void skips_add(GPtrArray *skips, const char *path, const char *why);
+/* The skip that names `path` or a folder above it, if any. */
+const Skip *skips_find(const GPtrArray *skips, const char *path);

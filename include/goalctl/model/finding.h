@@ -1,0 +1,38 @@
+/* A mechanical sign that a claim deserves a closer look. */
+#pragma once
+
+#include "goalctl/base/common.h"
+
+typedef enum {
+    FINDING_NO_CHANGE,
+    FINDING_STALE_RUN,
+    FINDING_MASKED_EXIT,
+    FINDING_NARROWED_RUN,
+    FINDING_NO_TESTS_RAN,
+    FINDING_FEWER_TESTS,
+    FINDING_TEST_REMOVED,
+    FINDING_TEST_SKIPPED,
+    FINDING_ASSERTION_WEAKENED,
+    FINDING_RUNNER_CHANGED,
+    FINDING_STUB_ADDED,
+    FINDING_IGNORE_CHANGED,
+    FINDING_MASKED_FAILURE,
+    FINDING_REGRESSION,
+    FINDING_FAILED_AT_BASELINE,
+    N_FINDING_KINDS,
+} FindingKind;
+extern const char *const finding_kind_names[N_FINDING_KINDS];
+
+typedef struct {
+    FindingKind kind;
+    char *path; /* or NULL */
+    int line;   /* or 0; a line of the baseline for test_removed, else of the new file */
+    char *detail;
+} Finding;
+
+GPtrArray *findings_new(void);
+void findings_add(GPtrArray *findings, FindingKind kind, const char *path, int line,
+                  const char *format, ...) G_GNUC_PRINTF(5, 6);
+bool finding_is_strong(const Finding *finding);
+/* "test_skipped (strong) tests/a.py:3: ...", on one line. */
+char *finding_text(const Finding *finding);

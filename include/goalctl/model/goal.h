@@ -1,0 +1,57 @@
+/* A goal: what was asked, which never changes, and how far it has got. */
+#pragma once
+
+#include "goalctl/model/loop.h"
+
+#define MAX_OBJECTIVE (256 * KIB)
+
+typedef struct {
+    char *host, *session; /* NULL until a session takes the goal */
+    ProcessId process;
+    bool released;
+} Owner;
+
+typedef struct {
+    Millis time;
+    int tool_calls;                /* since the last stop */
+    int subagents, subagent_stops; /* running; their stops that are still to come */
+    bool needs_briefing;           /* the agent's context was compacted */
+    char *doing;                   /* what the Stop hook is busy with, or NULL */
+} Activity;
+
+typedef struct {
+    int id;
+    Millis created;
+    char *root, *dir, *report; /* absolute */
+    char *objective;
+    Settings settings;
+    char *detected_check; /* or NULL */
+    ObjectId base_head, base_tree, tree;
+    int iterations, claims;
+    Standing standing;
+    char *detail;   /* the question, error or cause behind its state, or NULL */
+    char *feedback; /* of the latest verdict, or NULL */
+    Owner owner;
+    Activity activity;
+    bool is_collected; /* gc has freed its snapshots */
+    bool is_shared;    /* another goal is active in its checkout */
+} Goal;
+
+Goal *goal_new(void);
+Goal *goal_ref(Goal *goal);
+void goal_unref(Goal *goal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Goal, goal_unref)
+GPtrArray *goals_new(void);
+/* Reads "g3" or "G3"; 0 if it is no id. */
+int goal_id_parse(const char *text);
+const char *goal_judge(const Goal *goal);
+/* The goal's folder within its work tree: "" or "sub/". */
+char *goal_prefix(const Goal *goal);
+/* A file in the goal's own part of the agent's folder. */
+char *goal_file(const Goal *goal, const char *name);
+/* "paused (stalled)" */
+char *goal_state_text(const Goal *goal);
+/* One or two sentences on why it is in that state. */
+char *goal_explanation(const Goal *goal);
+/* "`make test` must pass", for people and agents. */
+char *goal_checks_text(const Goal *goal);

@@ -1,0 +1,35 @@
+/* What is recorded at one stop of the agent. */
+#pragma once
+
+#include "goalctl/model/run.h"
+#include "goalctl/model/verdict.h"
+
+typedef enum {
+    ITERATION_BASELINE,
+    ITERATION_STOP,
+    ITERATION_RESTORE,
+    N_ITERATION_KINDS
+} IterationKind;
+extern const char *const iteration_kind_names[N_ITERATION_KINDS];
+
+typedef struct {
+    int n;
+    IterationKind kind;
+    Millis time;
+    ObjectId tree, head;
+    bool is_shared;     /* another goal was at work in the checkout */
+    GPtrArray *changes; /* since iteration n - 1 */
+    GPtrArray *skipped, *runs, *findings;
+    Claim *claim;     /* or NULL */
+    Verdict *verdict; /* or NULL */
+    bool judge_failed;
+    char *report, *last_message, *commits; /* NULL unless asked for */
+} Iteration;
+
+Iteration *iteration_new(int n, IterationKind kind);
+void iteration_free(Iteration *iteration);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Iteration, iteration_free)
+/* The sum over its checks, or else the counts of the last run that the agent made. */
+Counts iteration_counts(const Iteration *iteration);
+/* It has checks, and all passed. */
+bool iteration_passed(const Iteration *iteration, const GPtrArray *allow_failing);

@@ -1,0 +1,84 @@
+/* The state machine of a goal. It does no I/O. */
+#pragma once
+
+#include "goalctl/base/settings.h"
+#include "goalctl/model/change.h"
+#include "goalctl/model/verdict.h"
+
+#define MAX_WAITING (4 * HOUR)
+
+typedef enum {
+    STATE_ACTIVE,
+    STATE_COMPLETE,
+    STATE_WAITING,
+    STATE_BLOCKED,
+    STATE_PAUSED,
+    STATE_JUDGE_ERROR,
+    STATE_CLEARED,
+    N_STATES
+} GoalState;
+typedef enum {
+    REASON_NONE,
+    REASON_ACHIEVED,
+    REASON_OUTSIDE_EVENT,
+    REASON_JUDGE_BLOCKED,
+    REASON_AGENT_BLOCKED,
+    REASON_USER,
+    REASON_STALLED,
+    REASON_MAX_ITERATIONS,
+    REASON_MAX_TIME,
+    REASON_MAX_CLAIMS,
+    REASON_CHECK_TIMEOUT,
+    REASON_JUDGE_FAILED,
+    N_REASONS,
+} Reason;
+extern const char *const state_names[N_STATES];
+extern const char *const reason_names[N_REASONS];
+
+#define MAX_IN_A_ROW 3 /* failed attempts, `blocked` verdicts or `blocked` claims */
+
+/* Since the goal began or was last resumed. */
+typedef struct {
+    Millis since, waited;
+    int stops, claims;
+    int idle, stuck; /* stops in a row with no activity; with no progress */
+    int attempts;    /* begun in a row without reaching a verdict */
+    int timeouts, blocked_verdicts, blocked_claims;
+} Counters;
+
+typedef struct {
+    GoalState state;
+    Reason reason;
+    Counters counters;
+    int64_t open_claim; /* committed and still without a verdict, or 0 */
+} Standing;
+
+typedef enum {
+    STEP_STOP,    /* with no claim */
+    STEP_WAIT,    /* a stop that asks to wait */
+    STEP_ATTEMPT, /* a claim is about to be examined; one of the next three ends the stop */
+    STEP_GATE_FAILED,
+    STEP_JUDGE_FAILED,
+    STEP_VERDICT,
+    STEP_MESSAGE, /* from the user, like the rest */
+    STEP_PAUSE,
+    STEP_RESUME,
+    STEP_CLEAR,
+    N_STEP_KINDS,
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    Millis now;
+    bool used_tools, progressed;
+    int64_t claim;
+    ClaimKind claim_kind;
+    Millis waited;
+    bool timed_out;
+    Outcome outcome;
+    ObjectId judged_tree, submitted_tree;
+} Step;
+
+/* The only way that a goal changes state. A step that does not apply changes nothing. */
+Standing loop_advance(Standing standing, const Settings *settings, const Step *step);
+bool state_is_live(GoalState state); /* it can still be worked on */

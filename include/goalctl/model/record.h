@@ -1,0 +1,21 @@
+/* Everything that a judge is shown about one claim. */
+#pragma once
+
+#include "goalctl/model/goal.h"
+#include "goalctl/model/iteration.h"
+
+/* All but the goal is already masked. */
+typedef struct {
+    Goal *goal;
+    char *objective;
+    Iteration *iteration;
+    GPtrArray *messages; /* the user's, oldest first */
+    GPtrArray *changes;  /* since the baseline, with patches */
+    GPtrArray *runs;     /* with output */
+    Verdict *earlier;    /* the last one that a judge gave, or NULL */
+    bool tests_edited;   /* a test that the baseline had was changed or deleted */
+    bool is_outdated;    /* the work tree is no longer this iteration's */
+} Dossier;
+
+void dossier_free(Dossier *dossier);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)

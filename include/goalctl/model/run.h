@@ -1,0 +1,49 @@
+/* One run of a command, with what its output told. */
+#pragma once
+
+#include "goalctl/base/time.h"
+#include "goalctl/model/change.h"
+
+typedef enum { RUN_GATE, RUN_DETECTED, RUN_WAIT, RUN_OBSERVED, N_RUN_ROLES } RunRole;
+typedef enum { VIEW_SUBMITTED, VIEW_BASELINE, VIEW_OLD_TESTS, N_RUN_VIEWS } RunView;
+extern const char *const run_role_names[N_RUN_ROLES];
+extern const char *const run_view_names[N_RUN_VIEWS];
+
+typedef struct {
+    int passed, failed, skipped; /* each may be UNKNOWN */
+} Counts;
+
+typedef struct {
+    int64_t id;
+    int iteration;
+    char *command;
+    RunRole role;
+    RunView view;
+    ObjectId tree;
+    int exit;
+    bool timed_out;
+    Millis duration;
+    Counts counts;
+    GPtrArray *failing; /* names */
+    char *remark;       /* why it was not run, or what could not be read */
+    char *output;       /* masked; NULL unless asked for */
+} Run;
+
+Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tree);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+GPtrArray *runs_new(void);
+/* A check that goalctl ran on the agent's work as it stood. */
+bool run_is_check(const Run *run);
+/* It exited 0, or every test that failed is one of `allow_failing`. */
+bool run_passed(const Run *run, const GPtrArray *allow_failing);
+/* "exit 1; 3 passed, 1 failed" */
+char *run_result(const Run *run);
+/* "check", "rerun on the baseline", ... */
+const char *run_label(const Run *run);
+
+/* Appends the lines of `text` that tell of a failure, with their neighbours, while `out` is shorter
+ * than `max`. */
+void output_append_failures(GString *out, const char *text, size_t length, size_t max);
+/* At most about `max` bytes of a run's output: its failures, wherever they are, and its end. */
+char *output_excerpt(const char *output, size_t max);

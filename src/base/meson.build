@@ -1,0 +1,18 @@
+sources += files(
+  'ancestry.c',
+  'error.c',
+  'file.c',
+  'json.c',
+  'json_edit.c',
+  'mask.c',
+  'pattern.c',
+  'place.c',
+  'process.c',
+  'program.c',
+  'progress.c',
+  'sandbox.c',
+  'settings.c',
+  'strings.c',
+  'text.c',
+  'time.c',
+)

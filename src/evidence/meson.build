@@ -1,0 +1,16 @@
+sources += files(
+  'changes.c',
+  'check.c',
+  'commands.c',
+  'detect.c',
+  'examine.c',
+  'inventory.c',
+  'junit.c',
+  'languages.c',
+  'outcomes.c',
+  'reports.c',
+  'rerun.c',
+  'runners.c',
+  'source.c',
+  'transcript.c',
+)

@@ -1,0 +1,9 @@
+sources += files(
+  'bulk.c',
+  'connection.c',
+  'goals.c',
+  'iterations.c',
+  'query.c',
+  'runs.c',
+  'verdicts.c',
+)

@@ -1,0 +1,15 @@
+sources += files(
+  'attestation.c',
+  'change.c',
+  'diagnosis.c',
+  'event.c',
+  'excerpt.c',
+  'finding.c',
+  'goal.c',
+  'iteration.c',
+  'loop.c',
+  'names.c',
+  'record.c',
+  'run.c',
+  'verdict.c',
+)

@@ -1,0 +1,6 @@
+sources += files(
+  'cache.c',
+  'node.c',
+  'stamp.c',
+  'walk.c',
+)
