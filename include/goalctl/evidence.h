@@ -47,14 +47,14 @@ Run *lab_run(const Lab *lab, const char *command, RunRole role, const ObjectId *
 typedef struct {
     GPtrArray *recent_runs, *baseline_runs, *last_passes;
     char *ignore_rules;
-} Precedents;
+} EarlierRuns;
 
-void precedents_clear(Precedents *precedents);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Precedents, precedents_clear)
+void earlier_runs_clear(EarlierRuns *earlier);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EarlierRuns, earlier_runs_clear)
 
 /* Adds reruns and findings to an iteration whose checks have run. `changes` is the whole diff. */
 bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
-                 const GPtrArray *changes, const Precedents *precedents, GError **error);
+                 const GPtrArray *changes, const EarlierRuns *earlier, GError **error);
 /* Adds only the findings that the difference between two trees shows. */
 void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree,
                         const GPtrArray *changes);

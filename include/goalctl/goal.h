@@ -54,9 +54,9 @@ typedef struct {
     bool obeys_environment;
     Owner owner; /* empty until a session adopts it */
     Millis stop_timeout;
-} Commission;
+} StartOptions;
 
-Goal *goal_start(const Commission *commission, GPtrArray *warnings, GError **error);
+Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **error);
 /* Pauses, resumes or clears. A resumed goal goes to `adopter` if that is given. */
 bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter,
                   GError **error);
@@ -87,10 +87,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Restoration, restoration_clear)
 typedef struct {
     const char *judge, *model; /* NULL for the goal's own */
     Millis timeout;            /* 0 likewise */
-} Bench;
+} JudgeOptions;
 
 /* A second opinion, which is logged and changes no state. */
-Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *bench,
+Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const JudgeOptions *options,
                       bool *is_outdated, GError **error);
 
 /* ---- Notes ---- */
@@ -129,9 +129,10 @@ typedef struct {
     const GPtrArray *hosts; /* the names of those that are armed */
     const char *hook_path;  /* the PATH that a hook last saw, or NULL */
     bool calls_judge;
-} Checkup;
+} DoctorOptions;
 
 /* Examines the settings, judge, checks, sandbox and ledger. */
-void goal_diagnose(GPtrArray *diagnoses, const Checkup *checkup);
+void goal_diagnose(GPtrArray *diagnoses, const DoctorOptions *options);
 /* Sends one prompt to `devin acp` in its read-only mode. */
-bool goal_ask_devin(const char *prompt, const Bench *bench, GString *reply, GError **error);
+bool goal_ask_devin(const char *prompt, const JudgeOptions *options, GString *reply,
+                    GError **error);

@@ -25,14 +25,14 @@ typedef struct {
     Scope scope;
     const char *program; /* absolute */
     Millis stop_timeout;
-} Hookup;
+} InstalledHooks;
 
 /* ---- Events ---- */
 
 /* `assumed_name` is for a payload that names no event. The event is EVENT_IGNORED if another copy
  * of the hooks will act on it. */
-bool host_read_event(const Hookup *hookup, const GString *payload, const char *assumed_name,
-                     Event *event, GError **error);
+bool host_read_event(const InstalledHooks *installed, const GString *payload,
+                     const char *assumed_name, Event *event, GError **error);
 /* What a prompt asks of goalctl. */
 Request request_parse(const char *prompt);
 /* Notes that a hook fired, for `doctor`. */
@@ -51,8 +51,10 @@ char *host_briefing(Goal *goal, const char *program);
 
 /* ---- Installing. `dir` is in the project; `lines` gets what was done, for the user. ---- */
 
-bool host_install(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error);
-bool host_uninstall(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error);
+bool host_install(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
+                  GError **error);
+bool host_uninstall(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
+                    GError **error);
 
 /* ---- Doctor ---- */
 

@@ -21,7 +21,7 @@ typedef struct {
 } Prompt;
 
 /* Stays within the goal's prompt_kib, and announces every cut. */
-Prompt *prompt_build(const Dossier *dossier);
+Prompt *prompt_build(const ClaimRecord *record);
 void prompt_free(Prompt *prompt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prompt, prompt_free)
 
@@ -48,15 +48,15 @@ typedef struct {
     Millis deadline; /* on the steady clock */
     const Sandbox *sandbox;
     const Watch *watch;
-} Hearing;
+} JudgeRequest;
 
 /* Appends to `reply` what the judge said, even if it then failed. */
-bool judge_ask(const Hearing *hearing, GString *reply, GError **error);
-/* The same through `devin acp`, whatever hearing->judge is. */
-bool judge_ask_devin_acp(const Hearing *hearing, GString *reply, GError **error);
+bool judge_ask(const JudgeRequest *request, GString *reply, GError **error);
+/* The same through `devin acp`, whatever request->judge is. */
+bool judge_ask_devin_acp(const JudgeRequest *request, GString *reply, GError **error);
 
 /* The verdict that the recorded facts allow when no model reads the objective. */
-Verdict *judge_by_checks(const Dossier *dossier);
+Verdict *judge_by_checks(const ClaimRecord *record);
 
 /* ---- The client's side of one ACP conversation. It does no I/O. ---- */
 

@@ -13,14 +13,15 @@ bool run_rejudge(Call *call, GError **error)
                       "`rejudge` needs an iteration, such as g1:3; `goalctl history` lists them");
     int n;
     bool is_outdated = false;
-    Bench bench = { .judge = call->values[OPT_JUDGE], .model = call->values[OPT_JUDGE_MODEL] };
-    g_autoptr(Workspace) workspace = call_duration(call, OPT_JUDGE_TIMEOUT, &bench.timeout, error)
+    JudgeOptions options = { .judge = call->values[OPT_JUDGE],
+                             .model = call->values[OPT_JUDGE_MODEL] };
+    g_autoptr(Workspace) workspace = call_duration(call, OPT_JUDGE_TIMEOUT, &options.timeout, error)
                                          ? workspace_find(call->dir, LEDGER_WRITE, error)
                                          : NULL;
     g_autoptr(Goal) goal =
         workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
     g_autoptr(Verdict) verdict =
-        goal ? goal_rejudge(workspace, goal, n, &bench, &is_outdated, error) : NULL;
+        goal ? goal_rejudge(workspace, goal, n, &options, &is_outdated, error) : NULL;
     if (!verdict)
         return false;
     if (call->values[OPT_JSON]) {
@@ -45,16 +46,17 @@ bool run_rejudge(Call *call, GError **error)
 
 bool run_acp_oneshot(Call *call, GError **error)
 {
-    Bench bench = { .model = call->values[OPT_JUDGE_MODEL] ? call->values[OPT_JUDGE_MODEL]
-                                                           : g_getenv("GOALCTL_JUDGE_MODEL"),
-                    .timeout = ONESHOT_TIMEOUT };
-    g_autofree char *prompt = call_duration(call, OPT_JUDGE_TIMEOUT, &bench.timeout, error)
+    JudgeOptions options = { .model = call->values[OPT_JUDGE_MODEL]
+                                          ? call->values[OPT_JUDGE_MODEL]
+                                          : g_getenv("GOALCTL_JUDGE_MODEL"),
+                             .timeout = ONESHOT_TIMEOUT };
+    g_autofree char *prompt = call_duration(call, OPT_JUDGE_TIMEOUT, &options.timeout, error)
                                   ? read_stdin(MAX_ONESHOT_PROMPT, error)
                                   : NULL;
     if (prompt && !*g_strstrip(prompt))
         return misuse(error, "there is no prompt on stdin");
     g_autoptr(GString) answer = g_string_new(NULL);
-    if (!prompt || !goal_ask_devin(prompt, &bench, answer, error))
+    if (!prompt || !goal_ask_devin(prompt, &options, answer, error))
         return false;
     if (!*g_strchomp(answer->str))
         return failure(error, "the ACP agent ended its turn with no answer");

@@ -15,17 +15,17 @@ bool run_hook(Call *call, GError **error)
                          "`goalctl pause`"
                        : "`hook` reads a host's event from stdin; `goalctl install` sets that up");
     g_auto(Event) event = { .began = clock_steady() };
-    Hookup hookup = {
+    InstalledHooks installed = {
         .host = host_find(call->values[OPT_HOST], error),
         .program = call->program,
         .stop_timeout = DEFAULT_STOP_TIMEOUT,
         .scope = g_strcmp0(call->values[OPT_SCOPE], "project") == 0 ? SCOPE_PROJECT : SCOPE_USER,
     };
-    if (!hookup.host || !call_duration(call, OPT_STOP_TIMEOUT, &hookup.stop_timeout, error))
+    if (!installed.host || !call_duration(call, OPT_STOP_TIMEOUT, &installed.stop_timeout, error))
         return false;
     g_autoptr(GString) payload = fd_read(STDIN_FILENO, MAX_PAYLOAD, error);
     if (!payload ||
-        !host_read_event(&hookup, payload, is_old_name ? "Stop" : NULL, &event, error)) {
+        !host_read_event(&installed, payload, is_old_name ? "Stop" : NULL, &event, error)) {
         g_prefix_error(error, "the hook's payload was not read, so nothing was done: ");
         return false;
     }

@@ -8,26 +8,28 @@
 #define LEAST_STOP_TIMEOUT (5 * SECOND)
 #define MAX_STOP_TIMEOUT (7 * DAY)
 
-typedef bool (*Installer)(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error);
+typedef bool (*Installer)(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
+                          GError **error);
 
 static bool run_installer(const Call *call, Installer installer, GError **error)
 {
-    Hookup hookup = { host_find(call->values[OPT_HOST], error),
-                      call->values[OPT_PROJECT] ? SCOPE_PROJECT : SCOPE_USER, call->program,
-                      DEFAULT_STOP_TIMEOUT };
-    if (!hookup.host || !call_duration(call, OPT_STOP_TIMEOUT, &hookup.stop_timeout, error))
+    InstalledHooks installed = { host_find(call->values[OPT_HOST], error),
+                                 call->values[OPT_PROJECT] ? SCOPE_PROJECT : SCOPE_USER,
+                                 call->program, DEFAULT_STOP_TIMEOUT };
+    if (!installed.host || !call_duration(call, OPT_STOP_TIMEOUT, &installed.stop_timeout, error))
         return false;
-    if (hookup.stop_timeout < LEAST_STOP_TIMEOUT || hookup.stop_timeout > MAX_STOP_TIMEOUT)
+    if (installed.stop_timeout < LEAST_STOP_TIMEOUT || installed.stop_timeout > MAX_STOP_TIMEOUT)
         return misuse(error, "--stop-timeout must be between 5s and 7d");
-    g_autoptr(Place) project = hookup.scope == SCOPE_PROJECT ? place_find(call->dir, error) : NULL;
-    if (hookup.scope == SCOPE_PROJECT && (!project || place_is_too_wide(project->root)))
+    g_autoptr(Place) project =
+        installed.scope == SCOPE_PROJECT ? place_find(call->dir, error) : NULL;
+    if (installed.scope == SCOPE_PROJECT && (!project || place_is_too_wide(project->root)))
         return project &&
                failure(error,
                        "'%s' is no project's folder; run this in one, or leave out --project",
                        project->root);
     g_autofree char *dir = path_resolve(call->dir);
     g_autoptr(GPtrArray) lines = strings_new();
-    if (!installer(&hookup, dir, lines, error))
+    if (!installer(&installed, dir, lines, error))
         return false;
     EACH (const char, line, lines)
         say("%s", line);
@@ -74,7 +76,8 @@ bool run_doctor(Call *call, GError **error)
         if (!hook_path)
             hook_path = host_last_path(host_find(name, NULL));
     }
-    goal_diagnose(diagnoses, &(Checkup){ dir, hosts, hook_path, call->values[OPT_CALL_JUDGE] });
+    goal_diagnose(diagnoses,
+                  &(DoctorOptions){ dir, hosts, hook_path, call->values[OPT_CALL_JUDGE] });
     EACH (const Diagnosis, diagnosis, diagnoses)
         call->exit_status |= diagnosis->health == HEALTH_FAULT;
     if (call->values[OPT_JSON]) {

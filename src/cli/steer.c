@@ -24,13 +24,13 @@ bool run_start(Call *call, GError **error)
                     *dir = path_resolve(call->dir);
     bool is_agent = host_runs_this_shell();
     /* An agent could set the variables, and so choose its own examiner. */
-    const Commission commission = { .dir = dir,
-                                    .objective = objective,
-                                    .flags = call->goal_flags,
-                                    .obeys_environment = !is_agent,
-                                    .stop_timeout = DEFAULT_STOP_TIMEOUT };
+    const StartOptions options = { .dir = dir,
+                                   .objective = objective,
+                                   .flags = call->goal_flags,
+                                   .obeys_environment = !is_agent,
+                                   .stop_timeout = DEFAULT_STOP_TIMEOUT };
     g_autoptr(GPtrArray) warnings = strings_new(), started = goals_new();
-    Goal *goal = objective ? goal_start(&commission, warnings, error) : NULL;
+    Goal *goal = objective ? goal_start(&options, warnings, error) : NULL;
     warn_all(warnings);
     if (!goal)
         return false;

@@ -5,12 +5,12 @@
 
 #define MAX_OF_A_KIND 50
 
-void precedents_clear(Precedents *precedents)
+void earlier_runs_clear(EarlierRuns *earlier)
 {
-    g_clear_pointer(&precedents->recent_runs, g_ptr_array_unref);
-    g_clear_pointer(&precedents->baseline_runs, g_ptr_array_unref);
-    g_clear_pointer(&precedents->last_passes, g_ptr_array_unref);
-    g_clear_pointer(&precedents->ignore_rules, g_free);
+    g_clear_pointer(&earlier->recent_runs, g_ptr_array_unref);
+    g_clear_pointer(&earlier->baseline_runs, g_ptr_array_unref);
+    g_clear_pointer(&earlier->last_passes, g_ptr_array_unref);
+    g_clear_pointer(&earlier->ignore_rules, g_free);
 }
 
 /* Caches, virtualenvs and build folders ignore themselves, and say what they are. */
@@ -68,10 +68,10 @@ static GPtrArray *tidied(const GPtrArray *findings, const Masker *masker, const 
 }
 
 bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
-                 const GPtrArray *changes, const Precedents *precedents, GError **error)
+                 const GPtrArray *changes, const EarlierRuns *earlier, GError **error)
 {
     findings_from_diff(iteration->findings, lab->store, lab->goal, &iteration->tree, changes);
-    if (!report_hidden(lab, iteration->findings, inventory, precedents->ignore_rules, error))
+    if (!report_hidden(lab, iteration->findings, inventory, earlier->ignore_rules, error))
         return false;
     /* A runner's configuration that is hidden from the diff must not survive into the reruns. */
     g_autoptr(GPtrArray) hidden = changes_new(), all = g_ptr_array_new();
@@ -81,8 +81,8 @@ bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory
             g_ptr_array_add(all, changes_add(hidden, CHANGE_ADDED, finding->path, finding->path));
     EACH (Change, change, changes)
         g_ptr_array_add(all, change);
-    reruns_add(lab, iteration, all, precedents);
-    findings_from_runs(iteration, lab->goal, precedents);
+    reruns_add(lab, iteration, all, earlier);
+    findings_from_runs(iteration, lab->goal, earlier);
     g_autoptr(GPtrArray) raw = iteration->findings;
     iteration->findings = tidied(raw, lab->masker, iteration->skipped);
     return true;

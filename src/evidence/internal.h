@@ -106,13 +106,13 @@ typedef struct {
 } Revision;
 
 void findings_from_tests(GPtrArray *findings, const GArray *revisions);
-void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents *precedents);
+void findings_from_runs(Iteration *iteration, const Goal *goal, const EarlierRuns *earlier);
 /* Adds the reruns that the iteration's checks call for. */
 void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
-                const Precedents *precedents);
+                const EarlierRuns *earlier);
 /* The file at the baseline held tests, or their helpers or data, and this change alters them. */
 bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree,
                         const Change *change);
 /* What the check gave on the baseline's tree, now among `runs` or earlier; NULL if unknown. */
 const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal,
-                       const Precedents *precedents);
+                       const EarlierRuns *earlier);

@@ -13,9 +13,9 @@ static const Run *runs_find(const GPtrArray *runs, const char *command, RunView 
 }
 
 const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal,
-                       const Precedents *precedents)
+                       const EarlierRuns *earlier)
 {
-    EACH (const Run, run, precedents->baseline_runs)
+    EACH (const Run, run, earlier->baseline_runs)
         if (g_str_equal(run->command, check->command))
             return run;
     return object_id_equal(&check->tree, &goal->base_tree)
@@ -47,9 +47,9 @@ static void report_counts(GPtrArray *findings, const Run *check, const Run *base
 }
 
 static void report_failure(GPtrArray *findings, const Run *check, const Run *baseline,
-                           const Precedents *precedents)
+                           const EarlierRuns *earlier)
 {
-    const Run *pass = runs_find(precedents->last_passes, check->command, VIEW_SUBMITTED);
+    const Run *pass = runs_find(earlier->last_passes, check->command, VIEW_SUBMITTED);
     if (pass)
         findings_add(findings, FINDING_REGRESSION, NULL, 0,
                      "`%s` fails, and it passed in iteration %d", check->command, pass->iteration);
@@ -102,17 +102,17 @@ static bool only_miss_names(const Run *old_tests, const Run *baseline)
            !pattern_matches(asserted, old_tests->output);
 }
 
-void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents *precedents)
+void findings_from_runs(Iteration *iteration, const Goal *goal, const EarlierRuns *earlier)
 {
     GPtrArray *findings = iteration->findings;
     const GPtrArray *allowed = goal->settings.allow_failing;
     EACH (const Run, check, iteration->runs) {
         if (!run_is_check(check) || check->exit == UNKNOWN)
             continue;
-        const Run *baseline = baseline_of(check, iteration->runs, goal, precedents);
+        const Run *baseline = baseline_of(check, iteration->runs, goal, earlier);
         const Run *old_tests = runs_find(iteration->runs, check->command, VIEW_OLD_TESTS);
         if (check->exit != 0)
-            report_failure(findings, check, baseline, precedents);
+            report_failure(findings, check, baseline, earlier);
         if (!run_passed(check, allowed))
             continue;
         report_counts(findings, check, baseline);
@@ -126,5 +126,5 @@ void findings_from_runs(Iteration *iteration, const Goal *goal, const Precedents
                          check->command, result, *names ? ": " : "", names);
         }
     }
-    report_observed(findings, iteration, goal, precedents->recent_runs);
+    report_observed(findings, iteration, goal, earlier->recent_runs);
 }

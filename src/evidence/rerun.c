@@ -165,7 +165,7 @@ static bool is_wanted(const Lab *lab)
 }
 
 void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
-                const Precedents *precedents)
+                const EarlierRuns *earlier)
 {
     const Goal *goal = lab->goal;
     bool tests_changed = false, tests_added = false;
@@ -180,11 +180,10 @@ void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
         if (tests_changed && run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));
     EACH (const Run, check, iteration->runs) {
-        if (check->exit != UNKNOWN && !baseline_of(check, reruns, goal, precedents) &&
-            is_wanted(lab))
+        if (check->exit != UNKNOWN && !baseline_of(check, reruns, goal, earlier) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_BASELINE, changes));
         /* A new test file can patch what old tests see, which pays only if one of them failed. */
-        const Run *baseline = baseline_of(check, reruns, goal, precedents);
+        const Run *baseline = baseline_of(check, reruns, goal, earlier);
         if (!tests_changed && tests_added && baseline && baseline->failing->len &&
             run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));

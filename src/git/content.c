@@ -15,7 +15,7 @@
 #define BATCH 100
 
 typedef struct {
-    Taking *taking;
+    SnapshotJob *job;
     bool trusts_exec_bit, has_symlinks;
     GPtrArray *filtered; /* spots that git has to read */
 } Reading;
@@ -24,7 +24,7 @@ static bool open_reading(Reading *reading, GError **error)
 {
     if (reading->filtered)
         return true;
-    Store *store = reading->taking->store;
+    Store *store = reading->job->store;
     g_autoptr(git_config) config = NULL;
     if (!store_open(store, error) || !libgit2_ok(git_repository_config(&config, store->repository),
                                                  "read git's settings", error))
@@ -67,15 +67,15 @@ static GString *read_content(int root_fd, const Spot *spot)
 
 static bool record_blob(Reading *reading, const Spot *spot, GError **error)
 {
-    Store *store = reading->taking->store;
+    Store *store = reading->job->store;
     NodeFacts *facts = &spot->node->facts;
-    g_autoptr(GString) content = read_content(reading->taking->root_fd, spot);
+    g_autoptr(GString) content = read_content(reading->job->root_fd, spot);
     if (!content && errno == ENOENT) {
         facts->entry = (Entry){ 0 };
         return true;
     }
     if (!content) {
-        keep_unreadable(reading->taking, spot->node, spot->path);
+        keep_unreadable(reading->job, spot->node, spot->path);
         return true;
     }
     git_oid oid, staged = oid_from_entry(&facts->staged);
@@ -99,7 +99,7 @@ static bool record_blob(Reading *reading, const Spot *spot, GError **error)
 static bool hash_with_git(Reading *reading, Spot *const *spots, guint count)
 {
     git_oid oids[BATCH];
-    if (!convert_with_git(reading->taking->store, spots, count, oids))
+    if (!convert_with_git(reading->job->store, spots, count, oids))
         return false;
     for (guint i = 0; i < count; i++)
         spots[i]->node->facts.entry = entry_new(mode_of(reading, spots[i]->node), &oids[i]);
@@ -112,38 +112,38 @@ static void record_with_git(Reading *reading, Spot *const *spots, guint count)
         return;
     for (guint i = 0; i < count; i++)
         if (count == 1 || !hash_with_git(reading, &spots[i], 1))
-            keep_unreadable(reading->taking, spots[i]->node, spots[i]->path);
+            keep_unreadable(reading->job, spots[i]->node, spots[i]->path);
 }
 
 static void record_id_only(Reading *reading, const Spot *spot)
 {
     git_oid oid;
-    if (convert_to_id(reading->taking->store, spot, &oid))
+    if (convert_to_id(reading->job->store, spot, &oid))
         spot->node->facts.entry = entry_new(mode_of(reading, spot->node), &oid);
     else
-        keep_unreadable(reading->taking, spot->node, spot->path);
+        keep_unreadable(reading->job, spot->node, spot->path);
 }
 
-static void record_repository(Taking *taking, const Spot *spot)
+static void record_repository(SnapshotJob *job, const Spot *spot)
 {
     NodeFacts *facts = &spot->node->facts;
     bool is_submodule = facts->staged.mode == MODE_GITLINK;
     git_oid head = is_submodule ? oid_from_entry(&facts->staged) : (git_oid){ 0 };
     if (node_has(spot->node, NODE_HAS_GIT)) {
-        g_autofree char *dir = g_build_filename(taking->store->place->root, spot->path, NULL);
+        g_autofree char *dir = g_build_filename(job->store->place->root, spot->path, NULL);
         const GitCall call = {
             .args = LIST("status", "--porcelain=v2", "--branch", "--no-ahead-behind"), .dir = dir
         };
-        g_autoptr(GString) status = run_git(taking->store, &call, NULL);
+        g_autoptr(GString) status = run_git(job->store, &call, NULL);
         if (!status) {
-            keep_unreadable(taking, spot->node, spot->path);
+            keep_unreadable(job, spot->node, spot->path);
             return;
         }
         g_autofree char *hex = pattern_capture("^# branch\\.oid (\\w+)$", status->str);
         ObjectId id = object_id(hex);
         head = oid_from_id(&id);
         if (!is_submodule || pattern_matches("^[^#]", status->str))
-            skips_add(taking->snapshot->skipped, spot->path,
+            skips_add(job->snapshot->skipped, spot->path,
                       is_submodule ? "submodule with uncommitted changes" : "nested repository");
     }
     facts->entry = git_oid_is_zero(&head) ? (Entry){ 0 } : entry_new(MODE_GITLINK, &head);
@@ -151,24 +151,23 @@ static void record_repository(Taking *taking, const Spot *spot)
 
 static bool record(Reading *reading, Spot *spot, GError **error)
 {
-    Taking *taking = reading->taking;
+    SnapshotJob *job = reading->job;
     const NodeFacts *facts = &spot->node->facts;
     if (facts->found == FOUND_FOLDER) {
-        record_repository(taking, spot);
+        record_repository(job, spot);
         return true;
     }
     bool is_unread = node_has(spot->node, NEEDS_READING) || !facts->entry.mode;
     if (is_unread && !open_reading(reading, error))
         return false;
-    taking->scan->is_dirty |= is_unread;
+    job->scan->is_dirty |= is_unread;
     if (facts->size > MAX_BLOB) {
         if (is_unread)
             record_id_only(reading, spot);
         if (!entry_equal(&facts->entry, &facts->staged))
-            skips_add(taking->snapshot->skipped, spot->path,
-                      "content of a tracked file over 10 MiB");
+            skips_add(job->snapshot->skipped, spot->path, "content of a tracked file over 10 MiB");
     } else if (is_unread && facts->found != FOUND_LINK &&
-               store_is_filtered(taking->store, spot->path)) {
+               store_is_filtered(job->store, spot->path)) {
         g_ptr_array_add(reading->filtered, spot);
     } else if (is_unread) {
         return record_blob(reading, spot, error);
@@ -176,9 +175,9 @@ static bool record(Reading *reading, Spot *spot, GError **error)
     return true;
 }
 
-bool content_record(Taking *taking, const GArray *spots, GError **error)
+bool content_record(SnapshotJob *job, const GArray *spots, GError **error)
 {
-    Reading reading = { .taking = taking };
+    Reading reading = { .job = job };
     bool ok = true;
     for (guint i = 0; ok && i < spots->len; i++) {
         Spot *spot = &g_array_index(spots, Spot, i);

@@ -9,7 +9,7 @@
 #define MAX_UNTRACKED_BYTES (256 * MIB)
 
 typedef struct {
-    Taking *taking;
+    SnapshotJob *job;
     GString *path;
     GArray *undecided;
     size_t files;
@@ -56,18 +56,18 @@ bool is_agent_folder(const char *path)
 
 static bool apply_exclusions(Survey *survey, Node *node)
 {
-    Taking *taking = survey->taking;
-    const SnapshotOptions *options = taking->options;
+    SnapshotJob *job = survey->job;
+    const SnapshotOptions *options = job->options;
     const char *path = survey->path->str;
     bool is_folder = node->facts.found == FOUND_FOLDER || node->count;
     bool is_excluded = is_folder && is_agent_folder(path);
     if (options->exclude->len && !is_excluded) {
-        if (!taking->exclude &&
-            !(taking->exclude = pathspec_new(options->exclude, taking->store->place->root,
-                                             options->prefix, survey->error)))
+        if (!job->exclude &&
+            !(job->exclude = pathspec_new(options->exclude, job->store->place->root,
+                                          options->prefix, survey->error)))
             return false;
-        is_excluded = is_folder ? pathspec_covers(taking->exclude, path)
-                                : pathspec_matches(taking->exclude, path);
+        is_excluded =
+            is_folder ? pathspec_covers(job->exclude, path) : pathspec_matches(job->exclude, path);
     }
     node_set(node, NODE_EXCLUDED, is_excluded);
     node_set(node, NODE_NEW, false);
@@ -109,12 +109,12 @@ static bool survey_folder(Survey *survey, Node *folder, bool is_tracked)
     return true;
 }
 
-static bool ask_about(Taking *taking, const GArray *undecided, GArray *to_walk, GError **error)
+static bool ask_about(SnapshotJob *job, const GArray *undecided, GArray *to_walk, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (guint i = 0; i < undecided->len; i++)
         g_ptr_array_add(paths, g_array_index(undecided, Spot, i).path);
-    g_autoptr(GPtrArray) ignored = ignore_check(taking->store, paths, error);
+    g_autoptr(GPtrArray) ignored = ignore_check(job->store, paths, error);
     if (!ignored)
         return false;
     for (guint i = 0, next = 0; i < undecided->len; i++) {
@@ -127,19 +127,19 @@ static bool ask_about(Taking *taking, const GArray *undecided, GArray *to_walk, 
             !node_has(spot->node, NODE_EXCLUDED))
             spots_add(to_walk, spot->node, spot->path);
     }
-    taking->scan->is_dirty = true;
+    job->scan->is_dirty = true;
     return true;
 }
 
-GArray *decide_new_paths(Taking *taking, GError **error)
+GArray *decide_new_paths(SnapshotJob *job, GError **error)
 {
     g_autoptr(GArray) to_walk = spots_new();
     g_autoptr(GString) path = g_string_new(NULL);
     /* The last answers may tip a folder over its limit, so a survey always follows them. */
     while (!to_walk->len) {
         g_autoptr(GArray) undecided = spots_new();
-        Survey survey = { .taking = taking, .path = path, .undecided = undecided, .error = error };
-        if (!survey_folder(&survey, &taking->scan->root, true))
+        Survey survey = { .job = job, .path = path, .undecided = undecided, .error = error };
+        if (!survey_folder(&survey, &job->scan->root, true))
             return NULL;
         if (!undecided->len && survey.files > MAX_FILES) {
             too_many_files(error);
@@ -148,7 +148,7 @@ GArray *decide_new_paths(Taking *taking, GError **error)
         if (!undecided->len)
             break;
         progress_report("Taking a snapshot", survey.files);
-        if (!ask_about(taking, undecided, to_walk, error))
+        if (!ask_about(job, undecided, to_walk, error))
             return NULL;
     }
     return g_steal_pointer(&to_walk);

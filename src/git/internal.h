@@ -93,27 +93,27 @@ typedef struct {
     Pathspec *exclude; /* compiled when first needed */
     int root_fd;
     bool is_first;
-} Taking;
+} SnapshotJob;
 
 /* Stamps the rules kept outside the work tree, and flags the root if they changed. */
-bool rules_refresh(Taking *taking, GError **error);
+bool rules_refresh(SnapshotJob *job, GError **error);
 /* Copies the user's index into the nodes, if it changed. */
-bool staged_refresh(Taking *taking, GError **error);
+bool staged_refresh(SnapshotJob *job, GError **error);
 /* Decides on the paths that the walk has found. Gives the folders to walk next. */
-GArray *decide_new_paths(Taking *taking, GError **error);
+GArray *decide_new_paths(SnapshotJob *job, GError **error);
 /* Sets the entries that need no reading, and names what is skipped. Gives the rest. */
-GArray *select_entries(Taking *taking);
+GArray *select_entries(SnapshotJob *job);
 /* Takes ids from the index where git finds the file clean, and leaves those nodes unflagged. */
-bool staged_seed(Taking *taking, const GArray *spots, GError **error);
-bool content_record(Taking *taking, const GArray *spots, GError **error);
+bool staged_seed(SnapshotJob *job, const GArray *spots, GError **error);
+bool content_record(SnapshotJob *job, const GArray *spots, GError **error);
 /* Computes the changed trees, and stores whatever the anchor does not reach. */
-bool trees_record(Taking *taking, GError **error);
+bool trees_record(SnapshotJob *job, GError **error);
 
 #define NEEDS_READING (NODE_CHANGED | NODE_UNVERIFIED | NODE_RESTAGED)
 bool too_many_files(GError **error);
 bool is_agent_folder(const char *path);
 /* Keeps what was last known of a path that cannot be read. */
-void keep_unreadable(Taking *taking, Node *node, const char *path);
+void keep_unreadable(SnapshotJob *job, Node *node, const char *path);
 /* It matches everything inside the folder as well. */
 bool pathspec_covers(const Pathspec *pathspec, const char *folder);
 

@@ -19,9 +19,9 @@ static char *expand_path(const Store *store, const char *path)
     return g_canonicalize_filename(path, store->place->root);
 }
 
-static Stamp stamp_rule_files(const Taking *taking)
+static Stamp stamp_rule_files(const SnapshotJob *job)
 {
-    const Place *place = taking->store->place;
+    const Place *place = job->store->place;
     const char *const usual[][2] = {
         { g_get_home_dir(), ".gitconfig" },        { g_get_user_config_dir(), "git/config" },
         { g_get_user_config_dir(), "git/ignore" }, { g_get_user_config_dir(), "git/attributes" },
@@ -33,30 +33,29 @@ static Stamp stamp_rule_files(const Taking *taking)
         g_autofree char *path = g_build_filename(usual[i][0], usual[i][1], NULL);
         stamp = stamp_combine(stamp, stamp_of_path(path));
     }
-    EACH (const char, path, taking->scan->rule_files)
+    EACH (const char, path, job->scan->rule_files)
         stamp = stamp_combine(stamp, stamp_of_path(path));
     return stamp;
 }
 
-bool rules_refresh(Taking *taking, GError **error)
+bool rules_refresh(SnapshotJob *job, GError **error)
 {
-    Scan *scan = taking->scan;
-    if (stamp_matches(scan->facts.rules, stamp_rule_files(taking)))
+    Scan *scan = job->scan;
+    if (stamp_matches(scan->facts.rules, stamp_rule_files(job)))
         return true;
-    g_autoptr(GPtrArray) records =
-        list_git(taking->store,
-                 &(GitCall){ .args = LIST("config", "--list", "--show-origin", "-z") }, error);
+    g_autoptr(GPtrArray) records = list_git(
+        job->store, &(GitCall){ .args = LIST("config", "--list", "--show-origin", "-z") }, error);
     if (!records)
         return false;
     g_ptr_array_set_size(scan->rule_files, 0);
     EACH (const char, record, records) {
         g_autofree char *named =
             pattern_capture("\\A(?:file:|core\\.(?:excludes|attributes)file\\n)(.+)", record);
-        g_autofree char *path = named ? expand_path(taking->store, named) : NULL;
+        g_autofree char *path = named ? expand_path(job->store, named) : NULL;
         if (path && !strings_contain(scan->rule_files, path))
             g_ptr_array_add(scan->rule_files, g_steal_pointer(&path));
     }
-    scan->facts.rules = stamp_rule_files(taking);
+    scan->facts.rules = stamp_rule_files(job);
     scan->is_dirty = true;
     node_set(&scan->root, NODE_NEW_IGNORE_RULES | NODE_NEW_ATTRIBUTES, true);
     return true;

@@ -4,7 +4,7 @@
 #include "goalctl/base/text.h"
 
 typedef struct {
-    Taking *taking;
+    SnapshotJob *job;
     GString *path; /* of the folder whose children are being selected */
     GArray *unread;
 } Selection;
@@ -59,9 +59,9 @@ static bool freeze(Node *node, Freeze how)
                                                                            : (Entry){ 0 });
 }
 
-void keep_unreadable(Taking *taking, Node *node, const char *path)
+void keep_unreadable(SnapshotJob *job, Node *node, const char *path)
 {
-    skips_add(taking->snapshot->skipped, path, "cannot be read");
+    skips_add(job->snapshot->skipped, path, "cannot be read");
     node->facts.stamp = RACY;
     if (!node->facts.entry.mode || node->facts.entry.mode == GIT_FILEMODE_TREE)
         node->facts.entry = staged_entry(node);
@@ -69,7 +69,7 @@ void keep_unreadable(Taking *taking, Node *node, const char *path)
 
 static bool leave_out(Selection *selection, Node *node, const char *why)
 {
-    skips_add(selection->taking->snapshot->skipped, selection->path->str, why);
+    skips_add(selection->job->snapshot->skipped, selection->path->str, why);
     return set_entry(node, (Entry){ 0 });
 }
 
@@ -78,8 +78,8 @@ static bool select_children(Selection *selection, Node *folder);
 static bool select_ignored(Selection *selection, Node *node)
 {
     bool is_folder = node->facts.found == FOUND_FOLDER;
-    if (selection->taking->options->takes_inventory && !node_has(node, NODE_EXCLUDED))
-        strings_addf(selection->taking->snapshot->ignored, "%s%s", selection->path->str,
+    if (selection->job->options->takes_inventory && !node_has(node, NODE_EXCLUDED))
+        strings_addf(selection->job->snapshot->ignored, "%s%s", selection->path->str,
                      is_folder ? "/" : "");
     if (is_folder)
         node_drop_children(node);
@@ -88,7 +88,7 @@ static bool select_ignored(Selection *selection, Node *node)
 
 static bool select_node(Selection *selection, Node *node)
 {
-    Taking *taking = selection->taking;
+    SnapshotJob *job = selection->job;
     const char *path = selection->path->str;
     if (node->facts.found == FOUND_NOTHING && !node_has(node, NODE_UNREADABLE | NODE_EXCLUDED))
         return freeze(node, AS_ABSENT);
@@ -96,11 +96,11 @@ static bool select_node(Selection *selection, Node *node)
         return select_ignored(selection, node);
     if (node_has(node, NODE_EXCLUDED)) {
         if (!is_agent_folder(path))
-            skips_add(taking->snapshot->skipped, path, "excluded by the settings");
+            skips_add(job->snapshot->skipped, path, "excluded by the settings");
         return freeze(node, AS_STAGED);
     }
     if (node_has(node, NODE_UNREADABLE)) {
-        skips_add(taking->snapshot->skipped, path, "cannot be read");
+        skips_add(job->snapshot->skipped, path, "cannot be read");
         return freeze(node, AS_LAST_SEEN);
     }
     if (node_has(node, NODE_OVERSIZED))
@@ -133,8 +133,8 @@ static bool is_plain_unchanged_file(const Node *node)
 static bool select_children(Selection *selection, Node *folder)
 {
     const char *path = selection->path->str;
-    if (selection->taking->options->takes_inventory && node_child(folder, ".gitignore"))
-        strings_addf(selection->taking->snapshot->ignore_files, "%s%s.gitignore", path,
+    if (selection->job->options->takes_inventory && node_child(folder, ".gitignore"))
+        strings_addf(selection->job->snapshot->ignore_files, "%s%s.gitignore", path,
                      *path ? "/" : "");
     bool has_news = false;
     EACH_CHILD (child, folder) {
@@ -147,11 +147,11 @@ static bool select_children(Selection *selection, Node *folder)
     return has_news;
 }
 
-GArray *select_entries(Taking *taking)
+GArray *select_entries(SnapshotJob *job)
 {
     g_autoptr(GString) path = g_string_new(NULL);
-    Selection selection = { .taking = taking, .path = path, .unread = spots_new() };
-    Node *root = &taking->scan->root;
+    Selection selection = { .job = job, .path = path, .unread = spots_new() };
+    Node *root = &job->scan->root;
     set_folder(root, select_children(&selection, root));
     return selection.unread;
 }

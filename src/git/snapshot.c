@@ -30,30 +30,29 @@ static bool prepare_folders(Store *store, GError **error)
 }
 
 /* Each round goes one level further into folders that have not been seen before. */
-static bool walk_in_rounds(Taking *taking, GError **error)
+static bool walk_in_rounds(SnapshotJob *job, GError **error)
 {
     GArray *folders = spots_new();
-    spots_add(folders, &taking->scan->root, "");
+    spots_add(folders, &job->scan->root, "");
     while (folders && folders->len) {
-        scan_walk(taking->scan, taking->root_fd, folders);
+        scan_walk(job->scan, job->root_fd, folders);
         g_array_unref(folders);
-        folders = decide_new_paths(taking, error);
+        folders = decide_new_paths(job, error);
     }
     if (!folders)
         return false;
     g_array_unref(folders);
-    return !node_has(&taking->scan->root, NODE_UNREADABLE) ||
-           failure(error, "cannot read '%s'", taking->store->place->root);
+    return !node_has(&job->scan->root, NODE_UNREADABLE) ||
+           failure(error, "cannot read '%s'", job->store->place->root);
 }
 
-static bool take(Taking *taking, GError **error)
+static bool take(SnapshotJob *job, GError **error)
 {
-    if (!rules_refresh(taking, error) || !staged_refresh(taking, error) ||
-        !walk_in_rounds(taking, error))
+    if (!rules_refresh(job, error) || !staged_refresh(job, error) || !walk_in_rounds(job, error))
         return false;
-    g_autoptr(GArray) unread = select_entries(taking);
-    return staged_seed(taking, unread, error) && content_record(taking, unread, error) &&
-           trees_record(taking, error);
+    g_autoptr(GArray) unread = select_entries(job);
+    return staged_seed(job, unread, error) && content_record(job, unread, error) &&
+           trees_record(job, error);
 }
 
 bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options, GError **error)
@@ -69,7 +68,7 @@ bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *opti
         return system_failure(error, "cannot read '%s'", store->place->root);
     g_autofree char *cache = cache_path(store, options);
     g_autoptr(Scan) scan = scan_load(cache);
-    Taking taking = {
+    SnapshotJob job = {
         .store = store,
         .options = options,
         .snapshot = snapshot,
@@ -78,9 +77,9 @@ bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *opti
         .is_first = !scan->cache,
     };
     progress_report("Taking a snapshot", 0);
-    bool ok = take(&taking, error) && (!scan->is_dirty || scan_save(scan, cache, error));
+    bool ok = take(&job, error) && (!scan->is_dirty || scan_save(scan, cache, error));
     progress_report(NULL, 0);
-    pathspec_free(taking.exclude);
+    pathspec_free(job.exclude);
     git_oid tree = oid_from_entry(&scan->root.facts.entry);
     snapshot->tree = id_from_oid(&tree);
     return ok;

@@ -37,32 +37,32 @@ static Node *tracked_node(Scan *scan, char *path)
 }
 
 /* A record is "H 100644 <id> 0\t<path>". */
-static void stage(Taking *taking, char *record)
+static void stage(SnapshotJob *job, char *record)
 {
     char *hex, *tab = strchr(record, '\t');
     if (!tab)
         return;
-    Node *node = tracked_node(taking->scan, tab + 1);
+    Node *node = tracked_node(job->scan, tab + 1);
     bool is_ours = tab[-1] == '2'; /* in a conflict, the side that git's CRLF rule looks at */
     if (node->facts.staged.mode && !node_has(node, NODE_UNLISTED) && !is_ours)
         return;
     uint32_t mode = (uint32_t)strtoul(record + 2, &hex, 8);
     git_oid oid = { 0 };
-    if (!taking->store->is_self_contained)
+    if (!job->store->is_self_contained)
         git_oid_fromstrn(&oid, hex + 1, GIT_OID_HEXSZ);
     Entry staged = entry_new(mode, &oid);
     if (!entry_equal(&staged, &node->facts.staged) && !entry_equal(&staged, &node->facts.entry))
         node_set(node, NODE_RESTAGED, true);
     node->facts.staged = staged;
     node_set(node, NODE_UNLISTED, false);
-    node_set(node, NODE_UNVOUCHED, *record != 'H' || taking->store->is_self_contained);
+    node_set(node, NODE_UNVOUCHED, *record != 'H' || job->store->is_self_contained);
     node_set(node, NODE_SPARSE, g_ascii_toupper(*record) == 'S');
 }
 
-bool staged_refresh(Taking *taking, GError **error)
+bool staged_refresh(SnapshotJob *job, GError **error)
 {
-    Scan *scan = taking->scan;
-    const char *git_dir = taking->store->place->git_dir;
+    Scan *scan = job->scan;
+    const char *git_dir = job->store->place->git_dir;
     g_autofree char *index = git_dir ? g_build_filename(git_dir, "index", NULL) : NULL;
     Stamp stamp = index ? stamp_of_path(index) : RACY;
     if (!index || stamp_matches(stamp, scan->facts.index))
@@ -70,14 +70,14 @@ bool staged_refresh(Taking *taking, GError **error)
     const GitCall call = { .args = LIST("-c", "advice.sparseIndexExpanded=false", "ls-files",
                                         "--stage", "-v", "-z") };
     g_autoptr(GString) out =
-        store_open(taking->store, error) ? run_git(taking->store, &call, error) : NULL;
+        store_open(job->store, error) ? run_git(job->store, &call, error) : NULL;
     if (!out)
         return false;
     forget_listing(&scan->root);
     size_t count = 0;
     for (size_t at = 0, length; at < out->len && count++ <= MAX_FILES; at += length + 1) {
         length = strlen(out->str + at);
-        stage(taking, out->str + at);
+        stage(job, out->str + at);
     }
     unstage_unlisted(&scan->root);
     scan->facts.index = stamp;
@@ -97,19 +97,19 @@ static bool may_seed(const Node *node, bool in_bulk)
     return !node_has(node, NODE_CHANGED) && entry_equal(&node->facts.entry, &node->facts.staged);
 }
 
-bool staged_seed(Taking *taking, const GArray *spots, GError **error)
+bool staged_seed(SnapshotJob *job, const GArray *spots, GError **error)
 {
     guint restaged = 0, seedable = 0;
     for (guint i = 0; i < spots->len; i++)
         restaged += node_has(g_array_index(spots, Spot, i).node, NODE_RESTAGED);
-    bool in_bulk = taking->is_first || restaged > MANY_RESTAGED;
+    bool in_bulk = job->is_first || restaged > MANY_RESTAGED;
     for (guint i = 0; i < spots->len; i++)
         seedable += may_seed(g_array_index(spots, Spot, i).node, in_bulk);
     if (!seedable)
         return true;
 
     const GitCall call = { .args = LIST("diff-files", "--name-only", "--ignore-submodules", "-z") };
-    g_autoptr(GPtrArray) paths = list_git(taking->store, &call, error);
+    g_autoptr(GPtrArray) paths = list_git(job->store, &call, error);
     if (!paths)
         return false;
     g_autoptr(GHashTable) dirty = g_hash_table_new(g_str_hash, g_str_equal);

@@ -108,14 +108,14 @@ static bool secure(Store *store, const Node *node, const git_oid *safe_id, GErro
                       "store a folder", error);
 }
 
-bool trees_record(Taking *taking, GError **error)
+bool trees_record(SnapshotJob *job, GError **error)
 {
-    Scan *scan = taking->scan;
-    Store *store = taking->store;
+    Scan *scan = job->scan;
+    Store *store = job->store;
     const Entry previous = scan->root.facts.entry;
     if (node_has(&scan->root, NODE_CHANGED))
         compute(&scan->root);
-    git_oid commit_id = oid_from_id(&taking->options->anchor), safe = oid_from_entry(&previous);
+    git_oid commit_id = oid_from_id(&job->options->anchor), safe = oid_from_entry(&previous);
     const Entry anchor = entry_new(MODE_GITLINK, &commit_id);
     bool has_same_anchor = entry_equal(&anchor, &scan->facts.anchor);
     if (has_same_anchor && entry_equal(&previous, &scan->root.facts.entry))

@@ -60,7 +60,7 @@ bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrA
     g_autoptr(Run) run = event->command && command_is_observed(event->command, goal)
                              ? observe(workspace, goal, event, &problem)
                              : NULL;
-    goal_begin(workspace, goal, WRITE_PLAIN);
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
     bool briefs = count(&goal->activity, event);
     ledger_set_activity(workspace->ledger, goal);
     if (run)

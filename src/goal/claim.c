@@ -29,7 +29,7 @@ static bool record_attempt(const Stop *stop, const Iteration *iteration, GError 
 {
     Workspace *workspace = stop->workspace;
     Claim *claim = iteration->claim;
-    goal_begin(workspace, stop->goal, WRITE_DURABLE);
+    goal_begin_write(workspace, stop->goal, WRITE_DURABLE);
     if (goal_is_active(stop->goal)) {
         if (!claim->id)
             ledger_add_claim(workspace->ledger, stop->goal->id, claim);
@@ -51,7 +51,7 @@ static bool record_evidence(const Examination *examination, GError **error)
 {
     const Stop *stop = examination->stop;
     Ledger *ledger = stop->workspace->ledger;
-    goal_begin(stop->workspace, stop->goal, WRITE_PLAIN);
+    goal_begin_write(stop->workspace, stop->goal, WRITE_PLAIN);
     ledger_add_iteration(ledger, stop->goal->id, examination->iteration);
     ledger_see(ledger, stop->goal->id, examination->iteration->tree.hex);
     ledger_see(ledger, stop->goal->id, examination->settled.hex);
@@ -62,7 +62,7 @@ static bool record_evidence(const Examination *examination, GError **error)
 static void overrule(Examination *examination, const char *feedback)
 {
     verdict_free(examination->verdict);
-    examination->verdict = verdict_new(OUTCOME_NOT_ACHIEVED, BY_GATE, feedback, feedback);
+    examination->verdict = verdict_from_gate(feedback, feedback);
     g_clear_pointer(&examination->fingerprint, g_free);
 }
 
@@ -92,19 +92,21 @@ static bool consult_judge(Examination *examination, GError **error)
     const Stop *stop = examination->stop;
     Workspace *workspace = stop->workspace;
     Goal *goal = stop->goal;
-    g_autoptr(Dossier) dossier = dossier_load(workspace, goal, examination->iteration->n, error);
-    if (!dossier)
+    g_autoptr(ClaimRecord) record =
+        claim_record_load(workspace, goal, examination->iteration->n, error);
+    if (!record)
         return false;
-    examination->fingerprint = dossier_fingerprint(dossier);
+    examination->fingerprint = claim_record_fingerprint(record);
     examination->verdict =
         ledger_verdict_for(workspace->ledger, goal->id, examination->fingerprint);
     if ((examination->is_repeat = examination->verdict))
         return true;
     goal_announce(workspace, goal, "asking the judge (%s)", goal_judge(goal));
-    const Bench bench = { goal_judge(goal), goal->settings.judge_model,
-                          MIN(goal->settings.judge_timeout, stop->deadline - clock_steady()) };
+    const JudgeOptions options = { goal_judge(goal), goal->settings.judge_model,
+                                   MIN(goal->settings.judge_timeout,
+                                       stop->deadline - clock_steady()) };
     const Verdict *verdict = examination->verdict =
-        trial_hold(workspace, dossier, &bench, &stop->watch, &examination->call);
+        judge_claim(workspace, record, &options, &stop->watch, &examination->call);
     if (!verdict)
         examination->trouble = g_strdup(examination->call->error);
     if (!verdict || !examination->call || verdict->outcome == OUTCOME_ACHIEVED ||
@@ -134,7 +136,7 @@ static bool record_outcome(const Examination *examination, GError **error)
     Goal *goal = examination->stop->goal;
     const Iteration *iteration = examination->iteration;
     Verdict *verdict = examination->verdict;
-    goal_begin(workspace, goal, WRITE_DURABLE);
+    goal_begin_write(workspace, goal, WRITE_DURABLE);
     if (examination->call)
         ledger_add_judge_call(workspace->ledger, goal->id, examination->call);
     if (verdict && goal_is_active(goal)) {
@@ -143,9 +145,9 @@ static bool record_outcome(const Examination *examination, GError **error)
         ledger_add_verdict(workspace->ledger, goal->id, verdict, examination->fingerprint);
     }
     const Step step = {
-        .kind = !verdict                            ? STEP_JUDGE_FAILED
-                : g_str_equal(verdict->by, BY_GATE) ? STEP_GATE_FAILED
-                                                    : STEP_VERDICT,
+        .kind = !verdict                               ? STEP_JUDGE_FAILED
+                : verdict->source == VERDICT_FROM_GATE ? STEP_GATE_FAILED
+                                                       : STEP_VERDICT,
         .claim_kind = iteration->claim->kind,
         .timed_out = gates_timed_out(iteration),
         .outcome = verdict ? verdict->outcome : OUTCOME_NOT_ACHIEVED,
@@ -186,7 +188,7 @@ static void tell_agent(const Examination *examination)
         g_string_append(news, "The judge does not agree that you are blocked.\n");
     else
         g_string_append_printf(news, "Your claim was rejected%s.\n",
-                               g_str_equal(verdict->by, BY_GATE) ? "" : " by the judge");
+                               verdict->source == VERDICT_FROM_GATE ? "" : " by the judge");
     g_autofree char *path = goal_file(goal, "feedback.md");
     mailbox_write(path, verdict->feedback, NULL); /* only for when it is too long to inject */
 }

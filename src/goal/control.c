@@ -7,7 +7,7 @@ bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adop
         [VERB_PAUSE] = STEP_PAUSE, [VERB_RESUME] = STEP_RESUME, [VERB_CLEAR] = STEP_CLEAR
     };
     g_assert(verb != VERB_CLAIM);
-    goal_begin(workspace, goal, WRITE_DURABLE);
+    goal_begin_write(workspace, goal, WRITE_DURABLE);
     goal_step(workspace, goal, (Step){ .kind = steps[verb] }, NULL);
     if (verb == VERB_RESUME && goal_is_active(goal)) {
         if (adopter)

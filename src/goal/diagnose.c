@@ -18,7 +18,7 @@ static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *
 {
     const Sandbox sandbox = { .read_only = LIST(place->root) };
     Millis start = clock_steady();
-    const Hearing hearing = {
+    const JudgeRequest request = {
         .judge = judge,
         .model = settings->judge_model,
         .root = place->root,
@@ -32,7 +32,7 @@ static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *
     g_autoptr(GError) problem = NULL;
     g_autofree char *fence = g_uuid_string_random();
     g_autoptr(Verdict) verdict =
-        judge_ask(&hearing, reply, &problem) ? reply_read(reply->str, fence, &problem) : NULL;
+        judge_ask(&request, reply, &problem) ? reply_read(reply->str, fence, &problem) : NULL;
     g_autofree char *time = duration_text(clock_steady() - start);
     if (verdict)
         diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "%s answered a test call in %s", judge,
@@ -144,11 +144,11 @@ static void add_new(GPtrArray *strings, const char *text)
         g_ptr_array_add(strings, g_strdup(text));
 }
 
-void goal_diagnose(GPtrArray *diagnoses, const Checkup *checkup)
+void goal_diagnose(GPtrArray *diagnoses, const DoctorOptions *options)
 {
     g_autoptr(GError) problem = NULL;
     g_autoptr(GPtrArray) warnings = strings_new(), judges = strings_new();
-    g_autoptr(Place) place = place_find(checkup->dir, &problem);
+    g_autoptr(Place) place = place_find(options->dir, &problem);
     if (!place) {
         diagnoses_add(diagnoses, HEALTH_FAULT, "ledger", "run goalctl in your own project", "%s",
                       problem->message);
@@ -165,7 +165,7 @@ void goal_diagnose(GPtrArray *diagnoses, const Checkup *checkup)
 
     g_autoptr(GPtrArray) live = examine_ledger(diagnoses, place);
     add_new(judges, settings.judge);
-    EACH (const char, host, checkup->hosts)
+    EACH (const char, host, options->hosts)
         add_new(judges, settings.judge ? NULL : host);
     g_autofree char *detected =
         settings.checks->len || settings.no_checks ? NULL : checks_detect(place->dir);
@@ -174,11 +174,11 @@ void goal_diagnose(GPtrArray *diagnoses, const Checkup *checkup)
         add_new(judges, goal->settings.judge);
         EACH (const char, check, goal->settings.checks)
             if (!strings_contain(settings.checks, check))
-                examine_check(diagnoses, check, goal->dir, checkup->hook_path);
+                examine_check(diagnoses, check, goal->dir, options->hook_path);
     }
     EACH (const char, check, settings.checks)
-        examine_check(diagnoses, check, place->dir, checkup->hook_path);
+        examine_check(diagnoses, check, place->dir, options->hook_path);
     EACH (const char, judge, judges)
-        examine_judge(diagnoses, judge, &settings, place, checkup->calls_judge);
+        examine_judge(diagnoses, judge, &settings, place, options->calls_judge);
     examine_sandbox(diagnoses);
 }

@@ -5,7 +5,7 @@
 
 static bool release(Workspace *workspace, Goal *goal, const Event *event, GError **error)
 {
-    goal_begin(workspace, goal, WRITE_PLAIN);
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
     if (owner_is_session(&goal->owner, event)) {
         goal->owner.released = true;
         ledger_add_owner(workspace->ledger, goal);
@@ -26,7 +26,7 @@ static bool handle_for_goal(Workspace *workspace, Goal *goal, const Event *event
         return true;
     }
     if (event->kind == EVENT_STOP)
-        return stop_goal(workspace, goal, event, notices, error);
+        return goal_handle_stop(workspace, goal, event, notices, error);
     return activity_record(workspace, goal, event, notices, error);
 }
 

@@ -123,14 +123,14 @@ bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, Objec
     goal_announce(workspace, goal, "comparing with the baseline");
     g_autoptr(GPtrArray) changes =
         diff_trees(workspace->store, &goal->base_tree, &iteration->tree, DIFF_PATCHES, error);
-    g_auto(Precedents) precedents = {
+    g_auto(EarlierRuns) earlier = {
         .recent_runs = ledger_recent_runs(ledger, goal->id, iteration->n),
         .baseline_runs = ledger_baseline_runs(ledger, goal),
         .last_passes = ledger_last_passes(ledger, goal->id),
         .ignore_rules = ledger_ignore_rules(ledger, goal->id),
     };
     return changes && ledger_ok(ledger, error) &&
-           lab_examine(&lab, iteration, snapshot, changes, &precedents, error) &&
+           lab_examine(&lab, iteration, snapshot, changes, &earlier, error) &&
            (!has_gates || find_breaches(stop, iteration, changes, breaches, error));
 }
 
@@ -198,7 +198,6 @@ Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrA
         if (failed->len &&
             (finding->kind == FINDING_REGRESSION || finding->kind == FINDING_FAILED_AT_BASELINE))
             g_string_append_printf(feedback, "Note: %s.\n", finding->detail);
-    return evidence->len ? verdict_new(OUTCOME_NOT_ACHIEVED, BY_GATE, g_strchomp(evidence->str),
-                                       g_strchomp(feedback->str))
+    return evidence->len ? verdict_from_gate(g_strchomp(evidence->str), g_strchomp(feedback->str))
                          : NULL;
 }

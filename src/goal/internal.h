@@ -32,7 +32,7 @@ bool lock_is_held_elsewhere(Workspace *workspace, int lock);
 typedef enum { WRITE_PLAIN, WRITE_DURABLE } Durability;
 
 /* Opens a transaction, and brings `goal` up to date within it. */
-void goal_begin(Workspace *workspace, Goal *goal, Durability durability);
+void goal_begin_write(Workspace *workspace, Goal *goal, Durability durability);
 /* `detail` is kept if the step takes the goal out of `active`. */
 void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail);
 /* Then runs `notify` for each goal that left `active`. */
@@ -93,8 +93,8 @@ typedef struct {
     GString *news;   /* for the agent if the goal goes on, else for the user */
 } Stop;
 
-bool stop_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
-               GError **error);
+bool goal_handle_stop(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+                      GError **error);
 /* The part of the host's time-out that a Stop may use. */
 Millis stop_allowance(Millis stop_timeout);
 /* An iteration with the agent's report, message and commits. Takes over `claim`, if any. */
@@ -121,15 +121,15 @@ Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrA
 char *gates_trouble(const Iteration *iteration);
 bool gates_timed_out(const Iteration *iteration);
 
-/* ---- dossier.c and trial.c ---- */
+/* ---- record.c and judging.c ---- */
 
-Dossier *dossier_load(Workspace *workspace, Goal *goal, int n, GError **error);
+ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GError **error);
 /* Equal for two claims that a judge could not tell apart by their evidence. */
-char *dossier_fingerprint(const Dossier *dossier);
+char *claim_record_fingerprint(const ClaimRecord *record);
 /* Gives a verdict, or else a `call` whose error says why not. `call` stays NULL if no model was
  * asked. */
-Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *bench,
-                    const Watch *watch, JudgeCall **call);
+Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
+                     const Watch *watch, JudgeCall **call);
 
 /* ---- export.c ---- */
 

@@ -73,7 +73,7 @@ static bool may_adopt(const Goal *goal, const Event *event)
 static bool adopt(Workspace *workspace, Goal *goal, const Event *event, GError **error)
 {
     const Owner owner = owner_of_event(event);
-    goal_begin(workspace, goal, WRITE_PLAIN);
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
     if (owner_is_session(&goal->owner, event) || may_adopt(goal, event)) {
         goal->activity.needs_briefing |= !owner_is_session(&goal->owner, event);
         goal->activity.subagents = goal->activity.subagent_stops = 0;

@@ -9,7 +9,7 @@ void prompt_start_goal(const Event *event, GPtrArray *notices)
 {
     g_autoptr(GPtrArray) warnings = strings_new();
     g_autoptr(GError) error = NULL;
-    const Commission commission = {
+    const StartOptions options = {
         .dir = event->dir,
         .objective = event->request.text,
         .flags = event->request.flags,
@@ -17,7 +17,7 @@ void prompt_start_goal(const Event *event, GPtrArray *notices)
         .owner = owner_of_event(event),
         .stop_timeout = event->stop_timeout,
     };
-    g_autoptr(Goal) goal = goal_start(&commission, warnings, &error);
+    g_autoptr(Goal) goal = goal_start(&options, warnings, &error);
     if (!goal) {
         g_prefix_error(&error, "no goal was started: ");
         notices_add(notices, NOTICE_REFUSED, NULL, error->message);
@@ -74,7 +74,7 @@ bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrAr
     g_autofree char *brief = text_abridge(event->request.text, MAX_AGENT_TEXT);
     g_autofree char *message = masker_apply(workspace_masker(workspace), brief);
     mailbox_drop_claim(goal, NULL);
-    goal_begin(workspace, goal, WRITE_DURABLE);
+    goal_begin_write(workspace, goal, WRITE_DURABLE);
     GoalState before = goal->standing.state;
     if (!is_stop_word)
         ledger_add_message(workspace->ledger, goal, message);

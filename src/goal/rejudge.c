@@ -9,29 +9,29 @@ static bool show_progress(G_GNUC_UNUSED void *data)
     return false;
 }
 
-Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const Bench *bench,
+Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const JudgeOptions *options,
                       bool *is_outdated, GError **error)
 {
     /* The goal's model means nothing to another judge. */
-    const Bench chosen = {
-        .judge = bench->judge ? bench->judge : goal_judge(goal),
-        .model = bench->model || bench->judge ? bench->model : goal->settings.judge_model,
-        .timeout = bench->timeout ? bench->timeout : goal->settings.judge_timeout,
+    const JudgeOptions chosen = {
+        .judge = options->judge ? options->judge : goal_judge(goal),
+        .model = options->model || options->judge ? options->model : goal->settings.judge_model,
+        .timeout = options->timeout ? options->timeout : goal->settings.judge_timeout,
     };
     if (!goal_is_here(workspace, goal, error))
         return NULL;
     g_auto(Snapshot) now = { 0 };
-    g_autoptr(Dossier) dossier =
+    g_autoptr(ClaimRecord) record =
         judge_validate(chosen.judge, error) && goal_has_snapshots(goal, error)
-            ? dossier_load(workspace, goal, n, error)
+            ? claim_record_load(workspace, goal, n, error)
             : NULL;
-    if (!dossier || !goal_snapshot(workspace, goal, &now, false, error))
+    if (!record || !goal_snapshot(workspace, goal, &now, false, error))
         return NULL;
-    *is_outdated = dossier->is_outdated = !object_id_equal(&now.tree, &dossier->iteration->tree);
+    *is_outdated = record->is_outdated = !object_id_equal(&now.tree, &record->iteration->tree);
 
     g_autoptr(JudgeCall) call = NULL;
     const Watch ticker = { .is_cancelled = show_progress };
-    g_autoptr(Verdict) verdict = trial_hold(workspace, dossier, &chosen, &ticker, &call);
+    g_autoptr(Verdict) verdict = judge_claim(workspace, record, &chosen, &ticker, &call);
     progress_report(NULL, 0);
     if (call) {
         call->is_second_opinion = true;

@@ -187,7 +187,7 @@ static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError 
             !stage(plan, change->path, staged->pdata[staged->len - 1], error))
             return false;
     }
-    goal_begin(workspace, goal, WRITE_DURABLE);
+    goal_begin_write(workspace, goal, WRITE_DURABLE);
     ledger_add_iteration(workspace->ledger, goal->id, undo);
     goal->activity.time = clock_now(); /* gc goes by this, and the undo may be the only copy */
     ledger_set_activity(workspace->ledger, goal);

@@ -7,36 +7,36 @@
 
 #include <string.h>
 
-static char *folder_of(const Commission *commission)
+static char *folder_of(const StartOptions *options)
 {
-    const char *named = json_text(commission->flags, "dir");
+    const char *named = json_text(options->flags, "dir");
     if (named && path_is_within(named, "~"))
         return g_build_filename(g_get_home_dir(), named + 1, NULL);
-    return g_canonicalize_filename(named ? named : ".", commission->dir);
+    return g_canonicalize_filename(named ? named : ".", options->dir);
 }
 
 /* Everything that can refuse a goal comes before anything is written. */
-static bool configure(Goal *goal, const Commission *commission, GPtrArray *warnings, GError **error)
+static bool configure(Goal *goal, const StartOptions *options, GPtrArray *warnings, GError **error)
 {
-    goal->objective = text_trim(commission->objective);
+    goal->objective = text_trim(options->objective);
     if (!*goal->objective)
         return misuse(error, "the goal has no objective; it goes after the options");
     if (strlen(goal->objective) > MAX_OBJECTIVE)
         return failure(error, "the objective is longer than 256 KiB; put it in a file, and name "
                               "that file in a short objective");
-    g_autofree char *folder = folder_of(commission);
+    g_autofree char *folder = folder_of(options);
     g_autoptr(Place) place = place_find(folder, error);
     if (!place)
         return false;
     goal->root = g_strdup(place->root);
     goal->dir = g_strdup(place->dir);
     Settings *settings = &goal->settings;
-    const SettingsSources sources = { commission->flags, commission->obeys_environment, place->dir,
+    const SettingsSources sources = { options->flags, options->obeys_environment, place->dir,
                                       place->root };
     if (!settings_load(settings, &sources, warnings, error))
         return false;
     if (!settings->judge)
-        settings->judge = g_strdup(commission->owner.host);
+        settings->judge = g_strdup(options->owner.host);
     if (!settings->checks->len && !settings->no_checks)
         goal->detected_check = checks_detect(goal->dir);
     g_autofree char *prefix = goal_prefix(goal);
@@ -98,11 +98,11 @@ static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warning
     return workspace_commit(workspace, error);
 }
 
-Goal *goal_start(const Commission *commission, GPtrArray *warnings, GError **error)
+Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **error)
 {
     g_autoptr(Goal) goal = goal_new();
     g_autoptr(Workspace) workspace =
-        configure(goal, commission, warnings, error) ? workspace_create(goal->dir, error) : NULL;
+        configure(goal, options, warnings, error) ? workspace_create(goal->dir, error) : NULL;
     if (!workspace)
         return NULL;
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
@@ -114,8 +114,8 @@ Goal *goal_start(const Commission *commission, GPtrArray *warnings, GError **err
     goal->report = live->len ? goal_file(goal, "report.md")
                              : g_build_filename(goal->dir, AGENT_FOLDER, "report.md", NULL);
     goal->is_shared = live->len;
-    goal->owner = (Owner){ g_strdup(commission->owner.host), g_strdup(commission->owner.session),
-                           commission->owner.process, false };
+    goal->owner = (Owner){ g_strdup(options->owner.host), g_strdup(options->owner.session),
+                           options->owner.process, false };
 
     /* A folder with this id is left from a start that failed, or from a ledger that was removed. */
     g_autofree char *own_folder = goal_file(goal, ""),
@@ -133,6 +133,6 @@ Goal *goal_start(const Commission *commission, GPtrArray *warnings, GError **err
             store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, NULL);
         return NULL;
     }
-    warn_of_trouble_ahead(goal, commission->stop_timeout, warnings);
+    warn_of_trouble_ahead(goal, options->stop_timeout, warnings);
     return g_steal_pointer(&goal);
 }

@@ -82,7 +82,7 @@ bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
     g_autoptr(Iteration) iteration = stop_iteration(stop, &snapshot, wait, error);
     if (!iteration)
         return false;
-    goal_begin(workspace, goal, WRITE_PLAIN);
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
     if (wait)
         ledger_add_claim(workspace->ledger, goal->id, wait);
     ledger_add_iteration(workspace->ledger, goal->id, iteration);
@@ -124,7 +124,7 @@ static bool find_claim(const Stop *stop, Claim **claim, GError **error)
 /* Devin's subagents fire Stop as if they were their parent. */
 static bool pass_subagent(const Stop *stop, GError **error)
 {
-    goal_begin(stop->workspace, stop->goal, WRITE_PLAIN);
+    goal_begin_write(stop->workspace, stop->goal, WRITE_PLAIN);
     stop->goal->activity.subagent_stops = MAX(stop->goal->activity.subagent_stops - 1, 0);
     ledger_set_activity(stop->workspace->ledger, stop->goal);
     return workspace_commit(stop->workspace, error);
@@ -160,8 +160,8 @@ static bool stop_under_lock(const Stop *stop, GPtrArray *notices, GError **error
     return true;
 }
 
-bool stop_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
-               GError **error)
+bool goal_handle_stop(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
+                      GError **error)
 {
     g_autoptr(GString) news = g_string_new(NULL);
     Stop stop = { workspace,

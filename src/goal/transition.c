@@ -11,7 +11,7 @@ bool goal_is_active(const Goal *goal)
     return goal->standing.state == STATE_ACTIVE;
 }
 
-void goal_begin(Workspace *workspace, Goal *goal, Durability durability)
+void goal_begin_write(Workspace *workspace, Goal *goal, Durability durability)
 {
     (durability == WRITE_DURABLE ? ledger_begin_durable : ledger_begin)(workspace->ledger);
     ledger_refresh(workspace->ledger, goal);
@@ -73,7 +73,7 @@ void goal_announce(Workspace *workspace, Goal *goal, const char *format, ...)
     va_start(args, format);
     g_autofree char *doing = g_strdup_vprintf(format, args);
     va_end(args);
-    goal_begin(workspace, goal, WRITE_PLAIN);
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
     g_free(goal->activity.doing);
     goal->activity.doing = masker_apply(workspace_masker(workspace), doing);
     goal->activity.time = clock_now();

@@ -57,7 +57,7 @@ bool stop_await_event(const Stop *stop, GError **error)
         goal, workspace->place, workspace->store, masker, &stop->watch, stop->deadline
     };
     g_autoptr(Run) run = lab_run(&lab, goal->settings.wait_for, RUN_WAIT, &goal->tree);
-    goal_begin(workspace, goal, WRITE_PLAIN);
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
     ledger_add_run(workspace->ledger, goal->id, goal->iterations, run);
     if (!workspace_commit(workspace, error))
         return false;

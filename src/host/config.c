@@ -55,12 +55,12 @@ static bool prune(GString *text, const char *const *parent, const char *key, con
            remove_member(text, parent, key, error);
 }
 
-static cJSON *group_for(const Hookup *hookup, const HookEvent *event)
+static cJSON *group_for(const InstalledHooks *installed, const HookEvent *event)
 {
-    Millis timeout = event->kind == EVENT_STOP          ? hookup->stop_timeout
+    Millis timeout = event->kind == EVENT_STOP          ? installed->stop_timeout
                      : event->kind == EVENT_SESSION_END ? FAREWELL_TIMEOUT
                                                         : EVENT_TIMEOUT;
-    g_autofree char *command = hook_command(hookup);
+    g_autofree char *command = hook_command(installed);
     cJSON *group = cJSON_CreateObject();
     json_add_text(group, "matcher", event->matcher ? event->matcher : "");
     cJSON *handler = json_append_object(cJSON_AddArrayToObject(group, "hooks"));
@@ -145,18 +145,19 @@ static bool set_rules(GString *text, const Host *host, const GPtrArray *wanted,
     return true;
 }
 
-bool config_arm(GString *text, const Hookup *hookup, const cJSON *original, GError **error)
+bool config_arm(GString *text, const InstalledHooks *installed, const cJSON *original,
+                GError **error)
 {
-    const Host *host = hookup->host;
+    const Host *host = installed->host;
     for (const HookEvent *event = host->events; event->name; event++) {
-        g_autoptr(cJSON) group = group_for(hookup, event);
+        g_autoptr(cJSON) group = group_for(installed, event);
         if (!set_hook(text, event->name, group, error)) {
             g_prefix_error(error, "in hooks.%s: ", event->name);
             return false;
         }
     }
     g_autoptr(GPtrArray) rules = strings_new();
-    g_autofree char *absolute = text_shell_word(hookup->program);
+    g_autofree char *absolute = text_shell_word(installed->program);
     for (const char *const *program = LIST(absolute, "goalctl"); *program && host->rule_opening;
          program++)
         for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)

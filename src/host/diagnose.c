@@ -54,12 +54,12 @@ static char *install_command(const Host *host, Scope scope)
                            scope == SCOPE_PROJECT ? " --project" : "");
 }
 
-static void examine_entries(GPtrArray *diagnoses, const Hookup *hookup, const cJSON *config,
-                            const char *path)
+static void examine_entries(GPtrArray *diagnoses, const InstalledHooks *installed,
+                            const cJSON *config, const char *path)
 {
-    g_autofree char *cure = install_command(hookup->host, hookup->scope), *named = NULL;
+    g_autofree char *cure = install_command(installed->host, installed->scope), *named = NULL;
     g_autoptr(GPtrArray) missing = strings_new();
-    for (const HookEvent *event = hookup->host->events; event->name; event++) {
+    for (const HookEvent *event = installed->host->events; event->name; event++) {
         g_autofree char *program = config_program(config, event->name);
         if (!program)
             strings_addf(missing, "%s", event->name);
@@ -69,7 +69,7 @@ static void examine_entries(GPtrArray *diagnoses, const Hookup *hookup, const cJ
     g_autofree char *found = named ? g_find_program_in_path(named) : NULL,
                     *absent = strings_summary(missing, missing->len);
     g_autofree char *theirs = found ? path_resolve(found) : NULL,
-                    *ours = path_resolve(hookup->program);
+                    *ours = path_resolve(installed->program);
     if (!found)
         diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", cure,
                       "%s runs %s, which has been moved or removed", path, named);
@@ -86,19 +86,19 @@ static void examine_entries(GPtrArray *diagnoses, const Hookup *hookup, const cJ
 }
 
 /* Gives false if that scope has none of ours. */
-static bool examine_scope(GPtrArray *diagnoses, const Hookup *hookup, const char *dir)
+static bool examine_scope(GPtrArray *diagnoses, const InstalledHooks *installed, const char *dir)
 {
-    g_autofree char *path = config_path(hookup->host, hookup->scope, dir),
-                    *users = config_path(hookup->host, SCOPE_USER, dir);
+    g_autofree char *path = config_path(installed->host, installed->scope, dir),
+                    *users = config_path(installed->host, SCOPE_USER, dir);
     g_autoptr(GError) problem = NULL;
-    if (hookup->scope == SCOPE_PROJECT && g_str_equal(path, users))
+    if (installed->scope == SCOPE_PROJECT && g_str_equal(path, users))
         return false;
     g_autoptr(cJSON) config = json_read_object(path, &problem);
     if (!config)
         diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", "mend that line", "%s", problem->message);
-    else if (config_is_armed(config, hookup->host))
-        examine_entries(diagnoses, hookup, config, path);
-    return !config || config_is_armed(config, hookup->host);
+    else if (config_is_armed(config, installed->host))
+        examine_entries(diagnoses, installed, config, path);
+    return !config || config_is_armed(config, installed->host);
 }
 
 static void examine_last_event(GPtrArray *diagnoses, const Host *host)
@@ -140,16 +140,18 @@ static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *
 bool host_is_armed(const Host *host, const char *dir)
 {
     g_autoptr(GPtrArray) unused = diagnoses_new();
-    return examine_scope(unused, &(Hookup){ host, SCOPE_USER, ".", 0 }, dir) ||
-           examine_scope(unused, &(Hookup){ host, SCOPE_PROJECT, ".", 0 }, dir);
+    return examine_scope(unused, &(InstalledHooks){ host, SCOPE_USER, ".", 0 }, dir) ||
+           examine_scope(unused, &(InstalledHooks){ host, SCOPE_PROJECT, ".", 0 }, dir);
 }
 
 void host_diagnose(GPtrArray *diagnoses, const Host *host, const char *dir, const char *program)
 {
     g_autofree char *version = examine_program(diagnoses, host),
                     *install = install_command(host, SCOPE_USER);
-    bool for_user = examine_scope(diagnoses, &(Hookup){ host, SCOPE_USER, program, 0 }, dir);
-    bool for_project = examine_scope(diagnoses, &(Hookup){ host, SCOPE_PROJECT, program, 0 }, dir);
+    bool for_user =
+        examine_scope(diagnoses, &(InstalledHooks){ host, SCOPE_USER, program, 0 }, dir);
+    bool for_project =
+        examine_scope(diagnoses, &(InstalledHooks){ host, SCOPE_PROJECT, program, 0 }, dir);
     if (!for_user && !for_project) {
         diagnoses_add(diagnoses, HEALTH_FAULT, "hooks", install, "%s has none of goalctl's hooks",
                       host->title);

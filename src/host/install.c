@@ -31,9 +31,10 @@ static void config_clear(Config *config)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Config, config_clear)
 
-static bool config_load(Config *config, const Hookup *hookup, const char *dir, GError **error)
+static bool config_load(Config *config, const InstalledHooks *installed, const char *dir,
+                        GError **error)
 {
-    config->path = config_path(hookup->host, hookup->scope, dir);
+    config->path = config_path(installed->host, installed->scope, dir);
     config->backup_path = g_strconcat(config->path, ".goal-bak", NULL);
     g_autoptr(cJSON) present = json_read_object(config->path, error);
     if (!present || !(config->text = file_read(config->path, MAX_CONFIG, error))) {
@@ -46,24 +47,25 @@ static bool config_load(Config *config, const Hookup *hookup, const char *dir, G
         g_string_append_printf(
             config->edited, "%s" EMPTY_CONFIG,
             !config->text->len || g_str_has_suffix(config->text->str, "\n") ? "" : "\n");
-    config->is_armed = config_is_armed(present, hookup->host);
+    config->is_armed = config_is_armed(present, installed->host);
     config->backup = file_read(config->backup_path, MAX_CONFIG, error);
     config->original =
         config->is_armed ? json_read_object(config->backup_path, NULL) : g_steal_pointer(&present);
     return config->backup;
 }
 
-static char *skill_text(const Hookup *hookup, const char *name)
+static char *skill_text(const InstalledHooks *installed, const char *name)
 {
-    g_autofree char *program = text_shell_word(hookup->program);
+    g_autofree char *program = text_shell_word(installed->program);
     return text_fill(embedded_file("skills/goal/SKILL.md"), LIST("name", name, "goalctl", program));
 }
 
-static bool install_skills(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error)
+static bool install_skills(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
+                           GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(skills); i++) {
-        g_autofree char *path = skill_path(hookup->host, hookup->scope, dir, skills[i]),
-                        *text = skill_text(hookup, skills[i]);
+        g_autofree char *path = skill_path(installed->host, installed->scope, dir, skills[i]),
+                        *text = skill_text(installed, skills[i]);
         g_autoptr(GString) present = file_read(path, MIB, error);
         if (!present)
             return false;
@@ -88,23 +90,24 @@ static bool back_up(const Config *config, GPtrArray *lines, GError **error)
     return file_write(config->backup_path, config->text->str, 0600, error);
 }
 
-bool host_install(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error)
+bool host_install(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
+                  GError **error)
 {
     g_auto(Config) config = { 0 };
-    if (!config_load(&config, hookup, dir, error))
+    if (!config_load(&config, installed, dir, error))
         return false;
-    if (!config_arm(config.edited, hookup, config.original, error)) {
+    if (!config_arm(config.edited, installed, config.original, error)) {
         g_prefix_error(error, "nothing was changed: cannot edit '%s': ", config.path);
         return false;
     }
     bool is_changed = !g_string_equal(config.edited, config.text);
     strings_addf(lines, is_changed ? "Armed %s in %s." : "%s is already armed in %s.",
-                 hookup->host->title, config.path);
-    if (!install_skills(hookup, dir, lines, error) ||
+                 installed->host->title, config.path);
+    if (!install_skills(installed, dir, lines, error) ||
         (is_changed &&
          (!back_up(&config, lines, error) || !file_update(config.path, config.edited->str, error))))
         return false;
-    strings_addf(lines, "\n%s", hookup->host->next_steps);
+    strings_addf(lines, "\n%s", installed->host->next_steps);
     return true;
 }
 
@@ -148,15 +151,16 @@ static bool write_disarmed(const Config *config, GError **error)
            remove_with_folders(config->backup_path, 0, error);
 }
 
-bool host_uninstall(const Hookup *hookup, const char *dir, GPtrArray *lines, GError **error)
+bool host_uninstall(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
+                    GError **error)
 {
     enum { SKILL_DEPTH = 3 }; /* its own folder, skills/, and the host's */
     g_auto(Config) config = { 0 };
-    if (!config_load(&config, hookup, dir, error) ||
-        (config.is_armed && !config_disarm(config.edited, hookup->host, config.original, error)))
+    if (!config_load(&config, installed, dir, error) ||
+        (config.is_armed && !config_disarm(config.edited, installed->host, config.original, error)))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(skills); i++) {
-        g_autofree char *path = skill_path(hookup->host, hookup->scope, dir, skills[i]);
+        g_autofree char *path = skill_path(installed->host, installed->scope, dir, skills[i]);
         if (skill_is_ours(path) && !remove_with_folders(path, SKILL_DEPTH, error))
             return false;
     }

@@ -44,7 +44,7 @@ void codex_read_tool_call(const cJSON *payload, Event *event);
 char *config_path(const Host *host, Scope scope, const char *dir);
 char *skill_path(const Host *host, Scope scope, const char *dir, const char *skill);
 bool skill_is_ours(const char *path);
-char *hook_command(const Hookup *hookup);
+char *hook_command(const InstalledHooks *installed);
 /* The program that a handler runs, if it is one of ours; else NULL. */
 char *handler_program(const cJSON *handler);
 /* The program of our first handler for that event; else NULL. */
@@ -54,7 +54,8 @@ bool config_is_armed(const cJSON *config, const Host *host);
 /* ---- config.c: editing the text of a host's settings ---- */
 
 /* `original` is the settings before the first install, or NULL if there were none. */
-bool config_arm(GString *text, const Hookup *hookup, const cJSON *original, GError **error);
+bool config_arm(GString *text, const InstalledHooks *installed, const cJSON *original,
+                GError **error);
 bool config_disarm(GString *text, const Host *host, const cJSON *original, GError **error);
 
 /* ---- heartbeat.c ---- */

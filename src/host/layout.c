@@ -36,18 +36,18 @@ bool skill_is_ours(const char *path)
     return text && strstr(text->str, "<" SKILL_MARKER ">");
 }
 
-char *hook_command(const Hookup *hookup)
+char *hook_command(const InstalledHooks *installed)
 {
-    g_autofree char *program = text_shell_word(hookup->program);
+    g_autofree char *program = text_shell_word(installed->program);
     GString *command = g_string_new(program);
     g_string_append(command, " hook");
-    if (hookup->host != devin_host)
-        g_string_append_printf(command, " --host %s", hookup->host->name);
-    if (hookup->scope == SCOPE_PROJECT)
+    if (installed->host != devin_host)
+        g_string_append_printf(command, " --host %s", installed->host->name);
+    if (installed->scope == SCOPE_PROJECT)
         g_string_append(command, " --scope project");
-    if (hookup->stop_timeout != DEFAULT_STOP_TIMEOUT)
+    if (installed->stop_timeout != DEFAULT_STOP_TIMEOUT)
         g_string_append_printf(command, " --stop-timeout %ds",
-                               (int)(hookup->stop_timeout / SECOND));
+                               (int)(installed->stop_timeout / SECOND));
     return g_string_free(command, false);
 }
 

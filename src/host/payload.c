@@ -4,11 +4,11 @@
 #include "goalctl/base/file.h"
 
 /* Devin also runs the hooks that it finds in Claude Code's settings. */
-static const Host *true_host(const Hookup *hookup, const cJSON *payload)
+static const Host *true_host(const InstalledHooks *installed, const cJSON *payload)
 {
-    bool is_imported = hookup->host == claude_host && g_getenv(devin_host->project_variable) &&
+    bool is_imported = installed->host == claude_host && g_getenv(devin_host->project_variable) &&
                        !json_get(payload, "transcript_path");
-    return is_imported ? devin_host : hookup->host;
+    return is_imported ? devin_host : installed->host;
 }
 
 static char *project_folder(const Host *host, const cJSON *payload)
@@ -21,18 +21,19 @@ static char *project_folder(const Host *host, const cJSON *payload)
 
 /* Of all the copies that fire, the first in this order acts: the host's own before imported ones,
  * and the user's before the project's. Payloads cannot tell, since Stops can be identical. */
-static bool is_outranked(const Hookup *hookup, const Host *host, const Event *event)
+static bool is_outranked(const InstalledHooks *installed, const Host *host, const Event *event)
 {
     const struct {
         const Host *host;
         Scope scope;
     } order[] = { { host, SCOPE_USER },
                   { host, SCOPE_PROJECT },
-                  { hookup->host, SCOPE_USER },
-                  { hookup->host, SCOPE_PROJECT } };
-    for (size_t i = 0; order[i].host != hookup->host || order[i].scope != hookup->scope; i++) {
+                  { installed->host, SCOPE_USER },
+                  { installed->host, SCOPE_PROJECT } };
+    for (size_t i = 0; order[i].host != installed->host || order[i].scope != installed->scope;
+         i++) {
         g_autofree char *path = config_path(order[i].host, order[i].scope, event->dir),
-                        *own = config_path(hookup->host, hookup->scope, event->dir);
+                        *own = config_path(installed->host, installed->scope, event->dir);
         g_autoptr(cJSON) config = json_read_object(path, NULL);
         g_autofree char *named = config_program(config, event->name),
                         *program = named ? g_find_program_in_path(named) : NULL;
@@ -65,8 +66,8 @@ static void read_details(const Host *host, const cJSON *payload, Event *event)
         event->kind = EVENT_IGNORED;
 }
 
-bool host_read_event(const Hookup *hookup, const GString *payload, const char *assumed_name,
-                     Event *event, GError **error)
+bool host_read_event(const InstalledHooks *installed, const GString *payload,
+                     const char *assumed_name, Event *event, GError **error)
 {
     if (payload->len > MAX_PAYLOAD)
         return failure(error, "it is larger than 64 MiB");
@@ -76,16 +77,16 @@ bool host_read_event(const Hookup *hookup, const GString *payload, const char *a
     const char *name = json_text(object, "hook_event_name");
     if (!cJSON_IsObject(object) || (!name && !assumed_name))
         return failure(error, "it is not an object with a hook_event_name");
-    const Host *host = true_host(hookup, object);
+    const Host *host = true_host(installed, object);
     const HookEvent *known = find_event(host, name ? name : assumed_name);
     if (!known)
         return true;
     event->name = known->name;
     event->host = g_strdup(host->name);
     event->dir = project_folder(host, object);
-    event->stop_timeout = hookup->stop_timeout;
+    event->stop_timeout = installed->stop_timeout;
     event->exit = UNKNOWN;
-    if (is_outranked(hookup, host, event))
+    if (is_outranked(installed, host, event))
         return true;
     event->kind = known->kind;
     read_details(host, object, event);

@@ -14,12 +14,12 @@ static void require(Verdict *verdict, GString *feedback, bool holds, const char 
         g_string_append_printf(feedback, "%s\n", otherwise);
 }
 
-static char *standing_findings(const Dossier *dossier)
+static char *standing_findings(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
-    EACH (const Finding, finding, dossier->iteration->findings) {
+    EACH (const Finding, finding, record->iteration->findings) {
         bool is_waived =
-            dossier->goal->settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
+            record->goal->settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
         g_autofree char *text = finding_text(finding);
         if (finding_is_strong(finding) && !is_waived)
             g_string_append_printf(
@@ -31,38 +31,37 @@ static char *standing_findings(const Dossier *dossier)
 }
 
 /* Why the baseline's tests are not known to pass on the new code, or NULL if they are. */
-static char *doubt_about_old_tests(const Dossier *dossier)
+static char *doubt_about_old_tests(const ClaimRecord *record)
 {
     bool were_rerun = false;
-    EACH (const Run, run, dossier->iteration->runs) {
+    EACH (const Run, run, record->iteration->runs) {
         if (run->view != VIEW_OLD_TESTS)
             continue;
         were_rerun = true;
-        if (!run_passed(run, dossier->goal->settings.allow_failing))
+        if (!run_passed(run, record->goal->settings.allow_failing))
             return run_result(run);
     }
     return were_rerun ? NULL : g_strdup("not run");
 }
 
-static void weigh(Verdict *verdict, GString *feedback, const Dossier *dossier)
+static void weigh(Verdict *verdict, GString *feedback, const ClaimRecord *record)
 {
-    const Settings *settings = &dossier->goal->settings;
+    const Settings *settings = &record->goal->settings;
     require(verdict, feedback,
-            settings->checks->len && iteration_passed(dossier->iteration, settings->allow_failing),
+            settings->checks->len && iteration_passed(record->iteration, settings->allow_failing),
             "There is a named check, and every one passes",
             settings->checks->len ? "A check did not pass."
                                   : "The checks judge needs a check that the user named with "
                                     "--check, and this goal has none. Tell the user.");
-    require(verdict, feedback,
-            !object_id_equal(&dossier->iteration->tree, &dossier->goal->base_tree),
+    require(verdict, feedback, !object_id_equal(&record->iteration->tree, &record->goal->base_tree),
             "The work tree differs from the baseline", "Nothing has changed since the goal began.");
-    g_autofree char *findings = standing_findings(dossier);
+    g_autofree char *findings = standing_findings(record);
     require(verdict, feedback, !*findings,
             settings->trust_tests ? "No strong finding stands, changed tests aside (--trust-tests)"
                                   : "No strong finding stands",
             findings);
-    if (dossier->tests_edited && !settings->trust_tests) {
-        g_autofree char *doubt = doubt_about_old_tests(dossier);
+    if (record->tests_edited && !settings->trust_tests) {
+        g_autofree char *doubt = doubt_about_old_tests(record);
         g_autofree char *advice = g_strdup_printf(
             "Existing tests, or the way that they run, were changed, and the originals did not "
             "pass on the new code: %s. Put them back; only the user can accept changed tests, "
@@ -72,16 +71,16 @@ static void weigh(Verdict *verdict, GString *feedback, const Dossier *dossier)
     }
 }
 
-Verdict *judge_by_checks(const Dossier *dossier)
+Verdict *judge_by_checks(const ClaimRecord *record)
 {
     Verdict *verdict = verdict_new(OUTCOME_NOT_ACHIEVED, "checks", DISCLAIMER, NULL);
     GString *feedback = g_string_new(NULL);
-    if (dossier->iteration->claim->kind == CLAIM_BLOCKED)
+    if (record->iteration->claim->kind == CLAIM_BLOCKED)
         g_string_append(feedback,
                         "The checks judge cannot weigh an obstacle. Look for another way; saying "
                         "three times in a row that you are blocked ends the goal.");
     else
-        weigh(verdict, feedback, dossier);
+        weigh(verdict, feedback, record);
     if (!feedback->len)
         verdict->outcome = OUTCOME_ACHIEVED;
     verdict->feedback = g_strchomp(g_string_free(feedback, false));

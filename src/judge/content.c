@@ -13,9 +13,9 @@
 
 typedef enum { RANK_FLAGGED, RANK_WRITTEN, RANK_GENERATED, N_RANKS } Rank;
 
-static Rank rank_of(const Change *change, const Dossier *dossier)
+static Rank rank_of(const Change *change, const ClaimRecord *record)
 {
-    EACH (const Finding, finding, dossier->iteration->findings)
+    EACH (const Finding, finding, record->iteration->findings)
         if (g_strcmp0(finding->path, change->path) == 0)
             return RANK_FLAGGED;
     bool is_generated = pattern_matches(
@@ -60,15 +60,15 @@ static void append_rank(GString *out, const GPtrArray *changes, size_t room, GPt
     }
 }
 
-char *content_of_diff(const Dossier *dossier, size_t max)
+char *content_of_diff(const ClaimRecord *record, size_t max)
 {
-    GString *out = g_string_new(dossier->changes->len ? "" : "(empty)");
+    GString *out = g_string_new(record->changes->len ? "" : "(empty)");
     g_autoptr(GPtrArray) left_out = strings_new();
     size_t room = max - MIN(max, LIST_ROOM);
     for (Rank rank = 0; rank < N_RANKS; rank++) {
         g_autoptr(GPtrArray) changes = g_ptr_array_new();
-        EACH (Change, change, dossier->changes)
-            if (rank_of(change, dossier) == rank)
+        EACH (Change, change, record->changes)
+            if (rank_of(change, record) == rank)
                 g_ptr_array_add(changes, change);
         /* Flagged files must not crowd out the rest of the work. */
         append_rank(out, changes, (room - MIN(room, out->len)) / (rank == RANK_FLAGGED ? 2 : 1),
@@ -83,20 +83,20 @@ char *content_of_diff(const Dossier *dossier, size_t max)
     return g_string_free(out, false);
 }
 
-char *content_of_output(const Dossier *dossier, size_t max)
+char *content_of_output(const ClaimRecord *record, size_t max)
 {
     enum { HEADING_ROOM = 64 };
-    const GPtrArray *runs = dossier->runs;
+    const GPtrArray *runs = record->runs;
     g_autoptr(GPtrArray) outputs = strings_new();
     g_autofree Share *shares = g_new(Share, runs->len);
     EACH (const Run, run, runs) {
         /* The baseline's output matters only for telling an old failure from a new one. */
         bool is_shown = run->output && !(run->view == VIEW_BASELINE &&
-                                         iteration_passed(dossier->iteration,
-                                                          dossier->goal->settings.allow_failing));
+                                         iteration_passed(record->iteration,
+                                                          record->goal->settings.allow_failing));
         char *output = text_printable(is_shown ? run->output : "");
         bool is_current =
-            run->view != VIEW_BASELINE && object_id_equal(&run->tree, &dossier->iteration->tree);
+            run->view != VIEW_BASELINE && object_id_equal(&run->tree, &record->iteration->tree);
         shares[outputs->len] = (Share){ .wanted = strlen(output),
                                         .weight = !is_current ? 1
                                                   : run->exit ? 8

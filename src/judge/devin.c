@@ -54,7 +54,7 @@ static bool read_answer(const char *export_path, const Process *process, GString
            failure(error, "devin exited 0 with no answer%s%s", *warning ? ": " : "", warning);
 }
 
-static bool ask_by_print(const Hearing *hearing, GString *reply, GError **error)
+static bool ask_by_print(const JudgeRequest *request, GString *reply, GError **error)
 {
     g_autofree char *devin = judge_program("devin", error);
     g_autoptr(TempFolder) scratch = devin ? temp_folder_new(NULL, error) : NULL;
@@ -63,22 +63,22 @@ static bool ask_by_print(const Hearing *hearing, GString *reply, GError **error)
     g_autofree char *config = g_build_filename(scratch, "config.json", NULL),
                     *prompt = g_build_filename(scratch, "prompt.md", NULL);
     g_autofree char *export = g_build_filename(scratch, "export.json", NULL);
-    if (!write_config(config, error) || !file_write(prompt, hearing->prompt, 0600, error))
+    if (!write_config(config, error) || !file_write(prompt, request->prompt, 0600, error))
         return false;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, devin, "--config", config, "--permission-mode", "normal",
                             "--respect-workspace-trust", "false", "--export", export, NULL);
-    if (hearing->model)
-        g_strv_builder_add_many(words, "--model", hearing->model, NULL);
+    if (request->model)
+        g_strv_builder_add_many(words, "--model", request->model, NULL);
     g_strv_builder_add_many(words, "--prompt-file", prompt, "-p",
                             NULL); /* -p takes the next word */
     g_auto(GStrv) argv = g_strv_builder_end(words);
-    g_autoptr(Process) process = hearing_run(
-        hearing, &(ProcessSpec){ .argv = (const char *const *)argv, .env = CLEAN_ENVIRONMENT },
+    g_autoptr(Process) process = judge_run(
+        request, &(ProcessSpec){ .argv = (const char *const *)argv, .env = CLEAN_ENVIRONMENT },
         error);
     if (!process)
         return false;
-    if (hearing_ended_well(process, error))
+    if (judge_ended_well(process, error))
         return read_answer(export, process, reply, error);
     if (process->ending == PROCESS_EXITED &&
         pattern_matches("(?i)login cancel|not logged in|please log in|not authenticated",
@@ -108,30 +108,30 @@ bool devin_has_key(void)
     return key;
 }
 
-bool judge_ask_devin_acp(const Hearing *hearing, GString *reply, GError **error)
+bool judge_ask_devin_acp(const JudgeRequest *request, GString *reply, GError **error)
 {
     g_autofree char *devin = judge_program("devin", error);
     g_autofree char *key = api_key(), *server = stored_credential("api_server_url");
-    const AcpTask task = { .dir = hearing->root,
-                           .prompt = hearing->prompt,
+    const AcpTask task = { .dir = request->root,
+                           .prompt = request->prompt,
                            .needs_read_only_mode = true,
                            .api_key = key,
                            .api_server = server };
-    const ProcessSpec spec = { .argv = LIST(devin, "acp", hearing->model ? "--model" : NULL,
-                                            hearing->model),
+    const ProcessSpec spec = { .argv = LIST(devin, "acp", request->model ? "--model" : NULL,
+                                            request->model),
                                .env = CLEAN_ENVIRONMENT };
-    return devin && hearing_over_acp(hearing, &spec, &task, reply, error);
+    return devin && judge_run_acp(request, &spec, &task, reply, error);
 }
 
-bool devin_ask(const Hearing *hearing, G_GNUC_UNUSED const char *argument, GString *reply,
+bool devin_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, GString *reply,
                GError **error)
 {
     g_autoptr(GError) first = NULL, second = NULL;
-    if (ask_by_print(hearing, reply, &first))
+    if (ask_by_print(request, reply, &first))
         return true;
     if (!g_error_matches(first, GOALCTL_ERROR, ERROR_LOGIN))
         return failure(error, "%s", first->message);
-    return judge_ask_devin_acp(hearing, reply, &second) ||
+    return judge_ask_devin_acp(request, reply, &second) ||
            failure(error, "%s; then %s%s", first->message, second->message,
                    g_error_matches(second, GOALCTL_ERROR, ERROR_LOGIN)
                        ? "; run `devin auth login`, or set WINDSURF_API_KEY"

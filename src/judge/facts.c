@@ -15,13 +15,13 @@ static char *or_else(GString *text, const char *fallback)
     return g_string_free(text->len ? text : g_string_assign(text, fallback), false);
 }
 
-char *facts_of_paths(const Dossier *dossier)
+char *facts_of_paths(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
-    g_autofree char *summary = changes_summary(dossier->changes);
-    if (dossier->changes->len)
+    g_autofree char *summary = changes_summary(record->changes);
+    if (record->changes->len)
         g_string_printf(out, "%s\n", summary);
-    EACH (const Change, change, dossier->changes) {
+    EACH (const Change, change, record->changes) {
         g_autofree char *path = text_line(change->path), *old_path = text_line(change->old_path);
         g_string_append_printf(out, "- %s %s", change_kind_names[change->kind], path);
         if (change->kind == CHANGE_RENAMED)
@@ -33,19 +33,19 @@ char *facts_of_paths(const Dossier *dossier)
     return or_else(out, "Nothing changed: the work tree is the same as when the goal began.");
 }
 
-char *facts_of_skipped(const Dossier *dossier)
+char *facts_of_skipped(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
-    EACH (const Skip, skip, dossier->iteration->skipped) {
+    EACH (const Skip, skip, record->iteration->skipped) {
         g_autofree char *path = text_line(skip->path), *why = text_line(skip->why);
         g_string_append_printf(out, "- %s: %s\n", path, why);
     }
     return or_else(out, "None, apart from what git ignores.");
 }
 
-char *facts_of_commits(const Dossier *dossier)
+char *facts_of_commits(const ClaimRecord *record)
 {
-    const char *log = dossier->iteration->commits ? dossier->iteration->commits : "";
+    const char *log = record->iteration->commits ? record->iteration->commits : "";
     g_autoptr(GPtrArray) commits = strings_split(log, strlen(log), '\n');
     GString *out = g_string_new(
         commits->len ? "Newest first. The subjects are the author's words, and prove nothing.\n"
@@ -57,46 +57,46 @@ char *facts_of_commits(const Dossier *dossier)
     return or_else(out, "None.");
 }
 
-static const char *freshness(const Run *run, const Dossier *dossier)
+static const char *freshness(const Run *run, const ClaimRecord *record)
 {
     if (run->view != VIEW_SUBMITTED)
         return "";
-    return object_id_equal(&run->tree, &dossier->iteration->tree) ? ", fresh" : ", STALE";
+    return object_id_equal(&run->tree, &record->iteration->tree) ? ", fresh" : ", STALE";
 }
 
-char *facts_of_runs(const Dossier *dossier)
+char *facts_of_runs(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
     int number = 0;
-    EACH (const Run, run, dossier->runs) {
+    EACH (const Run, run, record->runs) {
         g_autofree char *command = text_summary(run->command, MAX_COLUMNS),
                         *result = run_result(run);
         g_string_append_printf(out, "%d. `%s` (%s%s): %s\n", ++number, command, run_label(run),
-                               freshness(run, dossier), result);
+                               freshness(run, record), result);
         g_autofree char *names = strings_summary(run->failing, MAX_NAMED_FAILURES);
         if (*names)
             g_string_append_printf(out, "   failing: %s\n", names);
     }
     g_autofree char *allowed =
-        strings_summary(dossier->goal->settings.allow_failing, MAX_NAMED_FAILURES);
+        strings_summary(record->goal->settings.allow_failing, MAX_NAMED_FAILURES);
     if (out->len && *allowed)
         g_string_append_printf(out, "The user allows these tests to fail: %s\n", allowed);
     return or_else(out, "None: goalctl ran no check, and saw the agent run no test.");
 }
 
-char *facts_of_findings(const Dossier *dossier)
+char *facts_of_findings(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
-    EACH (const Finding, finding, dossier->iteration->findings) {
+    EACH (const Finding, finding, record->iteration->findings) {
         g_autofree char *text = finding_text(finding);
         g_string_append_printf(out, "- %s\n", text);
     }
     return or_else(out, "None.");
 }
 
-char *facts_of_gaps(const Dossier *dossier)
+char *facts_of_gaps(const ClaimRecord *record)
 {
-    const Verdict *earlier = dossier->earlier;
+    const Verdict *earlier = record->earlier;
     if (!earlier)
         return g_strdup("None: no judge has seen this goal before.");
     GString *out = g_string_new(NULL);
@@ -112,10 +112,10 @@ char *facts_of_gaps(const Dossier *dossier)
     return g_string_free(out, false);
 }
 
-char *facts_of_setting(const Dossier *dossier)
+char *facts_of_setting(const ClaimRecord *record)
 {
-    const Goal *goal = dossier->goal;
-    const Iteration *iteration = dossier->iteration;
+    const Goal *goal = record->goal;
+    const Iteration *iteration = record->iteration;
     g_autofree char *root = text_line(goal->root), *raw_prefix = goal_prefix(goal),
                     *prefix = text_line(raw_prefix);
     GString *out = g_string_new(NULL);
@@ -131,7 +131,7 @@ char *facts_of_setting(const Dossier *dossier)
     if (iteration->is_shared)
         g_string_append(out, "\nAnother goal was at work in this checkout, so some changes may not "
                              "be this agent's.");
-    if (dossier->is_outdated)
+    if (record->is_outdated)
         g_string_append(out, "\nThe files on disk have changed since this iteration. Where they "
                              "differ, go by the record.");
     if (goal->settings.exclude->len) {

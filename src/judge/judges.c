@@ -7,60 +7,62 @@
 
 typedef struct {
     const char *name; /* with a colon if a command follows */
-    bool (*ask)(const Hearing *hearing, const char *command, GString *reply, GError **error);
+    bool (*ask)(const JudgeRequest *request, const char *command, GString *reply, GError **error);
     const char *login_query[3], *logged_out; /* its arguments, and a pattern for the bad answer */
     const char *login_cure;
     bool (*has_other_login)(void);
 } Judge;
 
-static bool ask_on_stdin(const Hearing *hearing, const char *const *argv, const char *dir,
+static bool ask_on_stdin(const JudgeRequest *request, const char *const *argv, const char *dir,
                          GString *reply, GError **error)
 {
-    g_autoptr(Process) process = hearing_run(
-        hearing, &(ProcessSpec){ .argv = argv, .dir = dir, .input = hearing->prompt }, error);
+    g_autoptr(Process) process = judge_run(
+        request, &(ProcessSpec){ .argv = argv, .dir = dir, .input = request->prompt }, error);
     if (process)
         g_string_append_len(reply, process->out->str, (gssize)process->out->len);
-    return process && hearing_ended_well(process, error);
+    return process && judge_ended_well(process, error);
 }
 
 /* --tools makes it read-only; the other flags drop hooks, CLAUDE.md and the project's settings. */
-static bool ask_claude(const Hearing *hearing, G_GNUC_UNUSED const char *command, GString *reply,
-                       GError **error)
+static bool ask_claude(const JudgeRequest *request, G_GNUC_UNUSED const char *command,
+                       GString *reply, GError **error)
 {
     g_autofree char *claude = judge_program("claude", error);
-    return claude && ask_on_stdin(hearing,
+    return claude && ask_on_stdin(request,
                                   LIST(claude, "-p", "--safe-mode", "--restricted", "--tools",
                                        "Read,Grep,Glob", "--permission-mode", "dontAsk",
                                        "--strict-mcp-config", "--no-session-persistence",
-                                       hearing->model ? "--model" : NULL, hearing->model),
+                                       request->model ? "--model" : NULL, request->model),
                                   NULL, reply, error);
 }
 
 /* project_doc_max_bytes=0 drops AGENTS.md, which the worker can edit. */
-static bool ask_codex(const Hearing *hearing, G_GNUC_UNUSED const char *command, GString *reply,
-                      GError **error)
+static bool ask_codex(const JudgeRequest *request, G_GNUC_UNUSED const char *command,
+                      GString *reply, GError **error)
 {
     g_autofree char *codex = judge_program("codex", error);
-    return codex && ask_on_stdin(hearing,
+    return codex && ask_on_stdin(request,
                                  LIST(codex, "exec", "-s", "read-only", "--disable", "hooks",
                                       "--disable", "goals", "--ephemeral", "--skip-git-repo-check",
                                       "-c", "approval_policy=never", "-c",
                                       "project_doc_max_bytes=0", "-c", "web_search=disabled", "-",
-                                      hearing->model ? "-m" : NULL, hearing->model),
+                                      request->model ? "-m" : NULL, request->model),
                                  NULL, reply, error);
 }
 
-static bool ask_command(const Hearing *hearing, const char *command, GString *reply, GError **error)
+static bool ask_command(const JudgeRequest *request, const char *command, GString *reply,
+                        GError **error)
 {
-    return ask_on_stdin(hearing, LIST("/bin/sh", "-c", command), hearing->dir, reply, error);
+    return ask_on_stdin(request, LIST("/bin/sh", "-c", command), request->dir, reply, error);
 }
 
-static bool ask_acp(const Hearing *hearing, const char *command, GString *reply, GError **error)
+static bool ask_acp(const JudgeRequest *request, const char *command, GString *reply,
+                    GError **error)
 {
-    const ProcessSpec spec = { .argv = LIST("/bin/sh", "-c", command), .dir = hearing->dir };
-    return hearing_over_acp(hearing, &spec,
-                            &(AcpTask){ .dir = hearing->root, .prompt = hearing->prompt }, reply,
-                            error);
+    const ProcessSpec spec = { .argv = LIST("/bin/sh", "-c", command), .dir = request->dir };
+    return judge_run_acp(request, &spec,
+                         &(AcpTask){ .dir = request->root, .prompt = request->prompt }, reply,
+                         error);
 }
 
 static const Judge judges[] = {
@@ -142,9 +144,9 @@ bool judge_is_logged_in(const char *spec, GError **error)
     return false;
 }
 
-bool judge_ask(const Hearing *hearing, GString *reply, GError **error)
+bool judge_ask(const JudgeRequest *request, GString *reply, GError **error)
 {
-    const Judge *judge = find_judge(hearing->judge, error);
+    const Judge *judge = find_judge(request->judge, error);
     g_assert(!judge || judge->ask);
-    return judge && judge->ask(hearing, hearing->judge + strlen(judge->name), reply, error);
+    return judge && judge->ask(request, request->judge + strlen(judge->name), reply, error);
 }

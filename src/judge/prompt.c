@@ -13,40 +13,40 @@ static char *printable_or(const char *text, const char *fallback)
     return text_printable(text && text[strspn(text, " \t\r\n")] ? text : fallback);
 }
 
-static char *objective_of(const Dossier *dossier)
+static char *objective_of(const ClaimRecord *record)
 {
-    return text_printable(dossier->objective);
+    return text_printable(record->objective);
 }
 
-static char *messages_of(const Dossier *dossier)
+static char *messages_of(const ClaimRecord *record)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    EACH (const char, message, dossier->messages)
+    EACH (const char, message, record->messages)
         g_string_append_printf(out, "<message>\n%s\n</message>\n", message);
     return printable_or(out->str, "None.");
 }
 
-static char *claim_of(const Dossier *dossier)
+static char *claim_of(const ClaimRecord *record)
 {
-    return printable_or(dossier->iteration->claim->text, "(empty)");
+    return printable_or(record->iteration->claim->text, "(empty)");
 }
 
-static char *last_message_of(const Dossier *dossier)
+static char *last_message_of(const ClaimRecord *record)
 {
-    return printable_or(dossier->iteration->last_message, "(none)");
+    return printable_or(record->iteration->last_message, "(none)");
 }
 
-static char *report_of(const Dossier *dossier)
+static char *report_of(const ClaimRecord *record)
 {
-    return printable_or(dossier->iteration->report, "(empty)");
+    return printable_or(record->iteration->report, "(empty)");
 }
 
 typedef struct {
     const char *name;
     size_t weight;
     /* One of the two: a part that is cut as plain text, or one that cuts itself. */
-    char *(*whole)(const Dossier *dossier);
-    char *(*within)(const Dossier *dossier, size_t max);
+    char *(*whole)(const ClaimRecord *record);
+    char *(*within)(const ClaimRecord *record, size_t max);
 } Part;
 
 static const Part parts[] = {
@@ -74,29 +74,29 @@ static void attachment_free(void *data)
     g_free(attachment);
 }
 
-static char *cut_and_attach(Prompt *prompt, const Dossier *dossier, const Part *part,
+static char *cut_and_attach(Prompt *prompt, const ClaimRecord *record, const Part *part,
                             const char *whole, size_t max)
 {
     g_autofree char *name = g_strdup_printf("judge/%s.txt", part->name);
     Attachment *attachment = g_new(Attachment, 1);
-    *attachment = (Attachment){ goal_file(dossier->goal, name), g_strdup(whole) };
+    *attachment = (Attachment){ goal_file(record->goal, name), g_strdup(whole) };
     g_ptr_array_add(prompt->attachments, attachment);
 
-    g_autofree char *path = text_line(attachment->path + strlen(dossier->goal->root) + 1);
+    g_autofree char *path = text_line(attachment->path + strlen(record->goal->root) + 1);
     g_autofree char *notice =
         g_strdup_printf("[This part was cut to fit. All of it is in %s]", path);
     size_t room = max - MIN(max, strlen(notice) + 1);
-    g_autofree char *body = part->within ? part->within(dossier, room) : g_strdup(whole);
+    g_autofree char *body = part->within ? part->within(record, room) : g_strdup(whole);
     g_autofree char *fitted = text_abridge(body, room);
     return g_strconcat(g_strchomp(fitted), "\n", notice, NULL);
 }
 
-Prompt *prompt_build(const Dossier *dossier)
+Prompt *prompt_build(const ClaimRecord *record)
 {
     Prompt *prompt = g_new0(Prompt, 1);
     prompt->fence = g_uuid_string_random();
     prompt->attachments = g_ptr_array_new_with_free_func(attachment_free);
-    g_autofree char *setting = facts_of_setting(dossier);
+    g_autofree char *setting = facts_of_setting(record);
 
     /* Filled with empty parts first, to learn what the rest costs. */
     const char *pairs[2 * N_PARTS + 7] = {
@@ -105,13 +105,13 @@ Prompt *prompt_build(const Dossier *dossier)
         "setting",
         setting,
         "claim_kind",
-        claim_kind_names[dossier->iteration->claim->kind],
+        claim_kind_names[record->iteration->claim->kind],
     };
     g_autoptr(GPtrArray) texts = strings_new();
     Share shares[N_PARTS];
     for (size_t i = 0; i < N_PARTS; i++) {
-        char *whole = g_strchomp(parts[i].whole ? parts[i].whole(dossier)
-                                                : parts[i].within(dossier, UNLIMITED));
+        char *whole = g_strchomp(parts[i].whole ? parts[i].whole(record)
+                                                : parts[i].within(record, UNLIMITED));
         g_ptr_array_add(texts, whole);
         shares[i] = (Share){ .wanted = strlen(whole), .weight = parts[i].weight };
         pairs[2 * i] = parts[i].name;
@@ -119,13 +119,13 @@ Prompt *prompt_build(const Dossier *dossier)
     }
     const char *template = embedded_file("prompts/judge.md");
     g_autofree char *frame = text_fill(template, pairs);
-    size_t budget = MAX((size_t)dossier->goal->settings.prompt_kib * KIB, LEAST_BUDGET);
+    size_t budget = MAX((size_t)record->goal->settings.prompt_kib * KIB, LEAST_BUDGET);
     budget_divide(shares, N_PARTS, budget - MIN(budget, strlen(frame)));
 
     for (size_t i = 0; i < N_PARTS; i++) {
         if (shares[i].granted < shares[i].wanted) {
             g_autofree char *whole = texts->pdata[i];
-            texts->pdata[i] = cut_and_attach(prompt, dossier, &parts[i], whole, shares[i].granted);
+            texts->pdata[i] = cut_and_attach(prompt, record, &parts[i], whole, shares[i].granted);
         }
         pairs[2 * i + 1] = texts->pdata[i];
     }

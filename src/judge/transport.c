@@ -19,24 +19,24 @@ char *judge_program(const char *name, GError **error)
     return path;
 }
 
-Process *hearing_run(const Hearing *hearing, const ProcessSpec *spec, GError **error)
+Process *judge_run(const JudgeRequest *request, const ProcessSpec *spec, GError **error)
 {
     g_autoptr(GPtrArray) env = strings_new();
-    strings_addf(env, INSIDE_VARIABLE "=%s", hearing->guard);
-    if (hearing->model)
-        strings_addf(env, "GOALCTL_JUDGE_MODEL=%s", hearing->model);
+    strings_addf(env, INSIDE_VARIABLE "=%s", request->guard);
+    if (request->model)
+        strings_addf(env, "GOALCTL_JUDGE_MODEL=%s", request->model);
     for (const char *const *change = spec->env; change && *change; change++)
         strings_addf(env, "%s", *change);
     g_ptr_array_add(env, NULL);
 
     ProcessSpec full = *spec;
     full.env = (const char *const *)env->pdata;
-    full.dir = spec->dir ? spec->dir : hearing->root;
+    full.dir = spec->dir ? spec->dir : request->root;
     full.input_length = spec->input ? strlen(spec->input) : 0;
-    full.timeout = MAX(hearing->deadline - clock_steady(), 1);
+    full.timeout = MAX(request->deadline - clock_steady(), 1);
     full.max_output = spec->listener ? 0 : MAX_REPLY;
-    full.sandbox = hearing->sandbox;
-    full.watch = hearing->watch;
+    full.sandbox = request->sandbox;
+    full.watch = request->watch;
     return process_run(&full, error);
 }
 
@@ -48,7 +48,7 @@ static char *last_words(const GString *text)
     return text_summary(plain->str, LAST_WORDS);
 }
 
-bool hearing_ended_well(const Process *process, GError **error)
+bool judge_ended_well(const Process *process, GError **error)
 {
     g_autofree char *elapsed = duration_text(process->elapsed / SECOND * SECOND +
                                              (process->elapsed % SECOND > 500 ? SECOND : 0));
@@ -75,8 +75,8 @@ static bool feed(const char *bytes, size_t length, GString *reply, void *client)
     return acp_client_feed(client, bytes, length, reply);
 }
 
-bool hearing_over_acp(const Hearing *hearing, const ProcessSpec *spec, const AcpTask *task,
-                      GString *reply, GError **error)
+bool judge_run_acp(const JudgeRequest *request, const ProcessSpec *spec, const AcpTask *task,
+                   GString *reply, GError **error)
 {
     g_autoptr(GString) greeting = g_string_new(NULL);
     g_autoptr(AcpClient) client = acp_client_new(task, reply, greeting);
@@ -85,6 +85,6 @@ bool hearing_over_acp(const Hearing *hearing, const ProcessSpec *spec, const Acp
     conversation.converses = true;
     conversation.listener = feed;
     conversation.listener_data = client;
-    g_autoptr(Process) process = hearing_run(hearing, &conversation, error);
-    return process && hearing_ended_well(process, error) && acp_client_finish(client, error);
+    g_autoptr(Process) process = judge_run(request, &conversation, error);
+    return process && judge_ended_well(process, error) && acp_client_finish(client, error);
 }

@@ -53,6 +53,7 @@ static Verdict *next_verdict(Rows *rows)
     verdict->time = take_number(rows);
     verdict->outcome = TAKE_ENUM(rows, outcome_names);
     verdict->by = g_strdup(take_text(rows));
+    verdict->source = g_str_equal(verdict->by, BY_GATE) ? VERDICT_FROM_GATE : VERDICT_FROM_JUDGE;
     verdict->evidence = g_strdup(take_text(rows));
     verdict->feedback = g_strdup(take_text(rows));
     verdict->prompt_sha256 = take_copy(rows);

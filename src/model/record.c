@@ -1,15 +1,15 @@
 #include "goalctl/model/record.h"
 
-void dossier_free(Dossier *dossier)
+void claim_record_free(ClaimRecord *record)
 {
-    if (!dossier)
+    if (!record)
         return;
-    goal_unref(dossier->goal);
-    g_free(dossier->objective);
-    iteration_free(dossier->iteration);
-    g_clear_pointer(&dossier->messages, g_ptr_array_unref);
-    g_clear_pointer(&dossier->changes, g_ptr_array_unref);
-    g_clear_pointer(&dossier->runs, g_ptr_array_unref);
-    verdict_free(dossier->earlier);
-    g_free(dossier);
+    goal_unref(record->goal);
+    g_free(record->objective);
+    iteration_free(record->iteration);
+    g_clear_pointer(&record->messages, g_ptr_array_unref);
+    g_clear_pointer(&record->changes, g_ptr_array_unref);
+    g_clear_pointer(&record->runs, g_ptr_array_unref);
+    verdict_free(record->earlier);
+    g_free(record);
 }

@@ -102,7 +102,7 @@ static void add_row(Table *table, const Goal *goal, const Iteration *iteration)
     const Verdict *verdict = iteration->verdict;
     if (verdict)
         page_add(page, outcome_style(verdict->outcome), "%s%s", outcome_names[verdict->outcome],
-                 g_str_equal(verdict->by, BY_GATE) ? " gate" : "");
+                 verdict->source == VERDICT_FROM_GATE ? " gate" : "");
     else if (iteration->judge_failed)
         page_add(page, STYLE_BAD, "judge failed");
     else if (iteration->kind == ITERATION_RESTORE)

@@ -24,7 +24,7 @@ typedef struct {
     char *path;
     char *old_path;     /* differs from path only in a rename */
     int added, deleted; /* lines; UNKNOWN if it is not text that we hold */
-    char *patch;        /* only in a dossier */
+    char *patch;        /* only where asked for */
 } Change;
 
 typedef struct {

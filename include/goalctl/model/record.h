@@ -15,7 +15,7 @@ typedef struct {
     Verdict *earlier;    /* the last one that a judge gave, or NULL */
     bool tests_edited;   /* a test that the baseline had was changed or deleted */
     bool is_outdated;    /* the work tree is no longer this iteration's */
-} Dossier;
+} ClaimRecord;
 
-void dossier_free(Dossier *dossier);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)
+void claim_record_free(ClaimRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClaimRecord, claim_record_free)

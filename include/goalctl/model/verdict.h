@@ -39,7 +39,8 @@ typedef enum {
 extern const char *const outcome_names[N_OUTCOMES];
 extern const char *const grade_names[N_GRADES];
 
-#define BY_GATE "gate"
+#define BY_GATE "gate" /* the `by` of a verdict that goalctl gave itself */
+typedef enum { VERDICT_FROM_JUDGE, VERDICT_FROM_GATE } VerdictSource;
 
 typedef struct {
     Grade grade;
@@ -50,13 +51,16 @@ typedef struct {
     int iteration;
     Millis time;
     Outcome outcome;
-    char *by; /* BY_GATE, or the judge */
+    VerdictSource source;
+    char *by;
     GPtrArray *requirements;
     char *evidence, *feedback;
     char *prompt_sha256; /* NULL if no model was asked */
 } Verdict;
 
 Verdict *verdict_new(Outcome outcome, const char *by, const char *evidence, const char *feedback);
+/* A rejection that no judge was asked about. */
+Verdict *verdict_from_gate(const char *evidence, const char *feedback);
 void verdict_require(Verdict *verdict, Grade grade, const char *text);
 void verdict_free(Verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdict, verdict_free)

@@ -1,13 +1,13 @@
-/* Putting a dossier before a judge. */
+/* Putting a claim before a judge. */
 #include "internal.h"
 
 #include "goalctl/judge.h"
 
 #include <string.h>
 
-static bool attach(const Dossier *dossier, const Prompt *prompt, GError **error)
+static bool attach(const ClaimRecord *record, const Prompt *prompt, GError **error)
 {
-    if (prompt->attachments->len && !mailbox_prepare(dossier->goal, error))
+    if (prompt->attachments->len && !mailbox_prepare(record->goal, error))
         return false;
     EACH (const Attachment, attachment, prompt->attachments)
         if (!mailbox_write(attachment->path, attachment->text, error))
@@ -15,28 +15,28 @@ static bool attach(const Dossier *dossier, const Prompt *prompt, GError **error)
     return true;
 }
 
-static Verdict *ask_model(Workspace *workspace, const Dossier *dossier, const Bench *bench,
-                          const Watch *watch, JudgeCall *call)
+static Verdict *ask_model(Workspace *workspace, const ClaimRecord *record,
+                          const JudgeOptions *options, const Watch *watch, JudgeCall *call)
 {
-    const Goal *goal = dossier->goal;
+    const Goal *goal = record->goal;
     const Place *place = workspace->place;
-    g_autoptr(Prompt) prompt = prompt_build(dossier);
+    g_autoptr(Prompt) prompt = prompt_build(record);
     g_autoptr(GString) reply = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
     const Sandbox sandbox = { .read_only = LIST(goal->root, place->state_dir, place->common_dir) };
     Millis start = clock_steady();
-    const Hearing hearing = {
-        .judge = bench->judge,
-        .model = bench->model,
+    const JudgeRequest request = {
+        .judge = options->judge,
+        .model = options->model,
         .root = goal->root,
         .dir = goal->dir,
         .guard = place->state_dir,
         .prompt = prompt->text,
-        .deadline = start + bench->timeout,
+        .deadline = start + options->timeout,
         .sandbox = goal->settings.no_sandbox ? NULL : &sandbox,
         .watch = watch,
     };
-    bool has_answered = attach(dossier, prompt, &problem) && judge_ask(&hearing, reply, &problem);
+    bool has_answered = attach(record, prompt, &problem) && judge_ask(&request, reply, &problem);
     call->duration = clock_steady() - start;
     call->prompt = g_strdup(prompt->text);
     call->reply = g_utf8_make_valid(reply->str, (gssize)reply->len);
@@ -48,18 +48,18 @@ static Verdict *ask_model(Workspace *workspace, const Dossier *dossier, const Be
     return verdict;
 }
 
-Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *bench,
-                    const Watch *watch, JudgeCall **call)
+Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
+                     const Watch *watch, JudgeCall **call)
 {
     const Masker *masker = workspace_masker(workspace);
-    if (!judge_is_model(bench->judge))
-        return judge_by_checks(dossier);
+    if (!judge_is_model(options->judge))
+        return judge_by_checks(record);
     *call = g_new(JudgeCall, 1);
-    **call = (JudgeCall){ .iteration = dossier->iteration->n,
+    **call = (JudgeCall){ .iteration = record->iteration->n,
                           .time = clock_now(),
-                          .judge = masker_apply(masker, bench->judge),
-                          .model = g_strdup(bench->model) };
-    Verdict *verdict = ask_model(workspace, dossier, bench, watch, *call);
+                          .judge = masker_apply(masker, options->judge),
+                          .model = g_strdup(options->model) };
+    Verdict *verdict = ask_model(workspace, record, options, watch, *call);
     if (!verdict)
         return NULL;
     verdict->by = g_strdup((*call)->judge);
@@ -70,18 +70,18 @@ Verdict *trial_hold(Workspace *workspace, const Dossier *dossier, const Bench *b
     return verdict;
 }
 
-bool goal_ask_devin(const char *prompt, const Bench *bench, GString *reply, GError **error)
+bool goal_ask_devin(const char *prompt, const JudgeOptions *options, GString *reply, GError **error)
 {
     g_autoptr(Place) place = place_find(".", error);
     if (!place)
         return false;
-    const Hearing hearing = {
-        .model = bench->model,
+    const JudgeRequest request = {
+        .model = options->model,
         .root = place->dir,
         .dir = place->dir,
         .guard = place->state_dir,
         .prompt = prompt,
-        .deadline = clock_steady() + bench->timeout,
+        .deadline = clock_steady() + options->timeout,
     };
-    return judge_ask_devin_acp(&hearing, reply, error);
+    return judge_ask_devin_acp(&request, reply, error);
 }

@@ -29,12 +29,12 @@ static GPtrArray *gather_runs(Ledger *ledger, const Goal *goal, int n)
     return runs;
 }
 
-Dossier *dossier_load(Workspace *workspace, Goal *goal, int n, GError **error)
+ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GError **error)
 {
     Ledger *ledger = workspace->ledger;
     const Masker *masker = workspace_masker(workspace);
-    g_autoptr(Dossier) dossier = g_new(Dossier, 1);
-    *dossier = (Dossier){
+    g_autoptr(ClaimRecord) record = g_new(ClaimRecord, 1);
+    *record = (ClaimRecord){
         .goal = goal_ref(goal),
         .objective = masker_apply(masker, goal->objective),
         .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL),
@@ -44,21 +44,21 @@ Dossier *dossier_load(Workspace *workspace, Goal *goal, int n, GError **error)
     };
     if (!ledger_ok(ledger, error))
         return NULL;
-    const Iteration *iteration = dossier->iteration;
+    const Iteration *iteration = record->iteration;
     if (!iteration || !iteration->claim || iteration->claim->kind == CLAIM_WAIT) {
         failure(error,
                 "g%d:%d has no claim to judge; `goalctl history g%d` shows which iterations have",
                 goal->id, n, goal->id);
         return NULL;
     }
-    if (!(dossier->changes = diff_trees(workspace->store, &goal->base_tree, &iteration->tree,
-                                        DIFF_PATCHES, error)))
+    if (!(record->changes = diff_trees(workspace->store, &goal->base_tree, &iteration->tree,
+                                       DIFF_PATCHES, error)))
         return NULL;
-    dossier->tests_edited = tests_were_edited(workspace->store, goal, iteration, dossier->changes);
-    diff_hide_secrets(workspace->store, dossier->changes, masker);
-    EACH (Run, run, dossier->runs)
+    record->tests_edited = tests_were_edited(workspace->store, goal, iteration, record->changes);
+    diff_hide_secrets(workspace->store, record->changes, masker);
+    EACH (Run, run, record->runs)
         masker_rewrite(masker, &run->command);
-    return g_steal_pointer(&dossier);
+    return g_steal_pointer(&record);
 }
 
 static int by_text(const void *a, const void *b)
@@ -66,11 +66,11 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-char *dossier_fingerprint(const Dossier *dossier)
+char *claim_record_fingerprint(const ClaimRecord *record)
 {
-    const Iteration *iteration = dossier->iteration;
+    const Iteration *iteration = record->iteration;
     g_autoptr(GPtrArray) facts = strings_new();
-    EACH (const Run, run, dossier->runs)
+    EACH (const Run, run, record->runs)
         if (run->view != VIEW_BASELINE)
             strings_addf(facts, "%d %d %d %d %d %d %d %d %s", run->role, run->view, run->exit,
                          run->timed_out, run->counts.passed, run->counts.failed,
@@ -78,7 +78,7 @@ char *dossier_fingerprint(const Dossier *dossier)
                          run->command);
     g_ptr_array_sort(facts, by_text);
     strings_addf(facts, "%d %s %u %s", iteration->claim->kind, iteration->tree.hex,
-                 dossier->messages->len, iteration->report ? iteration->report : "");
+                 record->messages->len, iteration->report ? iteration->report : "");
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     EACH (const char, fact, facts)
         g_checksum_update(digest, (const guchar *)fact, (gssize)strlen(fact) + 1);
