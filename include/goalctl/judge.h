@@ -45,8 +45,8 @@ typedef struct {
     const char *root, *dir; /* of the goal */
     const char *guard;      /* the value for INSIDE_VARIABLE */
     const char *prompt;
-    Millis deadline; /* on the steady clock */
-    const Sandbox *sandbox;
+    Millis deadline;              /* on the steady clock */
+    const char *const *read_only; /* folders, for the sandbox; NULL for none */
     const Watch *watch;
 } JudgeRequest;
 

@@ -1,7 +1,4 @@
-#include "internal.h"
-
-#include "goalctl/base/file.h"
-#include "goalctl/base/text.h"
+#include "goalctl/base/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,6 +77,8 @@ static void prepare_child(void *data)
         _exit(126);
     if (child->spec->merges_stderr)
         dup2(STDOUT_FILENO, STDERR_FILENO);
+    if (child->spec->confine && !child->spec->confine(child->spec->confine_data))
+        _exit(126);
 }
 
 static GStrv child_environment(const char *const *changes)
@@ -195,7 +194,7 @@ static void supervise(Child *child)
     }
 }
 
-static Process *run(const ProcessSpec *spec, const char *const *argv, int ready_fd, GError **error)
+Process *process_run(const ProcessSpec *spec, GError **error)
 {
     g_autoptr(Process) result = g_new0(Process, 1);
     *result = (Process){ .status = -1, .out = g_string_new(NULL), .err = g_string_new(NULL) };
@@ -211,11 +210,11 @@ static Process *run(const ProcessSpec *spec, const char *const *argv, int ready_
     if (!spec->foreground && !start_guardian(&child, error))
         return NULL;
     g_auto(GStrv) environment = child_environment(spec->env);
-    const int ready_target = SANDBOX_READY_FD;
+    const int extra_target = PROCESS_EXTRA_FD;
     if (!g_spawn_async_with_pipes_and_fds(
-            spec->dir, argv, (const char *const *)environment,
+            spec->dir, spec->argv, (const char *const *)environment,
             G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child,
-            &child, -1, -1, -1, &ready_fd, &ready_target, ready_fd >= 0, &child.pid,
+            &child, -1, -1, -1, spec->extra_fd, &extra_target, spec->extra_fd != NULL, &child.pid,
             spec->input ? &child.in : NULL, &child.out, spec->merges_stderr ? NULL : &child.err,
             error))
         return NULL;
@@ -223,68 +222,6 @@ static Process *run(const ProcessSpec *spec, const char *const *argv, int ready_
         g_unix_set_fd_nonblocking(child.in, true, NULL);
     supervise(&child);
     return g_steal_pointer(&result);
-}
-
-/* Keeps what a failing sandbox prints away from the listener. */
-typedef struct {
-    const ProcessSpec *spec;
-    Fd ready;
-    bool is_inside;
-    GString *early_output;
-} Entry;
-
-static bool has_entered(Entry *entry)
-{
-    char byte;
-    return entry->is_inside = entry->is_inside || read(entry->ready, &byte, 1) == 1;
-}
-
-static bool listen_inside(const char *bytes, size_t length, GString *reply, void *data)
-{
-    Entry *entry = data;
-    if (has_entered(entry))
-        return entry->spec->listener(bytes, length, reply, entry->spec->listener_data);
-    g_string_append_len(entry->early_output, bytes, (gssize)length);
-    return true;
-}
-
-static Process *run_sandboxed(const ProcessSpec *spec, GError **error)
-{
-    g_autofree char *bubblewrap = g_find_program_in_path("bwrap");
-    int ends[2];
-    if (!bubblewrap) {
-        failure(error, "bubblewrap (bwrap) is not installed");
-        return NULL;
-    }
-    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
-        return NULL;
-    g_auto(Fd) ready_read = ends[0], ready_write = ends[1];
-    g_unix_set_fd_nonblocking(ready_read, true, NULL);
-    g_autoptr(GString) early_output = g_string_new(NULL);
-    Entry entry = { .spec = spec, .ready = ready_read, .early_output = early_output };
-    ProcessSpec inner = *spec;
-    inner.listener = spec->listener ? listen_inside : NULL;
-    inner.listener_data = &entry;
-
-    g_auto(GStrv) argv = sandbox_command(spec);
-    g_autoptr(Process) process = run(&inner, (const char *const *)argv, ready_write, error);
-    if (!process || has_entered(&entry) || process->ending != PROCESS_EXITED)
-        return g_steal_pointer(&process);
-    g_autofree char *said =
-        g_strconcat(early_output->str, process->out->str, process->err->str, NULL);
-    g_autofree char *cause = text_summary(said, 200);
-    failure(error, "the sandbox did not start: %s", cause);
-    return NULL;
-}
-
-Process *process_run(const ProcessSpec *spec, GError **error)
-{
-    if (spec->sandbox) {
-        Process *process = run_sandboxed(spec, spec->sandbox->required ? error : NULL);
-        if (process || spec->sandbox->required)
-            return process;
-    }
-    return run(spec, spec->argv, -1, error);
 }
 
 bool process_succeeded(const Process *process)

@@ -1,35 +1,105 @@
-#include "internal.h"
+#include "goalctl/base/sandbox.h"
+#include "goalctl/base/text.h"
 
-GStrv sandbox_command(const ProcessSpec *spec)
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <unistd.h>
+
+const char *const confinement_names[] = {
+    [CONFINEMENT_UNKNOWN] = NULL,
+    [CONFINEMENT_NONE] = "none",
+    [CONFINEMENT_BUBBLEWRAP] = "bubblewrap",
+    [CONFINEMENT_LANDLOCK] = "landlock",
+    [CONFINEMENT_SANDBOX_EXEC] = "sandbox-exec",
+};
+
+/* Keeps what a failing sandbox prints away from the listener. */
+typedef struct {
+    const ProcessSpec *spec;
+    Fd ready;
+    bool is_inside;
+    GString *early_output;
+} Entry;
+
+static bool has_entered(Entry *entry)
 {
-    const Sandbox *sandbox = spec->sandbox;
+    char byte;
+    return entry->is_inside = entry->is_inside || read(entry->ready, &byte, 1) == 1;
+}
+
+static bool listen_inside(const char *bytes, size_t length, GString *reply, void *data)
+{
+    Entry *entry = data;
+    if (has_entered(entry))
+        return entry->spec->listener(bytes, length, reply, entry->spec->listener_data);
+    g_string_append_len(entry->early_output, bytes, (gssize)length);
+    return true;
+}
+
+/* The child writes a byte once it is inside, which tells a failure of the sandbox from its own. */
+static GStrv wrapped(const ProcessSpec *spec, const char *const *options)
+{
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_strv_builder_add_many(argv, "bwrap", sandbox->throwaway ? "--ro-bind" : "--dev-bind", "/",
-                            "/", "--dev-bind", "/dev", "/dev", "--die-with-parent", NULL);
-    if (sandbox->writable)
-        g_strv_builder_add_many(argv, "--bind", sandbox->writable, sandbox->writable, "--setenv",
-                                "TMPDIR", sandbox->writable, NULL);
-    for (const char *const *folder = sandbox->throwaway; folder && *folder; folder++)
-        g_strv_builder_add_many(argv, "--overlay-src", *folder, "--tmp-overlay", *folder, NULL);
-    for (const char *const *folder = sandbox->read_only; folder && *folder; folder++)
-        g_strv_builder_add_many(argv, "--ro-bind", *folder, *folder, NULL);
+    g_strv_builder_add_many(argv, "bwrap", "--die-with-parent", NULL);
+    for (; *options; options++)
+        g_strv_builder_add(argv, *options);
     if (spec->dir)
         g_strv_builder_add_many(argv, "--chdir", spec->dir, NULL);
-
-    g_autofree char *script = g_strdup_printf("%s && echo >&%d && exec \"$@\" %d>&-",
-                                              sandbox->prelude ? sandbox->prelude : ":",
-                                              SANDBOX_READY_FD, SANDBOX_READY_FD);
+    g_autofree char *script =
+        g_strdup_printf("echo >&%d && exec \"$@\" %d>&-", PROCESS_EXTRA_FD, PROCESS_EXTRA_FD);
     g_strv_builder_add_many(argv, "/bin/sh", "-c", script, "sh", NULL);
     for (const char *const *word = spec->argv; *word; word++)
         g_strv_builder_add(argv, *word);
     return g_strv_builder_end(argv);
 }
 
-bool sandbox_probe(const Sandbox *sandbox, GError **error)
+Process *bubblewrap_run(const ProcessSpec *spec, const char *const *options, GError **error)
 {
-    Sandbox required = *sandbox;
-    required.required = true;
-    const ProcessSpec spec = { .argv = LIST("true"), .sandbox = &required, .timeout = 10 * SECOND };
-    g_autoptr(Process) process = process_run(&spec, error);
-    return process && (process_succeeded(process) || failure(error, "nothing runs in the sandbox"));
+    g_autofree char *bubblewrap = g_find_program_in_path("bwrap");
+    int ends[2];
+    if (!bubblewrap) {
+        failure(error, "bubblewrap (bwrap) is not installed");
+        return NULL;
+    }
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+        return NULL;
+    g_auto(Fd) ready_read = ends[0], ready_write = ends[1];
+    g_unix_set_fd_nonblocking(ready_read, true, NULL);
+    g_autoptr(GString) early_output = g_string_new(NULL);
+    Entry entry = { .spec = spec, .ready = ready_read, .early_output = early_output };
+    ProcessSpec inner = *spec;
+    inner.listener = spec->listener ? listen_inside : NULL;
+    inner.listener_data = &entry;
+    g_auto(GStrv) argv = wrapped(spec, options);
+    inner.argv = (const char *const *)argv;
+    inner.dir = NULL;
+    inner.extra_fd = &ready_write;
+
+    g_autoptr(Process) process = process_run(&inner, error);
+    if (!process || has_entered(&entry) || process->ending != PROCESS_EXITED)
+        return g_steal_pointer(&process);
+    g_autofree char *said =
+        g_strconcat(early_output->str, process->out->str, process->err->str, NULL);
+    g_autofree char *cause = text_summary(said, 200);
+    failure(error, "the sandbox did not start: %s", cause);
+    return NULL;
+}
+
+Process *sandbox_run(const ProcessSpec *spec, const char *const *read_only, GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "--dev-bind", "/", "/", NULL);
+    for (; *read_only; read_only++)
+        g_strv_builder_add_many(words, "--ro-bind", *read_only, *read_only, NULL);
+    g_auto(GStrv) options = g_strv_builder_end(words);
+    return bubblewrap_run(spec, (const char *const *)options, error);
+}
+
+Process *sandbox_try(const ProcessSpec *spec, const char *const *read_only, Confinement *used,
+                     GError **error)
+{
+    Process *process = read_only ? sandbox_run(spec, read_only, NULL) : NULL;
+    if (used)
+        *used = process ? CONFINEMENT_BUBBLEWRAP : CONFINEMENT_NONE;
+    return process ? process : process_run(spec, error);
 }

@@ -1,12 +1,14 @@
 #include "internal.h"
 
+#include "goalctl/base/sandbox.h"
+
 static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *transcript)
 {
     transcript_feed(transcript, bytes, length);
     return true;
 }
 
-bool lab_execute(const Lab *lab, Run *run, const char *line, const Sandbox *sandbox)
+bool lab_execute(const Lab *lab, Run *run, const char *line, const char *const *overlay)
 {
     Millis left = lab->deadline - clock_steady();
     if (left <= 0) {
@@ -24,11 +26,14 @@ bool lab_execute(const Lab *lab, Run *run, const char *line, const Sandbox *sand
         .timeout = run->role == RUN_WAIT ? left : MIN(left, lab->goal->settings.check_timeout),
         .listener = feed,
         .listener_data = transcript,
-        .sandbox = sandbox,
         .watch = lab->watch,
     };
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Process) process = process_run(&spec, &problem);
+    g_autoptr(Process) process =
+        overlay ? bubblewrap_run(&spec, overlay, &problem)
+                : sandbox_try(&spec,
+                              lab->goal->settings.no_sandbox ? NULL : LIST(lab->place->state_dir),
+                              NULL, &problem);
     if (!process) {
         run->remark = g_strdup(problem->message);
         return false;
@@ -45,9 +50,8 @@ Run *lab_run(const Lab *lab, const char *command, RunRole role, const ObjectId *
 {
     const Goal *goal = lab->goal;
     Run *run = run_new(command, role, VIEW_SUBMITTED, tree);
-    const Sandbox sandbox = { .read_only = LIST(lab->place->state_dir) };
     g_autoptr(GHashTable) before = reports_list(goal->dir, goal->settings.junit);
-    if (lab_execute(lab, run, command, goal->settings.no_sandbox ? NULL : &sandbox))
+    if (lab_execute(lab, run, command, NULL))
         reports_read(run, goal->dir, goal->settings.junit, before, lab->masker);
     return run;
 }

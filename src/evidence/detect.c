@@ -1,7 +1,6 @@
 /* The usual test command of a project. It is always a fixed line, never a file's own text. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "internal.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/model/finding.h"
 
 #define MAX_OF_A_KIND 50

@@ -32,7 +32,7 @@ void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable 
 /* ---- check.c ---- */
 
 /* Runs `line` for `run`. False, with the run's remark set, if it never started. */
-bool lab_execute(const Lab *lab, Run *run, const char *line, const Sandbox *sandbox);
+bool lab_execute(const Lab *lab, Run *run, const char *line, const char *const *overlay);
 
 /* ---- commands.c ---- */
 

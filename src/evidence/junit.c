@@ -1,7 +1,6 @@
 /* Counts come from the test cases themselves, since the suites' own totals are often absent. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/base/text.h"
 
 #include <expat.h>

@@ -1,7 +1,6 @@
 /* Finding the JUnit reports that a run wrote. They are usually ignored, so no snapshot has them. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/base/text.h"
 
 #include <fnmatch.h>

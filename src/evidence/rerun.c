@@ -2,8 +2,6 @@
  * baseline's. The swap is staged in a scratch folder: a list to remove, and files to copy in. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
-
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -119,17 +117,16 @@ static void execute(const Swap *swap, Run *run)
     g_autofree char *prefix = goal_prefix(lab->goal),
                     *reports_dir = g_build_filename(reports, prefix, NULL);
     folder_make(reports, 0777, NULL);
-    const Sandbox sandbox = {
-        .throwaway =
-            LIST(place->root, place->common_dir && !path_is_within(place->common_dir, place->root)
-                                  ? place->common_dir
-                                  : NULL),
-        .read_only = LIST(place->state_dir),
-        .writable = swap->scratch,
-        .prelude = prelude,
-        .required = true,
-    };
-    if (lab_execute(lab, run, globs->len ? keeping_reports : run->command, &sandbox))
+    const char *git = place->common_dir && !path_is_within(place->common_dir, place->root)
+                          ? place->common_dir
+                          : NULL;
+    const char *const *overlay =
+        LIST("--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--bind", swap->scratch,
+             swap->scratch, "--setenv", "TMPDIR", swap->scratch, "--overlay-src", place->root,
+             "--tmp-overlay", place->root, git ? "--overlay-src" : NULL, git, "--tmp-overlay", git);
+    g_autofree char *line =
+        g_strconcat(prelude, " || exit 127\n", globs->len ? keeping_reports : run->command, NULL);
+    if (lab_execute(lab, run, line, overlay))
         reports_read(run, reports_dir, globs, NULL, lab->masker);
 }
 

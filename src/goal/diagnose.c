@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/pattern.h"
+#include "goalctl/base/sandbox.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"
@@ -16,7 +17,6 @@
 static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *settings,
                        const Place *place)
 {
-    const Sandbox sandbox = { .read_only = LIST(place->root) };
     Millis start = clock_steady();
     const JudgeRequest request = {
         .judge = judge,
@@ -26,7 +26,8 @@ static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *
         .guard = place->state_dir,
         .prompt = TEST_PROMPT,
         .deadline = start + settings->judge_timeout,
-        .sandbox = settings->no_sandbox || place_is_too_wide(place->root) ? NULL : &sandbox,
+        .read_only =
+            settings->no_sandbox || place_is_too_wide(place->root) ? NULL : LIST(place->root),
     };
     g_autoptr(GString) reply = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
@@ -87,16 +88,25 @@ static void examine_check(GPtrArray *diagnoses, const char *check, const char *d
             hook_path ? "the hook's" : "this shell's");
 }
 
+static bool probe(const char *const *options, GError **error)
+{
+    g_autoptr(Process) process = bubblewrap_run(
+        &(ProcessSpec){ .argv = LIST("true"), .timeout = 10 * SECOND }, options, error);
+    return process;
+}
+
 static void examine_sandbox(GPtrArray *diagnoses)
 {
     g_autoptr(GError) problem = NULL;
     g_autoptr(TempFolder) scratch = temp_folder_new(NULL, &problem);
-    if (!scratch || !sandbox_probe(&(Sandbox){ .read_only = LIST(scratch) }, &problem))
+    if (!scratch || !probe(LIST("--dev-bind", "/", "/"), &problem))
         diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox",
                       "on Linux, install bubblewrap and allow user namespaces",
                       "%s: checks and judges run unconfined, and there are no reruns",
                       problem->message);
-    else if (!sandbox_probe(&(Sandbox){ .throwaway = LIST(scratch) }, &problem))
+    else if (!probe(
+                 LIST("--dev-bind", "/", "/", "--overlay-src", scratch, "--tmp-overlay", scratch),
+                 &problem))
         diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox",
                       "install bubblewrap 0.11 or later, on Linux 5.11 or later",
                       "there are no overlays, and so no reruns: %s", problem->message);

@@ -13,9 +13,6 @@ bool goal_is_here(const Workspace *workspace, const Goal *goal, GError **error);
 /* Under the goal's frozen settings. */
 bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory,
                    GError **error);
-/* The iteration after the goal's last, with its head, changes and skips. */
-Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind,
-                           const Snapshot *snapshot, GError **error);
 
 /* ---- lock.c. The system releases a lock when its process dies, so none is ever stale. ---- */
 
@@ -39,7 +36,6 @@ void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail);
 bool workspace_commit(Workspace *workspace, GError **error);
 /* Tells `status` what the Stop hook is busy with. */
 void goal_announce(Workspace *workspace, Goal *goal, const char *format, ...) G_GNUC_PRINTF(3, 4);
-bool goal_is_active(const Goal *goal);
 
 /* ---- owner.c ---- */
 
@@ -56,6 +52,12 @@ GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *no
 /* Hooks look only in the session's own work tree, unless it has been pointed to another. */
 bool session_add_folder(const Event *event, const char *dir, GError **error);
 GPtrArray *session_other_folders(const Event *event);
+
+/* ---- iteration.c ---- */
+
+/* The iteration after the goal's last, with its head, changes and skips. */
+Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind,
+                           const Snapshot *snapshot, GError **error);
 
 /* ---- mailbox.c: the agent's folder ---- */
 
@@ -82,7 +84,7 @@ bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrAr
 bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
                      GError **error);
 
-/* ---- stop.c, wait.c and claim.c ---- */
+/* ---- stop.c, stop_record.c, wait.c and claim.c ---- */
 
 typedef struct {
     Workspace *workspace;

@@ -23,7 +23,6 @@ static Verdict *ask_model(Workspace *workspace, const ClaimRecord *record,
     g_autoptr(Prompt) prompt = prompt_build(record);
     g_autoptr(GString) reply = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
-    const Sandbox sandbox = { .read_only = LIST(goal->root, place->state_dir, place->common_dir) };
     Millis start = clock_steady();
     const JudgeRequest request = {
         .judge = options->judge,
@@ -33,7 +32,9 @@ static Verdict *ask_model(Workspace *workspace, const ClaimRecord *record,
         .guard = place->state_dir,
         .prompt = prompt->text,
         .deadline = start + options->timeout,
-        .sandbox = goal->settings.no_sandbox ? NULL : &sandbox,
+        .read_only = goal->settings.no_sandbox
+                         ? NULL
+                         : LIST(goal->root, place->state_dir, place->common_dir),
         .watch = watch,
     };
     bool has_answered = attach(record, prompt, &problem) && judge_ask(&request, reply, &problem);

@@ -6,11 +6,6 @@
 #define NOTIFY_TIMEOUT (10 * SECOND)
 #define MAX_DETAIL (4 * KIB)
 
-bool goal_is_active(const Goal *goal)
-{
-    return goal->standing.state == STATE_ACTIVE;
-}
-
 void goal_begin_write(Workspace *workspace, Goal *goal, Durability durability)
 {
     (durability == WRITE_DURABLE ? ledger_begin_durable : ledger_begin)(workspace->ledger);

@@ -1,7 +1,6 @@
 /* The part of `doctor` that is about a host. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/process.h"
 #include "goalctl/base/text.h"

@@ -1,7 +1,6 @@
 /* Devin as a judge: `devin -p` under a read-only configuration, or `devin acp` in ask mode. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/place.h"
+#include "goalctl/base/sandbox.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
@@ -35,9 +36,8 @@ Process *judge_run(const JudgeRequest *request, const ProcessSpec *spec, GError 
     full.input_length = spec->input ? strlen(spec->input) : 0;
     full.timeout = MAX(request->deadline - clock_steady(), 1);
     full.max_output = spec->listener ? 0 : MAX_REPLY;
-    full.sandbox = request->sandbox;
     full.watch = request->watch;
-    return process_run(&full, error);
+    return sandbox_try(&full, request->read_only, NULL, error);
 }
 
 static char *last_words(const GString *text)

@@ -51,6 +51,11 @@ int goal_id_parse(const char *text)
     return (int)id;
 }
 
+bool goal_is_active(const Goal *goal)
+{
+    return goal->standing.state == STATE_ACTIVE;
+}
+
 const char *goal_judge(const Goal *goal)
 {
     if (goal->settings.judge)

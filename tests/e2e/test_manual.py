@@ -1,5 +1,6 @@
 """The help, the man page, the completions and the docs keep in step with the program."""
 
+import graphlib
 import re
 import shlex
 
@@ -193,3 +194,21 @@ def test_modules_use_only_what_the_architecture_allows(bare):
         assert all(
             module == owner for prefix, owner in libraries.items() if name.startswith(prefix)
         ), (module, name)
+
+
+@pytest.mark.skipif(not (BUILD / "src/libcore.a.p").exists(), reason="it reads the build's objects")
+def test_no_files_use_each_other_in_a_circle(bare):
+    owners, uses = {}, []
+    objects = (BUILD / "src/libcore.a.p").glob("*.o")
+    for line in bare.call(["nm", "-gPA", *objects]).stdout.splitlines():
+        file, name, kind = re.match(r".*/(.*)\.o: (\S+) (\S)", line).groups()
+        if kind == "U":
+            uses.append((file, name))
+        elif kind == "T":
+            owners[name] = file
+    graph = graphlib.TopologicalSorter()
+    for file, name in uses:
+        # The command table names every command, and help and completion read the table.
+        if name in owners and file != "cli_commands.c":
+            graph.add(file, owners[name])
+    assert len(list(graph.static_order())) > 100

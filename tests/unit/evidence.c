@@ -1,5 +1,4 @@
 #include "goalctl/evidence.h"
-#include "goalctl/base/file.h"
 #include "goalctl/base/text.h"
 #include "unit.h"
 

@@ -1,15 +1,10 @@
 /* Running child processes. */
 #pragma once
 
+#include "goalctl/base/file.h"
 #include "goalctl/base/time.h"
 
-typedef struct {
-    const char *const *read_only; /* folders */
-    const char *const *throwaway; /* folders whose changes vanish with the child */
-    const char *writable;         /* beside those, the only folder that can be written */
-    const char *prelude;          /* a shell line run inside first; its failure is the sandbox's */
-    bool required;                /* otherwise the child runs unconfined where bubblewrap fails */
-} Sandbox;
+#define PROCESS_EXTRA_FD 3
 
 /* Asked a few times a second while something slow goes on. */
 typedef struct {
@@ -33,7 +28,10 @@ typedef struct {
     size_t max_output; /* 0 is none */
     OutputListener listener;
     void *listener_data;
-    const Sandbox *sandbox;
+    const Fd *extra_fd; /* the child gets it as PROCESS_EXTRA_FD */
+    /* Called in the child between fork and exec. If it fails, the child exits with 126. */
+    bool (*confine)(const void *data);
+    const void *confine_data;
     const Watch *watch;
 } ProcessSpec;
 
@@ -59,8 +57,6 @@ Process *process_run(const ProcessSpec *spec, GError **error);
 bool process_succeeded(const Process *process);
 void process_free(Process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
-
-bool sandbox_probe(const Sandbox *sandbox, GError **error);
 
 /* Finds devin, claude or codex on PATH, or where its makers install it. NULL if it is absent. */
 char *agent_program(const char *name);

@@ -44,6 +44,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Goal, goal_unref)
 GPtrArray *goals_new(void);
 /* Reads "g3" or "G3"; 0 if it is no id. */
 int goal_id_parse(const char *text);
+bool goal_is_active(const Goal *goal);
 const char *goal_judge(const Goal *goal);
 /* The goal's folder within its work tree: "" or "sub/". */
 char *goal_prefix(const Goal *goal);

@@ -1,0 +1,84 @@
+/* What every Stop records, whatever the agent asked for. */
+#include "internal.h"
+
+#include "goalctl/base/text.h"
+
+Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *claim, GError **error)
+{
+    Workspace *workspace = stop->workspace;
+    Iteration *iteration = iteration_begin(workspace, stop->goal, ITERATION_STOP, snapshot, error);
+    if (!iteration) {
+        claim_free(claim);
+        return NULL;
+    }
+    iteration->claim = claim;
+    g_autofree char *report = mailbox_report(stop->goal);
+    g_autofree char *message =
+        stop->event->last_message ? text_abridge(stop->event->last_message, MAX_AGENT_TEXT) : NULL;
+    g_autofree char *commits =
+        claim ? store_log(workspace->store, &stop->goal->base_head, &iteration->head) : NULL;
+    const Masker *masker = workspace_masker(workspace);
+    iteration->report = masker_apply(masker, report);
+    iteration->last_message = masker_apply(masker, message);
+    iteration->commits = masker_apply(masker, commits);
+    return iteration;
+}
+
+Step stop_step(const Stop *stop, StepKind kind, const Iteration *iteration)
+{
+    Ledger *ledger = stop->workspace->ledger;
+    Goal *goal = stop->goal;
+    g_autofree char *report =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, iteration->report, -1);
+    bool has_new_tree = ledger_see(ledger, goal->id, iteration->tree.hex);
+    bool has_new_report = *iteration->report && ledger_see(ledger, goal->id, report);
+    const Step step = { .kind = kind,
+                        .used_tools = goal->activity.tool_calls,
+                        .progressed = has_new_tree || has_new_report };
+    goal->activity.time = clock_now();
+    goal->activity.tool_calls = 0;
+    goal->activity.needs_briefing = false;
+    g_clear_pointer(&goal->activity.doing, g_free);
+    ledger_set_activity(ledger, goal);
+    return step;
+}
+
+static void tell_changes(const Stop *stop, const Iteration *iteration)
+{
+    g_autofree char *summary = changes_summary(iteration->changes),
+                    *names = changes_names(iteration->changes);
+    const char *since = iteration->n == 1 ? "the goal began" : "your last stop";
+    if (iteration->changes->len)
+        g_string_append_printf(stop->news, "Changed since %s (%s): %s\n", since, summary, names);
+    else
+        g_string_append_printf(stop->news, "No file has changed since %s.\n", since);
+}
+
+bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
+{
+    Workspace *workspace = stop->workspace;
+    Goal *goal = stop->goal;
+    g_auto(Snapshot) snapshot = { 0 };
+    if (!goal_snapshot(workspace, goal, &snapshot, false, error)) {
+        claim_free(wait);
+        return false;
+    }
+    g_autoptr(Iteration) iteration = stop_iteration(stop, &snapshot, wait, error);
+    if (!iteration)
+        return false;
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
+    if (wait)
+        ledger_add_claim(workspace->ledger, goal->id, wait);
+    ledger_add_iteration(workspace->ledger, goal->id, iteration);
+    Step step = stop_step(stop, wait ? STEP_WAIT : STEP_STOP, iteration);
+    step.waited = waited;
+    goal_step(workspace, goal, step, NULL);
+    if (!workspace_commit(workspace, error))
+        return false;
+    goal->iterations = iteration->n;
+    if (wait)
+        mailbox_drop_claim(goal, wait->token);
+    if (goal_is_active(goal))
+        tell_changes(stop, iteration);
+    return true;
+}
