@@ -15,11 +15,10 @@ bool run_rejudge(Call *call, GError **error)
     bool is_outdated = false;
     JudgeOptions options = { .judge = call->values[OPT_JUDGE],
                              .model = call->values[OPT_JUDGE_MODEL] };
-    g_autoptr(Workspace) workspace = call_duration(call, OPT_JUDGE_TIMEOUT, &options.timeout, error)
-                                         ? workspace_find(call->dir, LEDGER_WRITE, error)
-                                         : NULL;
-    g_autoptr(Goal) goal =
-        workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
+    if (!call_duration(call, OPT_JUDGE_TIMEOUT, &options.timeout, error))
+        return false;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) goal = goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error);
     g_autoptr(Verdict) verdict =
         goal ? goal_rejudge(workspace, goal, n, &options, &is_outdated, error) : NULL;
     if (!verdict)

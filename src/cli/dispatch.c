@@ -40,6 +40,19 @@ static bool read_leading_options(Call *call, int *argc, char ***argv)
     return false;
 }
 
+static bool run_command(Call *call, GError **error)
+{
+    Need needs = call->command->needs;
+    if (needs == NEEDS_NOTHING)
+        return call->command->run(call, error);
+    LedgerAccess access = needs == NEEDS_WRITING ? LEDGER_WRITE : LEDGER_READ;
+    g_autoptr(Workspace) workspace = needs == NEEDS_WORK_TREE
+                                         ? workspace_open(call->dir, access, error)
+                                         : workspace_find(call->dir, access, error);
+    call->workspace = workspace;
+    return workspace && call->command->run(call, error);
+}
+
 static bool dispatch(Call *call, int argc, char **argv, GError **error)
 {
     bool has_command = read_leading_options(call, &argc, &argv);
@@ -58,7 +71,7 @@ static bool dispatch(Call *call, int argc, char **argv, GError **error)
         print_usage(call->command);
         return true;
     }
-    return refuse_agent(call, error) && call->command->run(call, error);
+    return refuse_agent(call, error) && run_command(call, error);
 }
 
 int cli_main(int argc, char **argv)

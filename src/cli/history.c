@@ -46,8 +46,8 @@ bool run_history(Call *call, GError **error)
 {
     if (!!call->values[OPT_INTERACTIVE] + !!call->values[OPT_HTML] + !!call->values[OPT_JSON] > 1)
         return misuse(error, "choose one of -i, --html and --json");
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) goal = workspace ? goal_find(workspace, call_argument(call, 0), error) : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) goal = goal_find(workspace, call_argument(call, 0), error);
     if (!goal)
         return false;
     if (call->values[OPT_JSON])
@@ -83,8 +83,8 @@ static cJSON *log_json(Ledger *ledger, const Goal *goal)
 
 bool run_log(Call *call, GError **error)
 {
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) goal = workspace ? goal_find(workspace, call_argument(call, 0), error) : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) goal = goal_find(workspace, call_argument(call, 0), error);
     if (!goal)
         return false;
     g_autoptr(cJSON) object = call->values[OPT_JSON] ? log_json(workspace->ledger, goal) : NULL;

@@ -50,7 +50,8 @@ typedef struct {
     cJSON *goal_flags;
     GPtrArray *arguments, *paths; /* before and after `--` */
     const char *dir;
-    int exit_status; /* for a result that is no error, and no success */
+    Workspace *workspace; /* open if the command needs one */
+    int exit_status;      /* for a result that is no error, and no success */
 } Call;
 
 bool call_parse(Call *call, int argc, char **argv, GError **error);
@@ -75,12 +76,21 @@ typedef enum {
     TAKES_NO_DIR = 1 << 5,
 } Trait;
 
+/* What is opened before the command runs. */
+typedef enum {
+    NEEDS_NOTHING,
+    NEEDS_WORK_TREE, /* the nearest one, with or without a ledger */
+    NEEDS_LEDGER,    /* the nearest work tree that has one, if any has */
+    NEEDS_WRITING,   /* the same, to write in */
+} Need;
+
 #define ANY_NUMBER G_MAXINT
 
 struct Command {
     const char *group; /* begins a section of the help */
     const char *name, *usage, *summary;
     bool (*run)(Call *call, GError **error);
+    Need needs;
     int max_arguments;
     unsigned traits;
     Option options[6];

@@ -106,8 +106,8 @@ bool run_notes(Call *call, GError **error)
         return misuse(error, "`notes` needs export, push or fetch");
     if (action == FETCH && call->values[OPT_COMMIT])
         return misuse(error, "--commit is for export and push");
-    g_autoptr(Workspace) workspace = workspace_open(call->dir, LEDGER_READ, error);
-    return workspace && notes_available(workspace->store, error) &&
+    Workspace *workspace = call->workspace;
+    return notes_available(workspace->store, error) &&
            (action == EXPORT ? export(call, workspace, error)
                              : exchange(call, workspace, action == PUSH, error));
 }

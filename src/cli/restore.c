@@ -48,9 +48,8 @@ bool run_restore(Call *call, GError **error)
                       "`restore` needs an iteration, such as g1:3; `goalctl history` lists them");
     int n;
     g_autoptr(Pathspec) only = NULL;
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_WRITE, error);
-    g_autoptr(Goal) goal =
-        workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) goal = goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error);
     if (!goal || !call_pathspec(call, workspace->place, &only, error))
         return false;
     g_auto(Restoration) result = { 0 };

@@ -61,9 +61,8 @@ bool run_show(Call *call, GError **error)
         parts += !!call->values[option];
     if (parts > 1)
         return misuse(error, "choose one of --prompt, --reply, --report and --output");
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) goal =
-        workspace ? goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error) : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) goal = goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error);
     g_autoptr(Iteration) iteration =
         goal ? ledger_iteration(workspace->ledger, goal->id, n, DETAIL_FULL) : NULL;
     if (!goal || !ledger_ok(workspace->ledger, error))
@@ -123,9 +122,8 @@ bool run_diff(Call *call, GError **error)
 {
     ObjectId from, to;
     g_autoptr(Pathspec) only = NULL;
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) first =
-        workspace ? find_tree(workspace, call_argument(call, 0), NULL, &to, error) : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) first = find_tree(workspace, call_argument(call, 0), NULL, &to, error);
     if (!first || !call_pathspec(call, workspace->place, &only, error))
         return false;
     from = call_argument(call, 1) ? to : first->base_tree;

@@ -72,8 +72,8 @@ static GPtrArray *goals_to_show(const Call *call, Workspace *workspace, GError *
 
 bool run_status(Call *call, GError **error)
 {
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(GPtrArray) goals = workspace ? goals_to_show(call, workspace, error) : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(GPtrArray) goals = goals_to_show(call, workspace, error);
     if (goals && call->values[OPT_JSON]) {
         cJSON *array = cJSON_CreateArray();
         EACH (const Goal, goal, goals)
@@ -88,9 +88,8 @@ bool run_status(Call *call, GError **error)
 
 static bool control(const Call *call, Verb verb, GError **error)
 {
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_WRITE, error);
-    g_autoptr(Goal) goal =
-        workspace ? goal_choose(workspace, verb, named_goal(call), NULL, error) : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) goal = goal_choose(workspace, verb, named_goal(call), NULL, error);
     if (!goal || !goal_control(workspace, goal, verb, NULL, error))
         return false;
     g_autofree char *state = goal_state_text(goal);

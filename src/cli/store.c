@@ -9,8 +9,8 @@ bool run_snapshot(Call *call, GError **error)
 {
     g_auto(Snapshot) snapshot = { 0 };
     g_autoptr(GPtrArray) warnings = strings_new();
-    g_autoptr(Workspace) workspace = workspace_open(call->dir, LEDGER_READ, error);
-    if (!workspace || !workspace_snapshot(workspace, &snapshot, warnings, error))
+    Workspace *workspace = call->workspace;
+    if (!workspace_snapshot(workspace, &snapshot, warnings, error))
         return false;
     warn_all(warnings);
     if (call->values[OPT_JSON]) {
@@ -32,10 +32,10 @@ bool run_gc(Call *call, GError **error)
     Millis age = DEFAULT_AGE;
     bool dry_run = call->values[OPT_DRY_RUN];
     g_auto(Collection) result = { 0 };
-    g_autoptr(Workspace) workspace = call_duration(call, OPT_OLDER_THAN, &age, error)
-                                         ? workspace_find(call->dir, LEDGER_WRITE, error)
-                                         : NULL;
-    if (!workspace || !workspace_collect(workspace, age, dry_run, &result, error))
+    if (!call_duration(call, OPT_OLDER_THAN, &age, error))
+        return false;
+    Workspace *workspace = call->workspace;
+    if (!workspace_collect(workspace, age, dry_run, &result, error))
         return false;
     g_autoptr(GPtrArray) ids = strings_new();
     EACH (const Goal, goal, result.goals)

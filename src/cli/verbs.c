@@ -12,10 +12,9 @@ static bool submit(const Call *call, Claim claim, const char *next, GError **err
     if (!*text && claim.kind != CLAIM_WAIT)
         return misuse(error, "`%s` needs its text: goalctl %s \"<%s>\"", call->command->name,
                       call->command->name, claim.kind == CLAIM_DONE ? "evidence" : "why");
-    g_autoptr(Workspace) workspace = workspace_find(call->dir, LEDGER_READ, error);
-    g_autoptr(Goal) goal = workspace ? goal_choose(workspace, VERB_CLAIM, call->values[OPT_GOAL],
-                                                   host_shell_session(), error)
-                                     : NULL;
+    Workspace *workspace = call->workspace;
+    g_autoptr(Goal) goal =
+        goal_choose(workspace, VERB_CLAIM, call->values[OPT_GOAL], host_shell_session(), error);
     if (goal && claim.kind == CLAIM_WAIT && goal->standing.counters.waited >= MAX_WAITING)
         return failure(
             error,
