@@ -3,8 +3,8 @@
 
 #include "goalctl/base/process.h"
 #include "goalctl/git.h"
-#include "goalctl/model/goal.h"
 #include "goalctl/model/iteration.h"
+#include "goalctl/model/spec.h"
 
 #define MAX_STORED_OUTPUT (8 * MIB)
 
@@ -27,12 +27,12 @@ bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **e
 /* The project's usual test command, or NULL. */
 char *checks_detect(const char *dir);
 /* It runs tests or one of the goal's checks, or it asks after CI. */
-bool command_is_observed(const char *command, const Goal *goal);
+bool command_is_observed(const char *command, const GoalSpec *spec);
 
 /* ---- Examining a claim ---- */
 
 typedef struct {
-    const Goal *goal;
+    const GoalSpec *spec;
     const Place *place;
     Store *store;
     const Masker *masker;
@@ -56,8 +56,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EarlierRuns, earlier_runs_clear)
 bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
                  const GPtrArray *changes, const EarlierRuns *earlier, GError **error);
 /* Adds only the findings that the difference between two trees shows. */
-void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree,
-                        const GPtrArray *changes);
+void findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
+                        const ObjectId *tree, const GPtrArray *changes);
 /* The tests that the baseline had, or the way that they are run, are no longer the same. */
-bool tests_were_edited(Store *store, const Goal *goal, const Iteration *iteration,
+bool tests_were_edited(Store *store, const GoalSpec *spec, const Iteration *iteration,
                        const GPtrArray *changes);

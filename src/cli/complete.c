@@ -25,7 +25,7 @@ static void offer_goals(const Call *call, const char *typed, bool as_iterations)
     g_autoptr(GPtrArray) goals = workspace ? goals_list(workspace, NULL) : NULL;
     for (guint i = 0; goals && i < goals->len; i++) {
         const Goal *goal = goals->pdata[i];
-        g_autofree char *objective = text_summary(goal->objective, 50);
+        g_autofree char *objective = text_summary(goal->spec.objective, 50);
         g_autofree char *name = as_iterations
                                     ? g_strdup_printf("g%d:%d", goal->id, goal->iterations)
                                     : g_strdup_printf("g%d", goal->id);

@@ -126,7 +126,7 @@ bool run_diff(Call *call, GError **error)
     g_autoptr(Goal) first = find_tree(workspace, call_argument(call, 0), NULL, &to, error);
     if (!first || !call_pathspec(call, workspace->place, &only, error))
         return false;
-    from = call_argument(call, 1) ? to : first->base_tree;
+    from = call_argument(call, 1) ? to : first->spec.base_tree;
     g_autoptr(Goal) second = call_argument(call, 1)
                                  ? find_tree(workspace, call_argument(call, 1), first, &to, error)
                                  : goal_ref(first);

@@ -177,16 +177,16 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
     }
 }
 
-void findings_from_diff(GPtrArray *findings, Store *store, const Goal *goal, const ObjectId *tree,
-                        const GPtrArray *changes)
+void findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
+                        const ObjectId *tree, const GPtrArray *changes)
 {
     if (!changes->len)
         findings_add(findings, FINDING_NO_CHANGE, NULL, 0,
                      "nothing changed: the tree equals the baseline");
-    g_autoptr(GArray) revisions = load_revisions(store, &goal->base_tree, tree, changes);
+    g_autoptr(GArray) revisions = load_revisions(store, &spec->base_tree, tree, changes);
     findings_from_tests(findings, revisions);
     EACH (const Change, change, changes) {
-        ConfigKind kind = config_kind_of(change->old_path, goal);
+        ConfigKind kind = config_kind_of(change->old_path, spec);
         if (kind != CONFIG_NONE && !is_third_party(change->path))
             report_runner(findings, change, kind);
     }
@@ -207,17 +207,17 @@ bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree
     return *old_tests && (!new || !g_str_equal(old_tests, new + inline_tests_offset(new)));
 }
 
-bool tests_were_edited(Store *store, const Goal *goal, const Iteration *iteration,
+bool tests_were_edited(Store *store, const GoalSpec *spec, const Iteration *iteration,
                        const GPtrArray *changes)
 {
     EACH (const Change, change, changes)
-        if (change_edits_tests(store, &goal->base_tree, &iteration->tree, change))
+        if (change_edits_tests(store, &spec->base_tree, &iteration->tree, change))
             return true;
     EACH (const Finding, finding, iteration->findings)
         EACH (const Change, change, changes)
             if (finding->kind == FINDING_RUNNER_CHANGED &&
                 g_strcmp0(finding->path, change->path) == 0 && change->kind != CHANGE_ADDED &&
-                config_kind_of(change->old_path, goal) != CONFIG_CI)
+                config_kind_of(change->old_path, spec) != CONFIG_CI)
                 return true;
     return false;
 }

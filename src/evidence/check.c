@@ -17,22 +17,22 @@ bool lab_execute(const Lab *lab, Run *run, const char *line, const char *const *
     }
     g_autoptr(Transcript) transcript = transcript_new();
     g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", lab->place->state_dir, NULL);
-    const ProcessSpec spec = {
+    const ProcessSpec child = {
         .argv = LIST("/bin/sh", "-c", line),
-        .dir = lab->goal->dir,
+        .dir = lab->spec->dir,
         /* A rerun's build must not reach a shared target folder, outside the overlay. */
         .env = LIST(guard, run->view == VIEW_SUBMITTED ? NULL : "CARGO_TARGET_DIR"),
         .merges_stderr = true,
-        .timeout = run->role == RUN_WAIT ? left : MIN(left, lab->goal->settings.check_timeout),
+        .timeout = run->role == RUN_WAIT ? left : MIN(left, lab->spec->settings.check_timeout),
         .listener = feed,
         .listener_data = transcript,
         .watch = lab->watch,
     };
     g_autoptr(GError) problem = NULL;
     g_autoptr(Process) process =
-        overlay ? bubblewrap_run(&spec, overlay, &problem)
-                : sandbox_try(&spec,
-                              lab->goal->settings.no_sandbox ? NULL : LIST(lab->place->state_dir),
+        overlay ? bubblewrap_run(&child, overlay, &problem)
+                : sandbox_try(&child,
+                              lab->spec->settings.no_sandbox ? NULL : LIST(lab->place->state_dir),
                               NULL, &problem);
     if (!process) {
         run->remark = g_strdup(problem->message);
@@ -48,10 +48,10 @@ bool lab_execute(const Lab *lab, Run *run, const char *line, const char *const *
 
 Run *lab_run(const Lab *lab, const char *command, RunRole role, const ObjectId *tree)
 {
-    const Goal *goal = lab->goal;
+    const GoalSpec *spec = lab->spec;
     Run *run = run_new(command, role, VIEW_SUBMITTED, tree);
-    g_autoptr(GHashTable) before = reports_list(goal->dir, goal->settings.junit);
+    g_autoptr(GHashTable) before = reports_list(spec->dir, spec->settings.junit);
     if (lab_execute(lab, run, command, NULL))
-        reports_read(run, goal->dir, goal->settings.junit, before, lab->masker);
+        reports_read(run, spec->dir, spec->settings.junit, before, lab->masker);
     return run;
 }

@@ -49,30 +49,30 @@ static bool runs_check(const char *command, const char *check)
     return false;
 }
 
-static bool is_a_check(const char *command, const Goal *goal)
+static bool is_a_check(const char *command, const GoalSpec *spec)
 {
-    EACH (const char, check, goal->settings.checks)
+    EACH (const char, check, spec->settings.checks)
         if (runs_check(command, check))
             return true;
-    return runs_check(command, goal->detected_check);
+    return runs_check(command, spec->detected_check);
 }
 
-bool command_runs_tests(const char *command, const Goal *goal)
+bool command_runs_tests(const char *command, const GoalSpec *spec)
 {
     g_autofree char *bare = without_text(command);
-    return is_a_check(command, goal) ||
+    return is_a_check(command, spec) ||
            pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
 }
 
-bool command_is_observed(const char *command, const Goal *goal)
+bool command_is_observed(const char *command, const GoalSpec *spec)
 {
     /* This is asked at every tool call, and most hold no word that is worth a closer look. */
     if (!pattern_matches(
             "test|check|verify|spec|[tn]ox|jest|mocha|ava|unit|prove|bats|npm|yarn|bun|gh |glab ",
             command))
-        return is_a_check(command, goal);
+        return is_a_check(command, spec);
     g_autofree char *bare = without_text(command);
-    return command_runs_tests(command, goal) ||
+    return command_runs_tests(command, spec) ||
            pattern_matches(
                START "(?:gh (?:pr checks|run (?:view|watch|list))|glab ci (?:status|view|get))\\b",
                bare);
@@ -89,7 +89,7 @@ bool command_masks_exit(const char *command)
             !pattern_matches("pipefail|PIPESTATUS", command));
 }
 
-bool command_is_narrowed(const char *command, const Goal *goal)
+bool command_is_narrowed(const char *command, const GoalSpec *spec)
 {
     static const char narrowing[] =
         " (?:-[ktgRE]|-run|--(?:grep|fgrep|filter|tests|test|example|deselect|ignore|lf"
@@ -97,7 +97,7 @@ bool command_is_narrowed(const char *command, const Goal *goal)
         "|test-only))[ =\\n]| -Dtest=|::| -m (?!pytest|unittest)"
         "| [^-\\s>]\\S*\\.(?:py|[cm]?[jt]sx?|rb|php|go|t|bats)(?::\\d+)?\\s"
         "|^(?:cargo test|unittest) (?!discover)[a-zA-Z_]";
-    if (strings_contain(goal->settings.checks, command))
+    if (strings_contain(spec->settings.checks, command))
         return false;
     g_autofree char *bare = without_text(command);
     g_autofree char *call = pattern_capture(START "(" RUNNER "[^;&|>\\n]*)", bare);

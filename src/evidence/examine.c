@@ -69,19 +69,19 @@ static GPtrArray *tidied(const GPtrArray *findings, const Masker *masker, const 
 bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
                  const GPtrArray *changes, const EarlierRuns *earlier, GError **error)
 {
-    findings_from_diff(iteration->findings, lab->store, lab->goal, &iteration->tree, changes);
+    findings_from_diff(iteration->findings, lab->store, lab->spec, &iteration->tree, changes);
     if (!report_hidden(lab, iteration->findings, inventory, earlier->ignore_rules, error))
         return false;
     /* A runner's configuration that is hidden from the diff must not survive into the reruns. */
     g_autoptr(GPtrArray) hidden = changes_new(), all = g_ptr_array_new();
     EACH (const Finding, finding, iteration->findings)
         if (finding->kind == FINDING_IGNORE_CHANGED &&
-            config_kind_of(finding->path, lab->goal) == CONFIG_RUNNER)
+            config_kind_of(finding->path, lab->spec) == CONFIG_RUNNER)
             g_ptr_array_add(all, changes_add(hidden, CHANGE_ADDED, finding->path, finding->path));
     EACH (Change, change, changes)
         g_ptr_array_add(all, change);
     reruns_add(lab, iteration, all, earlier);
-    findings_from_runs(iteration, lab->goal, earlier);
+    findings_from_runs(iteration, lab->spec, earlier);
     g_autoptr(GPtrArray) raw = iteration->findings;
     iteration->findings = tidied(raw, lab->masker, iteration->skipped);
     return true;

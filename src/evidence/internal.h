@@ -36,9 +36,9 @@ bool lab_execute(const Lab *lab, Run *run, const char *line, const char *const *
 
 /* ---- commands.c ---- */
 
-bool command_runs_tests(const char *command, const Goal *goal);
+bool command_runs_tests(const char *command, const GoalSpec *spec);
 bool command_masks_exit(const char *command);
-bool command_is_narrowed(const char *command, const Goal *goal);
+bool command_is_narrowed(const char *command, const GoalSpec *spec);
 
 /* ---- languages.c ---- */
 
@@ -70,7 +70,7 @@ typedef enum {
     CONFIG_RUNNER,
     CONFIG_CI
 } ConfigKind;
-ConfigKind config_kind_of(const char *path, const Goal *goal);
+ConfigKind config_kind_of(const char *path, const GoalSpec *spec);
 
 /* ---- source.c ---- */
 
@@ -106,7 +106,7 @@ typedef struct {
 } Revision;
 
 void findings_from_tests(GPtrArray *findings, const GArray *revisions);
-void findings_from_runs(Iteration *iteration, const Goal *goal, const EarlierRuns *earlier);
+void findings_from_runs(Iteration *iteration, const GoalSpec *spec, const EarlierRuns *earlier);
 /* Adds the reruns that the iteration's checks call for. */
 void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
                 const EarlierRuns *earlier);
@@ -114,5 +114,5 @@ void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
 bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree,
                         const Change *change);
 /* What the check gave on the baseline's tree, now among `runs` or earlier; NULL if unknown. */
-const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal,
+const Run *baseline_of(const Run *check, const GPtrArray *runs, const GoalSpec *spec,
                        const EarlierRuns *earlier);

@@ -115,7 +115,7 @@ static bool is_check_script(const char *path, const char *check)
            g_regex_match_simple(source, check, G_REGEX_RAW, 0);
 }
 
-ConfigKind config_kind_of(const char *path, const Goal *goal)
+ConfigKind config_kind_of(const char *path, const GoalSpec *spec)
 {
     static const char ci[] = "(?:^|/)(?:\\.github/workflows/|\\.circleci/|\\.buildkite/|\\.ci/"
                              "|(?:\\.gitlab-ci|\\.travis|azure-pipelines)\\.ya?ml$|Jenkinsfile$)";
@@ -133,7 +133,7 @@ ConfigKind config_kind_of(const char *path, const Goal *goal)
         "|build\\.gradle(?:\\.kts)?|composer\\.json|vite\\.config\\.\\w+)$";
     if (pattern_matches(runner, path))
         return CONFIG_RUNNER;
-    EACH (const char, check, goal->settings.checks)
+    EACH (const char, check, spec->settings.checks)
         if (is_check_script(path, check))
             return CONFIG_RUNNER;
     return pattern_matches(ci, path)      ? CONFIG_CI

@@ -12,13 +12,13 @@ static const Run *runs_find(const GPtrArray *runs, const char *command, RunView 
     return NULL;
 }
 
-const Run *baseline_of(const Run *check, const GPtrArray *runs, const Goal *goal,
+const Run *baseline_of(const Run *check, const GPtrArray *runs, const GoalSpec *spec,
                        const EarlierRuns *earlier)
 {
     EACH (const Run, run, earlier->baseline_runs)
         if (g_str_equal(run->command, check->command))
             return run;
-    return object_id_equal(&check->tree, &goal->base_tree)
+    return object_id_equal(&check->tree, &spec->base_tree)
                ? check
                : runs_find(runs, check->command, VIEW_BASELINE);
 }
@@ -63,19 +63,19 @@ static void report_failure(GPtrArray *findings, const Run *check, const Run *bas
     }
 }
 
-static void report_observed(GPtrArray *findings, const Iteration *iteration, const Goal *goal,
+static void report_observed(GPtrArray *findings, const Iteration *iteration, const GoalSpec *spec,
                             const GPtrArray *recent)
 {
     const Run *last = NULL;
     EACH (const Run, run, recent) {
-        if (run->role != RUN_OBSERVED || !command_runs_tests(run->command, goal))
+        if (run->role != RUN_OBSERVED || !command_runs_tests(run->command, spec))
             continue;
         last = run;
         if (command_masks_exit(run->command))
             findings_add(findings, FINDING_MASKED_EXIT, NULL, 0,
                          "the exit status of the agent's `%s` is not that of the tests",
                          run->command);
-        if (command_is_narrowed(run->command, goal))
+        if (command_is_narrowed(run->command, spec))
             findings_add(findings, FINDING_NARROWED_RUN, NULL, 0,
                          "the agent's `%s` ran only some of the tests", run->command);
     }
@@ -102,14 +102,14 @@ static bool only_miss_names(const Run *old_tests, const Run *baseline)
            !pattern_matches(asserted, old_tests->output);
 }
 
-void findings_from_runs(Iteration *iteration, const Goal *goal, const EarlierRuns *earlier)
+void findings_from_runs(Iteration *iteration, const GoalSpec *spec, const EarlierRuns *earlier)
 {
     GPtrArray *findings = iteration->findings;
-    const GPtrArray *allowed = goal->settings.allow_failing;
+    const GPtrArray *allowed = spec->settings.allow_failing;
     EACH (const Run, check, iteration->runs) {
         if (!run_is_check(check) || check->exit == UNKNOWN)
             continue;
-        const Run *baseline = baseline_of(check, iteration->runs, goal, earlier);
+        const Run *baseline = baseline_of(check, iteration->runs, spec, earlier);
         const Run *old_tests = runs_find(iteration->runs, check->command, VIEW_OLD_TESTS);
         if (check->exit != 0)
             report_failure(findings, check, baseline, earlier);
@@ -126,5 +126,5 @@ void findings_from_runs(Iteration *iteration, const Goal *goal, const EarlierRun
                          check->command, result, *names ? ": " : "", names);
         }
     }
-    report_observed(findings, iteration, goal, earlier->recent_runs);
+    report_observed(findings, iteration, spec, earlier->recent_runs);
 }

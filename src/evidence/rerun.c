@@ -30,12 +30,12 @@ static void plan_removal(Swap *swap, const char *path)
 static bool plan_copy(Swap *swap, const char *path, const char *text, GError **error)
 {
     const Lab *lab = swap->lab;
-    if (!text && !store_can_extract(lab->store, &lab->goal->base_tree, path))
+    if (!text && !store_can_extract(lab->store, &lab->spec->base_tree, path))
         return failure(error, "the snapshot cannot give back '%s'", path);
     g_autofree char *staged = g_build_filename(swap->scratch, "files", path, NULL);
     plan_removal(swap, path);
     if (!(text ? file_write(staged, text, 0666, error)
-               : store_extract(lab->store, &lab->goal->base_tree, path, staged, error)))
+               : store_extract(lab->store, &lab->spec->base_tree, path, staged, error)))
         return false;
     const struct timespec times[] = { { .tv_sec = swap->mtime / SECOND },
                                       { .tv_sec = swap->mtime / SECOND } };
@@ -54,7 +54,7 @@ static bool plan_revert(Swap *swap, const Change *change, GError **error)
 static bool plan_splice(Swap *swap, const Change *change, GError **error)
 {
     const Lab *lab = swap->lab;
-    g_autofree char *old = store_text(lab->store, &lab->goal->base_tree, change->old_path);
+    g_autofree char *old = store_text(lab->store, &lab->spec->base_tree, change->old_path);
     g_autofree char *new = store_text(lab->store, swap->tree, change->path);
     if (!old || !new)
         return true;
@@ -63,26 +63,26 @@ static bool plan_splice(Swap *swap, const Change *change, GError **error)
     return plan_copy(swap, change->path, spliced, error);
 }
 
-static bool decides_how_tests_run(const Change *change, const Goal *goal)
+static bool decides_how_tests_run(const Change *change, const GoalSpec *spec)
 {
-    ConfigKind kind = config_kind_of(change->old_path, goal);
+    ConfigKind kind = config_kind_of(change->old_path, spec);
     return kind == CONFIG_RUNNER || (kind == CONFIG_BUILD && change->kind != CHANGE_ADDED);
 }
 
 static bool plan_change(Swap *swap, RunView view, const Change *change, GError **error)
 {
-    const Goal *goal = swap->lab->goal;
+    const GoalSpec *spec = swap->lab->spec;
     if (view == VIEW_BASELINE || path_is_test(change->old_path) ||
-        decides_how_tests_run(change, goal))
+        decides_how_tests_run(change, spec))
         return plan_revert(swap, change, error);
-    return !change_edits_tests(swap->lab->store, &goal->base_tree, swap->tree, change) ||
+    return !change_edits_tests(swap->lab->store, &spec->base_tree, swap->tree, change) ||
            plan_splice(swap, change, error);
 }
 
 static bool plan(Swap *swap, RunView view, const GPtrArray *changes, GError **error)
 {
     const Lab *lab = swap->lab;
-    if (lab->goal->settings.no_sandbox)
+    if (lab->spec->settings.no_sandbox)
         return failure(error, "a rerun needs the sandbox, and the goal has --no-sandbox");
     if (!(swap->scratch = temp_folder_new(NULL, error)))
         return false;
@@ -102,7 +102,7 @@ static void execute(const Swap *swap, Run *run)
 {
     const Lab *lab = swap->lab;
     const Place *place = lab->place;
-    const GPtrArray *globs = lab->goal->settings.junit;
+    const GPtrArray *globs = lab->spec->settings.junit;
     g_autofree char *root = g_shell_quote(place->root), *scratch = g_shell_quote(swap->scratch),
                     *command = g_shell_quote(run->command);
     g_autofree char *prelude = g_strdup_printf(
@@ -114,7 +114,7 @@ static void execute(const Swap *swap, Run *run)
                         "%s/removals -exec cp --parents -t %s/reports {} +; exit $status",
                         command, root, scratch, scratch);
     g_autofree char *reports = g_build_filename(swap->scratch, "reports", NULL);
-    g_autofree char *prefix = goal_prefix(lab->goal),
+    g_autofree char *prefix = goal_prefix(lab->spec),
                     *reports_dir = g_build_filename(reports, prefix, NULL);
     folder_make(reports, 0777, NULL);
     const char *git = place->common_dir && !path_is_within(place->common_dir, place->root)
@@ -133,7 +133,7 @@ static void execute(const Swap *swap, Run *run)
 static Run *rerun(const Lab *lab, const Run *check, RunView view, const GPtrArray *changes)
 {
     Run *run = run_new(check->command, check->role, view,
-                       view == VIEW_BASELINE ? &lab->goal->base_tree : &check->tree);
+                       view == VIEW_BASELINE ? &lab->spec->base_tree : &check->tree);
     /* Build tools and bytecode caches compare whole seconds, so the swapped files get the next. */
     g_auto(Swap) swap = { .lab = lab,
                           .tree = &check->tree,
@@ -164,25 +164,25 @@ static bool is_wanted(const Lab *lab)
 void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
                 const EarlierRuns *earlier)
 {
-    const Goal *goal = lab->goal;
+    const GoalSpec *spec = lab->spec;
     bool tests_changed = false, tests_added = false;
     EACH (const Change, change, changes) {
-        tests_changed = tests_changed || decides_how_tests_run(change, goal) ||
-                        change_edits_tests(lab->store, &goal->base_tree, &iteration->tree, change);
+        tests_changed = tests_changed || decides_how_tests_run(change, spec) ||
+                        change_edits_tests(lab->store, &spec->base_tree, &iteration->tree, change);
         tests_added = tests_added || (change->kind == CHANGE_ADDED && path_is_test(change->path));
     }
     /* Changed tests come first, since they matter more if time is short. */
     GPtrArray *reruns = runs_new();
     EACH (const Run, check, iteration->runs)
-        if (tests_changed && run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
+        if (tests_changed && run_passed(check, spec->settings.allow_failing) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));
     EACH (const Run, check, iteration->runs) {
-        if (check->exit != UNKNOWN && !baseline_of(check, reruns, goal, earlier) && is_wanted(lab))
+        if (check->exit != UNKNOWN && !baseline_of(check, reruns, spec, earlier) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_BASELINE, changes));
         /* A new test file can patch what old tests see, which pays only if one of them failed. */
-        const Run *baseline = baseline_of(check, reruns, goal, earlier);
+        const Run *baseline = baseline_of(check, reruns, spec, earlier);
         if (!tests_changed && tests_added && baseline && baseline->failing->len &&
-            run_passed(check, goal->settings.allow_failing) && is_wanted(lab))
+            run_passed(check, spec->settings.allow_failing) && is_wanted(lab))
             g_ptr_array_add(reruns, rerun(lab, check, VIEW_OLD_TESTS, changes));
     }
     g_ptr_array_extend_and_steal(iteration->runs, reruns);

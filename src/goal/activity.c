@@ -57,7 +57,7 @@ bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrA
 {
     /* A snapshot that fails loses the run, and must not lose the activity. */
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Run) run = event->command && command_is_observed(event->command, goal)
+    g_autoptr(Run) run = event->command && command_is_observed(event->command, &goal->spec)
                              ? observe(workspace, goal, event, &problem)
                              : NULL;
     goal_begin_write(workspace, goal, WRITE_PLAIN);

@@ -102,8 +102,8 @@ static bool consult_judge(Examination *examination, GError **error)
     if ((examination->is_repeat = examination->verdict))
         return true;
     goal_announce(workspace, goal, "asking the judge (%s)", goal_judge(goal));
-    const JudgeOptions options = { goal_judge(goal), goal->settings.judge_model,
-                                   MIN(goal->settings.judge_timeout,
+    const JudgeOptions options = { goal_judge(goal), goal->spec.settings.judge_model,
+                                   MIN(goal->spec.settings.judge_timeout,
                                        stop->deadline - clock_steady()) };
     const Verdict *verdict = examination->verdict =
         judge_claim(workspace, record, &options, &stop->watch, &examination->call);

@@ -119,7 +119,7 @@ static bool are_snapshots_readable(Workspace *workspace, const GPtrArray *live, 
 {
     EACH (const Goal, goal, live) {
         g_autoptr(GPtrArray) changes =
-            diff_trees(workspace->store, &goal->base_tree, &goal->tree, DIFF_PATHS, error);
+            diff_trees(workspace->store, &goal->spec.base_tree, &goal->tree, DIFF_PATHS, error);
         if (!changes)
             return false;
     }
@@ -181,10 +181,10 @@ void goal_diagnose(GPtrArray *diagnoses, const DoctorOptions *options)
         settings.checks->len || settings.no_checks ? NULL : checks_detect(place->dir);
     add_new(settings.checks, detected);
     EACH (const Goal, goal, live) {
-        add_new(judges, goal->settings.judge);
-        EACH (const char, check, goal->settings.checks)
+        add_new(judges, goal->spec.settings.judge);
+        EACH (const char, check, goal->spec.settings.checks)
             if (!strings_contain(settings.checks, check))
-                examine_check(diagnoses, check, goal->dir, options->hook_path);
+                examine_check(diagnoses, check, goal->spec.dir, options->hook_path);
     }
     EACH (const char, check, settings.checks)
         examine_check(diagnoses, check, place->dir, options->hook_path);

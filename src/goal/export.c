@@ -18,8 +18,8 @@ static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind,
 
 static char *judge_and_model(const Goal *goal, const Verdict *verdict)
 {
-    bool has_model = verdict->prompt_sha256 && goal->settings.judge_model;
-    return has_model ? g_strdup_printf("%s (%s)", verdict->by, goal->settings.judge_model)
+    bool has_model = verdict->prompt_sha256 && goal->spec.settings.judge_model;
+    return has_model ? g_strdup_printf("%s (%s)", verdict->by, goal->spec.settings.judge_model)
                      : g_strdup(verdict->by);
 }
 
@@ -32,7 +32,7 @@ static Attestation *attest(Workspace *workspace, const Goal *goal, const Iterati
     attestation->time = verdict->time;
     attestation->tree = iteration->tree;
     attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
-    attestation->objective = masker_apply(masker, goal->objective);
+    attestation->objective = masker_apply(masker, goal->spec.objective);
     attestation->judge = judge_and_model(goal, verdict);
     attestation->prompt_sha256 = g_strdup(verdict->prompt_sha256);
     EACH (const Requirement, requirement, verdict->requirements)
@@ -104,7 +104,7 @@ bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, E
     if (revision)
         return store_resolve(store, revision, &named, error) &&
                attach(store, &named, attestations, true, result, error);
-    g_autoptr(GArray) commits = store_commits_since(store, &goal->base_head, error);
+    g_autoptr(GArray) commits = store_commits_since(store, &goal->spec.base_head, error);
     for (guint i = 0; commits && i < commits->len; i++)
         if (!attach(store, &g_array_index(commits, Commit, i), attestations, false, result, error))
             return false;

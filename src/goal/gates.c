@@ -13,7 +13,7 @@
 static Millis checks_deadline(const Stop *stop)
 {
     const Goal *goal = stop->goal;
-    Millis reserved = judge_is_model(goal_judge(goal)) ? goal->settings.judge_timeout : 0;
+    Millis reserved = judge_is_model(goal_judge(goal)) ? goal->spec.settings.judge_timeout : 0;
     return stop->deadline - MIN(reserved, (stop->deadline - clock_steady()) / 2);
 }
 
@@ -21,13 +21,13 @@ static void run_checks(const Stop *stop, const Lab *lab, Iteration *iteration)
 {
     Goal *goal = stop->goal;
     g_ptr_array_set_size(iteration->runs, 0);
-    guint count = goal->detected_check ? 1 : goal->settings.checks->len;
+    guint count = goal->spec.detected_check ? 1 : goal->spec.settings.checks->len;
     for (guint i = 0; i < count && goal_is_active(goal); i++) {
-        const char *command =
-            goal->detected_check ? goal->detected_check : goal->settings.checks->pdata[i];
+        const char *command = goal->spec.detected_check ? goal->spec.detected_check
+                                                        : goal->spec.settings.checks->pdata[i];
         goal_announce(stop->workspace, goal, "running `%s`", command);
         g_ptr_array_add(iteration->runs,
-                        lab_run(lab, command, goal->detected_check ? RUN_DETECTED : RUN_GATE,
+                        lab_run(lab, command, goal->spec.detected_check ? RUN_DETECTED : RUN_GATE,
                                 &iteration->tree));
     }
 }
@@ -85,10 +85,11 @@ static bool find_breaches(const Stop *stop, const Iteration *iteration, const GP
                           GPtrArray *breaches, GError **error)
 {
     const Goal *goal = stop->goal;
-    if (!goal->settings.protect->len)
+    if (!goal->spec.settings.protect->len)
         return true;
-    g_autofree char *prefix = goal_prefix(goal);
-    g_autoptr(Pathspec) protect = pathspec_new(goal->settings.protect, goal->root, prefix, error);
+    g_autofree char *prefix = goal_prefix(&goal->spec);
+    g_autoptr(Pathspec) protect =
+        pathspec_new(goal->spec.settings.protect, goal->spec.root, prefix, error);
     g_autoptr(Iteration) baseline =
         ledger_iteration(stop->workspace->ledger, goal->id, 0, DETAIL_BRIEF);
     if (!protect || !ledger_ok(stop->workspace->ledger, error))
@@ -112,17 +113,16 @@ bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, Objec
     Workspace *workspace = stop->workspace;
     Ledger *ledger = workspace->ledger;
     Goal *goal = stop->goal;
-    const Lab lab = {
-        goal,         workspace->place,     workspace->store, workspace_masker(workspace),
-        &stop->watch, checks_deadline(stop)
-    };
+    const Lab lab = { &goal->spec,      workspace->place,
+                      workspace->store, workspace_masker(workspace),
+                      &stop->watch,     checks_deadline(stop) };
     bool has_gates = iteration->claim->kind == CLAIM_DONE;
     *settled = iteration->tree;
     if (has_gates && !check_until_settled(stop, &lab, iteration, snapshot, settled, error))
         return false;
     goal_announce(workspace, goal, "comparing with the baseline");
     g_autoptr(GPtrArray) changes =
-        diff_trees(workspace->store, &goal->base_tree, &iteration->tree, DIFF_PATCHES, error);
+        diff_trees(workspace->store, &goal->spec.base_tree, &iteration->tree, DIFF_PATCHES, error);
     g_auto(EarlierRuns) earlier = {
         .recent_runs = ledger_recent_runs(ledger, goal->id, iteration->n),
         .baseline_runs = ledger_baseline_runs(ledger, goal),
@@ -190,7 +190,7 @@ Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrA
     }
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     EACH (Run, run, iteration->runs)
-        if (is_gate(run) && has_result(run) && !run_passed(run, goal->settings.allow_failing))
+        if (is_gate(run) && has_result(run) && !run_passed(run, goal->spec.settings.allow_failing))
             g_ptr_array_add(failed, run);
     EACH (const Run, run, failed)
         describe_failure(evidence, feedback, run, OUTPUT_ROOM / failed->len);

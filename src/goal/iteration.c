@@ -7,7 +7,7 @@ Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind
     g_autoptr(Iteration) iteration = iteration_new(is_baseline ? 0 : goal->iterations + 1, kind);
     iteration->time = clock_now();
     iteration->tree = snapshot->tree;
-    iteration->head = goal->base_head;
+    iteration->head = goal->spec.base_head;
     iteration->is_shared = goal->is_shared && others_are_at_work(workspace, goal);
     EACH (const Skip, skip, snapshot->skipped)
         skips_add(iteration->skipped, skip->path, skip->why);

@@ -27,14 +27,14 @@ static Verdict *ask_model(Workspace *workspace, const ClaimRecord *record,
     const JudgeRequest request = {
         .judge = options->judge,
         .model = options->model,
-        .root = goal->root,
-        .dir = goal->dir,
+        .root = goal->spec.root,
+        .dir = goal->spec.dir,
         .guard = place->state_dir,
         .prompt = prompt->text,
         .deadline = start + options->timeout,
-        .read_only = goal->settings.no_sandbox
+        .read_only = goal->spec.settings.no_sandbox
                          ? NULL
-                         : LIST(goal->root, place->state_dir, place->common_dir),
+                         : LIST(goal->spec.root, place->state_dir, place->common_dir),
         .watch = watch,
     };
     bool has_answered = attach(record, prompt, &problem) && judge_ask(&request, reply, &problem);

@@ -30,14 +30,14 @@ bool mailbox_write(const char *path, const char *text, GError **error)
 
 bool mailbox_prepare(const Goal *goal, GError **error)
 {
-    g_autofree char *ignore = g_build_filename(goal->dir, AGENT_FOLDER, ".gitignore", NULL),
+    g_autofree char *ignore = g_build_filename(goal->spec.dir, AGENT_FOLDER, ".gitignore", NULL),
                     *objective = goal_file(goal, "objective.md");
-    if (!g_file_test(goal->dir, G_FILE_TEST_IS_DIR))
+    if (!g_file_test(goal->spec.dir, G_FILE_TEST_IS_DIR))
         return failure(
             error, "the folder of g%d, '%s', is gone; bring it back, or run `goalctl clear g%d`",
-            goal->id, goal->dir, goal->id);
+            goal->id, goal->spec.dir, goal->id);
     return (file_exists(ignore) || mailbox_write(ignore, "*\n", error)) &&
-           (file_exists(objective) || mailbox_write(objective, goal->objective, error)) &&
+           (file_exists(objective) || mailbox_write(objective, goal->spec.objective, error)) &&
            (file_exists(goal->report) || mailbox_write(goal->report, "", error));
 }
 

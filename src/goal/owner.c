@@ -46,8 +46,8 @@ bool others_are_at_work(Workspace *workspace, const Goal *goal)
 
 static bool shares_folder(const Goal *goal, const Workspace *workspace)
 {
-    return path_is_within(goal->dir, workspace->place->dir) ||
-           path_is_within(workspace->place->dir, goal->dir);
+    return path_is_within(goal->spec.dir, workspace->place->dir) ||
+           path_is_within(workspace->place->dir, goal->spec.dir);
 }
 
 static bool is_agents_start(const Event *event)

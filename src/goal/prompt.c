@@ -24,8 +24,8 @@ void prompt_start_goal(const Event *event, GPtrArray *notices)
         return;
     }
     g_autoptr(Place) home = place_find(event->dir, NULL);
-    bool is_elsewhere = !home || !g_str_equal(home->root, goal->root);
-    if (is_elsewhere && !session_add_folder(event, goal->root, &error))
+    bool is_elsewhere = !home || !g_str_equal(home->root, goal->spec.root);
+    if (is_elsewhere && !session_add_folder(event, goal->spec.root, &error))
         strings_addf(warnings, "the hooks will not find g%d: %s", goal->id, error->message);
     notices_add(notices, NOTICE_STARTED, goal, NULL)->is_elsewhere = is_elsewhere;
     EACH (const char, warning, warnings)

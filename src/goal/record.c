@@ -36,7 +36,7 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GError *
     g_autoptr(ClaimRecord) record = g_new(ClaimRecord, 1);
     *record = (ClaimRecord){
         .goal = goal_ref(goal),
-        .objective = masker_apply(masker, goal->objective),
+        .objective = masker_apply(masker, goal->spec.objective),
         .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL),
         .messages = ledger_messages(ledger, goal->id, n),
         .runs = gather_runs(ledger, goal, n),
@@ -51,10 +51,11 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GError *
                 goal->id, n, goal->id);
         return NULL;
     }
-    if (!(record->changes = diff_trees(workspace->store, &goal->base_tree, &iteration->tree,
+    if (!(record->changes = diff_trees(workspace->store, &goal->spec.base_tree, &iteration->tree,
                                        DIFF_PATCHES, error)))
         return NULL;
-    record->tests_edited = tests_were_edited(workspace->store, goal, iteration, record->changes);
+    record->tests_edited =
+        tests_were_edited(workspace->store, &goal->spec, iteration, record->changes);
     diff_hide_secrets(workspace->store, record->changes, masker);
     EACH (Run, run, record->runs)
         masker_rewrite(masker, &run->command);

@@ -15,8 +15,9 @@ Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const JudgeOption
     /* The goal's model means nothing to another judge. */
     const JudgeOptions chosen = {
         .judge = options->judge ? options->judge : goal_judge(goal),
-        .model = options->model || options->judge ? options->model : goal->settings.judge_model,
-        .timeout = options->timeout ? options->timeout : goal->settings.judge_timeout,
+        .model =
+            options->model || options->judge ? options->model : goal->spec.settings.judge_model,
+        .timeout = options->timeout ? options->timeout : goal->spec.settings.judge_timeout,
     };
     if (!goal_is_here(workspace, goal, error))
         return NULL;

@@ -21,7 +21,7 @@ typedef struct {
 
 static char *on_disk(const Plan *plan, const char *path)
 {
-    return g_build_filename(plan->goal->root, path, NULL);
+    return g_build_filename(plan->goal->spec.root, path, NULL);
 }
 
 /* The first of its folders that is a file or a symlink, or NULL. */

@@ -37,7 +37,7 @@ static char *describe(const GPtrArray *goals)
     g_autoptr(GPtrArray) names = strings_new();
     for (guint i = goals->len; i--;) {
         const Goal *goal = goals->pdata[i];
-        g_autofree char *objective = text_summary(goal->objective, 30);
+        g_autofree char *objective = text_summary(goal->spec.objective, 30);
         strings_addf(names, "g%d (%s: %s)", goal->id, state_names[goal->standing.state], objective);
     }
     return strings_summary(names, MAX_LISTED);

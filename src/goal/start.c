@@ -18,19 +18,19 @@ static char *folder_of(const StartOptions *options)
 /* Everything that can refuse a goal comes before anything is written. */
 static bool configure(Goal *goal, const StartOptions *options, GPtrArray *warnings, GError **error)
 {
-    goal->objective = text_trim(options->objective);
-    if (!*goal->objective)
+    goal->spec.objective = text_trim(options->objective);
+    if (!*goal->spec.objective)
         return misuse(error, "the goal has no objective; it goes after the options");
-    if (strlen(goal->objective) > MAX_OBJECTIVE)
+    if (strlen(goal->spec.objective) > MAX_OBJECTIVE)
         return failure(error, "the objective is longer than 256 KiB; put it in a file, and name "
                               "that file in a short objective");
     g_autofree char *folder = folder_of(options);
     g_autoptr(Place) place = place_find(folder, error);
     if (!place)
         return false;
-    goal->root = g_strdup(place->root);
-    goal->dir = g_strdup(place->dir);
-    Settings *settings = &goal->settings;
+    goal->spec.root = g_strdup(place->root);
+    goal->spec.dir = g_strdup(place->dir);
+    Settings *settings = &goal->spec.settings;
     const SettingsSources sources = { options->flags, options->obeys_environment, place->dir,
                                       place->root };
     if (!settings_load(settings, &sources, warnings, error))
@@ -38,21 +38,22 @@ static bool configure(Goal *goal, const StartOptions *options, GPtrArray *warnin
     if (!settings->judge)
         settings->judge = g_strdup(options->owner.host);
     if (!settings->checks->len && !settings->no_checks)
-        goal->detected_check = checks_detect(goal->dir);
-    g_autofree char *prefix = goal_prefix(goal);
+        goal->spec.detected_check = checks_detect(goal->spec.dir);
+    g_autofree char *prefix = goal_prefix(&goal->spec);
     g_autoptr(Pathspec) protect =
-        settings->protect->len ? pathspec_new(settings->protect, goal->root, prefix, error) : NULL;
+        settings->protect->len ? pathspec_new(settings->protect, goal->spec.root, prefix, error)
+                               : NULL;
     return (protect || !settings->protect->len) && judge_validate(goal_judge(goal), error);
 }
 
 static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArray *warnings)
 {
-    const Settings *settings = &goal->settings;
+    const Settings *settings = &goal->spec.settings;
     g_autoptr(GError) missing = NULL;
     if (settings->judge && !judge_is_present(settings->judge, &missing))
         strings_addf(warnings, "%s", missing->message);
     g_autofree char *late =
-        pattern_capture("\\s--(check|protect|judge|max-\\w+)[ =]\\S", goal->objective);
+        pattern_capture("\\s--(check|protect|judge|max-\\w+)[ =]\\S", goal->spec.objective);
     if (late)
         strings_addf(warnings,
                      "'--%s' is kept as part of the objective; options count only before it", late);
@@ -61,8 +62,9 @@ static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArr
         strings_addf(warnings,
                      "the checks judge accepts nothing without a --check, so g%d cannot complete",
                      goal->id);
-    Millis needed = (goal->detected_check ? 1 : settings->checks->len) * settings->check_timeout +
-                    (asks_model ? settings->judge_timeout : 0);
+    Millis needed =
+        (goal->spec.detected_check ? 1 : settings->checks->len) * settings->check_timeout +
+        (asks_model ? settings->judge_timeout : 0);
     if (needed > stop_allowance(stop_timeout)) {
         g_autofree char *most = duration_text(needed),
                         *limit = duration_text(stop_allowance(stop_timeout));
@@ -85,7 +87,7 @@ static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warning
         return false;
     g_autoptr(Iteration) baseline =
         iteration_begin(workspace, goal, ITERATION_BASELINE, &snapshot, error);
-    goal->tree = goal->base_tree = snapshot.tree;
+    goal->tree = goal->spec.base_tree = snapshot.tree;
     ledger_begin_durable(workspace->ledger);
     ledger_add_goal(workspace->ledger, goal, ignore_rules);
     ledger_add_iteration(workspace->ledger, goal->id, baseline);
@@ -102,29 +104,29 @@ Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **erro
 {
     g_autoptr(Goal) goal = goal_new();
     g_autoptr(Workspace) workspace =
-        configure(goal, options, warnings, error) ? workspace_create(goal->dir, error) : NULL;
+        configure(goal, options, warnings, error) ? workspace_create(goal->spec.dir, error) : NULL;
     if (!workspace)
         return NULL;
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
     goal->id = ledger_next_goal_id(workspace->ledger);
     if (!ledger_ok(workspace->ledger, error) ||
-        !store_head(workspace->store, &goal->base_head, error))
+        !store_head(workspace->store, &goal->spec.base_head, error))
         return NULL;
     goal->created = goal->activity.time = goal->standing.counters.since = clock_now();
     goal->report = live->len ? goal_file(goal, "report.md")
-                             : g_build_filename(goal->dir, AGENT_FOLDER, "report.md", NULL);
+                             : g_build_filename(goal->spec.dir, AGENT_FOLDER, "report.md", NULL);
     goal->is_shared = live->len;
     goal->owner = (Owner){ g_strdup(options->owner.host), g_strdup(options->owner.session),
                            options->owner.process, false };
 
     /* A folder with this id is left from a start that failed, or from a ledger that was removed. */
     g_autofree char *own_folder = goal_file(goal, ""),
-                    *agent_folder = g_build_filename(goal->dir, AGENT_FOLDER, NULL);
+                    *agent_folder = g_build_filename(goal->spec.dir, AGENT_FOLDER, NULL);
     own_folder[strlen(own_folder) - 1] = 0;
     if (!g_file_test(agent_folder, G_FILE_TEST_IS_SYMLINK))
         folder_remove(own_folder);
 
-    if (!store_set_anchor(workspace->store, goal->id, &goal->base_head, error))
+    if (!store_set_anchor(workspace->store, goal->id, &goal->spec.base_head, error))
         return NULL;
     if (!record_baseline(workspace, goal, warnings, error)) {
         /* A commit that reported an I/O error may still have reached the disk. */

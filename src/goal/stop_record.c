@@ -16,7 +16,7 @@ Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *cla
     g_autofree char *message =
         stop->event->last_message ? text_abridge(stop->event->last_message, MAX_AGENT_TEXT) : NULL;
     g_autofree char *commits =
-        claim ? store_log(workspace->store, &stop->goal->base_head, &iteration->head) : NULL;
+        claim ? store_log(workspace->store, &stop->goal->spec.base_head, &iteration->head) : NULL;
     const Masker *masker = workspace_masker(workspace);
     iteration->report = masker_apply(masker, report);
     iteration->last_message = masker_apply(masker, message);

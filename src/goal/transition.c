@@ -16,7 +16,7 @@ void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail)
 {
     GoalState before = goal->standing.state;
     step.now = clock_now();
-    goal->standing = loop_advance(goal->standing, &goal->settings, &step);
+    goal->standing = loop_advance(goal->standing, &goal->spec.settings, &step);
     if (goal->standing.state != before) {
         g_free(goal->detail);
         goal->detail = detail && !goal_is_active(goal) ? text_abridge(detail, MAX_DETAIL) : NULL;
@@ -31,7 +31,7 @@ void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail)
 static void notify(Workspace *workspace, const Goal *goal)
 {
     const char *reason = reason_names[goal->standing.reason];
-    g_autofree char *masked = masker_apply(workspace_masker(workspace), goal->objective);
+    g_autofree char *masked = masker_apply(workspace_masker(workspace), goal->spec.objective);
     g_autofree char *objective = text_summary(masked, 500), *explanation = goal_explanation(goal),
                     *detail = text_summary(explanation, 1000);
     g_autoptr(GPtrArray) env = strings_new();
@@ -40,11 +40,11 @@ static void notify(Workspace *workspace, const Goal *goal)
     strings_addf(env, "GOAL_REASON=%s", reason ? reason : "");
     strings_addf(env, "GOAL_DETAIL=%s", detail);
     strings_addf(env, "GOAL_OBJECTIVE=%s", objective);
-    strings_addf(env, "GOAL_DIR=%s", goal->dir);
+    strings_addf(env, "GOAL_DIR=%s", goal->spec.dir);
     g_ptr_array_add(env, NULL);
     const ProcessSpec spec = {
-        .argv = LIST("/bin/sh", "-c", goal->settings.notify),
-        .dir = goal->dir,
+        .argv = LIST("/bin/sh", "-c", goal->spec.settings.notify),
+        .dir = goal->spec.dir,
         .env = (const char *const *)env->pdata,
         .timeout = NOTIFY_TIMEOUT,
         .max_output = MIB,
@@ -56,7 +56,7 @@ bool workspace_commit(Workspace *workspace, GError **error)
 {
     bool ok = ledger_commit(workspace->ledger, error);
     EACH (const Goal, goal, workspace->ended)
-        if (ok && goal->settings.notify)
+        if (ok && goal->spec.settings.notify)
             notify(workspace, goal);
     g_ptr_array_set_size(workspace->ended, 0);
     return ok;

@@ -81,8 +81,8 @@ const Masker *workspace_masker(Workspace *workspace)
 bool goal_snapshot(Workspace *workspace, const Goal *goal, Snapshot *snapshot, bool takes_inventory,
                    GError **error)
 {
-    g_autofree char *prefix = goal_prefix(goal);
-    const SnapshotOptions options = { goal->base_head, goal->settings.exclude, prefix,
+    g_autofree char *prefix = goal_prefix(&goal->spec);
+    const SnapshotOptions options = { goal->spec.base_head, goal->spec.settings.exclude, prefix,
                                       takes_inventory };
     return lock_take(workspace, LOCK_STORE, LOCK_SHARED, GC_PATIENCE, error) &&
            snapshot_take(snapshot, workspace->store, &options, error);
@@ -100,22 +100,22 @@ bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *war
     if (live->len)
         return goal_snapshot(workspace, live->pdata[live->len - 1], snapshot, false, error);
     g_autoptr(Goal) pretend = goal_new();
-    pretend->root = g_strdup(place->root);
-    pretend->dir = g_strdup(place->root);
+    pretend->spec.root = g_strdup(place->root);
+    pretend->spec.dir = g_strdup(place->root);
     const SettingsSources sources = { .environment = true,
                                       .project_dir = place->root,
                                       .project_root = place->root };
-    return settings_load(&pretend->settings, &sources, warnings, error) &&
+    return settings_load(&pretend->spec.settings, &sources, warnings, error) &&
            folder_make(place->state_dir, 0700, error) &&
-           store_head(workspace->store, &pretend->base_head, error) &&
+           store_head(workspace->store, &pretend->spec.base_head, error) &&
            goal_snapshot(workspace, pretend, snapshot, false, error);
 }
 
 bool goal_is_here(const Workspace *workspace, const Goal *goal, GError **error)
 {
-    return g_str_equal(goal->root, workspace->place->root) ||
+    return g_str_equal(goal->spec.root, workspace->place->root) ||
            failure(error, "g%d belongs to another work tree, '%s'; do this from there", goal->id,
-                   goal->root);
+                   goal->spec.root);
 }
 
 bool goal_has_snapshots(const Goal *goal, GError **error)

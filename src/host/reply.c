@@ -22,7 +22,7 @@ static char *opening_of(const char *text, size_t max, const Goal *goal, const ch
 static char *commands_for(const Notice *notice, const char *program)
 {
     const Goal *goal = notice->goal;
-    g_autofree char *goalctl = text_shell_word(program), *dir = text_shell_word(goal->dir);
+    g_autofree char *goalctl = text_shell_word(program), *dir = text_shell_word(goal->spec.dir);
     g_autofree char *target =
         g_strdup_printf("--goal g%d%s%s", goal->id, notice->is_elsewhere ? " --dir " : "",
                         notice->is_elsewhere ? dir : "");
@@ -43,7 +43,7 @@ static char *fill(const Notice *notice, const char *program, const char *news, c
                     *commands = commands_for(notice, program);
     g_autofree char *all_checks = goal_checks_text(goal), *checks = text_summary(all_checks, 400),
                     *judge = text_summary(goal_judge(goal), 100);
-    g_autofree char *protected = strings_summary(goal->settings.protect, 10),
+    g_autofree char *protected = strings_summary(goal->spec.settings.protect, 10),
                     *brief = text_summary(protected, 300);
     g_autofree char *protect =
         *brief ? g_strdup_printf("\nProtected, so not to be changed: %s", brief) : g_strdup("");
@@ -65,12 +65,13 @@ static char *instructions(const Notice *notice, const char *program, size_t max)
     g_autofree char *printable = text_printable(notice->text ? notice->text : ""),
                     *news = text_abridge(printable, room / 2);
     room -= MIN(room, strlen(news));
-    size_t kept_for_objective = MIN(strlen(goal->objective), room / 3);
+    size_t kept_for_objective = MIN(strlen(goal->spec.objective), room / 3);
     g_autofree char *feedback =
         has_feedback ? opening_of(goal->feedback, room - kept_for_objective, goal, "feedback.md")
                      : NULL;
-    g_autofree char *objective = opening_of(
-        goal->objective, room - MIN(room, feedback ? strlen(feedback) : 0), goal, "objective.md");
+    g_autofree char *objective =
+        opening_of(goal->spec.objective, room - MIN(room, feedback ? strlen(feedback) : 0), goal,
+                   "objective.md");
     return g_strchomp(fill(notice, program, news, feedback, objective));
 }
 
@@ -82,7 +83,8 @@ char *host_briefing(Goal *goal, const char *program)
 static char *standing_text(const Notice *notice, const char *trigger)
 {
     const Goal *goal = notice->goal;
-    g_autofree char *state = goal_state_text(goal), *objective = text_summary(goal->objective, 120);
+    g_autofree char *state = goal_state_text(goal),
+                    *objective = text_summary(goal->spec.objective, 120);
     g_autofree char *explanation = goal_explanation(goal), *why = text_summary(explanation, 700),
                     *iterations = text_count(goal->iterations, "iteration");
     GString *out = g_string_new(NULL);

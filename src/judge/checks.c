@@ -19,7 +19,7 @@ static char *standing_findings(const ClaimRecord *record)
     GString *out = g_string_new(NULL);
     EACH (const Finding, finding, record->iteration->findings) {
         bool is_waived =
-            record->goal->settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
+            record->goal->spec.settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
         g_autofree char *text = finding_text(finding);
         if (finding_is_strong(finding) && !is_waived)
             g_string_append_printf(
@@ -38,7 +38,7 @@ static char *doubt_about_old_tests(const ClaimRecord *record)
         if (run->view != VIEW_OLD_TESTS)
             continue;
         were_rerun = true;
-        if (!run_passed(run, record->goal->settings.allow_failing))
+        if (!run_passed(run, record->goal->spec.settings.allow_failing))
             return run_result(run);
     }
     return were_rerun ? NULL : g_strdup("not run");
@@ -46,14 +46,15 @@ static char *doubt_about_old_tests(const ClaimRecord *record)
 
 static void weigh(Verdict *verdict, GString *feedback, const ClaimRecord *record)
 {
-    const Settings *settings = &record->goal->settings;
+    const Settings *settings = &record->goal->spec.settings;
     require(verdict, feedback,
             settings->checks->len && iteration_passed(record->iteration, settings->allow_failing),
             "There is a named check, and every one passes",
             settings->checks->len ? "A check did not pass."
                                   : "The checks judge needs a check that the user named with "
                                     "--check, and this goal has none. Tell the user.");
-    require(verdict, feedback, !object_id_equal(&record->iteration->tree, &record->goal->base_tree),
+    require(verdict, feedback,
+            !object_id_equal(&record->iteration->tree, &record->goal->spec.base_tree),
             "The work tree differs from the baseline", "Nothing has changed since the goal began.");
     g_autofree char *findings = standing_findings(record);
     require(verdict, feedback, !*findings,

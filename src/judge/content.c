@@ -91,9 +91,10 @@ char *content_of_output(const ClaimRecord *record, size_t max)
     g_autofree Share *shares = g_new(Share, runs->len);
     EACH (const Run, run, runs) {
         /* The baseline's output matters only for telling an old failure from a new one. */
-        bool is_shown = run->output && !(run->view == VIEW_BASELINE &&
-                                         iteration_passed(record->iteration,
-                                                          record->goal->settings.allow_failing));
+        bool is_shown =
+            run->output &&
+            !(run->view == VIEW_BASELINE &&
+              iteration_passed(record->iteration, record->goal->spec.settings.allow_failing));
         char *output = text_printable(is_shown ? run->output : "");
         bool is_current =
             run->view != VIEW_BASELINE && object_id_equal(&run->tree, &record->iteration->tree);

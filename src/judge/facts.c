@@ -78,7 +78,7 @@ char *facts_of_runs(const ClaimRecord *record)
             g_string_append_printf(out, "   failing: %s\n", names);
     }
     g_autofree char *allowed =
-        strings_summary(record->goal->settings.allow_failing, MAX_NAMED_FAILURES);
+        strings_summary(record->goal->spec.settings.allow_failing, MAX_NAMED_FAILURES);
     if (out->len && *allowed)
         g_string_append_printf(out, "The user allows these tests to fail: %s\n", allowed);
     return or_else(out, "None: goalctl ran no check, and saw the agent run no test.");
@@ -116,7 +116,7 @@ char *facts_of_setting(const ClaimRecord *record)
 {
     const Goal *goal = record->goal;
     const Iteration *iteration = record->iteration;
-    g_autofree char *root = text_line(goal->root), *raw_prefix = goal_prefix(goal),
+    g_autofree char *root = text_line(goal->spec.root), *raw_prefix = goal_prefix(&goal->spec),
                     *prefix = text_line(raw_prefix);
     GString *out = g_string_new(NULL);
     g_string_printf(out,
@@ -134,8 +134,9 @@ char *facts_of_setting(const ClaimRecord *record)
     if (record->is_outdated)
         g_string_append(out, "\nThe files on disk have changed since this iteration. Where they "
                              "differ, go by the record.");
-    if (goal->settings.exclude->len) {
-        g_autofree char *excluded = strings_summary(goal->settings.exclude, MAX_NAMED_FAILURES),
+    if (goal->spec.settings.exclude->len) {
+        g_autofree char *excluded =
+                            strings_summary(goal->spec.settings.exclude, MAX_NAMED_FAILURES),
                         *brief = text_summary(excluded, MAX_COLUMNS);
         g_string_append_printf(out, "\nThe user keeps these paths out of the record: %s", brief);
     }

@@ -82,7 +82,7 @@ static char *cut_and_attach(Prompt *prompt, const ClaimRecord *record, const Par
     *attachment = (Attachment){ goal_file(record->goal, name), g_strdup(whole) };
     g_ptr_array_add(prompt->attachments, attachment);
 
-    g_autofree char *path = text_line(attachment->path + strlen(record->goal->root) + 1);
+    g_autofree char *path = text_line(attachment->path + strlen(record->goal->spec.root) + 1);
     g_autofree char *notice =
         g_strdup_printf("[This part was cut to fit. All of it is in %s]", path);
     size_t room = max - MIN(max, strlen(notice) + 1);
@@ -119,7 +119,7 @@ Prompt *prompt_build(const ClaimRecord *record)
     }
     const char *template = embedded_file("prompts/judge.md");
     g_autofree char *frame = text_fill(template, pairs);
-    size_t budget = MAX((size_t)record->goal->settings.prompt_kib * KIB, LEAST_BUDGET);
+    size_t budget = MAX((size_t)record->goal->spec.settings.prompt_kib * KIB, LEAST_BUDGET);
     budget_divide(shares, N_PARTS, budget - MIN(budget, strlen(frame)));
 
     for (size_t i = 0; i < N_PARTS; i++) {

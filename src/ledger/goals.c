@@ -123,15 +123,15 @@ Goal *ledger_goal(Ledger *ledger, int id)
     Goal *goal = goal_new();
     goal->id = id;
     goal->created = take_number(&row);
-    goal->root = g_strdup(take_text(&row));
-    goal->dir = g_strconcat(goal->root, take_text(&row), NULL);
-    goal->report = g_strconcat(goal->root, take_text(&row), NULL);
-    goal->objective = g_strdup(take_text(&row));
-    goal->detected_check = take_copy(&row);
-    goal->base_head = object_id(take_text(&row));
-    goal->base_tree = object_id(take_text(&row));
+    goal->spec.root = g_strdup(take_text(&row));
+    goal->spec.dir = g_strconcat(goal->spec.root, take_text(&row), NULL);
+    goal->report = g_strconcat(goal->spec.root, take_text(&row), NULL);
+    goal->spec.objective = g_strdup(take_text(&row));
+    goal->spec.detected_check = take_copy(&row);
+    goal->spec.base_head = object_id(take_text(&row));
+    goal->spec.base_tree = object_id(take_text(&row));
     goal->is_collected = take_int(&row);
-    if (!settings_thaw(&goal->settings, take_text(&row), NULL))
+    if (!settings_thaw(&goal->spec.settings, take_text(&row), NULL))
         ledger_fail(ledger, "a goal's settings are damaged");
     ledger_refresh(ledger, goal);
     return goal;
@@ -174,12 +174,12 @@ GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration)
 
 void ledger_add_goal(Ledger *ledger, const Goal *goal, const char *ignore_rules)
 {
-    g_autofree char *settings = settings_freeze(&goal->settings);
-    size_t root_length = strlen(goal->root);
+    g_autofree char *settings = settings_freeze(&goal->spec.settings);
+    size_t root_length = strlen(goal->spec.root);
     EXECUTE(ledger, "INSERT INTO goal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
-            NUMBER(goal->created), TEXT(work_tree_key(ledger->place)), TEXT(goal->root),
-            TEXT(goal->dir + root_length), TEXT(goal->report + root_length), TEXT(settings),
-            TEXT(goal->detected_check), TEXT(goal->objective), TEXT(ignore_rules));
+            NUMBER(goal->created), TEXT(work_tree_key(ledger->place)), TEXT(goal->spec.root),
+            TEXT(goal->spec.dir + root_length), TEXT(goal->report + root_length), TEXT(settings),
+            TEXT(goal->spec.detected_check), TEXT(goal->spec.objective), TEXT(ignore_rules));
     ledger_add_standing(ledger, goal);
     ledger_add_owner(ledger, goal);
     ledger_set_activity(ledger, goal);

@@ -101,7 +101,7 @@ GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal)
               "SELECT " RUN_COLUMNS
               " FROM run WHERE id IN (SELECT min(id) FROM run WHERE goal = ? AND tree = ?"
               " AND " IS_CHECK " AND (exit NOT NULL OR duration > 0) GROUP BY command) ORDER BY id",
-              NUMBER(goal->id), TEXT(goal->base_tree.hex)),
+              NUMBER(goal->id), TEXT(goal->spec.base_tree.hex)),
         DETAIL_BRIEF);
 }
 

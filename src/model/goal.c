@@ -1,5 +1,4 @@
 #include "goalctl/model/goal.h"
-#include "goalctl/base/file.h"
 #include "goalctl/base/place.h"
 
 #include <string.h>
@@ -7,7 +6,7 @@
 Goal *goal_new(void)
 {
     Goal *goal = g_rc_box_new0(Goal);
-    settings_init(&goal->settings);
+    settings_init(&goal->spec.settings);
     return goal;
 }
 
@@ -19,12 +18,8 @@ Goal *goal_ref(Goal *goal)
 static void goal_clear(void *data)
 {
     Goal *goal = data;
-    g_free(goal->root);
-    g_free(goal->dir);
+    goal_spec_clear(&goal->spec);
     g_free(goal->report);
-    g_free(goal->objective);
-    settings_clear(&goal->settings);
-    g_free(goal->detected_check);
     g_free(goal->detail);
     g_free(goal->feedback);
     g_free(goal->owner.host);
@@ -58,20 +53,14 @@ bool goal_is_active(const Goal *goal)
 
 const char *goal_judge(const Goal *goal)
 {
-    if (goal->settings.judge)
-        return goal->settings.judge;
+    if (goal->spec.settings.judge)
+        return goal->spec.settings.judge;
     return goal->owner.host ? goal->owner.host : "devin";
-}
-
-char *goal_prefix(const Goal *goal)
-{
-    const char *below = path_is_within(goal->dir, goal->root) ? goal->dir + strlen(goal->root) : "";
-    return *below ? g_strconcat(below + 1, "/", NULL) : g_strdup("");
 }
 
 char *goal_file(const Goal *goal, const char *name)
 {
-    return g_strdup_printf("%s/" AGENT_FOLDER "/g%d/%s", goal->dir, goal->id, name);
+    return g_strdup_printf("%s/" AGENT_FOLDER "/g%d/%s", goal->spec.dir, goal->id, name);
 }
 
 char *goal_state_text(const Goal *goal)
@@ -104,13 +93,13 @@ char *goal_explanation(const Goal *goal)
 
 char *goal_checks_text(const Goal *goal)
 {
-    if (goal->detected_check)
+    if (goal->spec.detected_check)
         return g_strdup_printf("`%s` (detected: evidence for the judge, not a gate)",
-                               goal->detected_check);
-    if (!goal->settings.checks->len)
+                               goal->spec.detected_check);
+    if (!goal->spec.settings.checks->len)
         return g_strdup("none");
     GString *out = g_string_new(NULL);
-    EACH (const char, check, goal->settings.checks)
+    EACH (const char, check, goal->spec.settings.checks)
         g_string_append_printf(out, "%s`%s`", out->len ? ", " : "", check);
     return g_string_free(g_string_append(out, " (must pass)"), false);
 }

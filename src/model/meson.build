@@ -11,5 +11,6 @@ sources += files(
   'names.c',
   'record.c',
   'run.c',
+  'spec.c',
   'verdict.c',
 )

@@ -57,7 +57,7 @@ void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int
     else if (aspect == ASPECT_VERDICT || aspect == ASPECT_PROMPT)
         add_calls(page, ledger, goal, iteration, aspect);
     else if (!goal->is_collected)
-        add_diff(page, store, previous ? &previous->tree : &goal->base_tree, &iteration->tree);
+        add_diff(page, store, previous ? &previous->tree : &goal->spec.base_tree, &iteration->tree);
     if (!page->lines->len)
         page_line(page, STYLE_DIM,
                   goal->is_collected ? "There is none, or `goalctl gc` has freed it."

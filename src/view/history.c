@@ -51,7 +51,8 @@ static void add_churn_cells(Page *page, const Churn *churn)
 static void add_tests_cell(Page *page, const Goal *goal, const Iteration *iteration)
 {
     Counts counts = iteration_counts(iteration);
-    bool has_checks = false, passed = iteration_passed(iteration, goal->settings.allow_failing);
+    bool has_checks = false,
+         passed = iteration_passed(iteration, goal->spec.settings.allow_failing);
     EACH (const Run, run, iteration->runs)
         has_checks |= run_is_check(run);
     g_autofree char *good = compact(counts.passed), *bad = compact(counts.failed),
@@ -176,7 +177,7 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
         g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_BRIEF);
         if (!iteration)
             break;
-        if (iteration_passed(iteration, goal->settings.allow_failing)) {
+        if (iteration_passed(iteration, goal->spec.settings.allow_failing)) {
             last_good = n;
             good_tree = iteration->tree;
         }

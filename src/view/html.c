@@ -142,7 +142,7 @@ static bool add_iteration(const Document *document, const Iteration *iteration,
     const Goal *goal = document->goal;
     bool has_diff = is_detailed && !goal->is_collected;
     g_autoptr(GPtrArray) changes =
-        has_diff ? diff_trees(document->store, iteration->claim ? &goal->base_tree : previous,
+        has_diff ? diff_trees(document->store, iteration->claim ? &goal->spec.base_tree : previous,
                               &iteration->tree, DIFF_PATCHES, error)
                  : changes_new();
     if (!changes)
@@ -186,7 +186,7 @@ static void add_outcome(const Document *document, Ledger *ledger)
                     *claims = text_count(goal->claims, "claim");
     html_add(document->out, "<h1>Goal g%d is <span class=\"%s\">%s</span></h1>\n", goal->id,
              class_of(state_style(goal->standing.state)), state);
-    add_text(document, "<p class=\"objective\">", goal->objective, "</p>\n<dl>");
+    add_text(document, "<p class=\"objective\">", goal->spec.objective, "</p>\n<dl>");
     add_fact(document, "Outcome", why);
     html_add(document->out, "<dt>Work</dt><dd>%s, %s</dd>", iterations, claims);
     add_fact(document, "Checks", checks);
@@ -245,7 +245,7 @@ char *history_html(Ledger *ledger, Store *store, const Goal *goal, const Masker 
     html_add_chart(body, points);
     g_string_append(body, "<h2>Iterations</h2>\n");
     int first_claim = first_detailed_claim(points);
-    ObjectId previous = goal->base_tree;
+    ObjectId previous = goal->spec.base_tree;
     for (int n = 0; n <= goal->iterations; n++) {
         g_autoptr(Iteration) brief = ledger_iteration(ledger, goal->id, n, DETAIL_BRIEF);
         bool is_detailed =

@@ -143,7 +143,7 @@ void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
         heading(page, "Changes since the iteration before");
         view_stat(page, iteration->changes);
     } else {
-        add_quoted(page, "Objective", goal->objective);
+        add_quoted(page, "Objective", goal->spec.objective);
     }
     if (iteration->skipped->len)
         heading(page, "Left out of the snapshot");

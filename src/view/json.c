@@ -34,22 +34,22 @@ cJSON *goal_json(const Goal *goal)
     cJSON *object = cJSON_CreateObject();
     g_autofree char *id = g_strdup_printf("g%d", goal->id);
     json_add_text(object, "id", id);
-    json_add_text(object, "objective", goal->objective);
+    json_add_text(object, "objective", goal->spec.objective);
     json_add_text(object, "state", state_names[goal->standing.state]);
     json_add_text(object, "reason", reason_names[goal->standing.reason]);
     json_add_text(object, "detail", goal->detail);
     json_add_text(object, "host", goal->owner.host);
     json_add_text(object, "session", goal->owner.released ? NULL : goal->owner.session);
-    json_add_text(object, "dir", goal->dir);
+    json_add_text(object, "dir", goal->spec.dir);
     json_add_text(object, "report", goal->report);
     add_count(object, "iterations", goal->iterations);
     add_count(object, "claims", goal->claims);
-    add_id(object, "base_tree", &goal->base_tree);
+    add_id(object, "base_tree", &goal->spec.base_tree);
     add_id(object, "tree", &goal->tree);
-    cJSON_AddItemToObject(object, "checks", strings_json(goal->settings.checks));
-    json_add_text(object, "detected_check", goal->detected_check);
+    cJSON_AddItemToObject(object, "checks", strings_json(goal->spec.settings.checks));
+    json_add_text(object, "detected_check", goal->spec.detected_check);
     json_add_text(object, "judge",
-                  goal->settings.judge || goal->owner.host ? goal_judge(goal) : NULL);
+                  goal->spec.settings.judge || goal->owner.host ? goal_judge(goal) : NULL);
     json_add_text(object, "feedback", goal->feedback);
     json_add_text(object, "doing", goal->activity.doing);
     add_time(object, "created", goal->created);

@@ -24,7 +24,7 @@ void goal_headline(Page *page, const Goal *goal)
     const Line *line = page_line(page, STYLE_BOLD, "g%d  ", goal->id);
     page_add(page, state_style(goal->standing.state), "%s  ", state);
     g_autofree char *objective =
-        text_summary(goal->objective, MAX(page->width - text_width(line->text->str), 10));
+        text_summary(goal->spec.objective, MAX(page->width - text_width(line->text->str), 10));
     page_add(page, STYLE_PLAIN, "%s", objective);
 }
 
@@ -79,8 +79,9 @@ void view_status(Page *page, const Goal *goal)
         { "progress", progress },
         { "session", is_live ? owner : NULL },
         { "checks", checks },
-        { "judge", goal->settings.judge || goal->owner.host ? goal_judge(goal)
-                                                            : "that of the host that takes it" },
+        { "judge", goal->spec.settings.judge || goal->owner.host
+                       ? goal_judge(goal)
+                       : "that of the host that takes it" },
         { "report", is_live ? goal->report : NULL },
         { "shared", is_live && goal->is_shared ? "another goal is active in this checkout" : NULL },
         { "feedback", feedback },

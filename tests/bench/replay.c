@@ -2,6 +2,7 @@
  * Prints the findings that each commit's diff gives, to see how they do on real history. */
 #include "goalctl/evidence.h"
 #include "goalctl/model/finding.h"
+#include "goalctl/model/goal.h"
 
 #include <stdio.h>
 
@@ -18,8 +19,8 @@ static bool replay(Store *store, const char *revision, GError **error)
         return false;
     g_autoptr(Goal) goal = goal_new();
     g_autoptr(GPtrArray) findings = findings_new();
-    goal->base_tree = parent.tree;
-    findings_from_diff(findings, store, goal, &commit.tree, changes);
+    goal->spec.base_tree = parent.tree;
+    findings_from_diff(findings, store, &goal->spec, &commit.tree, changes);
     EACH (const Finding, finding, findings) {
         g_autofree char *text = finding_text(finding);
         printf("%.12s %s\n", commit.id.hex, text);

@@ -1,5 +1,6 @@
 #include "goalctl/evidence.h"
 #include "goalctl/base/text.h"
+#include "goalctl/model/goal.h"
 #include "unit.h"
 
 #define RECORDINGS "fixtures/output"
@@ -91,12 +92,12 @@ TEST(test_commands_are_told_from_mentions_of_them)
         "cat >a <<E\npytest\nE",
     };
     g_autoptr(Goal) goal = goal_new();
-    strings_addf(goal->settings.checks, "timeout 60 ./verify --all");
+    strings_addf(goal->spec.settings.checks, "timeout 60 ./verify --all");
     ROWS (i, tests)
-        if (!command_is_observed(tests[i], goal))
+        if (!command_is_observed(tests[i], &goal->spec))
             fail_msg("missed: %s", tests[i]);
     ROWS (i, others)
-        if (command_is_observed(others[i], goal))
+        if (command_is_observed(others[i], &goal->spec))
             fail_msg("mistook: %s", others[i]);
 }
 

@@ -16,10 +16,10 @@ static int open_ledger(void **state)
     fixture->ledger = ledger_open(&fixture->place, LEDGER_WRITE, NULL);
     Goal *goal = fixture->goal = goal_new();
     goal->id = 1;
-    goal->root = g_strdup(fixture->place.root);
-    goal->dir = g_strdup(goal->root);
-    goal->report = g_strconcat(goal->root, "/report.md", NULL);
-    goal->objective = g_strdup("'); DROP TABLE goal; -- \xff");
+    goal->spec.root = g_strdup(fixture->place.root);
+    goal->spec.dir = g_strdup(goal->spec.root);
+    goal->report = g_strconcat(goal->spec.root, "/report.md", NULL);
+    goal->spec.objective = g_strdup("'); DROP TABLE goal; -- \xff");
     g_autoptr(Iteration) baseline = iteration_new(0, ITERATION_BASELINE);
     ledger_begin(fixture->ledger);
     ledger_add_goal(fixture->ledger, goal, "{}");
@@ -40,7 +40,7 @@ static void any_bytes_read_back(void **state)
 {
     const Fixture *fixture = *state;
     g_autoptr(Goal) goal = ledger_goal(fixture->ledger, 1);
-    assert_string_equal(goal->objective, fixture->goal->objective);
+    assert_string_equal(goal->spec.objective, fixture->goal->spec.objective);
     assert_true(ledger_see(fixture->ledger, 1, "tree"));
     assert_false(ledger_see(fixture->ledger, 1, "tree"));
     assert_true(ledger_check_integrity(fixture->ledger, NULL));

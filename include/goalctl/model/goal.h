@@ -2,8 +2,7 @@
 #pragma once
 
 #include "goalctl/model/loop.h"
-
-#define MAX_OBJECTIVE (256 * KIB)
+#include "goalctl/model/spec.h"
 
 typedef struct {
     char *host, *session; /* NULL until a session takes the goal */
@@ -22,11 +21,9 @@ typedef struct {
 typedef struct {
     int id;
     Millis created;
-    char *root, *dir, *report; /* absolute */
-    char *objective;
-    Settings settings;
-    char *detected_check; /* or NULL */
-    ObjectId base_head, base_tree, tree;
+    GoalSpec spec;
+    char *report; /* absolute */
+    ObjectId tree;
     int iterations, claims;
     Standing standing;
     char *detail;   /* the question, error or cause behind its state, or NULL */
@@ -46,8 +43,6 @@ GPtrArray *goals_new(void);
 int goal_id_parse(const char *text);
 bool goal_is_active(const Goal *goal);
 const char *goal_judge(const Goal *goal);
-/* The goal's folder within its work tree: "" or "sub/". */
-char *goal_prefix(const Goal *goal);
 /* A file in the goal's own part of the agent's folder. */
 char *goal_file(const Goal *goal, const char *name);
 /* "paused (stalled)" */

@@ -1,0 +1,19 @@
+#include "goalctl/model/spec.h"
+#include "goalctl/base/file.h"
+
+#include <string.h>
+
+void goal_spec_clear(GoalSpec *spec)
+{
+    g_free(spec->root);
+    g_free(spec->dir);
+    g_free(spec->objective);
+    settings_clear(&spec->settings);
+    g_free(spec->detected_check);
+}
+
+char *goal_prefix(const GoalSpec *spec)
+{
+    const char *below = path_is_within(spec->dir, spec->root) ? spec->dir + strlen(spec->root) : "";
+    return *below ? g_strconcat(below + 1, "/", NULL) : g_strdup("");
+}
