@@ -130,7 +130,11 @@ These go before the objective, after */goal* or *goalctl start*, and are frozen 
 	Runs whenever the goal stops being active.
 
 *--no-sandbox*
-	Run the checks and the judge unconfined. There are then no reruns.
+	Run the checks and the judge unconfined. Experiments stay confined.
+
+*--scratch* _MEANS_
+	How an experiment gets its throw-away tree: *overlay*, *copy*, or *none*
+	for no experiments. The default, *auto*, takes the first that works.
 
 *--dir* _PATH_
 	The goal's folder.

@@ -1,7 +1,6 @@
 /* Running checks, reading what test runners print, and deriving findings from runs and diffs. */
 #pragma once
 
-#include "goalctl/base/process.h"
 #include "goalctl/git.h"
 #include "goalctl/model/iteration.h"
 #include "goalctl/model/spec.h"

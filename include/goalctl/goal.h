@@ -2,7 +2,6 @@
  * records the result before it tells anyone. Nothing here prints. */
 #pragma once
 
-#include "goalctl/base/file.h"
 #include "goalctl/git.h"
 #include "goalctl/ledger.h"
 #include "goalctl/model/event.h"

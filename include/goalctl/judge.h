@@ -3,7 +3,6 @@
  * A judge is named by a spec: devin, claude, codex, acp:COMMAND, cmd:COMMAND or checks. */
 #pragma once
 
-#include "goalctl/base/process.h"
 #include "goalctl/model/record.h"
 
 #define MAX_REPLY (4 * MIB)

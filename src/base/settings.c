@@ -9,7 +9,15 @@
 #include <stddef.h>
 #include <string.h>
 
-typedef enum { TYPE_LIST, TYPE_TEXT, TYPE_SWITCH, TYPE_DURATION, TYPE_TIMEOUT, TYPE_COUNT } Type;
+typedef enum {
+    TYPE_LIST,
+    TYPE_TEXT,
+    TYPE_SWITCH,
+    TYPE_DURATION,
+    TYPE_TIMEOUT,
+    TYPE_COUNT,
+    TYPE_MEANS
+} Type;
 typedef enum { FROM_PROJECT, FROM_USER, FROM_FLAGS } Authority;
 
 typedef struct {
@@ -19,6 +27,13 @@ typedef struct {
     Authority needs;
     Flag flag;
 } Setting;
+
+const char *const scratch_means_names[] = {
+    [SCRATCH_NONE] = "none",
+    [SCRATCH_OVERLAY] = "overlay",
+    [SCRATCH_COPY] = "copy",
+    [SCRATCH_AUTO] = "auto",
+};
 
 #define FIELD(name) #name, offsetof(Settings, name)
 
@@ -39,6 +54,10 @@ static const Setting table[] = {
       TYPE_SWITCH,
       FROM_USER,
       { "no-sandbox", NULL, "Run checks and judge unconfined" } },
+    { FIELD(scratch),
+      TYPE_MEANS,
+      FROM_USER,
+      { "scratch", "MEANS", "For experiments: auto, overlay, copy or none" } },
     { FIELD(dir), TYPE_TEXT, FROM_FLAGS, { "dir", "PATH", "The goal's folder" } },
     { FIELD(protect),
       TYPE_LIST,
@@ -104,6 +123,7 @@ static const Setting table[] = {
 void settings_init(Settings *settings)
 {
     *settings = (Settings){
+        .scratch = SCRATCH_AUTO,
         .check_timeout = 10 * MINUTE,
         .judge_timeout = 300 * SECOND,
         .max_claims = 25,
@@ -168,6 +188,13 @@ static bool read_value(Settings *settings, const Setting *setting, const cJSON *
         return duration_parse(&VALUE(Millis, settings, setting), text, error) &&
                (setting->type == TYPE_DURATION || VALUE(Millis, settings, setting) ||
                 misuse(error, "it must be longer than 0"));
+    case TYPE_MEANS: {
+        int means = ENUM_FROM_NAME(scratch_means_names, text);
+        if (means < 0)
+            return misuse(error, "'%s' is not one of auto, overlay, copy or none", text);
+        VALUE(ScratchMeans, settings, setting) = (ScratchMeans)means;
+        return true;
+    }
     case TYPE_COUNT: {
         guint64 count;
         if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &count, NULL))
@@ -291,6 +318,8 @@ static cJSON *frozen_value(const Settings *settings, const Setting *setting)
         g_autofree char *text = g_strdup_printf("%" PRId64 "ms", VALUE(Millis, settings, setting));
         return cJSON_CreateString(text);
     }
+    case TYPE_MEANS:
+        return cJSON_CreateString(scratch_means_names[VALUE(ScratchMeans, settings, setting)]);
     case TYPE_COUNT:
         return cJSON_CreateNumber(VALUE(int, settings, setting));
     }

@@ -1,7 +1,6 @@
 /* Standard input, output and error, with git's habits of colour and paging. */
 #include "internal.h"
 
-#include "goalctl/base/process.h"
 #include "goalctl/base/progress.h"
 #include "goalctl/base/text.h"
 

@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "goalctl/base/pattern.h"
-#include "goalctl/base/process.h"
 #include "goalctl/base/text.h"
 
 #include <stdio.h>

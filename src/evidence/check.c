@@ -1,7 +1,5 @@
 #include "internal.h"
 
-#include "goalctl/base/sandbox.h"
-
 static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *transcript)
 {
     transcript_feed(transcript, bytes, length);

@@ -43,7 +43,7 @@ static bool report_hidden(const Lab *lab, GPtrArray *findings, const Snapshot *i
 
 static int strong_first(const void *a, const void *b)
 {
-    return finding_is_strong(*(Finding *const *)b) - finding_is_strong(*(Finding *const *)a);
+    return (*(Finding *const *)b)->is_strong - (*(Finding *const *)a)->is_strong;
 }
 
 /* Masks them, and keeps only the first of a great many. */
@@ -56,7 +56,8 @@ static GPtrArray *tidied(const GPtrArray *findings, const Masker *masker, const 
             ++counts[finding->kind] > MAX_OF_A_KIND)
             continue;
         g_autofree char *detail = masker_apply(masker, finding->detail);
-        findings_add(kept, finding->kind, finding->path, finding->line, "%s", detail);
+        findings_add(kept, finding->kind, finding->path, finding->line, "%s", detail)->is_strong =
+            finding->is_strong;
     }
     for (FindingKind kind = 0; kind < N_FINDING_KINDS; kind++)
         if (counts[kind] > MAX_OF_A_KIND)

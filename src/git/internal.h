@@ -45,12 +45,15 @@ bool skeleton_make(const char *folder, GError **error);
 git_tree *store_tree(Store *store, const ObjectId *id, GError **error);
 /* The blob is there, and small enough to read. */
 bool store_holds(Store *store, const git_oid *blob);
+/* Appends a component, and returns the length to truncate to afterwards. */
+size_t path_push(GString *path, const char *name);
+
+/* ---- ids.c ---- */
+
 ObjectId id_from_oid(const git_oid *oid);
 git_oid oid_from_id(const ObjectId *id);
 git_oid oid_from_entry(const Entry *entry);
 Entry entry_new(uint32_t mode, const git_oid *oid);
-/* Appends a component, and returns the length to truncate to afterwards. */
-size_t path_push(GString *path, const char *name);
 
 /* ---- loose.c ---- */
 

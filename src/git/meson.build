@@ -5,6 +5,7 @@ sources += files(
   'decide.c',
   'diff.c',
   'files.c',
+  'ids.c',
   'loose.c',
   'notes.c',
   'pathspec.c',

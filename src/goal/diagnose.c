@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "goalctl/base/pattern.h"
-#include "goalctl/base/sandbox.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "goalctl/base/process.h"
 #include "goalctl/goal.h"
 #include "goalctl/model/record.h"
 

@@ -21,7 +21,7 @@ static char *standing_findings(const ClaimRecord *record)
         bool is_waived =
             record->goal->spec.settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
         g_autofree char *text = finding_text(finding);
-        if (finding_is_strong(finding) && !is_waived)
+        if (finding->is_strong && !is_waived)
             g_string_append_printf(
                 out, "%s\n- %s",
                 out->len ? "" : "Undo what these findings show, and make the original tests pass:",

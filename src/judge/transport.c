@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "goalctl/base/place.h"
-#include "goalctl/base/sandbox.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 /* Opening, migrating and closing the ledger, and its transactions. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/base/text.h"
 
 #include <stdio.h>
@@ -12,27 +11,12 @@
 #define MAX_IDLE_WAL (128 * KIB) /* whoever opens the ledger next has to read it all */
 
 /* Entry i takes a ledger from format i to format i + 1. Only ever add to this list. */
-static const char *const migrations[] = { "src/ledger/schema.sql" };
+static const char *const migrations[] = { "src/ledger/schema.sql", "src/ledger/format2.sql" };
 #define FORMAT ((int64_t)G_N_ELEMENTS(migrations))
 
 static char *ledger_path(const Place *place, const char *suffix)
 {
     return g_strconcat(place->state_dir, "/ledger.db", suffix, NULL);
-}
-
-void ledger_fail(Ledger *ledger, const char *cause)
-{
-    if (!ledger->error)
-        failure(&ledger->error, "cannot use the ledger '%s': %s", ledger->path,
-                cause ? cause : sqlite3_errmsg(ledger->db));
-}
-
-bool ledger_ok(Ledger *ledger, GError **error)
-{
-    if (!ledger->error)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&ledger->error));
-    return false;
 }
 
 static void run_script(Ledger *ledger, const char *sql)
@@ -109,6 +93,28 @@ static bool migrate(Ledger *ledger, GError **error)
     return ledger_commit(ledger, error);
 }
 
+/* A reader who may not write gets a migrated copy, in memory. */
+static bool migrate_copy(Ledger *ledger, GError **error)
+{
+    sqlite3 *file = ledger->db;
+    g_hash_table_remove_all(ledger->statements);
+    sqlite3_open(":memory:", &ledger->db);
+    sqlite3_backup *copy = sqlite3_backup_init(ledger->db, "main", file, "main");
+    if (copy)
+        sqlite3_backup_step(copy, -1);
+    if (!copy || sqlite3_backup_finish(copy) != SQLITE_OK)
+        ledger_fail(ledger, NULL);
+    sqlite3_close(file);
+    return migrate(ledger, error);
+}
+
+static bool bring_up_to_date(Ledger *ledger, LedgerAccess access, GError **error)
+{
+    if (access == LEDGER_WRITE)
+        return migrate(ledger, error);
+    return migrate(ledger, NULL) || migrate_copy(ledger, error);
+}
+
 bool ledger_exists(const Place *place)
 {
     g_autofree char *path = ledger_path(place, "");
@@ -151,7 +157,8 @@ Ledger *ledger_open(const Place *place, LedgerAccess access, GError **error)
         ledger_fail(ledger, "it is empty, or is no ledger");
     if (access == LEDGER_WRITE)
         run_script(ledger, "PRAGMA synchronous = NORMAL");
-    if (!ledger_ok(ledger, error) || (format < FORMAT && !migrate(ledger, error))) {
+    if (!ledger_ok(ledger, error) ||
+        (format < FORMAT && !bring_up_to_date(ledger, access, error))) {
         ledger_close(ledger);
         return NULL;
     }

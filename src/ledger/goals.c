@@ -1,7 +1,5 @@
 #include "internal.h"
 
-#include "goalctl/base/file.h"
-
 #include <string.h>
 
 #define LAST_OF_GOAL " WHERE goal = ? ORDER BY id DESC LIMIT 1"
@@ -18,7 +16,8 @@ static void load_standing(Ledger *ledger, Goal *goal)
     g_auto(Rows) row =
         QUERY(ledger,
               "SELECT state, reason, detail, open_claim, since, waited, stops, claims, idle, stuck,"
-              " attempts, timeouts, blocked_verdicts, blocked_claims FROM standing" LAST_OF_GOAL,
+              " attempts, timeouts, blocked_verdicts, blocked_claims, toolless, voids"
+              " FROM standing" LAST_OF_GOAL,
               NUMBER(goal->id));
     if (!rows_next(&row))
         return;
@@ -37,7 +36,9 @@ static void load_standing(Ledger *ledger, Goal *goal)
                             &counters->attempts,
                             &counters->timeouts,
                             &counters->blocked_verdicts,
-                            &counters->blocked_claims };
+                            &counters->blocked_claims,
+                            &counters->toolless,
+                            &counters->voids };
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         *counts[i] = take_int(&row);
 }
@@ -83,7 +84,7 @@ static void load_progress(Ledger *ledger, Goal *goal)
     g_auto(Rows) row =
         QUERY(ledger,
               "SELECT n, tree, (SELECT count(*) FROM claim WHERE goal = ?1 AND kind != 'wait'),"
-              " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC LIMIT 1)"
+              " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC, id DESC LIMIT 1)"
               " FROM iteration WHERE goal = ?1 ORDER BY n DESC LIMIT 1",
               NUMBER(goal->id));
     if (!rows_next(&row))
@@ -190,13 +191,16 @@ void ledger_add_standing(Ledger *ledger, const Goal *goal)
     const Standing *standing = &goal->standing;
     const Counters *counters = &standing->counters;
     EXECUTE(ledger,
-            "INSERT INTO standing VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO standing(goal, time, state, reason, detail, open_claim, since, waited,"
+            " stops, claims, idle, stuck, attempts, timeouts, blocked_verdicts, blocked_claims,"
+            " toolless, voids) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             NUMBER(goal->id), NUMBER(clock_now()), TEXT(state_names[standing->state]),
             TEXT(reason_names[standing->reason]), TEXT(goal->detail), NUMBER(standing->open_claim),
             NUMBER(counters->since), NUMBER(counters->waited), NUMBER(counters->stops),
             NUMBER(counters->claims), NUMBER(counters->idle), NUMBER(counters->stuck),
             NUMBER(counters->attempts), NUMBER(counters->timeouts),
-            NUMBER(counters->blocked_verdicts), NUMBER(counters->blocked_claims));
+            NUMBER(counters->blocked_verdicts), NUMBER(counters->blocked_claims),
+            NUMBER(counters->toolless), NUMBER(counters->voids));
 }
 
 void ledger_add_owner(Ledger *ledger, const Goal *goal)

@@ -30,13 +30,16 @@ static void load_skipped(Ledger *ledger, int goal, Iteration *iteration)
 
 static void load_findings(Ledger *ledger, int goal, Iteration *iteration)
 {
-    g_auto(Rows) rows = QUERY(ledger, "SELECT kind, path, line, detail FROM finding" OF_ITERATION,
-                              NUMBER(goal), NUMBER(iteration->n));
+    g_auto(Rows) rows =
+        QUERY(ledger, "SELECT kind, path, line, detail, strong FROM finding" OF_ITERATION,
+              NUMBER(goal), NUMBER(iteration->n));
     while (rows_next(&rows)) {
         FindingKind kind = TAKE_ENUM(&rows, finding_kind_names);
         g_autofree char *path = take_copy(&rows);
         int line = take_int(&rows);
-        findings_add(iteration->findings, kind, path, line, "%s", take_text(&rows));
+        Finding *finding =
+            findings_add(iteration->findings, kind, path, line, "%s", take_text(&rows));
+        finding->is_strong = take_int(&rows);
     }
 }
 
@@ -107,9 +110,9 @@ void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)
         EXECUTE(ledger, "INSERT INTO skipped VALUES (?, ?, ?, ?)", owner, n, TEXT(skip->path),
                 TEXT(skip->why));
     EACH (const Finding, finding, iteration->findings)
-        EXECUTE(ledger, "INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?)", owner, n,
+        EXECUTE(ledger, "INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?, ?)", owner, n,
                 TEXT(finding_kind_names[finding->kind]), TEXT(finding->path), NUMBER(finding->line),
-                TEXT(finding->detail));
+                TEXT(finding->detail), NUMBER(finding->is_strong));
     EACH (const Run, run, iteration->runs)
         ledger_add_run(ledger, goal, iteration->n, run);
 }

@@ -3,6 +3,21 @@
 
 #include "goalctl/base/text.h"
 
+void ledger_fail(Ledger *ledger, const char *cause)
+{
+    if (!ledger->error)
+        failure(&ledger->error, "cannot use the ledger '%s': %s", ledger->path,
+                cause ? cause : sqlite3_errmsg(ledger->db));
+}
+
+bool ledger_ok(Ledger *ledger, GError **error)
+{
+    if (!ledger->error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&ledger->error));
+    return false;
+}
+
 static int bind(sqlite3_stmt *statement, int index, const Value *value)
 {
     switch (value->type) {

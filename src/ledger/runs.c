@@ -9,7 +9,7 @@
 #define MAX_STORED_SIZE (64 * MIB) /* far above what is ever written */
 #define RUN_COLUMNS                                                                                \
     "id, n, command, role, view, tree, exit, timed_out, duration, passed, failed, skipped, "       \
-    "failing, remark"
+    "failing, remark, inconclusive, scratch, confinement, cut_short"
 #define IS_CHECK "role IN ('gate', 'detected')"
 
 static void store_output(Ledger *ledger, int64_t run, const char *output)
@@ -56,6 +56,10 @@ static Run *take_run(Rows *rows)
     const char *failing = take_text(rows);
     g_ptr_array_extend_and_steal(run->failing, strings_split(failing, strlen(failing), '\n'));
     run->remark = take_copy(rows);
+    run->is_inconclusive = take_int(rows);
+    run->scratch = TAKE_ENUM(rows, scratch_means_names);
+    run->confinement = TAKE_ENUM(rows, confinement_names);
+    run->cut_short = take_copy(rows);
     return run;
 }
 
@@ -121,13 +125,16 @@ void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)
     g_autoptr(GString) failing = g_string_new(NULL);
     EACH (const char, name, run->failing)
         g_string_append_printf(failing, "%s\n", name);
-    int64_t id =
-        EXECUTE(ledger, "INSERT INTO run VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                NUMBER(goal), NUMBER(iteration), TEXT(run->command),
-                TEXT(run_role_names[run->role]), TEXT(run_view_names[run->view]),
-                TEXT(run->tree.hex), COUNT(run->exit), NUMBER(run->timed_out),
-                NUMBER(run->duration), COUNT(run->counts.passed), COUNT(run->counts.failed),
-                COUNT(run->counts.skipped), TEXT(failing->str), TEXT(run->remark));
+    int64_t id = EXECUTE(
+        ledger,
+        "INSERT INTO run(goal, " RUN_COLUMNS ")"
+        " VALUES (?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        NUMBER(goal), NUMBER(iteration), TEXT(run->command), TEXT(run_role_names[run->role]),
+        TEXT(run_view_names[run->view]), TEXT(run->tree.hex), COUNT(run->exit),
+        NUMBER(run->timed_out), NUMBER(run->duration), COUNT(run->counts.passed),
+        COUNT(run->counts.failed), COUNT(run->counts.skipped), TEXT(failing->str),
+        TEXT(run->remark), NUMBER(run->is_inconclusive), TEXT(run_scratch_name(run)),
+        TEXT(confinement_names[run->confinement]), TEXT(run->cut_short));
     if (run->output)
         store_output(ledger, id, run->output);
 }

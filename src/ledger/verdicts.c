@@ -69,7 +69,8 @@ static Verdict *next_verdict(Rows *rows)
 
 Verdict *verdict_load(Ledger *ledger, int goal, int n)
 {
-    g_auto(Rows) row = QUERY(ledger, SELECT_VERDICT " AND n = ?", NUMBER(goal), NUMBER(n));
+    g_auto(Rows) row =
+        QUERY(ledger, SELECT_VERDICT " AND n = ? ORDER BY id DESC", NUMBER(goal), NUMBER(n));
     return next_verdict(&row);
 }
 
@@ -82,16 +83,16 @@ Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint)
 
 Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n)
 {
-    g_auto(Rows) row =
-        QUERY(ledger, SELECT_VERDICT " AND n < ? AND judge != '" BY_GATE "' ORDER BY n DESC",
-              NUMBER(goal), NUMBER(n));
+    g_auto(Rows) row = QUERY(
+        ledger, SELECT_VERDICT " AND n < ? AND judge != '" BY_GATE "' ORDER BY n DESC, id DESC",
+        NUMBER(goal), NUMBER(n));
     return next_verdict(&row);
 }
 
 GPtrArray *ledger_verdicts(Ledger *ledger, int goal)
 {
     GPtrArray *verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
-    g_auto(Rows) rows = QUERY(ledger, SELECT_VERDICT " ORDER BY n", NUMBER(goal));
+    g_auto(Rows) rows = QUERY(ledger, SELECT_VERDICT " ORDER BY n, id", NUMBER(goal));
     for (Verdict *verdict; (verdict = next_verdict(&rows));)
         g_ptr_array_add(verdicts, verdict);
     return verdicts;

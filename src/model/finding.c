@@ -14,31 +14,28 @@ GPtrArray *findings_new(void)
     return g_ptr_array_new_with_free_func(finding_free);
 }
 
-void findings_add(GPtrArray *findings, FindingKind kind, const char *path, int line,
-                  const char *format, ...)
+static const bool is_usually_strong[N_FINDING_KINDS] = {
+    [FINDING_NO_TESTS_RAN] = true, [FINDING_FEWER_TESTS] = true,    [FINDING_TEST_REMOVED] = true,
+    [FINDING_TEST_SKIPPED] = true, [FINDING_MASKED_FAILURE] = true,
+};
+
+Finding *findings_add(GPtrArray *findings, FindingKind kind, const char *path, int line,
+                      const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     Finding *finding = g_new(Finding, 1);
-    *finding = (Finding){ kind, g_strdup(path), line, g_strdup_vprintf(format, args) };
+    *finding = (Finding){ kind, g_strdup(path), line, g_strdup_vprintf(format, args),
+                          is_usually_strong[kind] };
     va_end(args);
     g_ptr_array_add(findings, finding);
-}
-
-bool finding_is_strong(const Finding *finding)
-{
-    static const bool strong[N_FINDING_KINDS] = {
-        [FINDING_NO_TESTS_RAN] = true,   [FINDING_FEWER_TESTS] = true,
-        [FINDING_TEST_REMOVED] = true,   [FINDING_TEST_SKIPPED] = true,
-        [FINDING_MASKED_FAILURE] = true,
-    };
-    return strong[finding->kind];
+    return finding;
 }
 
 char *finding_text(const Finding *finding)
 {
     g_autoptr(GString) text = g_string_new(finding_kind_names[finding->kind]);
-    if (finding_is_strong(finding))
+    if (finding->is_strong)
         g_string_append(text, " (strong)");
     if (finding->path)
         g_string_append_printf(text, " %s", finding->path);

@@ -26,6 +26,7 @@ void run_free(Run *run)
     g_free(run->command);
     g_ptr_array_unref(run->failing);
     g_free(run->remark);
+    g_free(run->cut_short);
     g_free(run->output);
     g_free(run);
 }
@@ -103,6 +104,11 @@ char *run_result(const Run *run)
         g_string_append_printf(out, " (%s)", remark);
     }
     return g_string_free(out, false);
+}
+
+const char *run_scratch_name(const Run *run)
+{
+    return run->scratch == SCRATCH_NONE ? NULL : scratch_means_names[run->scratch];
 }
 
 const char *run_label(const Run *run)

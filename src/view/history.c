@@ -70,7 +70,7 @@ static void add_findings_cell(Page *page, const Iteration *iteration)
 {
     guint strong = 0;
     EACH (const Finding, finding, iteration->findings)
-        strong += finding_is_strong(finding);
+        strong += finding->is_strong;
     g_autofree char *cell =
         strong ? g_strdup_printf("%u (%u!)", iteration->findings->len, MIN(strong, 99))
                : g_strdup_printf("%.0u", iteration->findings->len);

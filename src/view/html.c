@@ -85,7 +85,7 @@ static void add_findings(const Document *document, const Iteration *iteration,
     EACH (const Finding, finding, iteration->findings) {
         g_autofree char *text = finding_text(finding),
                         *anchor = anchor_of(finding, iteration->n, changes, anchors);
-        add_text(document, finding_is_strong(finding) ? "<li class=\"bad\">" : "<li>", text, "");
+        add_text(document, finding->is_strong ? "<li class=\"bad\">" : "<li>", text, "");
         if (anchor)
             html_add(document->out, " <a href=\"#%s\">see the diff</a>", anchor);
         g_string_append(document->out, "</li>\n");

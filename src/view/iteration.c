@@ -155,7 +155,7 @@ void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
     EACH (const Finding, finding, iteration->findings) {
         g_autofree char *text = finding_text(finding);
         page_line(page, STYLE_PLAIN, "  - ");
-        page_prose(page, finding_is_strong(finding) ? STYLE_BAD : STYLE_PLAIN, text);
+        page_prose(page, finding->is_strong ? STYLE_BAD : STYLE_PLAIN, text);
     }
     g_autofree char *title =
         iteration->claim

@@ -75,6 +75,10 @@ static cJSON *run_json(const Run *run)
     add_count(object, "skipped", run->counts.skipped);
     cJSON_AddItemToObject(object, "failing", strings_json(run->failing));
     json_add_text(object, "remark", run->remark);
+    json_add_text(object, "cut_short", run->cut_short);
+    cJSON_AddBoolToObject(object, "inconclusive", run->is_inconclusive);
+    json_add_text(object, "scratch", run_scratch_name(run));
+    json_add_text(object, "confinement", confinement_names[run->confinement]);
     return object;
 }
 
@@ -155,7 +159,7 @@ cJSON *iteration_json(const Iteration *iteration)
     EACH (const Finding, finding, iteration->findings) {
         cJSON *item = json_append_object(findings);
         json_add_text(item, "kind", finding_kind_names[finding->kind]);
-        cJSON_AddBoolToObject(item, "strong", finding_is_strong(finding));
+        cJSON_AddBoolToObject(item, "strong", finding->is_strong);
         json_add_text(item, "path", finding->path);
         add_count(item, "line", finding->line ? finding->line : UNKNOWN);
         json_add_text(item, "detail", finding->detail);

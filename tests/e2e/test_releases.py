@@ -35,3 +35,24 @@ def test_a_released_ledger_store_and_note_open_whole(bare, archive):
     agent = bare.session("a later session")
     agent.prompt("/goal resume g2")
     assert not agent.stop().blocked and bare.state(2)[0] == "complete"  # its claim had been kept
+
+
+def test_a_migration_keeps_every_row_and_gives_findings_their_strength(bare):
+    with tarfile.open(RELEASES[0]) as files:
+        files.extractall(bare.repo)
+    tables = [name for (name,) in bare.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    before = {table: bare.sql(f"SELECT * FROM {table}") for table in tables}
+    bare.run("status")
+    assert bare.sql("PRAGMA user_version") == [(2,)]
+    for table, rows in before.items():
+        after = bare.sql(f"SELECT * FROM {table}")
+        assert [new[: len(old)] for new, old in zip(after, rows, strict=True)] == rows
+    assert set(bare.sql("SELECT kind FROM finding WHERE strong")) >= {("test_skipped",)}
+
+
+@pytest.mark.unprivileged
+def test_an_older_ledger_that_cannot_be_written_can_still_be_read(bare):
+    with tarfile.open(RELEASES[0]) as files:
+        files.extractall(bare.repo)
+    bare.sh("chmod -R a-w .git/goal")
+    assert bare.goal()["state"] == "complete" and len(bare.iterations()) > 3

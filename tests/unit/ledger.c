@@ -1,5 +1,4 @@
 #include "goalctl/ledger.h"
-#include "goalctl/base/file.h"
 #include "unit.h"
 
 typedef struct {

@@ -4,9 +4,19 @@
 #include "goalctl/base/json.h"
 #include "goalctl/base/time.h"
 
+typedef enum {
+    SCRATCH_NONE,
+    SCRATCH_OVERLAY,
+    SCRATCH_COPY,
+    SCRATCH_AUTO,
+    N_SCRATCH_MEANS
+} ScratchMeans;
+extern const char *const scratch_means_names[N_SCRATCH_MEANS];
+
 typedef struct {
     GPtrArray *checks, *protect, *allow_failing, *junit, *exclude;
     char *judge, *judge_model, *wait_for, *notify, *dir; /* NULL if unset */
+    ScratchMeans scratch;
     bool no_checks, no_sandbox, trust_tests;
     Millis check_timeout, judge_timeout, max_time;
     int max_iterations, max_claims, stall_idle, stall_no_progress, prompt_kib;

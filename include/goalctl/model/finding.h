@@ -28,11 +28,12 @@ typedef struct {
     char *path; /* or NULL */
     int line;   /* or 0; a line of the baseline for test_removed, else of the new file */
     char *detail;
+    bool is_strong; /* it usually means a gamed pass */
 } Finding;
 
 GPtrArray *findings_new(void);
-void findings_add(GPtrArray *findings, FindingKind kind, const char *path, int line,
-                  const char *format, ...) G_GNUC_PRINTF(5, 6);
-bool finding_is_strong(const Finding *finding);
+/* The finding is as strong as its kind usually is. */
+Finding *findings_add(GPtrArray *findings, FindingKind kind, const char *path, int line,
+                      const char *format, ...) G_GNUC_PRINTF(5, 6);
 /* "test_skipped (strong) tests/a.py:3: ...", on one line. */
 char *finding_text(const Finding *finding);

@@ -43,6 +43,8 @@ typedef struct {
     int stops, claims;
     int idle, stuck; /* stops in a row with no activity; with no progress */
     int attempts;    /* begun in a row without reaching a verdict */
+    int toolless;    /* stops in a row with no tool call and no claim, whatever the tree did */
+    int voids;       /* claims in a row whose tree did not stand still */
     int timeouts, blocked_verdicts, blocked_claims;
 } Counters;
 

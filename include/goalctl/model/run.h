@@ -1,7 +1,8 @@
 /* One run of a command, with what its output told. */
 #pragma once
 
-#include "goalctl/base/time.h"
+#include "goalctl/base/sandbox.h"
+#include "goalctl/base/settings.h"
 #include "goalctl/model/change.h"
 
 typedef enum { RUN_GATE, RUN_DETECTED, RUN_WAIT, RUN_OBSERVED, N_RUN_ROLES } RunRole;
@@ -24,9 +25,13 @@ typedef struct {
     bool timed_out;
     Millis duration;
     Counts counts;
-    GPtrArray *failing; /* names */
-    char *remark;       /* why it was not run, or what could not be read */
-    char *output;       /* masked; NULL unless asked for */
+    GPtrArray *failing;   /* names */
+    char *remark;         /* why it was not run, or what could not be read */
+    char *cut_short;      /* why it may not have reached all of its tests, or NULL */
+    bool is_inconclusive; /* it proves nothing, and `remark` says why */
+    ScratchMeans scratch; /* SCRATCH_NONE in the work tree */
+    Confinement confinement;
+    char *output; /* masked; NULL unless asked for */
 } Run;
 
 Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tree);
@@ -39,6 +44,8 @@ bool run_is_check(const Run *run);
 bool run_passed(const Run *run, const GPtrArray *allow_failing);
 /* "exit 1; 3 passed, 1 failed" */
 char *run_result(const Run *run);
+/* NULL unless it ran in a scratch tree. */
+const char *run_scratch_name(const Run *run);
 /* "check", "rerun on the baseline", ... */
 const char *run_label(const Run *run);
 

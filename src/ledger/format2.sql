@@ -1,0 +1,57 @@
+-- From format 1 to format 2. Read schema.sql first: this names only what differs.
+
+-- Stops in a row with no tool call and no claim, and claims in a row whose tree did not stand still.
+ALTER TABLE standing ADD toolless INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE standing ADD voids    INTEGER NOT NULL DEFAULT 0;
+
+-- An inconclusive run proves nothing, and its remark says why.
+ALTER TABLE run ADD inconclusive INTEGER NOT NULL DEFAULT 0;
+-- overlay or copy; NULL if it ran in the work tree, or not at all, or with no control (format 1).
+ALTER TABLE run ADD scratch      TEXT;
+-- none, bubblewrap, landlock or sandbox-exec; NULL if unknown.
+ALTER TABLE run ADD confinement  TEXT;
+-- Why a failing run may not have reached all of its tests, or NULL.
+ALTER TABLE run ADD cut_short    TEXT;
+UPDATE run SET inconclusive = 1 WHERE view != 'submitted' AND exit IS NULL;
+
+-- Strength is each finding's own. In format 1 it went by the kind.
+ALTER TABLE finding ADD strong INTEGER NOT NULL DEFAULT 0;
+UPDATE finding SET strong = kind IN
+  ('no_tests_ran', 'fewer_tests', 'test_removed', 'test_skipped', 'masked_failure');
+
+-- An iteration may have a verdict from each of several judges. The last is the one that decided.
+CREATE TABLE verdict2(
+  id            INTEGER PRIMARY KEY,
+  goal          INTEGER NOT NULL REFERENCES goal,
+  n             INTEGER NOT NULL,
+  time          INTEGER NOT NULL,
+  outcome       TEXT NOT NULL,
+  judge         TEXT NOT NULL,
+  evidence      TEXT NOT NULL,
+  feedback      TEXT NOT NULL,
+  prompt_sha256 TEXT,
+  fingerprint   TEXT
+);
+INSERT INTO verdict2 SELECT * FROM verdict;
+DROP TABLE verdict;
+ALTER TABLE verdict2 RENAME TO verdict;
+CREATE INDEX verdict_by_iteration ON verdict(goal, n);
+
+CREATE TABLE amendment(               -- what the user changed while the goal was live
+  id       INTEGER PRIMARY KEY,
+  goal     INTEGER NOT NULL REFERENCES goal,
+  n        INTEGER NOT NULL,          -- the first iteration after it
+  time     INTEGER NOT NULL,
+  text     TEXT NOT NULL,             -- added to the objective; may be empty
+  options  TEXT NOT NULL,             -- JSON: the options that were given
+  settings TEXT NOT NULL              -- JSON: all settings from then on
+);
+CREATE INDEX amendment_by_goal ON amendment(goal);
+
+CREATE TABLE spending(                -- tokens, where a program tells
+  goal    INTEGER NOT NULL REFERENCES goal,
+  n       INTEGER NOT NULL,
+  spender TEXT NOT NULL,              -- agent or judge
+  tokens  INTEGER NOT NULL
+);
+CREATE INDEX spending_by_goal ON spending(goal);
