@@ -7,10 +7,9 @@
 
 #include "goalctl/base/mask.h"
 #include "goalctl/base/place.h"
-#include "goalctl/model/attestation.h"
+#include "goalctl/model/change.h"
 
 #define MAX_BLOB (10 * MIB)
-#define NOTES_REF "refs/notes/goal"
 
 typedef struct Store Store;
 
@@ -89,43 +88,3 @@ bool store_can_extract(Store *store, const ObjectId *tree, const char *path);
 /* Creates `destination` and its folders, as a checkout would. */
 bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination,
                    GError **error);
-
-/* ---- Commits and refs ---- */
-
-typedef struct {
-    ObjectId id, tree;
-} Commit;
-
-/* Gives no id outside git, or before the first commit. */
-bool store_head(Store *store, ObjectId *head, GError **error);
-bool store_resolve(Store *store, const char *revision, Commit *commit, GError **error);
-/* The commits from `since` (which may be none) to `until`, one a line. */
-char *store_log(Store *store, const ObjectId *since, const ObjectId *until);
-/* Commit structs: `since` and what HEAD and the branches have gained over it. */
-GArray *store_commits_since(Store *store, const ObjectId *since, GError **error);
-/* Points refs/goal/g<goal> at `commit`, or removes it if that is none. */
-bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **error);
-
-/* ---- Notes ---- */
-
-/* Fails, saying why, where notes cannot be kept. */
-bool notes_available(Store *store, GError **error);
-/* Adds to the commit's note the attestations that it lacks, and counts them in `added`. */
-bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attestations, int *added,
-                  GError **error);
-/* The attestations for commit->tree, on any commit, and those on `commit` for any tree. */
-GPtrArray *notes_search(Store *store, const Commit *commit, GError **error);
-/* The remote that git would push the current branch to. */
-char *notes_default_remote(Store *store);
-
-typedef enum { SYNC_NO_NOTES, SYNC_UP_TO_DATE, SYNC_UPDATED } Sync;
-
-/* Both merge, so that no paragraph on either side is lost. */
-bool notes_fetch(Store *store, const char *remote, Sync *result, GError **error);
-bool notes_push(Store *store, const char *remote, Sync *result, GError **error);
-
-GPtrArray *attestations_new(void);
-/* One paragraph of trailers. */
-char *attestation_format(const Attestation *attestation);
-/* The paragraphs of a note that are ours, damaged ones included. */
-GPtrArray *attestations_parse(const char *note);

@@ -4,6 +4,7 @@
 
 #include "goalctl/git.h"
 #include "goalctl/ledger.h"
+#include "goalctl/model/attestation.h"
 
 /* ---- Pages, which the command line prints and the browser scrolls ---- */
 

@@ -2,6 +2,8 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/git/notes.h"
+#include "goalctl/goal/notes.h"
 
 /* The current goal alone if `name` or --commit narrows it; else every goal of this work tree. */
 static bool export_goals(const Call *call, Workspace *workspace, const char *name, Export *result,

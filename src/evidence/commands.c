@@ -1,7 +1,8 @@
 /* What a shell line of the agent's does, as far as patterns can tell. */
-#include "internal.h"
+#include "output.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
 
 #include <string.h>
 

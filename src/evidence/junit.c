@@ -1,7 +1,8 @@
 /* Counts come from the test cases themselves, since the suites' own totals are often absent. */
-#include "internal.h"
+#include "output.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
 
 #include <expat.h>
 #include <fcntl.h>

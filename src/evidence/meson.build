@@ -7,6 +7,7 @@ sources += files(
   'inventory.c',
   'junit.c',
   'languages.c',
+  'loading.c',
   'outcomes.c',
   'reports.c',
   'rerun.c',

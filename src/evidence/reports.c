@@ -1,7 +1,8 @@
 /* Finding the JUnit reports that a run wrote. They are usually ignored, so no snapshot has them. */
-#include "internal.h"
+#include "output.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

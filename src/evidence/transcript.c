@@ -1,8 +1,9 @@
 /* Output is cut into chunks of whole lines. Each is cleaned, tallied by every runner's pattern and
  * then kept, or sifted for failures if it falls between the head and the tail that are stored. */
-#include "internal.h"
+#include "output.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
 
 #include <string.h>
 

@@ -1,8 +1,9 @@
 /* libgit2 makes the notes' commits, and git moves their ref. */
-#include "internal.h"
+#include "notes.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/git/notes.h"
 
 #include <string.h>
 

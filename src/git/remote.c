@@ -1,5 +1,7 @@
 /* Sharing notes. git does the transport, so that the user's credentials and proxies work. */
-#include "internal.h"
+#include "notes.h"
+
+#include "goalctl/git/notes.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,8 +1,9 @@
 /* The text of a note. docs/formats.md describes it. */
-#include "internal.h"
+#include "notes.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/git/notes.h"
 
 #include <string.h>
 

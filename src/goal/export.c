@@ -2,6 +2,8 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/git/notes.h"
+#include "goalctl/goal/notes.h"
 #include "goalctl/judge.h"
 #include "goalctl/model/finding.h"
 

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/git/commits.h"
 
 #define LOCK_PATIENCE (5 * SECOND)
 

@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/git/commits.h"
+
 Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind,
                            const Snapshot *snapshot, GError **error)
 {

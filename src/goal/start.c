@@ -3,6 +3,7 @@
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
+#include "goalctl/git/commits.h"
 #include "goalctl/judge.h"
 
 #include <string.h>

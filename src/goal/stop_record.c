@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/git/commits.h"
 
 Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *claim, GError **error)
 {

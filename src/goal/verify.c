@@ -1,6 +1,9 @@
 /* Whether the notes say that a commit's tree was judged achieved. Any doubt is a no. */
 #include "internal.h"
 
+#include "goalctl/git/notes.h"
+#include "goalctl/goal/notes.h"
+
 /* A damaged paragraph that has lost its tree is taken to be about the commit that it is on. */
 static bool concerns(const Attestation *attestation, const ObjectId *tree)
 {

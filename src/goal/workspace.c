@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "goalctl/git/commits.h"
+
 #define START_PATIENCE (5 * MINUTE) /* another start may be taking a first snapshot */
 #define GC_PATIENCE (2 * MINUTE)
 

@@ -30,3 +30,6 @@ typedef struct {
 } ChartPoint;
 
 void html_add_chart(GString *out, const GArray *points);
+
+void json_add_id(cJSON *object, const char *key, const ObjectId *id); /* none gives null */
+void json_add_time(cJSON *object, const char *key, Millis time);

@@ -10,12 +10,12 @@ static void add_count(cJSON *object, const char *key, int count)
                           count == UNKNOWN ? cJSON_CreateNull() : cJSON_CreateNumber(count));
 }
 
-static void add_id(cJSON *object, const char *key, const ObjectId *id)
+void json_add_id(cJSON *object, const char *key, const ObjectId *id)
 {
     json_add_text(object, key, *id->hex ? id->hex : NULL);
 }
 
-static void add_time(cJSON *object, const char *key, Millis time)
+void json_add_time(cJSON *object, const char *key, Millis time)
 {
     g_autofree char *text = time_iso(time);
     json_add_text(object, key, text);
@@ -44,16 +44,16 @@ cJSON *goal_json(const Goal *goal)
     json_add_text(object, "report", goal->report);
     add_count(object, "iterations", goal->iterations);
     add_count(object, "claims", goal->claims);
-    add_id(object, "base_tree", &goal->spec.base_tree);
-    add_id(object, "tree", &goal->tree);
+    json_add_id(object, "base_tree", &goal->spec.base_tree);
+    json_add_id(object, "tree", &goal->tree);
     cJSON_AddItemToObject(object, "checks", strings_json(goal->spec.settings.checks));
     json_add_text(object, "detected_check", goal->spec.detected_check);
     json_add_text(object, "judge",
                   goal->spec.settings.judge || goal->owner.host ? goal_judge(goal) : NULL);
     json_add_text(object, "feedback", goal->feedback);
     json_add_text(object, "doing", goal->activity.doing);
-    add_time(object, "created", goal->created);
-    add_time(object, "last_activity", goal->activity.time);
+    json_add_time(object, "created", goal->created);
+    json_add_time(object, "last_activity", goal->activity.time);
     cJSON_AddBoolToObject(object, "shared", goal->is_shared && state_is_live(goal->standing.state));
     cJSON_AddBoolToObject(object, "collected", goal->is_collected);
     return object;
@@ -66,7 +66,7 @@ static cJSON *run_json(const Run *run)
     json_add_text(object, "source", run->role == RUN_OBSERVED ? "observed" : "captured");
     json_add_text(object, "role", run_role_names[run->role]);
     json_add_text(object, "view", run_view_names[run->view]);
-    add_id(object, "tree", &run->tree);
+    json_add_id(object, "tree", &run->tree);
     add_count(object, "exit", run->exit);
     cJSON_AddBoolToObject(object, "timed_out", run->timed_out);
     cJSON_AddNumberToObject(object, "seconds", (double)run->duration / SECOND);
@@ -141,9 +141,9 @@ cJSON *iteration_json(const Iteration *iteration)
     cJSON *object = cJSON_CreateObject();
     add_count(object, "n", iteration->n);
     json_add_text(object, "kind", iteration_kind_names[iteration->kind]);
-    add_time(object, "time", iteration->time);
-    add_id(object, "tree", &iteration->tree);
-    add_id(object, "head", &iteration->head);
+    json_add_time(object, "time", iteration->time);
+    json_add_id(object, "tree", &iteration->tree);
+    json_add_id(object, "head", &iteration->head);
     cJSON *changed = cJSON_AddArrayToObject(object, "changed");
     EACH (const Change, change, iteration->changes) {
         if (change->kind == CHANGE_RENAMED)
@@ -172,42 +172,13 @@ cJSON *judge_call_json(const JudgeCall *call)
 {
     cJSON *object = cJSON_CreateObject();
     add_count(object, "iteration", call->iteration);
-    add_time(object, "time", call->time);
+    json_add_time(object, "time", call->time);
     cJSON_AddNumberToObject(object, "seconds", (double)call->duration / SECOND);
     json_add_text(object, "judge", call->judge);
     json_add_text(object, "model", call->model);
     cJSON_AddBoolToObject(object, "second_opinion", call->is_second_opinion);
     json_add_text(object, "reply", call->reply);
     json_add_text(object, "error", call->error);
-    return object;
-}
-
-static cJSON *attestation_json(const Attestation *attestation)
-{
-    if (!attestation || attestation->is_damaged)
-        return cJSON_CreateNull();
-    cJSON *object = cJSON_CreateObject();
-    json_add_text(object, "id", attestation->id);
-    json_add_text(object, "outcome", outcome_names[attestation->outcome]);
-    json_add_text(object, "objective", attestation->objective);
-    add_id(object, "tree", &attestation->tree);
-    json_add_text(object, "judge", attestation->judge);
-    add_time(object, "time", attestation->time);
-    cJSON_AddItemToObject(object, "requirements", strings_json(attestation->requirements));
-    cJSON_AddItemToObject(object, "checks", strings_json(attestation->checks));
-    cJSON_AddItemToObject(object, "findings", strings_json(attestation->findings));
-    cJSON_AddItemToObject(object, "remarks", strings_json(attestation->remarks));
-    return object;
-}
-
-cJSON *verification_json(const Verification *verification)
-{
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddBoolToObject(object, "verified", verification->is_verified);
-    add_id(object, "commit", &verification->commit);
-    add_id(object, "tree", &verification->tree);
-    json_add_text(object, "problem", verification->problem);
-    cJSON_AddItemToObject(object, "note", attestation_json(verification->attestation));
     return object;
 }
 

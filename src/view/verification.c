@@ -84,6 +84,35 @@ static void write_items(void *out, const Section *section)
         append_code(section->lines->len > 1 ? g_string_append(out, "  - ") : out, line);
 }
 
+static cJSON *attestation_json(const Attestation *attestation)
+{
+    if (!attestation || attestation->is_damaged)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    json_add_text(object, "id", attestation->id);
+    json_add_text(object, "outcome", outcome_names[attestation->outcome]);
+    json_add_text(object, "objective", attestation->objective);
+    json_add_id(object, "tree", &attestation->tree);
+    json_add_text(object, "judge", attestation->judge);
+    json_add_time(object, "time", attestation->time);
+    cJSON_AddItemToObject(object, "requirements", strings_json(attestation->requirements));
+    cJSON_AddItemToObject(object, "checks", strings_json(attestation->checks));
+    cJSON_AddItemToObject(object, "findings", strings_json(attestation->findings));
+    cJSON_AddItemToObject(object, "remarks", strings_json(attestation->remarks));
+    return object;
+}
+
+cJSON *verification_json(const Verification *verification)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddBoolToObject(object, "verified", verification->is_verified);
+    json_add_id(object, "commit", &verification->commit);
+    json_add_id(object, "tree", &verification->tree);
+    json_add_text(object, "problem", verification->problem);
+    cJSON_AddItemToObject(object, "note", attestation_json(verification->attestation));
+    return object;
+}
+
 char *verification_markdown(const Verification *verification)
 {
     GString *out = g_string_new(NULL);

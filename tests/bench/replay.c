@@ -1,6 +1,7 @@
 /* usage: git -C REPOSITORY rev-list --no-merges --min-parents=1 HEAD | replay REPOSITORY
  * Prints the findings that each commit's diff gives, to see how they do on real history. */
 #include "goalctl/evidence.h"
+#include "goalctl/git/commits.h"
 #include "goalctl/model/finding.h"
 #include "goalctl/model/goal.h"
 

@@ -2,6 +2,7 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
+#include "goalctl/git/notes.h"
 #include "goalctl/host.h"
 #include "goalctl/judge.h"
 #include "goalctl/scan.h"
