@@ -3,6 +3,7 @@
 
 #include "goalctl/base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,15 +29,35 @@ bool mailbox_write(const char *path, const char *text, GError **error)
     return is_free_of_symlinks(folder, error) && file_write(path, text, 0666, error);
 }
 
+/* Until its .gitignore is whole, git shows all that is in the folder, except under the name .git.
+ * So the draft is written there. */
+static bool hide_from_git(const Goal *goal, GError **error)
+{
+    g_autofree char *ignore = g_build_filename(goal->spec.dir, AGENT_FOLDER, ".gitignore", NULL);
+    if (file_exists(ignore))
+        return true;
+    g_autofree char *unseen = g_build_filename(goal->spec.dir, AGENT_FOLDER, ".git", NULL);
+    g_autofree char *draft = g_build_filename(unseen, "ignore", NULL);
+    if (!is_free_of_symlinks(unseen, error))
+        return false;
+    bool ok = file_write(draft, "*\n", 0666, error) &&
+              (rename(draft, ignore) == 0 || system_failure(error, "cannot write '%s'", ignore));
+    unlink(draft);
+    rmdir(unseen);
+    if (ok || !file_exists(ignore))
+        return ok;
+    g_clear_error(error); /* another process got there first, and tidied up under us */
+    return true;
+}
+
 bool mailbox_prepare(const Goal *goal, GError **error)
 {
-    g_autofree char *ignore = g_build_filename(goal->spec.dir, AGENT_FOLDER, ".gitignore", NULL),
-                    *objective = goal_file(goal, "objective.md");
+    g_autofree char *objective = goal_file(goal, "objective.md");
     if (!g_file_test(goal->spec.dir, G_FILE_TEST_IS_DIR))
         return failure(
             error, "the folder of g%d, '%s', is gone; bring it back, or run `goalctl clear g%d`",
             goal->id, goal->spec.dir, goal->id);
-    return (file_exists(ignore) || mailbox_write(ignore, "*\n", error)) &&
+    return hide_from_git(goal, error) &&
            (file_exists(objective) || mailbox_write(objective, goal->spec.objective, error)) &&
            (file_exists(goal->report) || mailbox_write(goal->report, "", error));
 }

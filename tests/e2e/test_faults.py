@@ -6,7 +6,6 @@ By default it tries a seeded sample of those; GOALCTL_TEST_FAULTS=all tries ever
 import json
 import os
 import random
-import re
 import shutil
 import signal
 
@@ -45,9 +44,7 @@ class Start(Operation):
         self.stdin = self.agent.payload("UserPromptSubmit", prompt="/goal Fix it")
 
     def recovers(self, done):
-        # A kill can leave the temporary copy of the very .gitignore that hides the agent's folder.
-        stray = r"(\?\? \.devin/goal/\.goalctl-\w+\n)?" if done.returncode else ""
-        assert re.fullmatch(stray + r"\?\? untracked\.txt", self.status())
+        assert self.status() == "?? untracked.txt"
         was_announced = "has started" in done.stdout
         assert len(self.world.goals()) >= was_announced
         if not self.world.goals():
