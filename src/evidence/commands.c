@@ -15,9 +15,14 @@
     "(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|yarn) "                                 \
     "exec|(?:ba|z)?sh|\\S*python[\\d.]*(?: -\\w)* -m|php) ++){0,8}(?:\\S*/)?"
 #define ARGUMENTS "[^;&|\\n]*?"
+/* The arguments of a package manager that only name packages, up to its verb. */
+#define MANAGES_PACKAGES                                                                           \
+    "(?: +(?:-\\S+|(?:-[CFw]|--(?:filter|prefix|dir|cwd|workspace)|workspace) +\\S+|global))* +"   \
+    "(?:a|add|i|in|install|ci|rm?|remove|un|uninstall|up|update|upgrade|link|unlink|ls|list|why"   \
+    "|explain|view|info|show|search|outdated|audit|dedupe|rebuild|patch|pkg|config|init|create|help)\\s"
 #define RUNNER                                                                                     \
     "(?:py\\.?test[-\\d]*|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|prove|bats"   \
-    "|(?:npm|pnpm|yarn|bun)\\b" ARGUMENTS                                                          \
+    "|(?:npm|pnpm|yarn|bun)\\b(?!" MANAGES_PACKAGES ")" ARGUMENTS                                  \
     " (?:t|test[-:\\w]*|jest|vitest|mocha)|(?:go|deno|dotnet|meson|mix|swift|composer) test"       \
     "|cargo(?: \\+\\S+)? (?:test|nextest run)|node\\b" ARGUMENTS " --test"                         \
     "|(?:g?make|ninja|just|rake|mvnw?|gradlew?)\\b" ARGUMENTS                                      \
@@ -58,11 +63,15 @@ static bool is_a_check(const char *command, const GoalSpec *spec)
     return runs_check(command, spec->detected_check);
 }
 
-bool command_runs_tests(const char *command, const GoalSpec *spec)
+bool command_calls_runner(const char *command)
 {
     g_autofree char *bare = without_text(command);
-    return is_a_check(command, spec) ||
-           pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
+    return pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
+}
+
+bool command_runs_tests(const char *command, const GoalSpec *spec)
+{
+    return is_a_check(command, spec) || command_calls_runner(command);
 }
 
 bool command_is_observed(const char *command, const GoalSpec *spec)

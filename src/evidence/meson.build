@@ -8,10 +8,13 @@ sources += files(
   'junit.c',
   'languages.c',
   'loading.c',
+  'makefile.c',
   'outcomes.c',
   'reports.c',
   'rerun.c',
   'runners.c',
+  'shell.c',
   'source.c',
   'transcript.c',
+  'whole.c',
 )

@@ -29,8 +29,46 @@ GHashTable *reports_list(const char *dir, const GPtrArray *globs);
 void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before,
                   const Masker *masker);
 
+/* ---- shell.c ---- */
+
+typedef enum { JOINT_SEQUENCE, JOINT_AND, JOINT_OR } Joint;
+
+/* One command or pipeline of a shell line. */
+typedef struct {
+    char *text;
+    Joint joint; /* what follows it */
+    int depth;   /* the subshells around it */
+} ShellStep;
+
+GPtrArray *shell_steps(const char *line); /* of ShellStep */
+/* The LINE of "sh -c LINE", or NULL. */
+char *shell_inner_line(const char *command);
+/* If `command` is a cd, replaces *dir with where it leads: NULL if only running it would tell. */
+bool shell_follow_cd(const char *command, char **dir);
+
+/* ---- makefile.c ---- */
+
+typedef struct {
+    char *target, *text;
+    int number; /* the line by which make reports it */
+} RecipeLine;
+
+/* Each RecipeLine that make, given `arguments` in *dir, would run, in order, as far as plain rules
+ * tell. Replaces *dir with the folder in which they run. */
+GPtrArray *makefile_plan(const char *arguments, char **dir);
+
+/* ---- whole.c ---- */
+
+/* Why a failing run in `dir` may have stopped before all of its tests or commands, or failed for
+ * more than its tests, and what to change. NULL if it is whole. */
+char *run_cut_short(const Run *run, const char *dir);
+/* The same, as far as the command alone tells. */
+char *command_stops_early(const char *command);
+
 /* ---- commands.c ---- */
 
+/* It calls a test runner that is known by name. */
+bool command_calls_runner(const char *command);
 bool command_runs_tests(const char *command, const GoalSpec *spec);
 bool command_masks_exit(const char *command);
 bool command_is_narrowed(const char *command, const GoalSpec *spec);

@@ -3,6 +3,8 @@
 #include "goalctl/model/goal.h"
 #include "unit.h"
 
+#include "../../src/evidence/output.h"
+
 #define RECORDINGS "fixtures/output"
 
 static Run *read_output(const char *filler, const char *text, size_t piece)
@@ -84,12 +86,25 @@ TEST(test_commands_are_told_from_mentions_of_them)
         "timeout 60 ./verify --all; echo $?",
         "vendor/bin/phpunit",
         "meson test -C build",
+        "pnpm add vitest && pnpm vitest run",
+        "pnpm --filter web test",
     };
     static const char *const others[] = {
-        "cat pytest.ini",        "git commit -m 'make test pass; pytest'",
-        "pip install pytest",    "ls tests",
-        "pytest --version",      "make -C test",
+        "cat pytest.ini",
+        "git commit -m 'make test pass; pytest'",
+        "pip install pytest",
+        "ls tests",
+        "pytest --version",
+        "make -C test",
         "cat >a <<E\npytest\nE",
+        "pnpm add vitest",
+        "npm i -D jest",
+        "yarn remove mocha",
+        "pnpm --filter web add -D vitest",
+        "npm uninstall jest ts-jest",
+        "npm ls jest",
+        "yarn why mocha",
+        "bun add -d vitest",
     };
     g_autoptr(Goal) goal = goal_new();
     strings_addf(goal->spec.settings.checks, "timeout 60 ./verify --all");
@@ -101,6 +116,84 @@ TEST(test_commands_are_told_from_mentions_of_them)
             fail_msg("mistook: %s", others[i]);
 }
 
-RUN_TESTS(cmocka_unit_test(every_recording_of_a_real_runner_is_read),
+static void assert_reason(const char *subject, char *given, const char *expected)
+{
+    g_autofree char *reason = given;
+    if (expected ? !reason || !strstr(reason, expected) : reason != NULL)
+        fail_msg("%s: %s", subject, reason ? reason : "whole");
+}
+
+TEST(a_command_tells_whether_it_stops_at_a_failure)
+{
+    static const char *const rows[][2] = {
+        { "cd x && pytest", NULL },
+        { "make && ./tests", NULL },
+        { "npm ci && npm run build && CI=1 npm test 2>&1", NULL },
+        { "pytest -k 'a && b' && echo done # && more", NULL },
+        { "pytest a; pytest b", NULL },
+        { "pytest; status=$?; docker stop db; exit $status", NULL },
+        { "printf 'not ok 1 - a\\n'; exit 1", NULL },
+        { "cargo test --no-fail-fast", NULL },
+        { "cargo test --test api", NULL },
+        { "./gradlew test --continue -x lint", NULL },
+        { "jest --bail=0", NULL },
+        { "cargo test", "--no-fail-fast" },
+        { "cargo test --lib --test api", "--no-fail-fast" },
+        { "./gradlew test", "--continue" },
+        { "python3 -m pytest -xq", "-xq" },
+        { "GOFLAGS=-failfast go test ./...", "-failfast" },
+        { "npx mocha -b", "-b" },
+        { "bundle exec rspec --fail-fast=2", "--fail-fast=2" },
+        { "vendor/bin/phpunit --stop-on-failure", "--stop-on-failure" },
+        { "pytest && flake8", "follows 'pytest'" },
+        { "(cd a && ./unit) && (cd b && ./unit)", "follows './unit'" },
+        { "bash -c 'pytest && mypy .'", "follows 'pytest'" },
+        { "set -eu\npytest\nmypy .", "follows 'pytest'" },
+        { "for t in t/*; do sh $t || exit 1; done", "follows 'sh $t'" },
+        { "pytest; flake8", "that of 'flake8'" },
+    };
+    ROWS (i, rows)
+        assert_reason(rows[i][0], command_stops_early(rows[i][0]), rows[i][1]);
+}
+
+static char *cut_short(const char *command, const char *output)
+{
+    g_autoptr(Run) run = read_output("", output, MIB);
+    g_free(run->command);
+    run->command = g_strdup(command);
+    return run_cut_short(run, "/nowhere");
+}
+
+TEST(output_tells_whether_a_run_is_whole)
+{
+    static const char *const rows[][2] = {
+        { "not ok 1 - a\nok 2 - b\n", NULL },
+        { "1..2\r\nnot ok 1 - a\r\nok\r\n", NULL },
+        { "1..3\nnot ok 1 - a\nok 2 - b\n", "plan" },
+        { "not ok 1 - a\nBail out! no database\n", "bailed out" },
+        { "--- FAIL: TestA (0.00s)\nFAIL\nexit status 1\nFAIL\tm\t0.1s\n", NULL },
+        { "--- FAIL: TestA (0.00s)\nFAIL\tm\t0.1s\nFAIL\n", "Go package" },
+        { "Test Suites: 1 failed, 1 of 3 total\n", "bail" },
+        { "[INFO] web ........................ SKIPPED\n", "Maven skipped" },
+        { "\n> app@1.0.0 test\n> jest && eslint .\n", "follows 'jest'" },
+        { "\n> test\n> tsc && mocha\n", NULL },
+    };
+    ROWS (i, rows)
+        assert_reason(rows[i][0], cut_short("./check", rows[i][0]), rows[i][1]);
+
+    g_autoptr(GDir) folder = g_dir_open(RECORDINGS, 0, NULL);
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        if (!g_str_has_suffix(name, ".fail.txt"))
+            continue;
+        g_autofree char *path = g_build_filename(RECORDINGS, name, NULL);
+        g_autoptr(GString) text = file_read(path, MIB, NULL);
+        bool stops = g_str_has_prefix(name, "cargo") || g_str_has_prefix(name, "gradle");
+        assert_reason(name, cut_short("./check", text->str), stops ? "the check needs" : NULL);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_command_tells_whether_it_stops_at_a_failure),
+          cmocka_unit_test(output_tells_whether_a_run_is_whole),
+          cmocka_unit_test(every_recording_of_a_real_runner_is_read),
           cmocka_unit_test(unknown_output_gives_no_counts),
           cmocka_unit_test(test_commands_are_told_from_mentions_of_them))
