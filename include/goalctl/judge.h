@@ -60,9 +60,28 @@ Verdict *judge_by_checks(const ClaimRecord *record);
 /* ---- The client's side of one ACP conversation. It does no I/O. ---- */
 
 typedef struct {
+    const char *kind, *title; /* NULL where the agent has not said */
+} AcpToolCall;
+
+/* What the agent may do. */
+typedef struct {
+    /* Given the ids of the modes on offer, names one, or NULL to leave the mode alone. The
+     * conversation fails unless the agent enters that mode and stays in it. */
+    const char *(*choose_mode)(const GPtrArray *offered);
+    const char *mode_name; /* what an error calls that mode */
+    bool (*permits)(const AcpToolCall *call, void *data);
+    void *data;
+} AcpPolicy;
+
+/* A judge's: the most careful mode on offer, and leave only to read and search. */
+extern const AcpPolicy acp_read_only;
+
+typedef struct {
     const char *dir, *prompt;
-    bool needs_read_only_mode;
-    const char *api_key, *api_server; /* Devin's, or NULL */
+    const AcpPolicy *policy;
+    /* The parameters of `authenticate`, should the agent want a login. With NULL, it is the first
+     * method on offer that needs nobody's help. */
+    const cJSON *login;
 } AcpTask;
 
 typedef struct AcpClient AcpClient;

@@ -20,8 +20,9 @@ struct AcpClient {
     Phase phase;
     int last_id;
     char *session, *auth_method;
-    const char *mode;
-    bool has_authenticated, sets_mode_as_option;
+    char *mode, *mode_option; /* the latter is NULL where session/set_mode sets it */
+    GHashTable *tool_kinds;   /* by the id of the call */
+    bool has_authenticated;
     GError *error;
 };
 
@@ -86,33 +87,58 @@ static const cJSON *find_item(const cJSON *array, const char *key, const char *v
     return NULL;
 }
 
-static const cJSON *mode_option(const cJSON *result)
+static const cJSON *mode_option(const cJSON *holder)
 {
-    return find_item(json_get(result, "configOptions"), "id", "mode");
+    const cJSON *options = json_get(holder, "configOptions"),
+                *option = find_item(options, "id", "mode");
+    return option ? option : find_item(options, "category", "mode");
 }
 
-/* Refusing permissions is not enough: Devin starts in a mode that edits without asking. */
+/* An option's values may stand in groups. */
+static void collect_modes(GPtrArray *ids, const cJSON *items, const char *key)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, items)
+        if (json_text(item, key))
+            g_ptr_array_add(ids, g_strdup(json_text(item, key)));
+        else
+            collect_modes(ids, json_get(item, "options"), key);
+}
+
+/* The protocol has two ways to set a mode, and the option is the newer. */
 static void choose_mode(AcpClient *client, const cJSON *session)
 {
-    static const char *const read_only_modes[] = { "ask", "read-only" };
-    const cJSON *option = mode_option(session),
-                *modes = json_get(json_get(session, "modes"), "availableModes");
-    client->mode = client->task->needs_read_only_mode ? read_only_modes[0] : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(read_only_modes) && !client->mode; i++)
-        if (find_item(json_get(option, "options"), "value", read_only_modes[i]) ||
-            find_item(modes, "id", read_only_modes[i]))
-            client->mode = read_only_modes[i];
+    const cJSON *option = mode_option(session);
+    g_autoptr(GPtrArray) offered = strings_new();
+    collect_modes(offered, json_get(option, "options"), "value");
+    guint option_values = offered->len, index = 0;
+    collect_modes(offered, json_get(json_get(session, "modes"), "availableModes"), "id");
+    client->mode = g_strdup(client->task->policy->choose_mode(offered));
     if (!client->mode) {
         send_prompt(client);
         return;
     }
     cJSON *params = session_params(client);
-    client->sets_mode_as_option = option || !find_item(modes, "id", client->mode);
-    if (client->sets_mode_as_option)
-        json_add_text(params, "configId", "mode");
-    json_add_text(params, client->sets_mode_as_option ? "value" : "modeId", client->mode);
-    request(client, SETTING_MODE,
-            client->sets_mode_as_option ? "session/set_config_option" : "session/set_mode", params);
+    if (g_ptr_array_find_with_equal_func(offered, client->mode, g_str_equal, &index) &&
+        index >= option_values) {
+        json_add_text(params, "modeId", client->mode);
+        request(client, SETTING_MODE, "session/set_mode", params);
+        return;
+    }
+    client->mode_option = g_strdup(json_text(option, "id") ? json_text(option, "id") : "mode");
+    json_add_text(params, "configId", client->mode_option);
+    json_add_text(params, "value", client->mode);
+    request(client, SETTING_MODE, "session/set_config_option", params);
+}
+
+static bool confirm_mode(AcpClient *client, const char *current, const char *lapse)
+{
+    if (g_strcmp0(current, client->mode) == 0)
+        return true;
+    g_autofree char *what =
+        g_strdup_printf("%s its %s mode, and is in", lapse, client->task->policy->mode_name);
+    give_up(client, ERROR_FAILED, what, current ? current : "an unknown one");
+    return false;
 }
 
 /* Nobody is there to answer a method that opens a browser. */
@@ -127,18 +153,34 @@ static char *unattended_method(const cJSON *methods)
     return NULL;
 }
 
+/* An agent that lacks our version answers with its own. */
+static void take_greeting(AcpClient *client, const cJSON *result)
+{
+    const cJSON *version = json_get(result, "protocolVersion");
+    if (version && cJSON_GetNumberValue(version) != PROTOCOL_VERSION) {
+        g_autofree char *theirs = json_print(version);
+        give_up(client, ERROR_FAILED,
+                "does not speak protocol version " G_STRINGIFY(PROTOCOL_VERSION) ", but", theirs);
+        return;
+    }
+    client->auth_method = unattended_method(json_get(result, "authMethods"));
+    open_session(client);
+}
+
 static void take_result(AcpClient *client, const cJSON *result)
 {
     const char *text;
     switch (client->phase) {
     case INITIALIZING:
-        client->auth_method = unattended_method(json_get(result, "authMethods"));
-        G_GNUC_FALLTHROUGH;
+        take_greeting(client, result);
+        break;
     case AUTHENTICATING:
         open_session(client);
         break;
     case OPENING:
         g_free(client->session);
+        g_clear_pointer(&client->mode, g_free);
+        g_clear_pointer(&client->mode_option, g_free);
         if ((client->session = g_strdup(json_text(result, "sessionId"))))
             choose_mode(client, result);
         else
@@ -146,11 +188,8 @@ static void take_result(AcpClient *client, const cJSON *result)
         break;
     case SETTING_MODE:
         text = json_text(mode_option(result), "currentValue");
-        if (!client->sets_mode_as_option || g_strcmp0(text, client->mode) == 0)
+        if (!client->mode_option || confirm_mode(client, text, "did not switch to"))
             send_prompt(client);
-        else
-            give_up(client, ERROR_FAILED, "did not switch to its read-only mode, and is in",
-                    text ? text : "an unknown one");
         break;
     default:
         text = json_text(result, "stopReason");
@@ -162,29 +201,46 @@ static void take_result(AcpClient *client, const cJSON *result)
 
 static void take_error(AcpClient *client, const cJSON *error)
 {
-    const AcpTask *task = client->task;
+    const cJSON *login = client->task->login;
     bool needs_login = cJSON_GetNumberValue(json_get(error, "code")) == AUTHENTICATION_REQUIRED ||
                        client->phase == AUTHENTICATING;
-    const char *method = task->api_key ? "windsurf-api-key" : client->auth_method;
-    if (!needs_login || !method || client->has_authenticated) {
+    if (!needs_login || (!login && !client->auth_method) || client->has_authenticated) {
         give_up(client, needs_login ? ERROR_LOGIN : ERROR_FAILED,
                 needs_login ? "is not logged in" : "failed", json_text(error, "message"));
         return;
     }
     client->has_authenticated = true;
-    cJSON *params = cJSON_CreateObject();
-    json_add_text(params, "methodId", method);
-    if (task->api_key) {
-        cJSON *meta = cJSON_AddObjectToObject(params, "_meta");
-        json_add_text(meta, "api_key", task->api_key);
-        if (task->api_server)
-            json_add_text(meta, "api_server_url", task->api_server);
-    }
+    cJSON *params = login ? cJSON_Duplicate(login, true) : cJSON_CreateObject();
+    if (!login)
+        json_add_text(params, "methodId", client->auth_method);
     request(client, AUTHENTICATING, "authenticate", params);
 }
 
-static void take_update(const AcpClient *client, const cJSON *update)
+/* A later word on a tool call, even a request for permission, need only say what has changed. */
+static const char *kind_of_call(const AcpClient *client, const cJSON *call)
 {
+    const char *id = json_text(call, "toolCallId"), *kind = json_text(call, "kind");
+    if (!id)
+        return kind;
+    if (kind)
+        g_hash_table_insert(client->tool_kinds, g_strdup(id), g_strdup(kind));
+    return g_hash_table_lookup(client->tool_kinds, id);
+}
+
+static void watch_mode(AcpClient *client, const cJSON *update)
+{
+    const char *current =
+        client->mode_option ? json_text(mode_option(update), "currentValue") : NULL;
+    if (!current)
+        current = json_text(update, "currentModeId");
+    if (current && client->mode && client->phase == PROMPTING)
+        confirm_mode(client, current, "has left");
+}
+
+static void take_update(AcpClient *client, const cJSON *update)
+{
+    kind_of_call(client, update);
+    watch_mode(client, update);
     const char *kind = json_text(update, "sessionUpdate"),
                *text = json_text(json_get(update, "content"), "text");
     const cJSON *meta = json_get(update, "_meta");
@@ -203,10 +259,12 @@ static void answer_request(const AcpClient *client, const cJSON *message)
     cJSON_AddItemToObject(response, "id", cJSON_Duplicate(json_get(message, "id"), true));
     if (g_str_equal(json_text(message, "method"), "session/request_permission")) {
         const cJSON *params = json_get(message, "params");
-        const char *kind = json_text(json_get(params, "toolCall"), "kind");
-        bool only_reads = kind && g_strv_contains(LIST("read", "search"), kind);
+        const cJSON *call = json_get(params, "toolCall");
+        const AcpPolicy *policy = client->task->policy;
+        bool is_permitted = policy->permits(
+            &(AcpToolCall){ kind_of_call(client, call), json_text(call, "title") }, policy->data);
         const char *choice = json_text(find_item(json_get(params, "options"), "kind",
-                                                 only_reads ? "allow_once" : "reject_once"),
+                                                 is_permitted ? "allow_once" : "reject_once"),
                                        "optionId");
         cJSON *outcome =
             cJSON_AddObjectToObject(cJSON_AddObjectToObject(response, "result"), "outcome");
@@ -243,6 +301,7 @@ AcpClient *acp_client_new(const AcpTask *task, GString *answer, GString *out)
 {
     AcpClient *client = g_new(AcpClient, 1);
     *client = (AcpClient){ .task = task, .answer = answer, .line = g_string_new(NULL), .out = out };
+    client->tool_kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     cJSON *params = cJSON_CreateObject();
     cJSON_AddNumberToObject(params, "protocolVersion", PROTOCOL_VERSION);
     cJSON *capabilities = cJSON_AddObjectToObject(params, "clientCapabilities"),
@@ -291,6 +350,9 @@ void acp_client_free(AcpClient *client)
     g_string_free(client->line, true);
     g_free(client->session);
     g_free(client->auth_method);
+    g_free(client->mode);
+    g_free(client->mode_option);
+    g_hash_table_unref(client->tool_kinds);
     g_clear_error(&client->error);
     g_free(client);
 }

@@ -27,6 +27,27 @@ typedef struct {
 /* Divides `total` by weight, and hands on what the modest ones leave. */
 void budget_divide(Share *shares, size_t count, size_t total);
 
+/* ---- reasoning.c ---- */
+
+/* False if a block of reasoning never ends; all from its opening on is then removed. */
+bool reasoning_remove(GString *reply);
+
+/* ---- grades.c: adds to a verdict the requirements that a reply's lines grade ---- */
+
+typedef struct Grading Grading;
+
+Grading *grading_new(Verdict *verdict);
+/* What follows a REQUIREMENT label. With no grade, it is not proven. */
+void grading_take_requirement(Grading *grading, const char *value);
+/* Any other line. */
+void grading_take_line(Grading *grading, const char *line);
+/* Between these two, each item of a list or a table is a requirement. */
+void grading_start_list(Grading *grading);
+void grading_end_list(Grading *grading);
+void grading_finish(Grading *grading);
+void grading_free(Grading *grading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grading, grading_free)
+
 /* ---- transport.c ---- */
 
 char *judge_program(const char *name, GError **error);
@@ -34,11 +55,40 @@ char *judge_program(const char *name, GError **error);
 Process *judge_run(const JudgeRequest *request, const ProcessSpec *spec, GError **error);
 /* Fails, with the program's last words, unless it exited 0. */
 bool judge_ended_well(const Process *process, GError **error);
+/* Runs a program whose stdout is the reply. */
+bool judge_run_plain(const JudgeRequest *request, const ProcessSpec *spec, GString *reply,
+                     GError **error);
 bool judge_run_acp(const JudgeRequest *request, const ProcessSpec *spec, const AcpTask *task,
                    GString *reply, GError **error);
 
-/* ---- devin.c ---- */
+/* Adds to `config` those `keys` that the user's own file has, and writes it for the user alone. */
+bool judge_write_config(const char *path, cJSON *config, const char *users_path,
+                        const char *const *keys, GError **error);
 
+/* ---- workdir.c ---- */
+
+typedef enum { WORKDIR_PROJECT, WORKDIR_EMPTY } WorkdirKind;
+
+typedef struct {
+    TempFolder *scratch; /* for the caller's own files too */
+    char *path;
+    char *prompt; /* the request's, and from an empty folder also the way to the project */
+} Workdir;
+
+Workdir *workdir_new(const JudgeRequest *request, WorkdirKind kind, GError **error);
+void workdir_free(Workdir *workdir);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workdir, workdir_free)
+
+/* ---- readonly.c ---- */
+
+/* The same as acp_read_only, but fails unless the agent enters a mode named `ask`. */
+extern const AcpPolicy acp_ask_mode;
+
+/* ---- claude.c, codex.c and devin.c ---- */
+
+bool claude_ask(const JudgeRequest *request, const char *argument, GString *reply, GError **error);
+bool codex_ask(const JudgeRequest *request, const char *argument, GString *reply, GError **error);
+bool codex_has_other_login(void);
 bool devin_ask(const JudgeRequest *request, const char *argument, GString *reply, GError **error);
 /* A key that `devin acp` can use although `devin -p` has no login. */
 bool devin_has_key(void);

@@ -13,56 +13,23 @@ typedef struct {
     bool (*has_other_login)(void);
 } Judge;
 
-static bool ask_on_stdin(const JudgeRequest *request, const char *const *argv, const char *dir,
-                         GString *reply, GError **error)
-{
-    g_autoptr(Process) process = judge_run(
-        request, &(ProcessSpec){ .argv = argv, .dir = dir, .input = request->prompt }, error);
-    if (process)
-        g_string_append_len(reply, process->out->str, (gssize)process->out->len);
-    return process && judge_ended_well(process, error);
-}
-
-/* --tools makes it read-only; the other flags drop hooks, CLAUDE.md and the project's settings. */
-static bool ask_claude(const JudgeRequest *request, G_GNUC_UNUSED const char *command,
-                       GString *reply, GError **error)
-{
-    g_autofree char *claude = judge_program("claude", error);
-    return claude && ask_on_stdin(request,
-                                  LIST(claude, "-p", "--safe-mode", "--restricted", "--tools",
-                                       "Read,Grep,Glob", "--permission-mode", "dontAsk",
-                                       "--strict-mcp-config", "--no-session-persistence",
-                                       request->model ? "--model" : NULL, request->model),
-                                  NULL, reply, error);
-}
-
-/* project_doc_max_bytes=0 drops AGENTS.md, which the worker can edit. */
-static bool ask_codex(const JudgeRequest *request, G_GNUC_UNUSED const char *command,
-                      GString *reply, GError **error)
-{
-    g_autofree char *codex = judge_program("codex", error);
-    return codex && ask_on_stdin(request,
-                                 LIST(codex, "exec", "-s", "read-only", "--disable", "hooks",
-                                      "--disable", "goals", "--ephemeral", "--skip-git-repo-check",
-                                      "-c", "approval_policy=never", "-c",
-                                      "project_doc_max_bytes=0", "-c", "web_search=disabled", "-",
-                                      request->model ? "-m" : NULL, request->model),
-                                 NULL, reply, error);
-}
-
 static bool ask_command(const JudgeRequest *request, const char *command, GString *reply,
                         GError **error)
 {
-    return ask_on_stdin(request, LIST("/bin/sh", "-c", command), request->dir, reply, error);
+    const ProcessSpec spec = { .argv = LIST("/bin/sh", "-c", command),
+                               .dir = request->dir,
+                               .input = request->prompt };
+    return judge_run_plain(request, &spec, reply, error);
 }
 
 static bool ask_acp(const JudgeRequest *request, const char *command, GString *reply,
                     GError **error)
 {
     const ProcessSpec spec = { .argv = LIST("/bin/sh", "-c", command), .dir = request->dir };
-    return judge_run_acp(request, &spec,
-                         &(AcpTask){ .dir = request->root, .prompt = request->prompt }, reply,
-                         error);
+    const AcpTask task = { .dir = request->root,
+                           .prompt = request->prompt,
+                           .policy = &acp_read_only };
+    return judge_run_acp(request, &spec, &task, reply, error);
 }
 
 static const Judge judges[] = {
@@ -73,12 +40,17 @@ static const Judge judges[] = {
       "devin auth login",
       devin_has_key },
     { "claude",
-      ask_claude,
+      claude_ask,
       { "auth", "status" },
       "(?i)\"loggedIn\": *false|not logged in",
       "claude auth login",
       NULL },
-    { "codex", ask_codex, { "login", "status" }, "(?i)not logged in", "codex login", NULL },
+    { "codex",
+      codex_ask,
+      { "login", "status" },
+      "(?i)not logged in",
+      "codex login",
+      codex_has_other_login },
     { .name = "acp:", .ask = ask_acp },
     { .name = "cmd:", .ask = ask_command },
     { .name = "checks" },
@@ -131,6 +103,7 @@ bool judge_is_logged_in(const char *spec, GError **error)
         return true;
     const ProcessSpec query = {
         .argv = LIST(program, judge->login_query[0], judge->login_query[1]),
+        .dir = "/", /* a login in the project's settings is none for the judge */
         .env = LIST("ACP_BACKEND"),
         .merges_stderr = true,
         .timeout = 20 * SECOND,

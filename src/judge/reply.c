@@ -7,20 +7,27 @@
 #include <string.h>
 
 #define DECORATION " \t\r*_`\"'"
-#define MAX_REQUIREMENTS 200
 #define MAX_SECTION (64 * KIB)
 
-typedef enum { LABEL_REQUIREMENT, LABEL_VERDICT, LABEL_EVIDENCE, LABEL_FEEDBACK, LABEL_NONE } Label;
-static const char *const label_names[] = { "requirement", "verdict", "evidence", "feedback" };
+typedef enum {
+    LABEL_REQUIREMENT,
+    LABEL_REQUIREMENTS,
+    LABEL_VERDICT,
+    LABEL_EVIDENCE,
+    LABEL_FEEDBACK,
+    LABEL_NONE
+} Label;
+static const char *const label_names[] = { "requirement", "requirements", "verdict", "evidence",
+                                           "feedback" };
 
 /* A label with its colon, or alone on its line. A quoted line ("> ...") is somebody else's. */
 static const char label_line[] =
     "(?i)\\A[ \\t#*_`+-]{0,12}(?:\\d{1,3}[.)][ *_`]{0,6})?(?:(?:final|overall) )?"
-    "(requirement|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` \\r]{0,6}"
+    "(requirements?|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` \\r]{0,6}"
     "(?:(?::|：)(?:[*_]{1,3}(?!\\w))?|\\z)(.*)";
 
 typedef struct {
-    Verdict *verdict;
+    Grading *grading;
     GString *evidence, *feedback;
     Label label;
     bool awaits_value;
@@ -69,56 +76,47 @@ static void take_verdict(Reading *reading, const char *value)
     reading->outcome = outcome;
 }
 
-static int grade_in(const char *text)
+/* Gives the rest of the line if it begins with a label, and otherwise NULL. */
+static char *take_label(Reading *reading, const char *line)
 {
-    g_autofree char *word =
-        pattern_capture("\\A[^A-Za-z]{0,12}([A-Za-z]+)[^A-Za-z]{0,12}\\z", text);
-    return ENUM_FROM_NAME(grade_names, word);
-}
-
-/* "grade | text", "text | grade" or "grade: text". With no grade, it is not proven. */
-static void take_requirement(Reading *reading, const char *value)
-{
-    g_auto(GStrv) halves = g_regex_split_full(
-        pattern(strchr(value, '|') ? "\\|" : ": | - | – | — "), value, -1, 0, 0, 2, NULL);
-    bool is_split = halves && halves[0] && halves[1];
-    int grade = grade_in(is_split ? halves[0] : value),
-        reversed = is_split ? grade_in(halves[1]) : UNKNOWN;
-    g_autofree char *text = text_trim(grade >= 0 && is_split ? halves[1]
-                                      : reversed >= 0        ? halves[0]
-                                                             : value);
-    grade = grade >= 0 ? grade : reversed >= 0 ? reversed : GRADE_MISSING;
-    if (reading->verdict->requirements->len <
-        (grade == GRADE_PROVEN ? MAX_REQUIREMENTS : 2 * MAX_REQUIREMENTS))
-        verdict_require(reading->verdict, (Grade)grade, text);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern(label_line), line, 0, &match))
+        return NULL;
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    char *value = g_match_info_fetch(match, 2);
+    reading->label = (Label)ENUM_FROM_NAME(label_names, name);
+    reading->awaits_value = reading->label == LABEL_VERDICT || reading->label == LABEL_REQUIREMENT;
+    bool is_alone = !value[strspn(value, DECORATION)];
+    if (reading->label == LABEL_REQUIREMENTS || (reading->label == LABEL_REQUIREMENT && is_alone))
+        grading_start_list(reading->grading);
+    else if (reading->label != LABEL_EVIDENCE || reading->outcome != UNKNOWN)
+        grading_end_list(reading->grading); /* before the verdict, evidence may be an item's own */
+    return value;
 }
 
 static void take_line(Reading *reading, const char *line)
 {
     if (pattern_matches("\\A\\s*(?:```|~~~)\\w*\\s*\\z", line))
         return;
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *value = NULL;
-    if (g_regex_match(pattern(label_line), line, 0, &match)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        reading->label = (Label)ENUM_FROM_NAME(label_names, name);
-        reading->awaits_value = true;
-        line = value = g_match_info_fetch(match, 2);
-    }
+    g_autofree char *value = take_label(reading, line);
+    if (value)
+        line = value;
     GString *section = reading->label == LABEL_EVIDENCE   ? reading->evidence
                        : reading->label == LABEL_FEEDBACK ? reading->feedback
                                                           : NULL;
-    g_autofree char *bare = undecorated(line);
     if (section && section->len < MAX_SECTION)
         g_string_append_printf(section, "%.*s\n",
                                (int)text_fit(line, MIN(strcspn(line, "\r"), MAX_SECTION)), line);
-    if (section || !*bare || !reading->awaits_value)
+    g_autofree char *bare = undecorated(line);
+    if (!*bare)
         return;
-    reading->awaits_value = false;
-    if (reading->label == LABEL_VERDICT)
+    if (!reading->awaits_value)
+        grading_take_line(reading->grading, line);
+    else if (reading->label == LABEL_VERDICT)
         take_verdict(reading, bare);
     else
-        take_requirement(reading, line);
+        grading_take_requirement(reading->grading, line);
+    reading->awaits_value = false;
 }
 
 static bool says_nothing(const char *text)
@@ -146,37 +144,48 @@ static void reconcile(Verdict *verdict)
     }
 }
 
-/* Some hosts join messages with no separator, and some models put every label on one line. */
-static char *with_labels_on_lines(const char *reply)
+static GString *as_plain_text(const char *reply)
 {
     g_autoptr(GString) plain = g_string_new(NULL);
     text_append_uncoloured(plain, reply, strlen(reply));
     g_autofree char *valid = g_utf8_make_valid(text_without_bom(plain->str), -1);
-    return pattern_replace(
-        "(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENT):)|(?<=[a-z.;]) (?=(?:EVIDENCE|FEEDBACK):)",
-        valid, "\n");
+    return g_string_new(valid);
+}
+
+/* Some hosts join messages with no separator, and some models put every label on one line. */
+static char *with_labels_on_lines(const char *reply)
+{
+    return pattern_replace("(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENTS?):)"
+                           "|(?<=[a-z.;]) (?=(?:REQUIREMENT|EVIDENCE|FEEDBACK):)",
+                           reply, "\n");
 }
 
 Verdict *reply_read(const char *reply, const char *fence, GError **error)
 {
+    g_autoptr(GString) answer = as_plain_text(reply);
+    bool is_whole = reasoning_remove(answer);
     g_autoptr(Verdict) verdict = verdict_new(OUTCOME_NOT_ACHIEVED, NULL, NULL, NULL);
     g_autoptr(GString) evidence = g_string_new(NULL), feedback = g_string_new(NULL);
-    Reading reading = { .verdict = verdict,
+    g_autoptr(Grading) grading = grading_new(verdict);
+    Reading reading = { .grading = grading,
                         .evidence = evidence,
                         .feedback = feedback,
                         .label = LABEL_NONE,
                         .outcome = UNKNOWN };
-    g_autofree char *text = with_labels_on_lines(reply);
+    g_autofree char *text = with_labels_on_lines(answer->str);
     for (char *line = text, *next; line; line = next) {
         if ((next = strchr(line, '\n')))
             *next++ = 0;
         take_line(&reading, line);
     }
+    grading_finish(grading);
     verdict->evidence = text_trim(evidence->str);
     verdict->feedback = text_trim(feedback->str);
 
-    if (strstr(reply, fence))
+    if (strstr(answer->str, fence))
         reading.problem = "it repeats the prompt";
+    else if (!is_whole && (reading.outcome == UNKNOWN || reading.outcome == OUTCOME_ACHIEVED))
+        reading.problem = "it breaks off in the middle of its reasoning";
     else if (!reading.problem && reading.outcome == UNKNOWN)
         reading.problem = says_nothing(reply) ? "it is empty" : "it has no VERDICT line";
     else if (reading.outcome == OUTCOME_ACHIEVED && says_nothing(verdict->evidence))

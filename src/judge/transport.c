@@ -19,6 +19,16 @@ char *judge_program(const char *name, GError **error)
     return path;
 }
 
+bool judge_write_config(const char *path, cJSON *config, const char *users_path,
+                        const char *const *keys, GError **error)
+{
+    g_autoptr(cJSON) users = json_read_object(users_path, NULL);
+    for (; *keys; keys++)
+        cJSON_AddItemToObject(config, *keys, cJSON_Duplicate(json_get(users, *keys), true));
+    g_autofree char *text = json_print(config);
+    return file_write(path, text, 0600, error);
+}
+
 Process *judge_run(const JudgeRequest *request, const ProcessSpec *spec, GError **error)
 {
     g_autoptr(GPtrArray) env = strings_new();
@@ -67,6 +77,16 @@ bool judge_ended_well(const Process *process, GError **error)
     return !process->status ||
            failure(error, "the judge exited with status %d%s%s", process->status,
                    *complaint || *said ? ": " : "", *complaint ? complaint : said);
+}
+
+bool judge_run_plain(const JudgeRequest *request, const ProcessSpec *spec, GString *reply,
+                     GError **error)
+{
+    g_autoptr(Process) process = judge_run(request, spec, error);
+    if (!process)
+        return false;
+    g_string_append_len(reply, process->out->str, (gssize)process->out->len);
+    return judge_ended_well(process, error);
 }
 
 static bool feed(const char *bytes, size_t length, GString *reply, void *client)

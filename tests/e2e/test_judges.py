@@ -170,6 +170,15 @@ def test_achieved_beside_a_weak_grade_is_not_achieved(world, agent):
     assert "weak: The docs" in agent.claim().reason
 
 
+def test_a_gap_in_a_list_counts_and_a_draft_verdict_does_not(world, agent):
+    listed = "REQUIREMENTS:\n- proven | parser\n- missing | docs\n" + ACHIEVED
+    agent.goal(judge=world.judge(listed, f"<think>\n{REJECTED}</think>\n{ACHIEVED}"))
+    assert "- missing: docs" in agent.claim().reason
+    world.write("docs.md")
+    agent.claim()
+    assert world.state()[0] == "complete"
+
+
 @pytest.mark.parametrize("judge", ["devin", "claude", "codex"])
 def test_a_missing_judge_is_an_error_and_never_a_downgrade(world, agent, judge):
     assert (
@@ -197,6 +206,42 @@ def test_devin_is_asked_read_only_and_its_answer_comes_from_the_export(world, ag
     assert (
         "allow" not in run["config"]["permissions"] and list((world.root / "tmp").iterdir()) == []
     )
+
+
+@pytest.mark.parametrize(
+    "paths, starts_outside",
+    [
+        (
+            ["AGENTS.md", "sub/AGENTS.md", "CLAUDE.md", ".cursor/rules/a", ".windsurf/rules/a"],
+            False,
+        ),
+        ([".devin/config.local.json", "AGENTS.md"], True),
+        ([".devin/hooks.v1.json"], True),
+        (["sub/.devin/rules/a.md"], True),
+        ([".agents/skills/a/SKILL.md"], True),
+    ],
+)
+def test_no_file_of_the_project_reaches_devin(world, agent, paths, starts_outside):
+    asked = world.install_devin(login=False, acp_login=True)
+    agent.goal("Fix it", "--no-sandbox")
+    for path in paths:
+        world.write(path, "{}")
+    agent.claim()
+    assert world.state()[0] == "complete"
+    world.run("acp-oneshot", stdin="The question", cwd=world.write("sub/x").parent)
+    runs = [entry for entry in asked() if "run" in entry]
+    assert [(run["run"], run["loaded"]) for run in runs] == [
+        ("print", []),
+        ("acp", []),
+        ("acp", []),
+    ]
+    assert (runs[0]["cwd"] != str(world.repo)) == starts_outside
+    if starts_outside:
+        assert runs[0]["config"]["permissions"]["allow"] == [f"Read({world.repo}/**)"]
+        assert str(world.repo) in runs[0]["prompt"].splitlines()[0]
+        sessions = [it["params"]["cwd"] for it in asked() if it.get("request") == "session/new"]
+        assert not any(folder.startswith(str(world.repo)) for folder in sessions)
+    assert list((world.root / "tmp").iterdir()) == []
 
 
 def test_devins_exit_0_with_no_answer_is_a_failure(world, agent):

@@ -51,7 +51,7 @@ static void run_reply(const GString *input)
     g_autoptr(Verdict) verdict = reply_read(input->str, "FENCE", NULL);
     if (!verdict || verdict->outcome != OUTCOME_ACHIEVED)
         return;
-    g_assert_true(*verdict->evidence && !strstr(input->str, "FENCE"));
+    g_assert_true(*verdict->evidence && !strstr(verdict->evidence, "FENCE"));
     EACH (const Requirement, requirement, verdict->requirements)
         g_assert_true(requirement->grade == GRADE_PROVEN);
 }
@@ -60,10 +60,8 @@ static void run_reply(const GString *input)
 static void run_acp(const GString *input)
 {
     g_autoptr(GString) answer = g_string_new(NULL), sent = g_string_new(NULL);
-    const AcpTask task = { .dir = "/",
-                           .prompt = "?",
-                           .needs_read_only_mode = input->len % 2,
-                           .api_key = input->len % 3 ? NULL : "key" };
+    g_autoptr(cJSON) login = input->len % 3 ? NULL : cJSON_Parse("{\"methodId\": \"key\"}");
+    const AcpTask task = { .dir = "/", .prompt = "?", .policy = &acp_read_only, .login = login };
     g_autoptr(AcpClient) client = acp_client_new(&task, answer, sent);
     acp_client_feed(client, input->str, input->len, sent);
     acp_client_finish(client, NULL);
@@ -151,7 +149,8 @@ static const Target targets[] = {
     { "reply",
       run_reply,
       { "REQUIREMENT: proven | a\n**Verdict:** achieved - yes\n## Evidence\nx\nFEEDBACK: none",
-        "1. Requirement 2: a - weak\n```\nVERDICT: not achieved\n```" } },
+        "1. Requirement 2: a - weak\n```\nVERDICT: not achieved\n```",
+        "<think>\nVERDICT: blocked</think>\nRequirements:\n- [x] a\n| Grade | b |\nMissing:\nnone" } },
     { "acp",
       run_acp,
       { "{\"id\":1,\"result\":{\"authMethods\":[{\"id\":\"k\"}]}}\n{\"id\":2,\"error\":{\"code\":-"

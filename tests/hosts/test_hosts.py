@@ -33,10 +33,7 @@ def test_from_install_to_completion(world, model, host):
     faults = [
         check for check in world.json("doctor", code=None)["checks"] if check["health"] == "fault"
     ]
-    assert [fault["topic"] for fault in faults] in (
-        [],
-        ["judge"],
-    )  # the scripted model has no login
+    assert faults == []
 
 
 def test_twenty_iterations_in_a_row_with_no_tool_call(world, host):

@@ -15,6 +15,34 @@ BEHAVIOUR = json.loads((FOLDER / "behaviour.json").read_text())
 HAS_LOGIN = BEHAVIOUR.get("login", True) and "ACP_BACKEND" not in os.environ
 WRITING_TOOLS = {"Write(**)", "edit", "write", "notebook_edit", "write_to_process", "run_subagent"}
 
+# What each key of read_config_from turns off. Nothing turns off Devin's own files.
+IMPORTS = {
+    "agents_standard": ["AGENTS.md", "AGENTS.local.md", "AGENT.md", ".windsurfrules"],
+    "claude": ["CLAUDE.md", ".claude/settings.json"],
+    "cursor": [".cursor/rules/*"],
+    "windsurf": [".windsurf/rules/*"],
+}
+OWN_FILES = [".devin/config*.json", ".devin/hooks.v1.json", ".devin/rules/*", ".agents/skills/*/*"]
+
+
+def project_files(folder, config):
+    """What a session loads: from its folder up to the repository's root, and from those below."""
+    folders = [folder, *folder.parents]
+    root = next((above for above in folders if (above / ".git").exists()), folder)
+    switches = config.get("read_config_from", {})
+    imported = [name for key in IMPORTS if switches.get(key, True) for name in IMPORTS[key]]
+    return sorted(
+        str(path)
+        for name in OWN_FILES + imported
+        for above in folders[: folders.index(root) + 1]
+        for path in (above.rglob if above == folder else above.glob)(name)
+    )
+
+
+def users_config():
+    path = Path(os.environ.get("XDG_CONFIG_HOME", Path.home() / ".config"), "devin/config.json")
+    return json.loads(path.read_text()) if path.exists() else {}
+
 
 def log(**entry):
     with open(FOLDER / "log", "a") as file:
@@ -50,7 +78,8 @@ def read_flags():
 def run_print():
     flags = read_flags()
     config = json.loads(Path(flags["--config"]).read_text())
-    log(run="print", flags=flags, config=config, prompt=Path(flags["--prompt-file"]).read_text())
+    prompt, loaded = Path(flags["--prompt-file"]).read_text(), project_files(Path.cwd(), config)
+    log(run="print", flags=flags, config=config, prompt=prompt, cwd=os.getcwd(), loaded=loaded)
     if not config.get("shell", {}).get("setup_complete"):
         die("Welcome to Devin CLI! (waiting at the setup screen)")
     if not WRITING_TOOLS <= set(config.get("permissions", {}).get("deny", [])):
@@ -142,7 +171,8 @@ class Agent:
 
 def run_acp():
     agent = Agent()
-    log(run="acp", args=ARGS)
+    config = users_config()
+    log(run="acp", args=ARGS, config=config, loaded=project_files(Path.cwd(), config))
     while line := sys.stdin.readline():
         request = json.loads(line)
         log(request=request["method"], params=request["params"])

@@ -1,0 +1,40 @@
+/* Claude Code as a judge. */
+#include "internal.h"
+
+/* The settings that say how to reach a model, and as whom. */
+#define LOGIN_SETTINGS                                                                             \
+    LIST("apiKeyHelper", "env", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh",         \
+         "forceLoginMethod", "forceLoginOrgUUID", "modelOverrides")
+
+/* --restricted ignores the user's settings along with the project's. They may hold a key, so they
+ * are handed back in a file, and not on the command line. */
+static bool write_login_settings(const char *path, GError **error)
+{
+    const char *folder = g_getenv("CLAUDE_CONFIG_DIR");
+    g_autofree char *users_path =
+        folder && *folder ? g_build_filename(folder, "settings.json", NULL)
+                          : g_build_filename(g_get_home_dir(), ".claude/settings.json", NULL);
+    g_autoptr(cJSON) settings = cJSON_CreateObject();
+    return judge_write_config(path, settings, users_path, LOGIN_SETTINGS, error);
+}
+
+/* --tools makes it read-only; the other flags drop hooks, CLAUDE.md and the project's settings. */
+bool claude_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, GString *reply,
+                GError **error)
+{
+    g_autofree char *claude = judge_program("claude", error);
+    g_autoptr(TempFolder) scratch = claude ? temp_folder_new(NULL, error) : NULL;
+    if (!scratch)
+        return false;
+    g_autofree char *settings = g_build_filename(scratch, "settings.json", NULL);
+    if (!write_login_settings(settings, error))
+        return false;
+    const ProcessSpec spec = {
+        .argv =
+            LIST(claude, "-p", "--safe-mode", "--restricted", "--tools", "Read,Grep,Glob",
+                 "--permission-mode", "dontAsk", "--strict-mcp-config", "--no-session-persistence",
+                 "--settings", settings, request->model ? "--model" : NULL, request->model),
+        .input = request->prompt,
+    };
+    return judge_run_plain(request, &spec, reply, error);
+}

@@ -1,0 +1,61 @@
+/* Codex as a judge. */
+#include "internal.h"
+
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
+/* Codex reads a project's .codex/, with its instructions and MCP servers, only if it is trusted. */
+static char *distrust(const char *root)
+{
+    g_autofree char *path = path_resolve(root);
+    GString *setting = g_string_new("projects={\"");
+    for (const char *byte = path; *byte; byte++)
+        if (g_ascii_iscntrl(*byte) || *byte == '"' || *byte == '\\')
+            g_string_append_printf(setting, "\\u%04x", (unsigned)*byte);
+        else
+            g_string_append_c(setting, *byte);
+    g_string_append(setting, "\"={trust_level=\"untrusted\"}}");
+    return g_string_free(setting, false);
+}
+
+/* Trusted or not, Codex loads any skill that the prompt names, as the worker's claim may. */
+static bool has_skills(const char *root)
+{
+    g_autofree char *shared = g_build_filename(root, ".agents/skills", NULL),
+                    *own = g_build_filename(root, ".codex/skills", NULL);
+    return file_exists(shared) || file_exists(own);
+}
+
+/* project_doc_max_bytes=0 drops AGENTS.md. */
+bool codex_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, GString *reply,
+               GError **error)
+{
+    g_autofree char *codex = judge_program("codex", error);
+    WorkdirKind kind = has_skills(request->root) ? WORKDIR_EMPTY : WORKDIR_PROJECT;
+    g_autoptr(Workdir) workdir = codex ? workdir_new(request, kind, error) : NULL;
+    if (!workdir)
+        return false;
+    g_autofree char *trust = distrust(workdir->path);
+    const ProcessSpec spec = {
+        .argv = LIST(codex, "exec", "-s", "read-only", "--disable", "hooks", "--disable", "goals",
+                     "--ephemeral", "--skip-git-repo-check", "-c", "approval_policy=never", "-c",
+                     "project_doc_max_bytes=0", "-c", "web_search=disabled", "-c", trust, "-",
+                     request->model ? "-m" : NULL, request->model),
+        .dir = workdir->path,
+        .input = workdir->prompt,
+    };
+    return judge_run_plain(request, &spec, reply, error);
+}
+
+/* `codex login status` knows nothing of a key in the environment, or of another provider. */
+bool codex_has_other_login(void)
+{
+    const char *key = g_getenv("CODEX_API_KEY"), *folder = g_getenv("CODEX_HOME");
+    g_autofree char *path = folder && *folder
+                                ? g_build_filename(folder, "config.toml", NULL)
+                                : g_build_filename(g_get_home_dir(), ".codex/config.toml", NULL);
+    g_autoptr(GString) config = file_read(path, MIB, NULL);
+    return (key && *key) ||
+           (config && pattern_matches("^[ \\t]*model_provider[ \\t]*=[ \\t]*[\"'](?!openai[\"'])",
+                                      text_without_bom(config->str)));
+}
