@@ -142,12 +142,12 @@ static void plan_target(const Makefile *makefile, const char *target, int depth,
 static GString *read_makefile(const char *dir, const char *given)
 {
     const char *const *names = given ? LIST(given) : LIST("GNUmakefile", "makefile", "Makefile");
-    GString *text = NULL;
-    for (; *names && !text; names++) {
+    for (; *names; names++) {
         g_autofree char *path = g_canonicalize_filename(*names, dir);
-        text = file_read(path, MAX_MAKEFILE, NULL);
+        if (file_exists(path))
+            return file_read(path, MAX_MAKEFILE, NULL);
     }
-    return text;
+    return NULL;
 }
 
 GPtrArray *makefile_plan(const char *arguments, char **dir)

@@ -100,7 +100,7 @@ static char *follow_line(const char *line, Trail trail);
 static GString *read_in(const char *dir, const char *name)
 {
     g_autofree char *path = dir ? g_canonicalize_filename(name, dir) : NULL;
-    return path ? file_read(path, MAX_FILE, NULL) : NULL;
+    return path && file_exists(path) ? file_read(path, MAX_FILE, NULL) : NULL;
 }
 
 static char *setting_stops(size_t row, const char *dir, const char *below)
