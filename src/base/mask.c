@@ -12,6 +12,19 @@
     "(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key)"
 #define SECRET_NAME "(?i)" SECRET_WORD "(?![a-z])|_(?:key|pass|pwd|auth)$"
 
+/* Code that says where a secret is, and not what it is. */
+#define PLACEHOLDER                                                                                \
+    "(?:[$#]?\\{[^@\\s]{0,100}\\}|\\$[A-Z_][A-Z0-9_]*+|<[\\w-]++>|%(?:\\(\\w++\\))?[sv]|%[A-Z_]++%)"
+#define NAMED_LAST "(?:(?i)" SECRET_WORD "|key|pass|pwd)"
+#define NAME_OF_SECRET                                                                                           \
+    "(?:(?:process\\.env|import\\.meta|os|env|ENV|settings|config|secrets|self|this|var)(?:\\.[A-Za-z_]\\w*+)++" \
+    "|(?:[A-Za-z_]++\\.)++\\w{0,60}" NAMED_LAST "|[A-Z][A-Z0-9_]{0,60}_(?=[A-Z_]++\\b)" NAMED_LAST               \
+    "|[a-z]++(?:[A-Z][a-z]++){0,6}(?=[A-Z][a-z])" NAMED_LAST "|[a-z_]{0,60}" NAMED_LAST                          \
+    "(?=[,)]| \\})"                                                                                              \
+    "|undefined|Secret(?:Str|String|Bytes)|" PLACEHOLDER ")!?(?![\\w.~+/=@!#%-])"
+/* Up to the password of a URL. */
+#define URL_USER(stops) "://[^\\s:/" stops "]{0,100}+:\\K(?!" PLACEHOLDER "[@/])"
+
 /* \K marks where the secret starts. Repeats are bounded or possessive, to keep the time linear. */
 static const char *const shapes[] = {
     "-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
@@ -21,11 +34,17 @@ static const char *const shapes[] = {
     "\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b",
     "\\bAIza[\\w-]{35}",
     "\\beyJ[\\w-]{8,4000}+\\.eyJ[\\w-]{8,}+\\.[\\w-]*+",
-    "://[^\\s:/@]{0,100}:\\K[^\\s/@]{1,200}(?=@)",
+    /* A password is seldom escaped as it should be. It may hold a slash, unless that ends a port or
+     * a host's name, and it goes on to the last @ before the host. */
+    URL_USER(
+        "@") "(?!\\d*+/|:)[^\\s/@\"']{0,200}+(?:@[^\\s/@\"'.:,]{0,200}+)?/[^\\s@\"']{1,200}+(?<!/)(?=@)",
+    URL_USER(
+        "\"") "(?:[^\\s/@\"]{1,2000}+|(?=@[^\\s/@]{0,200}+@))(?:@[^\\s/@\"',]{0,200}+(?=@)){0,20}+(?=@)",
     "(?i)\\bauthorization[\"']?: *[\"']?(?:bearer|basic|token) \\K[\\w.~+/=-]{8,}+",
-    "(?i)" SECRET_WORD "[\"']? {0,4}[:=] {0,4}[\"']\\K[^\\s\"'$]{8,200}(?=[\"'])",
+    "(?i:" SECRET_WORD ")[\"']? {0,4}[:=] {0,4}[\"']\\K(?!" NAME_OF_SECRET
+    ")[^\\s\"'$]{8,200}(?=[\"'])",
     "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)"
-    "(?:=|: )\\K[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
+    "(?:=|: )\\K(?!" NAME_OF_SECRET ")[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
 };
 
 struct Masker {
@@ -36,7 +55,7 @@ static void learn(Masker *masker, const char *name, const char *value)
 {
     bool is_path = *value == '/' && file_exists(value);
     if (strlen(value) >= MIN_SECRET && !is_path && !strstr(MASK, value) &&
-        pattern_matches(SECRET_NAME, name))
+        pattern_matches(SECRET_NAME, name) && !pattern_matches("\\A" PLACEHOLDER "\\z", value))
         g_ptr_array_add(masker->values, g_strdup(value));
 }
 

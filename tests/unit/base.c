@@ -97,14 +97,44 @@ TEST(secrets_are_masked_and_ordinary_text_is_not)
     static const char *const masked[][2] = {
         { "is tr0ub4dor&3.", "is [masked]." },
         { "postgres://me:hunter2@db/x", "postgres://me:[masked]@db/x" },
+        { "postgres://app:ab@cd99@db.invalid/x", "postgres://app:[masked]@db.invalid/x" },
+        { "redis://:@a:b#c?@@db:1/0 me@x", "redis://:[masked]@db:1/0 me@x" },
+        { "amqp://app:ab/cd+9@mq.invalid/x", "amqp://app:[masked]@mq.invalid/x" },
+        { "amqp://app:a@b/c@d@mq.invalid/x", "amqp://app:[masked]@mq.invalid/x" },
+        { "smtp://me@x.invalid:pw@mail.invalid", "smtp://me@x.invalid:[masked]@mail.invalid" },
+        { "https://u:pw@x.invalid/r.git@v1", "https://u:[masked]@x.invalid/r.git@v1" },
+        { "['db://u:pw@h','me@x']", "['db://u:[masked]@h','me@x']" },
+        { "API_TOKEN: a1b2.c3d4.e5f6", "API_TOKEN: [masked]" },
+        { "DB_PASSWORD=mysecretpassword", "DB_PASSWORD=[masked]" },
+        { "DB_PASSWORD=correct.horse.battery", "DB_PASSWORD=[masked]" },
         { "Authorization: Bearer abcdefgh12345", "Authorization: Bearer [masked]" },
         { "api_key = \"0123456789\"", "api_key = \"[masked]\"" },
         { "id AKIA"
           "ABCDEFGHIJKLMNOP",
           "id [masked]" },
     };
-    static const char *const kept[] = { "wordpiece-large", "token = next_token(lexer)",
-                                        "task-list-with-a-very-long-name", "http://host:8080/a@b" };
+    static const char *const kept[] = {
+        "wordpiece-large",
+        "token = next_token(lexer)",
+        "task-list-with-a-very-long-name",
+        "http://host:8080/a@b",
+        "API_TOKEN: process.env.API_TOKEN,",
+        "API_TOKEN: process.env.S3_AUTH!,",
+        "SECRET_KEY=settings.SECRET_KEY",
+        "run(API_KEY=args.api_key)",
+        "{ API_TOKEN: apiToken }",
+        "run(PASSWORD=db_password)",
+        "PASSWORD=DB_PASSWORD",
+        "API_TOKEN: SecretStr",
+        "token: 'GITHUB_TOKEN'",
+        "password = '{{password}}'",
+        "set TOKEN=%API_TOKEN%",
+        "`db://${user}:${password}@${host}`",
+        "db://app:$DB_PASSWORD@db/x",
+        "http://localhost:${port}/a/b@1",
+        "ssh://git@host:org/repo@v1",
+        "db://app:@db/x",
+    };
     ROWS (i, masked)
         assert_text(masker_apply(masker, masked[i][0]), masked[i][1]);
     ROWS (i, kept)
