@@ -21,6 +21,11 @@ typedef struct {
 extern const Runner runners[];
 extern const size_t runner_count;
 
+/* ---- junit.c ---- */
+
+/* The domain of junit_read's error for sound XML of another kind. */
+GQuark junit_no_suite_quark(void);
+
 /* ---- reports.c ---- */
 
 /* The reports that `globs` match under `dir`, each with its time of last change. */
@@ -36,8 +41,9 @@ typedef enum { JOINT_SEQUENCE, JOINT_AND, JOINT_OR } Joint;
 /* One command or pipeline of a shell line. */
 typedef struct {
     char *text;
-    Joint joint; /* what follows it */
-    int depth;   /* the subshells around it */
+    Joint joint;      /* what follows it */
+    int depth;        /* the subshells around it */
+    int shared_depth; /* those that are around the step before it too */
 } ShellStep;
 
 GPtrArray *shell_steps(const char *line); /* of ShellStep */

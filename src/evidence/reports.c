@@ -60,6 +60,13 @@ GHashTable *reports_list(const char *dir, const GPtrArray *globs)
     return found;
 }
 
+static void remark_unreadable(Run *run, const char *dir, const char *path, const char *cause)
+{
+    g_free(run->remark);
+    run->remark = g_strdup_printf("the JUnit report '%s' is unreadable: %s",
+                                  path_is_within(path, dir) ? path + strlen(dir) + 1 : path, cause);
+}
+
 void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before,
                   const Masker *masker)
 {
@@ -71,24 +78,30 @@ void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable 
     Counts counts = { 0 };
     Millis began = clock_now() - run->duration - 5 * SECOND; /* allows for a coarse file system */
     bool has_report = false;
+    const char *stranger = NULL; /* XML of another kind, such as failsafe-summary.xml */
     for (const GList *item = paths; item; item = item->next) {
         const char *path = item->data, *modified = g_hash_table_lookup(after, path);
         if (g_ascii_strtoll(modified, NULL, 10) * SECOND < began ||
             (before && g_strcmp0(modified, g_hash_table_lookup(before, path)) == 0))
             continue;
         g_autoptr(GError) problem = NULL;
-        has_report = true;
-        /* Counts from only some of the reports would be a guess. */
-        if (!junit_read(path, &counts, failing, &problem)) {
-            g_free(run->remark);
-            run->remark = g_strdup_printf("the JUnit report '%s' is unreadable: %s",
-                                          path_is_within(path, dir) ? path + strlen(dir) + 1 : path,
-                                          problem->message);
+        if (junit_read(path, &counts, failing, &problem)) {
+            has_report = true;
+        } else if (problem->domain == junit_no_suite_quark()) {
+            stranger = path;
+        } else {
+            /* Counts from only some of the reports would be a guess. */
+            remark_unreadable(run, dir, path, problem->message);
             return;
         }
     }
-    if (!has_report)
+    if (!has_report) {
+        if (stranger)
+            remark_unreadable(run, dir, stranger, "it has no test suite");
         return;
+    }
+    /* What was said of the counts in its output no longer holds. */
+    g_clear_pointer(&run->remark, g_free);
     run->counts = counts;
     g_ptr_array_set_size(run->failing, 0);
     EACH (const char, name, failing)

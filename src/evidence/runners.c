@@ -4,6 +4,7 @@
  *   errors, pending                  more failed; more skipped
  *   name                             a failing test
  *   partial                          this line does not tell how many passed
+ *   package                          a package passed, with tests that it does not count
  *   empty                            this part of the run had no tests
  *
  * Where `total` is given, whatever neither failed nor was skipped passed. */
@@ -55,7 +56,7 @@ const Runner runners[] = {
       "^--- (?:(?<passed>PASS)|(?<skipped>SKIP)|(?<failed>FAIL)(?<partial>)(?=: (?<name>\\S+))): \\S+ \\("
       "|^=== RUN(?<pending>)  "
       "|^(?<empty>(?:ok  |\\?   )\\t\\S+\\t.*\\[no test(?:s to run| files)\\])"
-      "|^(?:ok  |FAIL)\\t\\S+(?<partial>\\t| (?<errors>\\[\\w+ failed\\]))" },
+      "|^(?:(?<package>ok  )|FAIL)\\t\\S+(?<partial>\\t| (?<errors>\\[\\w+ failed\\]))" },
     /* cargo test */
     { TIER_FRAMEWORK,
       "^test result: \\w+\\. (?<passed>\\d+) passed; (?<failed>\\d+) failed; (?<skipped>\\d+) ignored"

@@ -14,7 +14,7 @@
 #define MAX_TAIL (3 * MIB)
 
 typedef struct {
-    int64_t passed, failed, skipped, total;
+    int64_t passed, failed, skipped, total, packages;
     bool has_total, is_counted, is_partial, is_empty;
     GPtrArray *names;
 } Tally;
@@ -89,6 +89,7 @@ static void add_match(Tally *tally, const GMatchInfo *match)
     has_count |= add_group(&tally->failed, match, "errors");
     has_count |= add_group(&tally->skipped, match, "skipped");
     has_count |= add_group(&tally->skipped, match, "pending");
+    add_group(&tally->packages, match, "package");
     bool is_partial = group_text(match, "partial", &length),
          is_empty = group_text(match, "empty", &length);
     tally->has_total |= has_total;
@@ -183,7 +184,7 @@ static void sum_tallies(const Transcript *transcript, Run *run, const Masker *ma
     for (size_t i = 0; i < runner_count; i++)
         if (is_recognised(&transcript->tallies[i]))
             top = MAX(top, (int)runners[i].tier);
-    int64_t passed = 0, failed = 0, skipped = 0;
+    int64_t passed = 0, failed = 0, skipped = 0, packages = 0;
     bool is_partial = false;
     for (size_t i = 0; i < runner_count; i++) {
         const Tally *tally = &transcript->tallies[i];
@@ -193,6 +194,7 @@ static void sum_tallies(const Transcript *transcript, Run *run, const Masker *ma
                                    : tally->passed;
         failed += tally->failed;
         skipped += tally->skipped;
+        packages += tally->is_counted ? 0 : tally->packages;
         is_partial |= tally->is_partial && !tally->is_counted;
         for (guint k = 0; tally->failed && k < tally->names->len; k++) {
             g_autofree char *name = masker_apply(masker, tally->names->pdata[k]);
@@ -206,6 +208,11 @@ static void sum_tallies(const Transcript *transcript, Run *run, const Masker *ma
                             (int)MIN(skipped, G_MAXINT) };
     if (is_partial)
         run->counts.passed = run->counts.skipped = UNKNOWN;
+    if (packages && !run->remark) {
+        g_autofree char *count = text_count(packages, "package");
+        run->remark =
+            g_strdup_printf("the tests of %s passed; go test counts them only with -v", count);
+    }
 }
 
 void transcript_finish(Transcript *transcript, Run *run, const Masker *masker)
