@@ -3,6 +3,7 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
+#include "goalctl/evidence/commands.h"
 
 #include <string.h>
 
@@ -113,4 +114,59 @@ bool command_is_narrowed(const char *command, const GoalSpec *spec)
     g_autofree char *call = pattern_capture(START "(" RUNNER "[^;&|>\\n]*)", bare);
     g_autofree char *ended = call ? g_strconcat(call, "\n", NULL) : NULL;
     return ended && pattern_matches(narrowing, ended);
+}
+
+/* A linked work tree may lie inside the goal's, and is another tree all the same. */
+static bool is_in_tree(const char *dir, const char *root)
+{
+    g_autofree char *path = dir ? path_resolve(dir) : NULL;
+    if (!path || !path_is_within(path, root))
+        return false;
+    for (; strlen(path) > strlen(root); *strrchr(path, '/') = '\0') {
+        g_autofree char *marker = g_build_filename(path, ".git", NULL);
+        g_autoptr(GString) link = file_read(marker, 4 * KIB, NULL);
+        if (link && pattern_matches("/worktrees/[^/]+\\s*\\z", link->str))
+            return false;
+    }
+    return true;
+}
+
+/* The folder in which a runner that is started in `dir` works. */
+static char *runner_folder(const char *command, const char *dir)
+{
+    g_autofree char *given = pattern_capture(
+        "\\b(?:(?:g?make|go|env|pnpm|poetry)\\b.*? -C *|(?:g?make|npm|pnpm|yarn|bun|uv|cargo|gradlew?)\\b.*?"
+        " --(?:prefix|cwd|dir|directory|project-dir|manifest-path)[ =])(\"[^\"]*\"|'[^']*'|\\S+)",
+        command);
+    g_autofree char *cd = given ? g_strconcat("cd ", given, NULL) : NULL;
+    char *folder = g_strdup(dir);
+    if (cd)
+        shell_follow_cd(cd, &folder);
+    return folder;
+}
+
+bool command_runs_in_tree(const char *command, const char *start, const GoalSpec *spec)
+{
+    /* The user's own check is about this tree, wherever it builds. */
+    if (strings_contain(spec->settings.checks, command))
+        return is_in_tree(start, spec->root);
+    g_autoptr(GPtrArray) steps = shell_steps(command);
+    g_autoptr(GPtrArray) folders = strings_new(); /* one for each open subshell */
+    g_ptr_array_add(folders, g_strdup(start));
+    bool has_run = false;
+    EACH (const ShellStep, step, steps) {
+        g_ptr_array_set_size(folders, (int)MIN(folders->len, (guint)step->shared_depth + 1));
+        while (folders->len <= (guint)step->depth)
+            g_ptr_array_add(folders, g_strdup(folders->pdata[folders->len - 1]));
+        char **dir = (char **)&folders->pdata[folders->len - 1];
+        if (shell_follow_cd(step->text, dir) || !command_is_observed(step->text, spec))
+            continue;
+        g_autofree char *inner = shell_inner_line(step->text),
+                        *folder = inner ? NULL : runner_folder(step->text, *dir);
+        if (inner ? !*dir || !command_runs_in_tree(inner, *dir, spec)
+                  : !is_in_tree(folder, spec->root))
+            return false;
+        has_run = true;
+    }
+    return has_run || is_in_tree(folders->pdata[folders->len - 1], spec->root);
 }

@@ -33,17 +33,21 @@ GPtrArray *shell_steps(const char *line)
     g_autofree char *joined = pattern_replace("\\\\\\r?\\n", commands ? commands : "", " ");
     GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
     g_autoptr(GMatchInfo) match = NULL;
-    int depth = 0;
+    int depth = 0, shared_depth = 0;
     for (g_regex_match(pattern(step_shape), joined ? joined : "", 0, &match);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *opened = g_match_info_fetch_named(match, "opened"),
                         *closed = g_match_info_fetch_named(match, "closed"),
                         *joint = g_match_info_fetch_named(match, "joint");
         g_autofree char *text = g_strstrip(g_match_info_fetch_named(match, "text"));
+        shared_depth = MIN(shared_depth, depth);
         depth += count_char(opened, '(');
         if (*text) {
             ShellStep *step = g_new(ShellStep, 1);
-            *step = (ShellStep){ .text = g_steal_pointer(&text), .depth = depth };
+            *step = (ShellStep){ .text = g_steal_pointer(&text),
+                                 .depth = depth,
+                                 .shared_depth = shared_depth };
+            shared_depth = depth;
             g_ptr_array_add(steps, step);
         }
         if (*joint && steps->len)
@@ -68,6 +72,10 @@ bool shell_follow_cd(const char *command, char **dir)
         "\\A(?:cd|pushd)(?: +(?:-[LP]|--))*(?: +|\\z)([^<>]*?)(?: +[\\d&]?>.*)?\\z", command);
     if (!rest)
         return false;
+    /* These stay in the same work tree, if not in the same folder. */
+    if (pattern_matches("\\A\"?(?:\\$PWD|\\$\\((?:pwd|git rev-parse --show-toplevel)\\))\"?\\z",
+                        rest))
+        return true;
     g_autofree char *plain =
         pattern_replace("\\A(?:~|(\"?)\\$(?:HOME\\b|\\{HOME\\}))", rest, "\\1.");
     g_autofree char *path = g_shell_unquote(plain, NULL), *before = *dir;

@@ -3,10 +3,22 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
+#include "goalctl/evidence/commands.h"
 
 #include <string.h>
 
 #define MAX_COMMAND (4 * KIB)
+
+static bool runs_on_this_tree(const Goal *goal, const Event *event)
+{
+    if (!event->command || !command_is_observed(event->command, &goal->spec))
+        return false;
+    /* A shell whose folder is not told is taken to be where the goal is. */
+    const char *home =
+        event->workdir || path_is_within(event->dir, goal->spec.root) ? event->dir : goal->spec.dir;
+    g_autofree char *start = g_canonicalize_filename(event->workdir ? event->workdir : ".", home);
+    return command_runs_in_tree(event->command, start, &goal->spec);
+}
 
 static Run *observe(Workspace *workspace, const Goal *goal, const Event *event, GError **error)
 {
@@ -57,9 +69,8 @@ bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrA
 {
     /* A snapshot that fails loses the run, and must not lose the activity. */
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Run) run = event->command && command_is_observed(event->command, &goal->spec)
-                             ? observe(workspace, goal, event, &problem)
-                             : NULL;
+    g_autoptr(Run) run =
+        runs_on_this_tree(goal, event) ? observe(workspace, goal, event, &problem) : NULL;
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     bool briefs = count(&goal->activity, event);
     ledger_set_activity(workspace->ledger, goal);

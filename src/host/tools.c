@@ -19,8 +19,12 @@ static int status_in(const char *source, const char *text)
 
 static bool take_command(const cJSON *payload, const char *tool, Event *event)
 {
-    if (g_strcmp0(json_text(payload, "tool_name"), tool) == 0)
-        event->command = g_strdup(json_text(json_get(payload, "tool_input"), "command"));
+    if (g_strcmp0(json_text(payload, "tool_name"), tool) != 0)
+        return false;
+    const cJSON *input = json_get(payload, "tool_input");
+    const char *workdir = json_text(input, "workdir");
+    event->command = g_strdup(json_text(input, "command"));
+    event->workdir = g_strdup(workdir && *workdir ? workdir : json_text(payload, "cwd"));
     return event->command;
 }
 
@@ -29,9 +33,7 @@ void devin_read_tool_call(const cJSON *payload, Event *event)
 {
     const char *output = json_text(json_get(payload, "tool_response"), "output");
     if (g_strcmp0(json_text(payload, "tool_name"), "run_subagent") == 0)
-        event->ends_subagent =
-            !cJSON_IsTrue(json_get(json_get(payload, "tool_input"), "is_background")) &&
-            !(output && g_str_has_prefix(output, "Background subagent started"));
+        event->ends_subagent = !(output && g_str_has_prefix(output, "Background subagent started"));
     if (!take_command(payload, "exec", event))
         return;
     event->output =

@@ -14,6 +14,7 @@ void event_clear(Event *event)
     request_clear(&event->request);
     g_free(event->command);
     g_free(event->output);
+    g_free(event->workdir);
     g_free(event->last_message);
 }
 

@@ -49,6 +49,7 @@ typedef struct {
     Millis stop_timeout; /* as installed */
     Request request;
     char *command, *output; /* of a shell tool, or NULL */
+    char *workdir;          /* where it ran, if the host tells; may be relative to `dir` */
     int exit;
     Millis duration;
     bool ends_subagent;
