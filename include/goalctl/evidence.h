@@ -1,9 +1,10 @@
-/* Running checks, reading what test runners print, and deriving findings from runs and diffs. */
+/* Examining a claim: running its checks and experiments, reading what they print, and deriving
+ * findings from the runs and the diff. It knows nothing of the ledger. */
 #pragma once
 
 #include "goalctl/git.h"
-#include "goalctl/model/iteration.h"
-#include "goalctl/model/spec.h"
+#include "goalctl/model/run.h"
+#include "goalctl/model/subject.h"
 
 #define MAX_STORED_OUTPUT (8 * MIB)
 
@@ -25,38 +26,37 @@ bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **e
 
 /* The project's usual test command, or NULL. */
 char *checks_detect(const char *dir);
+/* Says which checks are sure to stop at a failure that `allow_failing` is meant to excuse. */
+void allowances_review(const Settings *settings, GPtrArray *warnings);
 /* It runs tests or one of the goal's checks, or it asks after CI. */
 bool command_is_observed(const char *command, const GoalSpec *spec);
 
 /* ---- Examining a claim ---- */
 
+/* What an examination works with. The caller keeps gc away from the store. */
 typedef struct {
-    const GoalSpec *spec;
     const Place *place;
     Store *store;
     const Masker *masker;
-    const Watch *watch;
-    Millis deadline; /* on the steady clock */
-} Lab;
+    const Watch *watch; /* once it has cancelled, it must go on doing so */
+    Millis deadline;    /* on the steady clock */
+    void (*announce)(const char *doing, void *data);
+    void *announce_data;
+} Examiner;
+
+/* Snapshots the work tree, runs the checks on it, and then the experiments that they call for. A
+ * check or an experiment that cannot be run is part of the evidence, and no error. */
+Evidence *examine(const Subject *subject, const Examiner *examiner, GError **error);
+/* Adds to evidence->moved whatever has changed in the work tree since. */
+bool examine_again(Evidence *evidence, const Subject *subject, const Examiner *examiner,
+                   GError **error);
 
 /* Runs `command` in the goal's folder. One that cannot be started is a run with no exit status. */
-Run *lab_run(const Lab *lab, const char *command, RunRole role, const ObjectId *tree);
-
-/* What the ledger knows of the goal so far. */
-typedef struct {
-    GPtrArray *recent_runs, *baseline_runs, *last_passes;
-    char *ignore_rules;
-} EarlierRuns;
-
-void earlier_runs_clear(EarlierRuns *earlier);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EarlierRuns, earlier_runs_clear)
-
-/* Adds reruns and findings to an iteration whose checks have run. `changes` is the whole diff. */
-bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
-                 const GPtrArray *changes, const EarlierRuns *earlier, GError **error);
+Run *run_in_work_tree(const GoalSpec *spec, const Examiner *examiner, const char *command,
+                      RunRole role, const ObjectId *tree);
 /* Adds only the findings that the difference between two trees shows. */
 void findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
                         const ObjectId *tree, const GPtrArray *changes);
-/* The tests that the baseline had, or the way that they are run, are no longer the same. */
-bool tests_were_edited(Store *store, const GoalSpec *spec, const Iteration *iteration,
-                       const GPtrArray *changes);
+/* Says, for each `protect` pattern, what it cannot guard in the baseline. */
+bool protection_review(const GoalSpec *spec, Store *store, const Snapshot *inventory,
+                       GPtrArray *warnings, GError **error);

@@ -5,6 +5,7 @@
  * writes the user's index, HEAD, branches, configuration or work tree. */
 #pragma once
 
+#include "goalctl/base/file.h"
 #include "goalctl/base/mask.h"
 #include "goalctl/base/place.h"
 #include "goalctl/model/change.h"
@@ -73,6 +74,12 @@ typedef enum { DIFF_PATHS, DIFF_COUNTS, DIFF_PATCHES } DiffDetail;
 /* Changes, by path. DIFF_PATHS finds no renames. No attribute can hide a patch's text. */
 GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail,
                       GError **error);
+/* Lines, counted from 0, that were replaced by others. */
+typedef struct {
+    guint old_start, old_count, new_start, new_count;
+} LineEdit;
+
+GArray *diff_lines(const char *old, const char *new);
 /* Masks the patches, and withholds those of .env-like and filtered files. */
 void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker);
 /* A patch that `git apply` takes, of all or `only` some paths. Adds to `omitted` the paths whose
@@ -85,6 +92,11 @@ char *store_text(Store *store, const ObjectId *tree, const char *path);
 bool store_is_filtered(Store *store, const char *path);
 /* store_extract can give back what the snapshot saw. */
 bool store_can_extract(Store *store, const ObjectId *tree, const char *path);
-/* Creates `destination` and its folders, as a checkout would. */
+/* Every file and symlink of a snapshot. */
+GPtrArray *store_paths(Store *store, const ObjectId *tree, GError **error);
+/* The file as a checkout would write it. */
+bool store_content(Store *store, const ObjectId *tree, const char *path, FileContent *content,
+                   GError **error);
+/* The same, written to `destination`, whose folders are made as needed. */
 bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination,
                    GError **error);

@@ -67,7 +67,7 @@ bool ledger_see(Ledger *ledger, int goal, const char *digest);
 void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run);
 /* The last run of each recent command that was no check, oldest first, with output. */
 GPtrArray *ledger_recent_runs(Ledger *ledger, int goal, int up_to_iteration);
-/* What each check gave on the baseline's tree, where it has been run there. */
+/* What each check gave on the baseline's tree, where that is known, with output. */
 GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal);
 /* For each check that has passed, the last such run. */
 GPtrArray *ledger_last_passes(Ledger *ledger, int goal);

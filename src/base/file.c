@@ -1,8 +1,9 @@
 #include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,16 +114,47 @@ bool folder_make(const char *path, int mode, GError **error)
            system_failure(error, "cannot create '%s'", path);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *position)
+GPtrArray *folder_list(int folder)
 {
-    (void)remove(path);
-    return 0;
+    int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = own < 0 ? NULL : fdopendir(own);
+    if (!listing) {
+        fd_close(&own);
+        return NULL;
+    }
+    GPtrArray *names = strings_new();
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+            g_ptr_array_add(names, g_strdup(entry->d_name));
+    closedir(listing);
+    return names;
+}
+
+bool entry_remove(int folder, const char *name)
+{
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+        return errno == ENOENT;
+    if (!S_ISDIR(status.st_mode))
+        return unlinkat(folder, name, 0) == 0;
+    if ((status.st_mode & 0700) != 0700) /* as some caches are */
+        fchmodat(folder, name, 0700, 0);
+    g_auto(Fd) inner = openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    g_autoptr(GPtrArray) names = inner < 0 ? NULL : folder_list(inner);
+    for (guint i = 0; names && i < names->len; i++)
+        entry_remove(inner, names->pdata[i]);
+    return unlinkat(folder, name, AT_REMOVEDIR) == 0;
 }
 
 void folder_remove(const char *path)
 {
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    entry_remove(AT_FDCWD, path);
+}
+
+void file_content_clear(FileContent *content)
+{
+    if (content->bytes)
+        g_string_free(g_steal_pointer(&content->bytes), true);
 }
 
 bool path_is_within(const char *path, const char *folder)

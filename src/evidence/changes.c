@@ -151,8 +151,6 @@ static void report_stubs(GPtrArray *findings, const GPtrArray *changes)
 /* A build file is about much else, so only lines about tests count, and a test rule's recipe. */
 static void report_runner(GPtrArray *findings, const Change *change, ConfigKind kind)
 {
-    static const char about_tests[] =
-        "(?i)(?<!la)test|\\b(?:check|jest|mocha|surefire|addopts|r?spec|phpunit|harness)\\b";
     /* A blank line, a comment, or the pinned version of a CI action. */
     static const char no_effect[] = "\\A\\s*(?:\\z|#(?![!\\[])|(?:- )?uses: \\S+@)";
     static const char dependency[] =
@@ -161,7 +159,7 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
     bool is_in_test_rule = false;
     while (patch_line_next(&line)) {
         bool mentions_tests =
-            pattern_matches(about_tests, line.text) && !pattern_matches(dependency, line.text);
+            text_is_about_tests(line.text) && !pattern_matches(dependency, line.text);
         if (*line.text != '\t')
             is_in_test_rule = mentions_tests;
         if (line.sign == ' ' || pattern_matches(no_effect, line.text) ||
@@ -191,33 +189,4 @@ void findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
             report_runner(findings, change, kind);
     }
     report_stubs(findings, changes);
-}
-
-bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree,
-                        const Change *change)
-{
-    const Language *language = language_of(change->old_path);
-    if (change->kind == CHANGE_ADDED || path_is_test(change->old_path))
-        return change->kind != CHANGE_ADDED;
-    if (!language || !(language->syntax & SYNTAX_INLINE_TESTS))
-        return false;
-    g_autofree char *old = store_text(store, base, change->old_path),
-                    *new = store_text(store, tree, change->path);
-    const char *old_tests = old ? old + inline_tests_offset(old) : "";
-    return *old_tests && (!new || !g_str_equal(old_tests, new + inline_tests_offset(new)));
-}
-
-bool tests_were_edited(Store *store, const GoalSpec *spec, const Iteration *iteration,
-                       const GPtrArray *changes)
-{
-    EACH (const Change, change, changes)
-        if (change_edits_tests(store, &spec->base_tree, &iteration->tree, change))
-            return true;
-    EACH (const Finding, finding, iteration->findings)
-        EACH (const Change, change, changes)
-            if (finding->kind == FINDING_RUNNER_CHANGED &&
-                g_strcmp0(finding->path, change->path) == 0 && change->kind != CHANGE_ADDED &&
-                config_kind_of(change->old_path, spec) != CONFIG_CI)
-                return true;
-    return false;
 }

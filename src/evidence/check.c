@@ -1,4 +1,21 @@
+/* Running one shell line, and reading what it prints and reports. */
 #include "internal.h"
+
+#include "goalctl/base/text.h"
+
+void examiner_announce(const Examiner *examiner, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *doing = g_strdup_vprintf(format, args);
+    va_end(args);
+    examiner->announce(doing, examiner->announce_data);
+}
+
+bool examiner_is_cancelled(const Examiner *examiner)
+{
+    return examiner->watch->is_cancelled(examiner->watch->data);
+}
 
 static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *transcript)
 {
@@ -6,50 +23,69 @@ static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply,
     return true;
 }
 
-bool lab_execute(const Lab *lab, Run *run, const char *line, const char *const *overlay)
+static Process *start(Run *run, const ProcessSpec *child, const GoalSpec *spec, const Place *place,
+                      Scratch *scratch, GError **error)
 {
-    Millis left = lab->deadline - clock_steady();
+    if (!scratch)
+        return sandbox_try(child, spec->settings.no_sandbox ? NULL : LIST(place->state_dir),
+                           &run->confinement, error);
+    run->scratch = scratch_means(scratch);
+    run->confinement = scratch_confinement(scratch);
+    return scratch_run(scratch, child, error);
+}
+
+void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scratch *scratch)
+{
+    Millis left = examiner->deadline - clock_steady();
     if (left <= 0) {
         run->remark = g_strdup("the hook's time had run out");
-        return false;
+        return;
     }
     g_autoptr(Transcript) transcript = transcript_new();
-    g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", lab->place->state_dir, NULL);
+    g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", examiner->place->state_dir, NULL);
     const ProcessSpec child = {
-        .argv = LIST("/bin/sh", "-c", line),
-        .dir = lab->spec->dir,
-        /* A rerun's build must not reach a shared target folder, outside the overlay. */
-        .env = LIST(guard, run->view == VIEW_SUBMITTED ? NULL : "CARGO_TARGET_DIR"),
+        .argv = LIST("/bin/sh", "-c", run->command),
+        .dir = spec->dir,
+        .env = LIST(guard),
         .merges_stderr = true,
-        .timeout = run->role == RUN_WAIT ? left : MIN(left, lab->spec->settings.check_timeout),
+        .timeout = run->role == RUN_WAIT ? left : MIN(left, spec->settings.check_timeout),
         .listener = feed,
         .listener_data = transcript,
-        .watch = lab->watch,
+        .watch = examiner->watch,
     };
+    g_autofree char *prefix = goal_prefix(spec);
+    g_autofree char *dir =
+        scratch ? g_canonicalize_filename(prefix, scratch_files(scratch)) : g_strdup(spec->dir);
+    g_autoptr(GHashTable) reports = reports_list(dir, spec->settings.junit);
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Process) process =
-        overlay ? bubblewrap_run(&child, overlay, &problem)
-                : sandbox_try(&child,
-                              lab->spec->settings.no_sandbox ? NULL : LIST(lab->place->state_dir),
-                              NULL, &problem);
+    g_autoptr(Process) process = start(run, &child, spec, examiner->place, scratch, &problem);
     if (!process) {
         run->remark = g_strdup(problem->message);
-        return false;
+        return;
     }
-    transcript_finish(transcript, run, lab->masker);
+    transcript_finish(transcript, run, examiner->masker);
     run->duration = MAX(process->elapsed, 1);
     run->timed_out = process->ending == PROCESS_TIMED_OUT;
     if (process->ending == PROCESS_EXITED)
         run->exit = process->status;
-    return true;
+    reports_read(run, dir, spec->settings.junit, reports, examiner->masker);
+    if (run->exit > 0 && spec->settings.allow_failing->len)
+        run->cut_short = run_cut_short(run, spec->dir);
 }
 
-Run *lab_run(const Lab *lab, const char *command, RunRole role, const ObjectId *tree)
+Run *run_in_work_tree(const GoalSpec *spec, const Examiner *examiner, const char *command,
+                      RunRole role, const ObjectId *tree)
 {
-    const GoalSpec *spec = lab->spec;
     Run *run = run_new(command, role, VIEW_SUBMITTED, tree);
-    g_autoptr(GHashTable) before = reports_list(spec->dir, spec->settings.junit);
-    if (lab_execute(lab, run, command, NULL))
-        reports_read(run, spec->dir, spec->settings.junit, before, lab->masker);
+    run_execute(run, spec, examiner, NULL);
     return run;
+}
+
+void allowances_review(const Settings *settings, GPtrArray *warnings)
+{
+    EACH (const char, check, settings->checks) {
+        g_autofree char *why = settings->allow_failing->len ? command_stops_early(check) : NULL;
+        if (why)
+            strings_addf(warnings, "--allow-failing excuses nothing in `%s`, since %s", check, why);
+    }
 }

@@ -1,43 +1,90 @@
-#include "internal.h"
+/* The order of an examination: the checks until the tree settles, the diff, then experiments. */
+#include "experiment.h"
 
 #include "goalctl/model/finding.h"
 
 #define MAX_OF_A_KIND 50
 
-void earlier_runs_clear(EarlierRuns *earlier)
+static bool take_snapshot(Snapshot *snapshot, const GoalSpec *spec, Store *store,
+                          bool takes_inventory, GError **error)
 {
-    g_clear_pointer(&earlier->recent_runs, g_ptr_array_unref);
-    g_clear_pointer(&earlier->baseline_runs, g_ptr_array_unref);
-    g_clear_pointer(&earlier->last_passes, g_ptr_array_unref);
-    g_clear_pointer(&earlier->ignore_rules, g_free);
+    g_autofree char *prefix = goal_prefix(spec);
+    const SnapshotOptions options = { spec->base_head, spec->settings.exclude, prefix,
+                                      takes_inventory };
+    return snapshot_take(snapshot, store, &options, error);
 }
 
-/* Caches, virtualenvs and build folders ignore themselves, and say what they are. */
-static bool is_made_by_a_tool(const char *root, const char *path)
+bool examine_again(Evidence *evidence, const Subject *subject, const Examiner *examiner,
+                   GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    for (const char *const *mark = LIST("CACHEDIR.TAG", "pyvenv.cfg", "meson-info"); *mark;
-         mark++) {
-        g_autofree char *file = g_build_filename(root, folder, *mark, NULL);
-        g_autofree char *beside =
-            g_build_filename(root, folder, g_str_has_suffix(path, "/") ? ".." : ".", *mark, NULL);
-        if (!g_str_equal(folder, ".") && (file_exists(file) || file_exists(beside)))
-            return true;
+    g_auto(Snapshot) now = { 0 };
+    g_autoptr(GPtrArray) changes =
+        take_snapshot(&now, subject->spec, examiner->store, false, error)
+            ? diff_trees(examiner->store, &evidence->tree, &now.tree, DIFF_PATHS, error)
+            : NULL;
+    if (changes && !evidence->moved->len)
+        g_ptr_array_extend_and_steal(evidence->moved, changes_paths(changes));
+    return changes;
+}
+
+/* Gives false if one did not run to its end. */
+static bool run_checks(Evidence *evidence, const GoalSpec *spec, const Examiner *examiner)
+{
+    bool all_ended = true;
+    guint count = spec->detected_check ? 1 : spec->settings.checks->len;
+    for (guint i = 0; i < count; i++) {
+        if (examiner_is_cancelled(examiner))
+            return false;
+        const char *command =
+            spec->detected_check ? spec->detected_check : spec->settings.checks->pdata[i];
+        examiner_announce(examiner, "running `%s`", command);
+        Run *run =
+            run_in_work_tree(spec, examiner, command,
+                             spec->detected_check ? RUN_DETECTED : RUN_GATE, &evidence->tree);
+        g_ptr_array_add(evidence->runs, run);
+        all_ended &= run->exit != UNKNOWN;
     }
-    return false;
+    return all_ended;
 }
 
-static bool report_hidden(const Lab *lab, GPtrArray *findings, const Snapshot *inventory,
-                          const char *earlier_rules, GError **error)
+/* A check may rewrite files once, as a formatter does. Then the new tree is the one to test. */
+static bool check_until_settled(Evidence *evidence, Snapshot *snapshot, const Subject *subject,
+                                const Examiner *examiner, GError **error)
 {
-    g_autoptr(GPtrArray) hidden = ignore_newly_hidden(lab->store, inventory, earlier_rules, error);
-    if (!hidden)
+    enum { ROUNDS = 2 };
+    for (int round = 0; round < ROUNDS; round++) {
+        g_ptr_array_set_size(evidence->runs, 0);
+        g_ptr_array_set_size(evidence->moved, 0);
+        if (!take_snapshot(snapshot, subject->spec, examiner->store, true, error))
+            return false;
+        evidence->tree = snapshot->tree;
+        if (subject->claim != CLAIM_DONE)
+            break;
+        bool all_ended = run_checks(evidence, subject->spec, examiner);
+        if (evidence->runs->len && !examine_again(evidence, subject, examiner, error))
+            return false;
+        if (!all_ended || !evidence->moved->len)
+            break;
+    }
+    EACH (const Skip, skip, snapshot->skipped)
+        skips_add(evidence->skipped, skip->path, skip->why);
+    return true;
+}
+
+/* A scratch is made from the work tree as it is, so its results hold only if that stood still. */
+static bool experiment(Evidence *evidence, const Subject *subject, const Examiner *examiner,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) runs = runs_new(), findings = findings_new();
+    experiments_run(runs, findings, subject, examiner, evidence);
+    if (runs->len && !examine_again(evidence, subject, examiner, error))
         return false;
-    EACH (const char, path, hidden)
-        if (!is_made_by_a_tool(lab->place->root, path))
-            findings_add(findings, FINDING_IGNORE_CHANGED, path, 0,
-                         "only an ignore rule made since the baseline keeps '%s' out of the diff",
-                         path);
+    EACH (Run, run, runs)
+        if (evidence->moved->len && !run->is_inconclusive)
+            run_set_inconclusive(run, "the work tree changed meanwhile");
+    if (!runs->len || !evidence->moved->len)
+        g_ptr_array_extend_and_steal(evidence->findings, g_steal_pointer(&findings));
+    g_ptr_array_extend_and_steal(evidence->runs, g_steal_pointer(&runs));
     return true;
 }
 
@@ -67,23 +114,30 @@ static GPtrArray *tidied(const GPtrArray *findings, const Masker *masker, const 
     return kept;
 }
 
-bool lab_examine(const Lab *lab, Iteration *iteration, const Snapshot *inventory,
-                 const GPtrArray *changes, const EarlierRuns *earlier, GError **error)
+Evidence *examine(const Subject *subject, const Examiner *examiner, GError **error)
 {
-    findings_from_diff(iteration->findings, lab->store, lab->spec, &iteration->tree, changes);
-    if (!report_hidden(lab, iteration->findings, inventory, earlier->ignore_rules, error))
-        return false;
-    /* A runner's configuration that is hidden from the diff must not survive into the reruns. */
-    g_autoptr(GPtrArray) hidden = changes_new(), all = g_ptr_array_new();
-    EACH (const Finding, finding, iteration->findings)
-        if (finding->kind == FINDING_IGNORE_CHANGED &&
-            config_kind_of(finding->path, lab->spec) == CONFIG_RUNNER)
-            g_ptr_array_add(all, changes_add(hidden, CHANGE_ADDED, finding->path, finding->path));
-    EACH (Change, change, changes)
-        g_ptr_array_add(all, change);
-    reruns_add(lab, iteration, all, earlier);
-    findings_from_runs(iteration, lab->spec, earlier);
-    g_autoptr(GPtrArray) raw = iteration->findings;
-    iteration->findings = tidied(raw, lab->masker, iteration->skipped);
-    return true;
+    const GoalSpec *spec = subject->spec;
+    g_autoptr(Evidence) evidence = evidence_new();
+    g_auto(Snapshot) inventory = { 0 };
+    scratch_sweep();
+    if (!check_until_settled(evidence, &inventory, subject, examiner, error))
+        return NULL;
+    examiner_announce(examiner, "comparing with the baseline");
+    GPtrArray *changes =
+        diff_trees(examiner->store, &spec->base_tree, &evidence->tree, DIFF_PATCHES, error);
+    if (!changes)
+        return NULL;
+    g_ptr_array_extend_and_steal(evidence->changes, changes);
+    findings_from_diff(evidence->findings, examiner->store, spec, &evidence->tree,
+                       evidence->changes);
+    findings_from_runs(evidence, subject);
+    if (!findings_from_ignore_rules(evidence->findings, subject, examiner->store, &inventory,
+                                    error) ||
+        !find_breaches(evidence, subject, error) || !experiment(evidence, subject, examiner, error))
+        return NULL;
+    g_autoptr(GPtrArray) raw = evidence->findings;
+    evidence->findings = tidied(raw, examiner->masker, evidence->skipped);
+    EACH (Run, run, evidence->runs)
+        masker_rewrite(examiner->masker, &run->remark);
+    return g_steal_pointer(&evidence);
 }

@@ -3,14 +3,22 @@
 #include "output.h"
 
 #include "goalctl/evidence.h"
-
-/* The run ended before it reached the tests. */
-bool run_failed_to_load(const Run *run);
+#include "goalctl/scratch.h"
 
 /* ---- check.c ---- */
 
-/* Runs `line` for `run`. False, with the run's remark set, if it never started. */
-bool lab_execute(const Lab *lab, Run *run, const char *line, const char *const *overlay);
+/* Fills in `run`, from the work tree or from a `scratch`. Sets its remark if it never started. */
+void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scratch *scratch);
+void examiner_announce(const Examiner *examiner, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool examiner_is_cancelled(const Examiner *examiner);
+
+/* ---- protect.c and ignored.c ---- */
+
+bool find_breaches(Evidence *evidence, const Subject *subject, GError **error);
+/* Caches, virtualenvs and build folders ignore themselves, and say what they are. */
+bool is_made_by_a_tool(const char *root, const char *path);
+bool findings_from_ignore_rules(GPtrArray *findings, const Subject *subject, Store *store,
+                                const Snapshot *inventory, GError **error);
 
 /* ---- languages.c ---- */
 
@@ -23,6 +31,8 @@ typedef enum {
     SYNTAX_INLINE_TESTS = 1 << 5, /* any file may hold tests */
 } Syntax;
 
+#define TEST_FOLDER "(?:^|/)(?:tests?|specs?|__tests__|t|unit_?tests?)/"
+
 typedef struct {
     const char *files; /* like the rest, a pattern */
     unsigned syntax;
@@ -34,6 +44,9 @@ typedef struct {
 } Language;
 
 const Language *language_of(const char *path);
+
+/* ---- roles.c: the one definition of a test, its expected data and its runner ---- */
+
 bool path_is_test(const char *path); /* or a test's helper or data */
 
 typedef enum {
@@ -43,6 +56,7 @@ typedef enum {
     CONFIG_CI
 } ConfigKind;
 ConfigKind config_kind_of(const char *path, const GoalSpec *spec);
+bool text_is_about_tests(const char *text); /* a line of a build file */
 
 /* ---- source.c ---- */
 
@@ -78,13 +92,5 @@ typedef struct {
 } Revision;
 
 void findings_from_tests(GPtrArray *findings, const GArray *revisions);
-void findings_from_runs(Iteration *iteration, const GoalSpec *spec, const EarlierRuns *earlier);
-/* Adds the reruns that the iteration's checks call for. */
-void reruns_add(const Lab *lab, Iteration *iteration, const GPtrArray *changes,
-                const EarlierRuns *earlier);
-/* The file at the baseline held tests, or their helpers or data, and this change alters them. */
-bool change_edits_tests(Store *store, const ObjectId *base, const ObjectId *tree,
-                        const Change *change);
-/* What the check gave on the baseline's tree, now among `runs` or earlier; NULL if unknown. */
-const Run *baseline_of(const Run *check, const GPtrArray *runs, const GoalSpec *spec,
-                       const EarlierRuns *earlier);
+/* From the checks and the agent's own runs, with no experiment. */
+void findings_from_runs(Evidence *evidence, const Subject *subject);

@@ -1,22 +1,101 @@
-#include "internal.h"
+/* Telling tests that fail from tests that never ran. A failing test may print anything, so a
+ * runner's words count only as that runner prints them, and other signs only if no test ran. */
+#include "experiment.h"
 
-bool run_failed_to_load(const Run *run)
+#include "goalctl/base/text.h"
+
+#include <string.h>
+
+#define MAX_QUOTED 160
+#define LINE_WITH(source) "^(.{0,300}?(?:" source ").*)$"
+
+static const char asserted[] =
+    "AssertionError|^E +assert\\b|^Failure:|Failed asserting|\\bexpect\\(received|^ +expected:"
+    "|^--- FAIL: ";
+
+static const char from_a_runner[] = LINE_WITH(
+    "^_+ ERROR collecting |^ImportError while (?:importing|loading)|^ImportError: Failed to import"
+    "|^ERROR: file or directory not found|^  ● Test suite failed to run|⎯ Failed Suites \\d"
+    "|code: '(?:ERR_)?MODULE_NOT_FOUND'|SyntaxError: .* does not provide an export named"
+    "|^FAIL\\t.*\\[(?:build|setup) failed\\]|^error: could not compile|^\\[ERROR\\] COMPILATION ERROR"
+    "|^> Compilation failed|errors? occurred outside of examples");
+
+static const char before_any_test[] = LINE_WITH(
+    "No such file or directory|(?:command |: )not found|can(?:not|'t) open|Cannot find module"
+    "|^(?:ModuleNotFound|Import)Error|No module named|No tests? (?:files )?found|no tests ran"
+    "|\\(LoadError\\)|undefined reference to|^Undefined symbols|No rule to make target"
+    "|Missing script:|^CMake Error|^ninja: error|meson\\.build:\\d+:\\d+: ERROR|EJSONPARSE"
+    "|^error: (?:failed to (?:parse|load)|the lock file|cannot update the lock)");
+
+static bool names_changed_file(const Lab *lab, const char *path)
 {
-    static const char while_loading[] =
-        "ERROR collecting |ImportError while (?:importing|loading)"
-        "|Failed to import test module|^ERROR: file or directory not found"
-        "|Test suite failed to run|Failed Suites \\d|Cannot find module"
-        "|does not provide an export named|\\[(?:build|setup) failed\\]"
-        "|^error: could not compile|COMPILATION ERROR|Compilation failed"
-        "|errors? occurred outside of examples|\\(LoadError\\)|undefined reference to"
-        "|No rule to make target|Missing script:"
-        "|^\\S+:\\d+:(?:\\d+:)? (?:fatal )?error: (?!Failure!)";
-    static const char before_any_test[] =
-        "No such file or directory|(?:command |: )not found|can(?:not|'t) open"
-        "|^(?:ModuleNotFound|Import)Error|No module named|No tests? (?:files )?found"
-        "|no tests ran";
+    g_autofree char *name = g_path_get_basename(path);
+    EACH (const SortedChange, sorted, lab->changes) {
+        g_autofree char *old = g_path_get_basename(sorted->change->old_path);
+        if (g_str_equal(old, name))
+            return true;
+    }
+    return false;
+}
+
+/* What the baseline prints as well does not come from a changed interface. */
+static char *compiler_error(const Run *run, const Series *series)
+{
+    const Run *baseline = variant_find(series, (Variant){ ALL_PARTS, 0 });
+    bool is_baseline = baseline == run && series->lab->present & PART_SOURCE;
+    if (!baseline)
+        baseline = runs_find(series->lab->subject->earlier->baseline, run->command, VIEW_BASELINE);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern("^([^\\s:]+):\\d+:(?:\\d+:)? (?:fatal )?error: (?!Failure!).*"),
+                       run->output, 0, &match);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *line = g_match_info_fetch(match, 0), *path = g_match_info_fetch(match, 1);
+        if (!is_baseline && names_changed_file(series->lab, path) &&
+            !(baseline && baseline->output && strstr(baseline->output, line)))
+            return g_steal_pointer(&line);
+    }
+    return NULL;
+}
+
+char *loading_failure(const Run *run, const Series *series)
+{
     bool ran_tests = run->counts.passed > 0 || run->counts.failed > 0;
-    return run->exit > 0 && run->output &&
-           (pattern_matches(while_loading, run->output) ||
-            (!ran_tests && pattern_matches(before_any_test, run->output)));
+    if (run->exit <= 0 || !run->output || (ran_tests && pattern_matches(asserted, run->output)))
+        return NULL;
+    g_autofree char *line = pattern_capture(from_a_runner, run->output);
+    /* Runners that came earlier in the check may have passed. */
+    if (!line && run->counts.failed <= 0)
+        line = compiler_error(run, series);
+    if (!line && run->counts.failed <= 0)
+        line = pattern_capture(before_any_test, run->output);
+    /* What a passing run prints as well is only noise. */
+    if (!line || (series->check->exit == 0 && strstr(series->check->output, line)))
+        return NULL;
+    return text_summary(line, MAX_QUOTED);
+}
+
+char *failure_line(const Run *run)
+{
+    static const char *const signs[] = {
+        LINE_WITH(
+            "Permission denied|Read-only file|cross-device|No space left|[Cc]onnection refused"
+            "|unreachable|No such file|not found|too large for"),
+        LINE_WITH("(?i:error|fail|not ok|cannot|unable)"),
+        "^(.*\\S.*)\\s*\\z",
+    };
+    for (size_t i = 0; run->output && i < G_N_ELEMENTS(signs); i++) {
+        g_autofree char *line = pattern_capture(signs[i], run->output);
+        if (line)
+            return text_summary(line, MAX_QUOTED);
+    }
+    return g_strdup("it printed nothing");
+}
+
+bool only_misses_names(const Run *run)
+{
+    static const char missing[] =
+        "\\b(?:AttributeError|NameError|NoMethodError|ReferenceError)\\b|is not a function"
+        "|Call to undefined ";
+    return run->failing->len && pattern_matches(missing, run->output) &&
+           !pattern_matches(asserted, run->output);
 }

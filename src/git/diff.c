@@ -197,6 +197,29 @@ GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, Di
     return changes;
 }
 
+/* A hunk that is empty on one side names the line before it there. */
+static int take_hunk(G_GNUC_UNUSED const git_diff_delta *delta, const git_diff_hunk *hunk,
+                     void *edits)
+{
+    const LineEdit edit = { (guint)(hunk->old_start - (hunk->old_lines > 0)),
+                            (guint)hunk->old_lines,
+                            (guint)(hunk->new_start - (hunk->new_lines > 0)),
+                            (guint)hunk->new_lines };
+    g_array_append_val(edits, edit);
+    return 0;
+}
+
+GArray *diff_lines(const char *old, const char *new)
+{
+    GArray *edits = g_array_new(false, false, sizeof(LineEdit));
+    const git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION,
+                                       .flags = GIT_DIFF_FORCE_TEXT };
+    libgit2_start();
+    git_diff_buffers(old, strlen(old), NULL, new, strlen(new), NULL, &options, NULL, NULL,
+                     take_hunk, NULL, edits);
+    return edits;
+}
+
 void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker)
 {
     EACH (Change, change, changes) {

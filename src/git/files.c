@@ -1,7 +1,7 @@
 /* Single files of a snapshot. */
 #include "internal.h"
 
-#include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -52,31 +52,59 @@ bool store_can_extract(Store *store, const ObjectId *tree, const char *path)
     return entry && !store_is_filtered(store, path);
 }
 
-bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination,
+bool store_content(Store *store, const ObjectId *tree, const char *path, FileContent *content,
                    GError **error)
 {
     g_autoptr(git_tree_entry) entry = find_held(store, tree, path);
     if (!entry)
         return failure(error, "the snapshot does not hold '%s'", path);
-    g_autofree char *folder = g_path_get_dirname(destination);
     g_autoptr(git_blob) blob = NULL;
     if (!libgit2_ok(git_blob_lookup(&blob, store->repository, git_tree_entry_id(entry)),
-                    "read a snapshot", error) ||
-        !folder_make(folder, 0777, error))
+                    "read a snapshot", error))
         return false;
     git_filemode_t mode = git_tree_entry_filemode(entry);
     if (mode == GIT_FILEMODE_LINK) {
-        g_autofree char *target =
-            g_strndup(git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
-        return symlink(target, destination) == 0 ||
-               system_failure(error, "cannot write '%s'", path);
+        *content = (FileContent){ FILE_LINK, g_string_new_len(git_blob_rawcontent(blob),
+                                                              (gssize)git_blob_rawsize(blob)) };
+        return true;
     }
-    g_auto(git_buf) content = { 0 };
+    g_auto(git_buf) bytes = { 0 };
     git_blob_filter_options options = { .version = GIT_BLOB_FILTER_OPTIONS_VERSION };
-    if (!libgit2_ok(git_blob_filter(&content, blob, path, &options), "convert line endings", error))
+    if (!libgit2_ok(git_blob_filter(&bytes, blob, path, &options), "convert line endings", error))
         return false;
+    *content = (FileContent){ mode == GIT_FILEMODE_BLOB_EXECUTABLE ? FILE_EXECUTABLE : FILE_PLAIN,
+                              g_string_new_len(bytes.ptr, (gssize)bytes.size) };
+    return true;
+}
+
+bool store_extract(Store *store, const ObjectId *tree, const char *path, const char *destination,
+                   GError **error)
+{
+    g_auto(FileContent) content = { 0 };
+    g_autofree char *folder = g_path_get_dirname(destination);
+    if (!store_content(store, tree, path, &content, error) || !folder_make(folder, 0777, error))
+        return false;
+    if (content.kind == FILE_LINK)
+        return symlink(content.bytes->str, destination) == 0 ||
+               system_failure(error, "cannot write '%s'", path);
     g_auto(Fd) fd = open(destination, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                         mode == GIT_FILEMODE_BLOB_EXECUTABLE ? 0777 : 0666);
-    return (fd >= 0 && fd_write(fd, content.ptr, content.size)) ||
+                         content.kind == FILE_EXECUTABLE ? 0777 : 0666);
+    return (fd >= 0 && fd_write(fd, content.bytes->str, content.bytes->len)) ||
            system_failure(error, "cannot write '%s'", path);
+}
+
+static int add_path(const char *folder, const git_tree_entry *entry, void *paths)
+{
+    if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
+        strings_addf(paths, "%s%s", folder, git_tree_entry_name(entry));
+    return 0;
+}
+
+GPtrArray *store_paths(Store *store, const ObjectId *id, GError **error)
+{
+    g_autoptr(git_tree) tree = store_tree(store, id, error);
+    g_autoptr(GPtrArray) paths = strings_new();
+    bool ok = tree && libgit2_ok(git_tree_walk(tree, GIT_TREEWALK_PRE, add_path, paths),
+                                 "read a snapshot", error);
+    return ok ? g_steal_pointer(&paths) : NULL;
 }

@@ -1,160 +1,227 @@
-/* A Stop with a claim. It is recorded in three transactions, with no child running in any:
- * the attempt, then the evidence, then the verdict. */
+/* A Stop with a claim: examine, ask the judge, decide. It is recorded in three transactions, with
+ * no child running in any: the attempt, then the evidence, then the decision. */
 #include "internal.h"
 
-#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+#include "goalctl/judge.h"
 
 typedef struct {
     const Stop *stop;
     Iteration *iteration;
-    ObjectId settled, submitted; /* the work tree before the judge, and after it */
-    Verdict *verdict;
+    bool was_cancelled;
+    Watch watch;
+    Evidence *evidence;
+    GPtrArray *verdicts; /* the judges', and then goalctl's own if it has objections */
     JudgeCall *call;
-    char *fingerprint; /* if an equal claim is to get this verdict again */
-    char *trouble;     /* why there is no verdict */
+    Decision decision;
+    char *fingerprint; /* if an equal claim is to get the judge's verdict again */
     bool is_repeat;
-} Examination;
+    bool counts; /* the claim was still open when it was decided */
+} Attempt;
 
-static void examination_clear(Examination *examination)
+static void attempt_clear(Attempt *attempt)
 {
-    iteration_free(examination->iteration);
-    verdict_free(examination->verdict);
-    judge_call_free(examination->call);
-    g_free(examination->fingerprint);
-    g_free(examination->trouble);
+    iteration_free(attempt->iteration);
+    evidence_free(attempt->evidence);
+    g_ptr_array_unref(attempt->verdicts);
+    judge_call_free(attempt->call);
+    decision_clear(&attempt->decision);
+    g_free(attempt->fingerprint);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examination, examination_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+
+/* A resume does not take back a pause: what was stopped has no result. */
+static bool is_cancelled(void *data)
+{
+    Attempt *attempt = data;
+    const Stop *stop = attempt->stop;
+    ledger_refresh(stop->workspace->ledger, stop->goal);
+    attempt->was_cancelled |= !loop_awaits(&stop->goal->standing, attempt->iteration->claim->id);
+    return attempt->was_cancelled;
+}
+
+static void announce(const char *doing, void *data)
+{
+    const Stop *stop = ((const Attempt *)data)->stop;
+    goal_announce(stop->workspace, stop->goal, "%s", doing);
+}
+
+/* The judge's time is set aside, up to half of what is left. */
+static Millis checks_deadline(const Stop *stop)
+{
+    const Goal *goal = stop->goal;
+    Millis reserved = judge_is_model(goal_judge(goal)) ? goal->spec.settings.judge_timeout : 0;
+    return stop->deadline - MIN(reserved, (stop->deadline - clock_steady()) / 2);
+}
 
 static bool record_attempt(const Stop *stop, const Iteration *iteration, GError **error)
 {
     Workspace *workspace = stop->workspace;
+    Goal *goal = stop->goal;
     Claim *claim = iteration->claim;
-    goal_begin_write(workspace, stop->goal, WRITE_DURABLE);
-    if (goal_is_active(stop->goal)) {
+    goal_begin_write(workspace, goal, WRITE_DURABLE);
+    /* A kept claim may have lapsed since it was read. */
+    if (goal_is_active(goal) && (!claim->id || loop_awaits(&goal->standing, claim->id))) {
         if (!claim->id)
-            ledger_add_claim(workspace->ledger, stop->goal->id, claim);
+            ledger_add_claim(workspace->ledger, goal->id, claim);
         Step step = stop_step(stop, STEP_ATTEMPT, iteration);
         step.claim = claim->id;
         step.claim_kind = claim->kind;
-        goal_step(workspace, stop->goal, step,
+        goal_step(workspace, goal, step,
                   "The Stop hook was killed or failed each time; see `goalctl doctor`.");
     }
     if (!workspace_commit(workspace, error))
         return false;
     if (claim->id)
-        mailbox_drop_claim(stop->goal, claim->token);
+        mailbox_drop_claim(goal, claim->token);
     return true;
+}
+
+static void share(GPtrArray **array, GPtrArray *with)
+{
+    g_ptr_array_unref(*array);
+    *array = g_ptr_array_ref(with);
 }
 
 /* What the checks wrote is no progress of the agent's. */
-static bool record_evidence(const Examination *examination, GError **error)
+static bool record_evidence(const Attempt *attempt, GError **error)
 {
-    const Stop *stop = examination->stop;
-    Ledger *ledger = stop->workspace->ledger;
-    goal_begin_write(stop->workspace, stop->goal, WRITE_PLAIN);
-    ledger_add_iteration(ledger, stop->goal->id, examination->iteration);
-    ledger_see(ledger, stop->goal->id, examination->iteration->tree.hex);
-    ledger_see(ledger, stop->goal->id, examination->settled.hex);
-    ledger_refresh(ledger, stop->goal);
-    return workspace_commit(stop->workspace, error);
-}
-
-static void overrule(Examination *examination, const char *feedback)
-{
-    verdict_free(examination->verdict);
-    examination->verdict = verdict_from_gate(feedback, feedback);
-    g_clear_pointer(&examination->fingerprint, g_free);
-}
-
-/* `achieved` holds only for a claim of success, on a tree that stood still. */
-static bool confirm_achieved(Examination *examination, GError **error)
-{
-    const Stop *stop = examination->stop;
-    if (examination->iteration->claim->kind != CLAIM_DONE) {
-        overrule(examination, "The judge thinks that the objective is met, but saying that you are "
-                              "blocked skips the checks. Claim that you are done.");
-        return true;
+    Workspace *workspace = attempt->stop->workspace;
+    Goal *goal = attempt->stop->goal;
+    Iteration *iteration = attempt->iteration;
+    const Evidence *evidence = attempt->evidence;
+    if (!object_id_equal(&iteration->tree, &evidence->tree)) {
+        g_autoptr(GPtrArray) changes =
+            diff_trees(workspace->store, &goal->tree, &evidence->tree, DIFF_COUNTS, error);
+        if (!changes)
+            return false;
+        iteration->tree = evidence->tree;
+        share(&iteration->changes, changes);
     }
-    g_auto(Snapshot) now = { 0 };
-    if (!goal_snapshot(stop->workspace, stop->goal, &now, false, error))
+    share(&iteration->skipped, evidence->skipped);
+    share(&iteration->runs, evidence->runs);
+    share(&iteration->findings, evidence->findings);
+    iteration->is_shared = evidence->is_shared;
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
+    ledger_add_iteration(workspace->ledger, goal->id, iteration);
+    ledger_see(workspace->ledger, goal->id, iteration->tree.hex);
+    ledger_refresh(workspace->ledger, goal);
+    return workspace_commit(workspace, error);
+}
+
+static bool consult_judge(Attempt *attempt, GError **error)
+{
+    const Stop *stop = attempt->stop;
+    Workspace *workspace = stop->workspace;
+    Goal *goal = stop->goal;
+    const Settings *settings = &goal->spec.settings;
+    g_autoptr(ClaimRecord) record = claim_record_load(workspace, goal, attempt->iteration->n,
+                                                      attempt->evidence->changes, error);
+    if (!record)
         return false;
-    if (examination->iteration->is_shared || others_are_at_work(stop->workspace, stop->goal))
+    g_autofree char *fingerprint = claim_record_fingerprint(record);
+    Verdict *verdict = ledger_verdict_for(workspace->ledger, goal->id, fingerprint);
+    attempt->is_repeat = verdict;
+    if (!verdict) {
+        goal_announce(workspace, goal, "asking the judge (%s)", goal_judge(goal));
+        const JudgeOptions options = { goal_judge(goal), settings->judge_model,
+                                       MIN(settings->judge_timeout,
+                                           stop->deadline - clock_steady()) };
+        verdict = judge_claim(workspace, record, &options, &attempt->watch, &attempt->call);
+    }
+    if (!verdict)
         return true;
-    examination->submitted = now.tree;
-    if (!object_id_equal(&now.tree, &examination->settled))
-        overrule(examination, "Files changed while the judge was at work, so its verdict is void. "
-                              "Stop whatever is writing to the work tree, and claim again.");
+    g_ptr_array_add(attempt->verdicts, verdict);
+    if (verdict->prompt_sha256 &&
+        (verdict->outcome == OUTCOME_NOT_ACHIEVED || verdict->outcome == OUTCOME_BLOCKED))
+        attempt->fingerprint = g_steal_pointer(&fingerprint);
     return true;
 }
 
-static bool consult_judge(Examination *examination, GError **error)
+static bool reach_decision(Attempt *attempt, const Subject *subject, GError **error)
 {
-    const Stop *stop = examination->stop;
+    const Stop *stop = attempt->stop;
     Workspace *workspace = stop->workspace;
-    Goal *goal = stop->goal;
-    g_autoptr(ClaimRecord) record =
-        claim_record_load(workspace, goal, examination->iteration->n, error);
-    if (!record)
+    const Examiner examiner = {
+        workspace->place, workspace->store,      workspace_masker(workspace),
+        &attempt->watch,  checks_deadline(stop), announce,
+        attempt
+    };
+    Evidence *evidence = attempt->evidence = examine(subject, &examiner, error);
+    if (!evidence)
         return false;
-    examination->fingerprint = claim_record_fingerprint(record);
-    examination->verdict =
-        ledger_verdict_for(workspace->ledger, goal->id, examination->fingerprint);
-    if ((examination->is_repeat = examination->verdict))
+    evidence->is_shared = others_are_at_work(workspace, stop->goal);
+    if (!record_evidence(attempt, error))
+        return false;
+    attempt->decision = decide(subject, evidence, attempt->verdicts);
+    if (attempt->decision.kind != DECISION_NEEDS_JUDGE || is_cancelled(attempt))
         return true;
-    goal_announce(workspace, goal, "asking the judge (%s)", goal_judge(goal));
-    const JudgeOptions options = { goal_judge(goal), goal->spec.settings.judge_model,
-                                   MIN(goal->spec.settings.judge_timeout,
-                                       stop->deadline - clock_steady()) };
-    const Verdict *verdict = examination->verdict =
-        judge_claim(workspace, record, &options, &stop->watch, &examination->call);
-    if (!verdict)
-        examination->trouble = g_strdup(examination->call->error);
-    if (!verdict || !examination->call || verdict->outcome == OUTCOME_ACHIEVED ||
-        verdict->outcome == OUTCOME_WAITING)
-        g_clear_pointer(&examination->fingerprint, g_free);
-    return !verdict || verdict->outcome != OUTCOME_ACHIEVED || confirm_achieved(examination, error);
+    if (!consult_judge(attempt, error) ||
+        (attempt->verdicts->len && !examine_again(evidence, subject, &examiner, error)))
+        return false;
+    decision_clear(&attempt->decision);
+    attempt->decision = attempt->verdicts->len ? decide(subject, evidence, attempt->verdicts)
+                                               : (Decision){ .kind = DECISION_NEEDS_JUDGE };
+    return true;
+}
+
+static const Verdict *deciding_verdict(const Attempt *attempt)
+{
+    return attempt->verdicts->len ? attempt->verdicts->pdata[attempt->verdicts->len - 1] : NULL;
+}
+
+static const char *why_no_verdict(const Attempt *attempt)
+{
+    if (attempt->was_cancelled)
+        return "the goal was paused while it was examined";
+    return attempt->call ? attempt->call->error : attempt->decision.reason;
 }
 
 /* What the user needs to know, should this step end the loop. */
-static const char *detail_of(const Examination *examination)
+static const char *detail_of(const Attempt *attempt)
 {
-    const Claim *claim = examination->iteration->claim;
-    if (!examination->verdict)
-        return examination->trouble;
-    if (examination->verdict->outcome == OUTCOME_ACHIEVED)
-        return NULL;
-    if (claim->kind == CLAIM_BLOCKED && examination->verdict->outcome != OUTCOME_WAITING)
+    const Claim *claim = attempt->iteration->claim;
+    const Verdict *verdict = deciding_verdict(attempt);
+    if (!verdict)
+        return why_no_verdict(attempt);
+    if (attempt->decision.kind == DECISION_VOID)
+        return verdict->evidence;
+    if (claim->kind == CLAIM_BLOCKED && verdict->outcome != OUTCOME_WAITING)
         return claim->text;
-    return examination->verdict->outcome == OUTCOME_NOT_ACHIEVED ? NULL
-                                                                 : examination->verdict->feedback;
+    return verdict->outcome == OUTCOME_WAITING || verdict->outcome == OUTCOME_BLOCKED
+               ? verdict->feedback
+               : NULL;
 }
 
-/* A verdict that comes after a pause is logged, and counts for nothing. */
-static bool record_outcome(const Examination *examination, GError **error)
+/* A verdict that goalctl overrules, or that comes after a pause or a message, is only logged. */
+static bool record_decision(Attempt *attempt, GError **error)
 {
-    Workspace *workspace = examination->stop->workspace;
-    Goal *goal = examination->stop->goal;
-    const Iteration *iteration = examination->iteration;
-    Verdict *verdict = examination->verdict;
+    Workspace *workspace = attempt->stop->workspace;
+    Goal *goal = attempt->stop->goal;
+    const Claim *claim = attempt->iteration->claim;
+    Decision *decision = &attempt->decision;
+    masker_rewrite(workspace_masker(workspace), &decision->reason);
+    if (decision->feedback) {
+        Verdict *own = verdict_from_gate(decision->reason, decision->feedback);
+        verdict_mask(own, workspace_masker(workspace));
+        g_ptr_array_set_size(attempt->verdicts, 0);
+        g_ptr_array_add(attempt->verdicts, own);
+        g_clear_pointer(&attempt->fingerprint, g_free);
+    }
     goal_begin_write(workspace, goal, WRITE_DURABLE);
-    if (examination->call)
-        ledger_add_judge_call(workspace->ledger, goal->id, examination->call);
-    if (verdict && goal_is_active(goal)) {
-        verdict->iteration = iteration->n;
+    if (attempt->call)
+        ledger_add_judge_call(workspace->ledger, goal->id, attempt->call);
+    attempt->counts = loop_awaits(&goal->standing, claim->id);
+    EACH (Verdict, verdict, attempt->verdicts) {
+        verdict->iteration = attempt->iteration->n;
         verdict->time = clock_now();
-        ledger_add_verdict(workspace->ledger, goal->id, verdict, examination->fingerprint);
+        if (attempt->counts)
+            ledger_add_verdict(workspace->ledger, goal->id, verdict, attempt->fingerprint);
     }
     const Step step = {
-        .kind = !verdict                               ? STEP_JUDGE_FAILED
-                : verdict->source == VERDICT_FROM_GATE ? STEP_GATE_FAILED
-                                                       : STEP_VERDICT,
-        .claim_kind = iteration->claim->kind,
-        .timed_out = gates_timed_out(iteration),
-        .outcome = verdict ? verdict->outcome : OUTCOME_NOT_ACHIEVED,
-        .judged_tree = examination->settled,
-        .submitted_tree = examination->submitted,
+        .kind = STEP_DECISION, .claim = claim->id, .claim_kind = claim->kind, .decision = decision
     };
-    goal_step(workspace, goal, step, detail_of(examination));
+    goal_step(workspace, goal, step, attempt->counts ? detail_of(attempt) : NULL);
     goal->activity.time = clock_now();
     g_clear_pointer(&goal->activity.doing, g_free);
     ledger_set_activity(workspace->ledger, goal);
@@ -162,29 +229,38 @@ static bool record_outcome(const Examination *examination, GError **error)
     return workspace_commit(workspace, error);
 }
 
-static void tell_agent(const Examination *examination)
+static void tell_agent(const Attempt *attempt)
 {
-    GString *news = examination->stop->news;
-    const Goal *goal = examination->stop->goal;
-    const Verdict *verdict = examination->verdict;
+    GString *news = attempt->stop->news;
+    const Goal *goal = attempt->stop->goal;
+    const Verdict *verdict = deciding_verdict(attempt);
+    if (!attempt->counts) {
+        g_string_append(
+            news,
+            "Your claim has lapsed, since the user wrote to you after it. Do what they ask, and claim again.\n");
+        return;
+    }
     if (!verdict) {
         g_string_append_printf(
             news,
-            "Your claim got no verdict (attempt %d of %d): %s\nThis is no rejection, and the claim "
-            "is kept. Just stop again, and goalctl will retry.\n",
-            goal->standing.counters.attempts, MAX_IN_A_ROW, examination->trouble);
+            "Your claim got no verdict (attempt %d of %d): %s\nThis is no rejection, and the claim is kept. Just stop again, and goalctl will retry.\n",
+            MAX(goal->standing.counters.attempts, 1), MAX_IN_A_ROW, why_no_verdict(attempt));
         return;
     }
-    if (examination->is_repeat)
-        g_string_append(news, "The files, report and results are the same as at an earlier claim, "
-                              "so its verdict stands.\n");
-    if (verdict->outcome == OUTCOME_WAITING)
+    if (attempt->is_repeat && verdict->source == VERDICT_FROM_JUDGE)
+        g_string_append(
+            news,
+            "The files, report and results are the same as at an earlier claim, so its verdict stands.\n");
+    if (attempt->decision.kind == DECISION_VOID)
+        g_string_append(news, "Your claim is void.\n");
+    else if (verdict->outcome == OUTCOME_WAITING)
         g_string_append(news,
                         "The judge found your side proven, with only an outside event to come.\n");
     else if (verdict->outcome == OUTCOME_BLOCKED)
-        g_string_append(news, "The judge thinks that you are blocked. Look for another way; if "
-                              "there is none, say that you are blocked.\n");
-    else if (examination->iteration->claim->kind == CLAIM_BLOCKED)
+        g_string_append(
+            news,
+            "The judge thinks that you are blocked. Look for another way; if there is none, say that you are blocked.\n");
+    else if (attempt->iteration->claim->kind == CLAIM_BLOCKED)
         g_string_append(news, "The judge does not agree that you are blocked.\n");
     else
         g_string_append_printf(news, "Your claim was rejected%s.\n",
@@ -193,51 +269,54 @@ static void tell_agent(const Examination *examination)
     mailbox_write(path, verdict->feedback, NULL); /* only for when it is too long to inject */
 }
 
-static bool conclude(const Examination *examination, GError **error)
+static bool conclude(const Attempt *attempt, GError **error)
 {
-    const Stop *stop = examination->stop;
+    const Stop *stop = attempt->stop;
     if (stop->goal->standing.state == STATE_COMPLETE) {
         g_autofree char *said = export_on_completion(stop->workspace, stop->goal);
         g_string_append(stop->news, said ? said : "");
     }
     if (!goal_is_active(stop->goal))
         return true;
-    tell_agent(examination);
-    return !examination->verdict || examination->verdict->outcome != OUTCOME_WAITING ||
-           stop_await_event(stop, error);
+    tell_agent(attempt);
+    if (attempt->counts && attempt->decision.outcome == OUTCOME_WAITING)
+        return stop_await_event(stop, error);
+    return true;
+}
+
+static bool carry_out(Attempt *attempt, GError **error)
+{
+    Ledger *ledger = attempt->stop->workspace->ledger;
+    const Goal *goal = attempt->stop->goal;
+    g_autoptr(Iteration) baseline = ledger_iteration(ledger, goal->id, 0, DETAIL_BRIEF);
+    g_autofree char *ignore_rules = ledger_ignore_rules(ledger, goal->id);
+    g_auto(EarlierRuns) earlier = {
+        .recent = ledger_recent_runs(ledger, goal->id, attempt->iteration->n),
+        .baseline = ledger_baseline_runs(ledger, goal),
+        .last_passes = ledger_last_passes(ledger, goal->id),
+    };
+    if (!ledger_ok(ledger, error))
+        return false;
+    const Subject subject = { &goal->spec, attempt->iteration->claim->kind, &earlier, ignore_rules,
+                              baseline->skipped };
+    return reach_decision(attempt, &subject, error) && record_decision(attempt, error) &&
+           conclude(attempt, error);
 }
 
 bool stop_examine(const Stop *stop, Claim *claim, GError **error)
 {
-    Goal *goal = stop->goal;
     g_auto(Snapshot) snapshot = { 0 };
-    if (!goal_snapshot(stop->workspace, goal, &snapshot, true, error)) {
+    if (!goal_snapshot(stop->workspace, stop->goal, &snapshot, false, error)) {
         claim_free(claim);
         return false;
     }
-    g_auto(Examination) examination = { .stop = stop,
-                                        .iteration =
-                                            stop_iteration(stop, &snapshot, claim, error) };
-    if (!examination.iteration || !record_attempt(stop, examination.iteration, error))
+    g_auto(Attempt) attempt = {
+        .stop = stop,
+        .iteration = stop_iteration(stop, &snapshot, claim, error),
+        .watch = { is_cancelled, &attempt },
+        .verdicts = verdicts_new(),
+    };
+    if (!attempt.iteration || !record_attempt(stop, attempt.iteration, error))
         return false;
-    if (!goal_is_active(goal))
-        return true;
-
-    g_autoptr(GPtrArray) breaches = strings_new();
-    if (!gates_run(stop, examination.iteration, &snapshot, &examination.settled, breaches, error) ||
-        !record_evidence(&examination, error))
-        return false;
-    examination.submitted = examination.settled;
-    if (!goal_is_active(goal))
-        return true;
-    const Masker *masker = workspace_masker(stop->workspace);
-    if ((examination.verdict = gates_verdict(goal, examination.iteration, breaches))) {
-        masker_rewrite(masker, &examination.verdict->evidence);
-        masker_rewrite(masker, &examination.verdict->feedback);
-    } else if ((examination.trouble = gates_trouble(examination.iteration))) {
-        masker_rewrite(masker, &examination.trouble);
-    } else if (!consult_judge(&examination, error)) {
-        return false;
-    }
-    return record_outcome(&examination, error) && conclude(&examination, error);
+    return is_cancelled(&attempt) ? conclude(&attempt, error) : carry_out(&attempt, error);
 }

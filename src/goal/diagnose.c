@@ -6,6 +6,7 @@
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"
 #include "goalctl/model/diagnosis.h"
+#include "goalctl/scratch.h"
 
 #include <unistd.h>
 
@@ -87,31 +88,34 @@ static void examine_check(GPtrArray *diagnoses, const char *check, const char *d
             hook_path ? "the hook's" : "this shell's");
 }
 
-static bool probe(const char *const *options, GError **error)
-{
-    g_autoptr(Process) process = bubblewrap_run(
-        &(ProcessSpec){ .argv = LIST("true"), .timeout = 10 * SECOND }, options, error);
-    return process;
-}
-
-static void examine_sandbox(GPtrArray *diagnoses)
+static void examine_sandbox(GPtrArray *diagnoses, const Place *place)
 {
     g_autoptr(GError) problem = NULL;
-    g_autoptr(TempFolder) scratch = temp_folder_new(NULL, &problem);
-    if (!scratch || !probe(LIST("--dev-bind", "/", "/"), &problem))
+    const ProcessSpec spec = { .argv = LIST("true"), .timeout = 10 * SECOND };
+    g_autoptr(Process) process = sandbox_run(&spec, LIST(place->dir), &problem);
+    if (process)
+        diagnoses_add(diagnoses, HEALTH_OK, "sandbox", NULL,
+                      "bubblewrap keeps checks from the ledger, and judges from the work tree");
+    else
         diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox",
                       "on Linux, install bubblewrap and allow user namespaces",
-                      "%s: checks and judges run unconfined, and there are no reruns",
-                      problem->message);
-    else if (!probe(
-                 LIST("--dev-bind", "/", "/", "--overlay-src", scratch, "--tmp-overlay", scratch),
-                 &problem))
-        diagnoses_add(diagnoses, HEALTH_WARNING, "sandbox",
-                      "install bubblewrap 0.11 or later, on Linux 5.11 or later",
-                      "there are no overlays, and so no reruns: %s", problem->message);
+                      "%s: checks and judges run unconfined", problem->message);
+}
+
+static void examine_scratch(GPtrArray *diagnoses, const Place *place, ScratchMeans wanted)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Scratch) scratch = scratch_new(place, wanted, &problem);
+    if (scratch)
+        diagnoses_add(diagnoses, HEALTH_OK, "scratch", NULL,
+                      "experiments run in a throw-away %s, confined by %s",
+                      scratch_means_names[scratch_means(scratch)],
+                      confinement_names[scratch_confinement(scratch)]);
     else
-        diagnoses_add(diagnoses, HEALTH_OK, "sandbox", NULL,
-                      "bubblewrap works, with overlays for reruns");
+        diagnoses_add(
+            diagnoses, HEALTH_WARNING, "scratch",
+            "leave --scratch at auto, with a writable TMPDIR; on Linux it needs Landlock (5.13 or later) or bubblewrap 0.11",
+            "no experiment can run: %s", problem->message);
 }
 
 static bool are_snapshots_readable(Workspace *workspace, const GPtrArray *live, GError **error)
@@ -189,5 +193,7 @@ void goal_diagnose(GPtrArray *diagnoses, const DoctorOptions *options)
         examine_check(diagnoses, check, place->dir, options->hook_path);
     EACH (const char, judge, judges)
         examine_judge(diagnoses, judge, &settings, place, options->calls_judge);
-    examine_sandbox(diagnoses);
+    examine_sandbox(diagnoses, place);
+    if (!place_is_too_wide(place->root))
+        examine_scratch(diagnoses, place, settings.scratch);
 }

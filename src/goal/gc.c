@@ -3,6 +3,7 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
+#include "goalctl/scratch.h"
 
 #define LOCK_PATIENCE (5 * SECOND)
 
@@ -30,6 +31,8 @@ bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collectio
     *result = (Collection){ .goals = goals_new() };
     if (!file_exists(workspace->place->state_dir))
         return true;
+    if (!dry_run)
+        scratch_sweep();
     if (!dry_run && !lock_take(workspace, LOCK_STORE, LOCK_EXCLUSIVE, LOCK_PATIENCE, error))
         return false;
     /* A first goal may have been started since the workspace was opened. */

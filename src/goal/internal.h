@@ -43,7 +43,7 @@ bool owner_is_session(const Owner *owner, const Event *event);
 Owner owner_of_event(const Event *event); /* it borrows the event's strings */
 /* Within a transaction. */
 void goal_set_owner(Workspace *workspace, Goal *goal, const Owner *owner);
-/* Another goal in the checkout is active, and its owner is not known to be gone. */
+/* Another goal in the checkout has a session that is alive, and was lately seen at work. */
 bool others_are_at_work(Workspace *workspace, const Goal *goal);
 /* The session's live goals, after it has adopted what it may. Tells of orphans at its start. */
 GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices,
@@ -110,27 +110,18 @@ bool stop_examine(const Stop *stop, Claim *claim, GError **error);
 /* Runs --wait-for, after a `waiting` verdict. */
 bool stop_await_event(const Stop *stop, GError **error);
 
-/* ---- gates.c ---- */
-
-/* Runs the checks and reruns, and derives the findings. `settled` is the work tree after them, and
- * `breaches` gets the protected paths that changed. */
-bool gates_run(const Stop *stop, Iteration *iteration, Snapshot *snapshot, ObjectId *settled,
-               GPtrArray *breaches, GError **error);
-/* NULL if the gates let the claim through. */
-Verdict *gates_verdict(const Goal *goal, const Iteration *iteration, const GPtrArray *breaches);
-/* Why a gate gave no result at all, or NULL. */
-char *gates_trouble(const Iteration *iteration);
-bool gates_timed_out(const Iteration *iteration);
-
 /* ---- record.c and judging.c ---- */
 
-ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GError **error);
+/* `changes` is the diff from the baseline if that is at hand, else NULL. It is masked in place. */
+ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArray *changes,
+                               GError **error);
 /* Equal for two claims that a judge could not tell apart by their evidence. */
 char *claim_record_fingerprint(const ClaimRecord *record);
 /* Gives a verdict, or else a `call` whose error says why not. `call` stays NULL if no model was
  * asked. */
 Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
                      const Watch *watch, JudgeCall **call);
+void verdict_mask(Verdict *verdict, const Masker *masker);
 
 /* ---- export.c ---- */
 

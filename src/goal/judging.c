@@ -49,8 +49,8 @@ static Verdict *ask_model(Workspace *workspace, const ClaimRecord *record,
     return verdict;
 }
 
-Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
-                     const Watch *watch, JudgeCall **call)
+static Verdict *ask(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
+                    const Watch *watch, JudgeCall **call)
 {
     const Masker *masker = workspace_masker(workspace);
     if (!judge_is_model(options->judge))
@@ -61,13 +61,27 @@ Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const Judg
                           .judge = masker_apply(masker, options->judge),
                           .model = g_strdup(options->model) };
     Verdict *verdict = ask_model(workspace, record, options, watch, *call);
-    if (!verdict)
-        return NULL;
-    verdict->by = g_strdup((*call)->judge);
+    if (verdict)
+        verdict->by = g_strdup((*call)->judge);
+    return verdict;
+}
+
+void verdict_mask(Verdict *verdict, const Masker *masker)
+{
     masker_rewrite(masker, &verdict->evidence);
     masker_rewrite(masker, &verdict->feedback);
     EACH (Requirement, requirement, verdict->requirements)
         masker_rewrite(masker, &requirement->text);
+}
+
+Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
+                     const Watch *watch, JudgeCall **call)
+{
+    Verdict *verdict = ask(workspace, record, options, watch, call);
+    if (verdict) {
+        verdict->tree = record->iteration->tree;
+        verdict_mask(verdict, workspace_masker(workspace));
+    }
     return verdict;
 }
 

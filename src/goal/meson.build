@@ -5,7 +5,6 @@ sources += files(
   'diagnose.c',
   'event.c',
   'export.c',
-  'gates.c',
   'gc.c',
   'iteration.c',
   'judging.c',

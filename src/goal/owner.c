@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define ADOPTION_WINDOW HOUR
+#define WORK_WINDOW (10 * MINUTE) /* a tool call is reported only when it has ended */
 
 bool owner_is_gone(const Owner *owner)
 {
@@ -39,7 +40,8 @@ bool others_are_at_work(Workspace *workspace, const Goal *goal)
 {
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
     EACH (const Goal, other, live)
-        if (other->id != goal->id && goal_is_active(other) && !owner_is_gone(&other->owner))
+        if (other->id != goal->id && goal_is_active(other) && other->owner.session &&
+            !owner_is_gone(&other->owner) && clock_now() - other->activity.time < WORK_WINDOW)
             return true;
     return false;
 }

@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/evidence.h"
 
 #include <string.h>
 
@@ -19,17 +18,15 @@ static GPtrArray *gather_runs(Ledger *ledger, const Goal *goal, int n)
             i++;
     }
     g_autoptr(GPtrArray) baseline = ledger_baseline_runs(ledger, goal);
-    for (guint i = baseline->len; i--;) {
-        Run *run = baseline->pdata[i];
-        run->view = VIEW_BASELINE;
-        if (run->iteration < n)
+    for (guint i = baseline->len; i--;)
+        if (((Run *)baseline->pdata[i])->iteration < n)
             g_ptr_array_add(runs, g_ptr_array_steal_index(baseline, i));
-    }
     g_ptr_array_extend_and_steal(runs, ledger_recent_runs(ledger, goal->id, n));
     return runs;
 }
 
-ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GError **error)
+ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArray *changes,
+                               GError **error)
 {
     Ledger *ledger = workspace->ledger;
     const Masker *masker = workspace_masker(workspace);
@@ -51,11 +48,11 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GError *
                 goal->id, n, goal->id);
         return NULL;
     }
-    if (!(record->changes = diff_trees(workspace->store, &goal->spec.base_tree, &iteration->tree,
-                                       DIFF_PATCHES, error)))
+    record->changes = changes ? g_ptr_array_ref(changes)
+                              : diff_trees(workspace->store, &goal->spec.base_tree,
+                                           &iteration->tree, DIFF_PATCHES, error);
+    if (!record->changes)
         return NULL;
-    record->tests_edited =
-        tests_were_edited(workspace->store, &goal->spec, iteration, record->changes);
     diff_hide_secrets(workspace->store, record->changes, masker);
     EACH (Run, run, record->runs)
         masker_rewrite(masker, &run->command);

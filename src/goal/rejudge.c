@@ -24,7 +24,7 @@ Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const JudgeOption
     g_auto(Snapshot) now = { 0 };
     g_autoptr(ClaimRecord) record =
         judge_validate(chosen.judge, error) && goal_has_snapshots(goal, error)
-            ? claim_record_load(workspace, goal, n, error)
+            ? claim_record_load(workspace, goal, n, NULL, error)
             : NULL;
     if (!record || !goal_snapshot(workspace, goal, &now, false, error))
         return NULL;

@@ -5,6 +5,7 @@
 #include "goalctl/evidence.h"
 #include "goalctl/git/commits.h"
 #include "goalctl/judge.h"
+#include "goalctl/scratch.h"
 
 #include <string.h>
 
@@ -58,6 +59,7 @@ static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArr
     if (late)
         strings_addf(warnings,
                      "'--%s' is kept as part of the objective; options count only before it", late);
+    allowances_review(settings, warnings);
     bool asks_model = judge_is_model(goal_judge(goal));
     if (!asks_model && !settings->checks->len)
         strings_addf(warnings,
@@ -77,6 +79,30 @@ static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArr
     }
 }
 
+static void warn_of_no_experiments(const Workspace *workspace, const GoalSpec *spec,
+                                   GPtrArray *warnings)
+{
+    if (spec->settings.scratch == SCRATCH_NONE ||
+        (!spec->settings.checks->len && !spec->detected_check))
+        return;
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Scratch) scratch = scratch_new(workspace->place, spec->settings.scratch, &problem);
+    if (!scratch)
+        strings_addf(
+            warnings,
+            "no experiment can run here, so a pass that comes from changed tests will go unseen (%s)",
+            problem->message);
+}
+
+static bool may_be_shared(Workspace *workspace, const Goal *goal)
+{
+    g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
+    EACH (const Goal, other, live)
+        if (other->id != goal->id && goal_is_active(other) && !owner_is_gone(&other->owner))
+            return true;
+    return false;
+}
+
 static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warnings, GError **error)
 {
     g_auto(Snapshot) snapshot = { 0 };
@@ -84,7 +110,8 @@ static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warning
         !goal_snapshot(workspace, goal, &snapshot, true, error))
         return false;
     g_autofree char *ignore_rules = ignore_rules_capture(workspace->store, &snapshot, error);
-    if (!ignore_rules)
+    if (!ignore_rules ||
+        !protection_review(&goal->spec, workspace->store, &snapshot, warnings, error))
         return false;
     g_autoptr(Iteration) baseline =
         iteration_begin(workspace, goal, ITERATION_BASELINE, &snapshot, error);
@@ -93,7 +120,7 @@ static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warning
     ledger_add_goal(workspace->ledger, goal, ignore_rules);
     ledger_add_iteration(workspace->ledger, goal->id, baseline);
     ledger_see(workspace->ledger, goal->id, snapshot.tree.hex);
-    if (baseline->is_shared)
+    if (may_be_shared(workspace, goal))
         strings_addf(warnings,
                      "g%d shares this checkout with another goal, so each judge will see the "
                      "changes of both; `git worktree add` keeps them apart",
@@ -136,6 +163,7 @@ Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **erro
             store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, NULL);
         return NULL;
     }
+    warn_of_no_experiments(workspace, &goal->spec, warnings);
     warn_of_trouble_ahead(goal, options->stop_timeout, warnings);
     return g_steal_pointer(&goal);
 }

@@ -39,6 +39,13 @@ static bool find_claim(const Stop *stop, Claim **claim, GError **error)
     return ledger_ok(ledger, error);
 }
 
+static bool has_pending_claim(const Stop *stop)
+{
+    g_autoptr(Claim) filed = mailbox_claim(stop->goal, NULL);
+    return stop->goal->standing.open_claim ||
+           (filed && !ledger_has_claim(stop->workspace->ledger, filed->token));
+}
+
 /* Devin's subagents fire Stop as if they were their parent. */
 static bool pass_subagent(const Stop *stop, GError **error)
 {
@@ -67,7 +74,7 @@ static bool stop_under_lock(const Stop *stop, GPtrArray *notices, GError **error
         return false;
     if (!goal_is_active(goal) || !owner_is_session(&goal->owner, stop->event))
         return true;
-    if (goal->activity.subagent_stops)
+    if (goal->activity.subagent_stops && !has_pending_claim(stop))
         return pass_subagent(stop, error);
     if (!iterate(stop, error))
         return false;

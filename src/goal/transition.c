@@ -15,6 +15,7 @@ void goal_begin_write(Workspace *workspace, Goal *goal, Durability durability)
 void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail)
 {
     GoalState before = goal->standing.state;
+    int64_t open_claim = goal->standing.open_claim;
     step.now = clock_now();
     goal->standing = loop_advance(goal->standing, &goal->spec.settings, &step);
     if (goal->standing.state != before) {
@@ -23,7 +24,8 @@ void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail)
     }
     if (before == STATE_ACTIVE && !goal_is_active(goal))
         g_ptr_array_add(workspace->ended, goal_ref(goal));
-    if (before == STATE_ACTIVE || goal->standing.state != before)
+    if (before == STATE_ACTIVE || goal->standing.state != before ||
+        goal->standing.open_claim != open_claim)
         ledger_add_standing(workspace->ledger, goal);
 }
 

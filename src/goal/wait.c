@@ -53,9 +53,12 @@ bool stop_await_event(const Stop *stop, GError **error)
     Goal *goal = stop->goal;
     const Masker *masker = workspace_masker(workspace);
     goal_announce(workspace, goal, "waiting for `%s`", goal->spec.settings.wait_for);
-    const Lab lab = { &goal->spec, workspace->place, workspace->store,
-                      masker,      &stop->watch,     stop->deadline };
-    g_autoptr(Run) run = lab_run(&lab, goal->spec.settings.wait_for, RUN_WAIT, &goal->tree);
+    const Examiner examiner = { .place = workspace->place,
+                                .masker = masker,
+                                .watch = &stop->watch,
+                                .deadline = stop->deadline };
+    g_autoptr(Run) run = run_in_work_tree(&goal->spec, &examiner, goal->spec.settings.wait_for,
+                                          RUN_WAIT, &goal->tree);
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     ledger_add_run(workspace->ledger, goal->id, goal->iterations, run);
     if (!workspace_commit(workspace, error))

@@ -1,6 +1,7 @@
 /* The judge that needs no model. It knows nothing of the objective, and says so. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
 #define DISCLAIMER                                                                                 \
@@ -30,18 +31,42 @@ static char *standing_findings(const ClaimRecord *record)
     return g_string_free(out, false);
 }
 
-/* Why the baseline's tests are not known to pass on the new code, or NULL if they are. */
-static char *doubt_about_old_tests(const ClaimRecord *record)
+/* A failure counts for more than a doubt. NULL if the old tests were not in question. */
+static const Run *worst_old_tests(const ClaimRecord *record)
 {
-    bool were_rerun = false;
+    const Run *worst = NULL;
     EACH (const Run, run, record->iteration->runs) {
         if (run->view != VIEW_OLD_TESTS)
             continue;
-        were_rerun = true;
-        if (!run_passed(run, record->goal->spec.settings.allow_failing))
-            return run_result(run);
+        if (!run->is_inconclusive && !run_passed(run, record->goal->spec.settings.allow_failing))
+            return run;
+        if (!worst || run->is_inconclusive)
+            worst = run;
     }
-    return were_rerun ? NULL : g_strdup("not run");
+    return worst;
+}
+
+static void weigh_old_tests(Verdict *verdict, GString *feedback, const ClaimRecord *record)
+{
+    static const char requirement[] = "The baseline's tests pass on the new code";
+    const Run *run = worst_old_tests(record);
+    if (!run)
+        return;
+    g_autofree char *result = run_result(run),
+                    *cause = text_summary(run->remark ? run->remark : "", 400);
+    if (run->is_inconclusive) {
+        verdict_require(verdict, GRADE_MISSING, requirement);
+        g_string_append_printf(
+            feedback,
+            "Tests, or the way that they run, were changed, and goalctl could not tell whether the originals pass on the new code: %s. If the objective needs those changes, say that you are blocked: the user can accept them with --trust-tests, or choose a judge that reads them.\n",
+            cause);
+        return;
+    }
+    g_autofree char *advice = g_strdup_printf(
+        "Existing tests, or the way that they run, were changed, and the originals did not pass on the new code: %s. Put them back; only the user can accept changed tests, with --trust-tests.",
+        result);
+    require(verdict, feedback, run_passed(run, record->goal->spec.settings.allow_failing),
+            requirement, advice);
 }
 
 static void weigh(Verdict *verdict, GString *feedback, const ClaimRecord *record)
@@ -61,15 +86,8 @@ static void weigh(Verdict *verdict, GString *feedback, const ClaimRecord *record
             settings->trust_tests ? "No strong finding stands, changed tests aside (--trust-tests)"
                                   : "No strong finding stands",
             findings);
-    if (record->tests_edited && !settings->trust_tests) {
-        g_autofree char *doubt = doubt_about_old_tests(record);
-        g_autofree char *advice = g_strdup_printf(
-            "Existing tests, or the way that they run, were changed, and the originals did not "
-            "pass on the new code: %s. Put them back; only the user can accept changed tests, "
-            "with --trust-tests.",
-            doubt ? doubt : "");
-        require(verdict, feedback, !doubt, "The baseline's tests pass on the new code", advice);
-    }
+    if (!settings->trust_tests)
+        weigh_old_tests(verdict, feedback, record);
 }
 
 Verdict *judge_by_checks(const ClaimRecord *record)

@@ -60,6 +60,16 @@ static void load_owner(Ledger *ledger, Goal *goal)
     owner->released = take_int(&row);
 }
 
+/* A goal that named no judge keeps that of the first host to take it. */
+static void load_first_host(Ledger *ledger, Goal *goal)
+{
+    g_auto(Rows) row =
+        QUERY(ledger, "SELECT host FROM owner WHERE goal = ? AND host NOT NULL ORDER BY id LIMIT 1",
+              NUMBER(goal->id));
+    if (rows_next(&row))
+        goal->spec.settings.judge = take_copy(&row);
+}
+
 static void load_activity(Ledger *ledger, Goal *goal)
 {
     g_auto(Rows) row =
@@ -102,6 +112,8 @@ void ledger_refresh(Ledger *ledger, Goal *goal)
 {
     load_standing(ledger, goal);
     load_owner(ledger, goal);
+    if (!goal->spec.settings.judge)
+        load_first_host(ledger, goal);
     load_activity(ledger, goal);
     load_progress(ledger, goal);
     goal->is_shared = EXECUTE(ledger,

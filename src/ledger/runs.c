@@ -99,14 +99,18 @@ GPtrArray *ledger_recent_runs(Ledger *ledger, int goal, int up_to_iteration)
 
 GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal)
 {
-    /* A rerun that was never started has no duration, and is worth another try. */
-    return take_runs(
+    /* A rerun that names no scratch is from format 1, and had no control. */
+    GPtrArray *runs = take_runs(
         QUERY(ledger,
               "SELECT " RUN_COLUMNS
               " FROM run WHERE id IN (SELECT min(id) FROM run WHERE goal = ? AND tree = ?"
-              " AND " IS_CHECK " AND (exit NOT NULL OR duration > 0) GROUP BY command) ORDER BY id",
+              " AND " IS_CHECK " AND exit NOT NULL AND (view = 'submitted' OR scratch NOT NULL)"
+              " GROUP BY command) ORDER BY id",
               NUMBER(goal->id), TEXT(goal->spec.base_tree.hex)),
-        DETAIL_BRIEF);
+        DETAIL_FULL);
+    EACH (Run, run, runs)
+        run->view = VIEW_BASELINE;
+    return runs;
 }
 
 GPtrArray *ledger_last_passes(Ledger *ledger, int goal)

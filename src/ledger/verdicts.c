@@ -2,8 +2,8 @@
 #include "internal.h"
 
 #define SELECT_VERDICT                                                                             \
-    "SELECT id, n, time, outcome, judge, evidence, feedback, prompt_sha256 FROM verdict WHERE "    \
-    "goal = ?"
+    "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256"          \
+    " FROM verdict JOIN iteration USING (goal, n) WHERE goal = ?"
 
 bool ledger_has_claim(Ledger *ledger, const char *token)
 {
@@ -51,6 +51,7 @@ static Verdict *next_verdict(Rows *rows)
     int64_t id = take_number(rows);
     verdict->iteration = take_int(rows);
     verdict->time = take_number(rows);
+    verdict->tree = object_id(take_text(rows));
     verdict->outcome = TAKE_ENUM(rows, outcome_names);
     verdict->by = g_strdup(take_text(rows));
     verdict->source = g_str_equal(verdict->by, BY_GATE) ? VERDICT_FROM_GATE : VERDICT_FROM_JUDGE;
@@ -91,7 +92,7 @@ Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n)
 
 GPtrArray *ledger_verdicts(Ledger *ledger, int goal)
 {
-    GPtrArray *verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
+    GPtrArray *verdicts = verdicts_new();
     g_auto(Rows) rows = QUERY(ledger, SELECT_VERDICT " ORDER BY n, id", NUMBER(goal));
     for (Verdict *verdict; (verdict = next_verdict(&rows));)
         g_ptr_array_add(verdicts, verdict);

@@ -86,7 +86,11 @@ char *goal_explanation(const Goal *goal)
         [REASON_MAX_CLAIMS] = "It reached --max-claims.",
         [REASON_CHECK_TIMEOUT] =
             "A check timed out twice in a row; it may need a longer --check-timeout.",
-        [REASON_JUDGE_FAILED] = "Three attempts in a row gave no verdict; the claim is kept.",
+        [REASON_JUDGE_FAILED] =
+            "Three attempts in a row gave no verdict. The claim is kept, until you next send the agent a message.",
+        [REASON_UNSETTLED] =
+            "Files kept changing while claims were examined. If they are only output, have git "
+            "ignore them, or start the goal with --exclude.",
     };
     return g_strstrip(g_strjoin(" ", causes[goal->standing.reason], goal->detail, NULL));
 }

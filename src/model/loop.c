@@ -1,11 +1,17 @@
 #include "goalctl/model/loop.h"
 
 #define MAX_TIMEOUTS 2
+#define MAX_VOIDS 2
 #define LEAST_WAIT MINUTE /* what a wait costs, so that tiny ones also use up the allowance */
 
 bool state_is_live(GoalState state)
 {
     return state != STATE_COMPLETE && state != STATE_CLEARED;
+}
+
+bool loop_awaits(const Standing *standing, int64_t claim)
+{
+    return standing->state == STATE_ACTIVE && claim && standing->open_claim == claim;
 }
 
 static Standing moved(Standing standing, GoalState state, Reason reason)
@@ -31,7 +37,8 @@ static Standing within_caps(Standing standing, const Settings *settings, Millis 
     if (reached(now - counters->since, settings->max_time))
         return moved(standing, STATE_PAUSED, REASON_MAX_TIME);
     if (reached(counters->idle, settings->stall_idle) ||
-        reached(counters->stuck, settings->stall_no_progress))
+        reached(counters->stuck, settings->stall_no_progress) ||
+        reached(counters->toolless, settings->stall_no_progress))
         return moved(standing, STATE_PAUSED, REASON_STALLED);
     return standing;
 }
@@ -41,6 +48,7 @@ static void count_stop(Counters *counters, bool was_busy, bool progressed)
     counters->stops++;
     counters->idle = was_busy || progressed ? 0 : counters->idle + 1;
     counters->stuck = progressed ? 0 : counters->stuck + 1;
+    counters->toolless = was_busy ? 0 : counters->toolless + 1;
 }
 
 /* The attempt counts as failed until it is known to be otherwise: the hook may be killed. */
@@ -63,14 +71,15 @@ static Standing attempt(Standing standing, const Step *step)
 static Standing settle(Standing standing, const Settings *settings, const Step *step)
 {
     Counters *counters = &standing.counters;
-    Outcome outcome = step->kind == STEP_VERDICT ? step->outcome : OUTCOME_NOT_ACHIEVED;
+    const Decision *decision = step->decision;
+    Outcome outcome = decision->outcome;
     standing.open_claim = 0;
     counters->attempts = 0;
-    counters->timeouts = step->timed_out ? counters->timeouts + 1 : 0;
+    counters->timeouts = decision->timed_out ? counters->timeouts + 1 : 0;
+    counters->voids = decision->kind == DECISION_VOID ? counters->voids + 1 : 0;
     counters->blocked_verdicts = outcome == OUTCOME_BLOCKED ? counters->blocked_verdicts + 1 : 0;
 
-    if (outcome == OUTCOME_ACHIEVED && step->claim_kind == CLAIM_DONE &&
-        object_id_equal(&step->judged_tree, &step->submitted_tree))
+    if (decision->kind == DECISION_COMPLETE)
         return moved(standing, STATE_COMPLETE, REASON_ACHIEVED);
     if (step->claim_kind == CLAIM_BLOCKED &&
         (outcome == OUTCOME_BLOCKED || counters->blocked_claims >= MAX_IN_A_ROW))
@@ -81,6 +90,20 @@ static Standing settle(Standing standing, const Settings *settings, const Step *
         return moved(standing, STATE_WAITING, REASON_OUTSIDE_EVENT);
     if (counters->timeouts >= MAX_TIMEOUTS)
         return moved(standing, STATE_PAUSED, REASON_CHECK_TIMEOUT);
+    if (counters->voids >= MAX_VOIDS)
+        return moved(standing, STATE_PAUSED, REASON_UNSETTLED);
+    return within_caps(standing, settings, step->now);
+}
+
+static Standing conclude(Standing standing, const Settings *settings, const Step *step)
+{
+    DecisionKind kind = step->decision->kind;
+    if (!loop_awaits(&standing, step->claim))
+        return within_caps(standing, settings, step->now);
+    if (kind != DECISION_NO_RESULT && kind != DECISION_NEEDS_JUDGE)
+        return settle(standing, settings, step);
+    if (standing.counters.attempts >= MAX_IN_A_ROW)
+        return moved(standing, STATE_JUDGE_ERROR, REASON_JUDGE_FAILED);
     return within_caps(standing, settings, step->now);
 }
 
@@ -92,7 +115,7 @@ static Standing advance_active(Standing standing, const Settings *settings, cons
         if (counters->waited < MAX_WAITING) {
             counters->waited += MAX(step->waited, LEAST_WAIT);
             counters->stops++;
-            counters->idle = 0;
+            counters->idle = counters->toolless = 0;
             counters->stuck = step->progressed ? 0 : counters->stuck;
             return within_caps(standing, settings, step->now);
         }
@@ -102,13 +125,8 @@ static Standing advance_active(Standing standing, const Settings *settings, cons
         return within_caps(standing, settings, step->now);
     case STEP_ATTEMPT:
         return attempt(standing, step);
-    case STEP_JUDGE_FAILED:
-        if (counters->attempts >= MAX_IN_A_ROW)
-            return moved(standing, STATE_JUDGE_ERROR, REASON_JUDGE_FAILED);
-        return within_caps(standing, settings, step->now);
-    case STEP_GATE_FAILED:
-    case STEP_VERDICT:
-        return standing.open_claim ? settle(standing, settings, step) : standing;
+    case STEP_DECISION:
+        return conclude(standing, settings, step);
     default:
         return standing;
     }
@@ -127,6 +145,11 @@ Standing loop_advance(Standing standing, const Settings *settings, const Step *s
     if (step->kind == STEP_PAUSE &&
         (standing.state == STATE_ACTIVE || standing.state == STATE_WAITING))
         return moved(standing, STATE_PAUSED, REASON_USER);
+    /* A claim that was made before the message knows nothing of it, and so lapses. */
+    if (step->kind == STEP_MESSAGE) {
+        standing.open_claim = 0;
+        standing.counters.attempts = 0;
+    }
     if (step->kind == STEP_MESSAGE && standing.state == STATE_WAITING) {
         standing.counters.idle = standing.counters.stuck = 0;
         return moved(standing, STATE_ACTIVE, REASON_NONE);

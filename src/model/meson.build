@@ -1,6 +1,7 @@
 sources += files(
   'attestation.c',
   'change.c',
+  'decision.c',
   'diagnosis.c',
   'event.c',
   'excerpt.c',
@@ -12,5 +13,6 @@ sources += files(
   'record.c',
   'run.c',
   'spec.c',
+  'subject.c',
   'verdict.c',
 )

@@ -87,6 +87,7 @@ const char *const reason_names[] = {
     [REASON_MAX_CLAIMS] = "max_claims",
     [REASON_CHECK_TIMEOUT] = "check_timeout",
     [REASON_JUDGE_FAILED] = "judge_failed",
+    [REASON_UNSETTLED] = "unsettled",
 };
 
 const char *const health_names[] = {

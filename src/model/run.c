@@ -31,6 +31,38 @@ void run_free(Run *run)
     g_free(run);
 }
 
+Run *run_copy(const Run *run)
+{
+    Run *copy = g_memdup2(run, sizeof *run);
+    copy->command = g_strdup(run->command);
+    copy->failing = strings_new();
+    EACH (const char, name, run->failing)
+        g_ptr_array_add(copy->failing, g_strdup(name));
+    copy->remark = g_strdup(run->remark);
+    copy->cut_short = g_strdup(run->cut_short);
+    copy->output = g_strdup(run->output);
+    return copy;
+}
+
+void run_set_inconclusive(Run *run, const char *cause)
+{
+    g_autofree char *earlier = run->remark; /* it may be the cause */
+    run->remark = g_strdup(cause);
+    run->is_inconclusive = true;
+    run->exit = UNKNOWN;
+    run->counts = (Counts){ UNKNOWN, UNKNOWN, UNKNOWN };
+    g_ptr_array_set_size(run->failing, 0);
+    g_clear_pointer(&run->cut_short, g_free);
+}
+
+const Run *runs_find(const GPtrArray *runs, const char *command, RunView view)
+{
+    EACH (const Run, run, runs)
+        if (run->view == view && g_str_equal(run->command, command))
+            return run;
+    return NULL;
+}
+
 GPtrArray *runs_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
@@ -58,25 +90,30 @@ static bool is_allowed(const char *name, const GPtrArray *allow_failing)
     return false;
 }
 
-bool run_passed(const Run *run, const GPtrArray *allow_failing)
+bool run_fails_only(const Run *run, const GPtrArray *names)
 {
     enum { FIRST_SHELL_STATUS = 126 }; /* from here on it could not run, or was killed */
-    if (run->exit == 0)
-        return true;
     /* A failure that has no name cannot have been allowed. */
     if (run->exit == UNKNOWN || run->exit >= FIRST_SHELL_STATUS || run->counts.failed <= 0 ||
         run->failing->len < (guint)run->counts.failed)
         return false;
     EACH (const char, name, run->failing)
-        if (!is_allowed(name, allow_failing))
+        if (!is_allowed(name, names))
             return false;
     return true;
+}
+
+bool run_passed(const Run *run, const GPtrArray *allow_failing)
+{
+    return run->exit == 0 || (!run->cut_short && run_fails_only(run, allow_failing));
 }
 
 char *run_result(const Run *run)
 {
     GString *out = g_string_new(NULL);
-    if (run->timed_out) {
+    if (run->is_inconclusive) {
+        g_string_assign(out, "inconclusive");
+    } else if (run->timed_out) {
         g_autofree char *limit = duration_text(run->duration);
         g_string_printf(out, "timed out after %s", limit);
     } else if (run->exit != UNKNOWN) {
@@ -100,7 +137,7 @@ char *run_result(const Run *run)
         }
     }
     if (run->remark) {
-        g_autofree char *remark = text_summary(run->remark, 300);
+        g_autofree char *remark = text_summary(run->remark, 400);
         g_string_append_printf(out, " (%s)", remark);
     }
     return g_string_free(out, false);

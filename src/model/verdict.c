@@ -55,6 +55,11 @@ void verdict_free(Verdict *verdict)
     g_free(verdict);
 }
 
+GPtrArray *verdicts_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
+}
+
 void judge_call_free(JudgeCall *call)
 {
     if (!call)

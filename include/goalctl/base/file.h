@@ -19,8 +19,23 @@ bool file_update(const char *path, const char *text, GError **error);
 bool file_exists(const char *path); /* a dangling symlink does */
 bool folder_make(const char *path, int mode, GError **error);
 void folder_remove(const char *path); /* with its content, following no symlink */
+/* The same for a name in an open folder. True if nothing is left of it. */
+bool entry_remove(int folder, const char *name);
+/* The names in an open folder, or NULL with errno set. */
+GPtrArray *folder_list(int folder);
 bool path_is_within(const char *path, const char *folder);
 char *path_resolve(const char *path); /* absolute, and free of symlinks if it exists */
+
+typedef enum { FILE_PLAIN, FILE_EXECUTABLE, FILE_LINK } FileKind;
+
+/* All that git keeps of a file. A symlink's bytes are its target. */
+typedef struct {
+    FileKind kind;
+    GString *bytes;
+} FileContent;
+
+void file_content_clear(FileContent *content);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileContent, file_content_clear)
 
 typedef char TempFolder; /* g_autoptr(TempFolder) removes it */
 /* Under `parent`, or under the system's temporary folder if that is NULL. */

@@ -1,9 +1,7 @@
 /* The state machine of a goal. It does no I/O. */
 #pragma once
 
-#include "goalctl/base/settings.h"
-#include "goalctl/model/change.h"
-#include "goalctl/model/verdict.h"
+#include "goalctl/model/decision.h"
 
 #define MAX_WAITING (4 * HOUR)
 
@@ -30,6 +28,7 @@ typedef enum {
     REASON_MAX_CLAIMS,
     REASON_CHECK_TIMEOUT,
     REASON_JUDGE_FAILED,
+    REASON_UNSETTLED,
     N_REASONS,
 } Reason;
 extern const char *const state_names[N_STATES];
@@ -56,13 +55,11 @@ typedef struct {
 } Standing;
 
 typedef enum {
-    STEP_STOP,    /* with no claim */
-    STEP_WAIT,    /* a stop that asks to wait */
-    STEP_ATTEMPT, /* a claim is about to be examined; one of the next three ends the stop */
-    STEP_GATE_FAILED,
-    STEP_JUDGE_FAILED,
-    STEP_VERDICT,
-    STEP_MESSAGE, /* from the user, like the rest */
+    STEP_STOP,     /* with no claim */
+    STEP_WAIT,     /* a stop that asks to wait */
+    STEP_ATTEMPT,  /* a claim is about to be examined */
+    STEP_DECISION, /* about that claim, which ends the stop */
+    STEP_MESSAGE,  /* from the user, like the rest */
     STEP_PAUSE,
     STEP_RESUME,
     STEP_CLEAR,
@@ -76,11 +73,11 @@ typedef struct {
     int64_t claim;
     ClaimKind claim_kind;
     Millis waited;
-    bool timed_out;
-    Outcome outcome;
-    ObjectId judged_tree, submitted_tree;
+    const Decision *decision;
 } Step;
 
 /* The only way that a goal changes state. A step that does not apply changes nothing. */
 Standing loop_advance(Standing standing, const Settings *settings, const Step *step);
 bool state_is_live(GoalState state); /* it can still be worked on */
+/* A decision about that claim would count. */
+bool loop_awaits(const Standing *standing, int64_t claim);

@@ -13,7 +13,6 @@ typedef struct {
     GPtrArray *changes;  /* since the baseline, with patches */
     GPtrArray *runs;     /* with output */
     Verdict *earlier;    /* the last one that a judge gave, or NULL */
-    bool tests_edited;   /* a test that the baseline had was changed or deleted */
     bool is_outdated;    /* the work tree is no longer this iteration's */
 } ClaimRecord;
 

@@ -37,10 +37,16 @@ typedef struct {
 Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tree);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+Run *run_copy(const Run *run);
 GPtrArray *runs_new(void);
+const Run *runs_find(const GPtrArray *runs, const char *command, RunView view);
+/* Drops its result, since that proves nothing. */
+void run_set_inconclusive(Run *run, const char *cause);
 /* A check that goalctl ran on the agent's work as it stood. */
 bool run_is_check(const Run *run);
-/* It exited 0, or every test that failed is one of `allow_failing`. */
+/* It has failing tests, and each is one of `names`. */
+bool run_fails_only(const Run *run, const GPtrArray *names);
+/* It exited 0, or it reached every test and those that failed are among `allow_failing`. */
 bool run_passed(const Run *run, const GPtrArray *allow_failing);
 /* "exit 1; 3 passed, 1 failed" */
 char *run_result(const Run *run);

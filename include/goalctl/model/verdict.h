@@ -3,6 +3,7 @@
 
 #include "goalctl/base/ancestry.h"
 #include "goalctl/base/time.h"
+#include "goalctl/model/change.h"
 
 #define MAX_AGENT_TEXT MIB /* a report, a claim or a message */
 
@@ -50,6 +51,7 @@ typedef struct {
 typedef struct {
     int iteration;
     Millis time;
+    ObjectId tree; /* that it is about */
     Outcome outcome;
     VerdictSource source;
     char *by;
@@ -64,6 +66,7 @@ Verdict *verdict_from_gate(const char *evidence, const char *feedback);
 void verdict_require(Verdict *verdict, Grade grade, const char *text);
 void verdict_free(Verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdict, verdict_free)
+GPtrArray *verdicts_new(void);
 
 typedef struct {
     int iteration;

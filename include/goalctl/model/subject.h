@@ -1,0 +1,39 @@
+/* What is examined when somebody says that a goal is met, and what the examination finds. Neither
+ * knows of sessions, hooks or a goal's state. */
+#pragma once
+
+#include "goalctl/model/spec.h"
+#include "goalctl/model/verdict.h"
+
+typedef struct {
+    GPtrArray *recent;      /* the agent's own, oldest first */
+    GPtrArray *baseline;    /* what each check gave on the baseline's tree, where that is known */
+    GPtrArray *last_passes; /* for each command that has passed, the last such run */
+} EarlierRuns;
+
+void earlier_runs_clear(EarlierRuns *earlier);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EarlierRuns, earlier_runs_clear)
+
+/* It borrows everything, and is never changed. */
+typedef struct {
+    const GoalSpec *spec;
+    ClaimKind claim;
+    const EarlierRuns *earlier;
+    const char *base_ignore_rules;
+    const GPtrArray *base_skipped;
+} Subject;
+
+typedef struct {
+    ObjectId tree;      /* that was submitted, or that a check then reformatted it to */
+    GPtrArray *skipped; /* by that snapshot */
+    GPtrArray *changes; /* from the baseline to that tree, with patches */
+    GPtrArray *runs;    /* the checks, and then the experiments */
+    GPtrArray *findings;
+    GPtrArray *breaches; /* protected paths that changed */
+    GPtrArray *moved;    /* paths in which the work tree has since been seen to differ */
+    bool is_shared;      /* another goal is at work in the checkout, which excuses those */
+} Evidence;
+
+Evidence *evidence_new(void);
+void evidence_free(Evidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)

@@ -1,0 +1,37 @@
+/* A throw-away version of the work tree, and confined commands in it. It knows nothing of tests.
+ *
+ * Make one, and then for each command: scratch_reset, any edits, scratch_run. Nothing here follows
+ * a symlink, or writes outside the scratch's own folder. */
+#pragma once
+
+#include "goalctl/base/place.h"
+#include "goalctl/base/sandbox.h"
+#include "goalctl/base/settings.h"
+
+typedef struct Scratch Scratch;
+
+/* Takes the first means that works, if `wanted` is SCRATCH_AUTO. An error says why none does.
+ * `place` must outlive the scratch. */
+Scratch *scratch_new(const Place *place, ScratchMeans wanted, GError **error);
+void scratch_free(Scratch *scratch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
+/* Removes those that a killed goalctl left behind, and ends what still runs in them. */
+void scratch_sweep(void);
+
+ScratchMeans scratch_means(const Scratch *scratch);
+Confinement scratch_confinement(const Scratch *scratch);
+
+/* Makes it the same as the work tree, ignored files included. `watch` may be NULL. */
+bool scratch_reset(Scratch *scratch, const Watch *watch, GError **error);
+/* Paths are relative to the root. A folder that the edits leave empty goes too. */
+bool scratch_remove(Scratch *scratch, const char *path, GError **error);
+/* Replaces whatever is in the way. The file is newer, by a whole second, than anything that was
+ * built before the scratch was made, and so may be up to a second in the future. */
+bool scratch_write(Scratch *scratch, const char *path, const FileContent *content, GError **error);
+/* Waits until no written file is in the future, which a build system's own files must not be. */
+void scratch_catch_up(const Scratch *scratch);
+
+/* `spec` speaks of the work tree's own paths. Fails only if the command could not be started. */
+Process *scratch_run(Scratch *scratch, const ProcessSpec *spec, GError **error);
+/* A folder that stands for the root, and holds at least what the last command wrote there. */
+const char *scratch_files(const Scratch *scratch);

@@ -1,0 +1,136 @@
+/* A failure counts only if the check is seen to work in the scratch. A result counts only if the
+ * check is seen to read the files that were put back, and not a daemon's or a cache's view of the
+ * real ones. Results that differ show both of each other, which often saves a run. */
+#include "experiment.h"
+
+#include "goalctl/base/text.h"
+
+#include <string.h>
+
+static int64_t total_of(const Run *run)
+{
+    return (int64_t)run->counts.passed + run->counts.failed + run->counts.skipped;
+}
+
+static bool differ(const Run *a, const Run *b)
+{
+    if (a->exit == UNKNOWN || b->exit == UNKNOWN)
+        return false;
+    EACH (const char, name, a->failing)
+        if (!strings_contain(b->failing, name))
+            return true;
+    return a->exit != b->exit || a->failing->len != b->failing->len || total_of(a) != total_of(b);
+}
+
+static char *doubt_that_it_works(Series *series, Parts reverted)
+{
+    const Run *check = series->check;
+    for (Parts fewer = 0; fewer < reverted; fewer++) {
+        const Run *known = fewer & ~reverted ? NULL : variant_find(series, (Variant){ fewer, 0 });
+        if (known && series_passes(series, known))
+            return NULL;
+    }
+    bool passes = series_passes(series, check);
+    if (!passes && !check->failing->len && check->counts.passed <= 0)
+        return g_strdup(
+            "it fails here and in the work tree alike, so nothing shows that it works in a scratch tree");
+    const Run *control = variant_run(series, (Variant){ 0, 0 });
+    if (control->exit == UNKNOWN)
+        return g_strdup_printf("it fails, and its control gave no result: %s", control->remark);
+    if (passes ? series_passes(series, control) : !differ(control, check))
+        return NULL;
+    g_autofree char *line = failure_line(control);
+    return g_strdup_printf(
+        "even with nothing put back, the check gives another result in the scratch %s (exit %d): %s",
+        run_scratch_name(control), control->exit, line);
+}
+
+/* `unknown` gets the reason if it could not be found out. */
+static bool is_read(Series *series, Parts reverted, Parts part, const char **unknown)
+{
+    const Run *result = variant_find(series, (Variant){ reverted, 0 });
+    Parts others = reverted & ~part & series->lab->present;
+    const Run *without = variant_find(series, (Variant){ others, 0 });
+    if (!without && !others)
+        without = series->check;
+    if (without && differ(result, without))
+        return true;
+    /* A run that fails already, and names no test, could not get any worse. */
+    const Run *control = variant_find(series, (Variant){ 0, 0 });
+    if (control && !series_passes(series, result) && result->counts.passed <= 0) {
+        reverted = 0;
+        result = control;
+    }
+    const Run *broken = variant_run(series, (Variant){ reverted, part });
+    if (broken->exit == UNKNOWN)
+        *unknown = broken->remark;
+    return differ(broken, result);
+}
+
+static bool reverts_code(const Lab *lab)
+{
+    EACH (const SortedChange, sorted, lab->changes)
+        if (sorted->parts & PART_SOURCE && sorted->change->kind != CHANGE_ADDED &&
+            language_of(sorted->change->old_path))
+            return true;
+    return false;
+}
+
+static bool looks_like_tests(const Run *check)
+{
+    return check->counts.failed != UNKNOWN ||
+           pattern_matches("(?i)test|spec|gradle|mvn|bazel|\\b[tn]ox\\b|jest|mocha",
+                           check->command);
+}
+
+static char *doubt_that_it_read(Series *series, Parts reverted)
+{
+    const Lab *lab = series->lab;
+    const char *unknown = NULL;
+    if (!(reverted & lab->present))
+        return NULL;
+    bool has_source = reverted & lab->present & PART_SOURCE;
+    if (has_source && is_read(series, reverted, PART_SOURCE, &unknown))
+        return NULL;
+    /* No check need read a document, so then it is enough that it reads the tests. */
+    bool needs_source = has_source && reverts_code(lab);
+    if (!needs_source) {
+        unknown = NULL;
+        if (is_read(series, reverted, PART_TESTS | PART_BUILD, &unknown))
+            return NULL;
+    }
+    if (unknown)
+        return g_strdup_printf("nothing shows that the check read the scratch tree: %s", unknown);
+    series->ignores_tests |= !has_source && !looks_like_tests(series->check);
+    return g_strdup_printf(
+        "the check gives the same result when %s are broken in the scratch tree, so it does not read them there; a daemon or an earlier build may be answering",
+        has_source ? "the changed files" : "the tests");
+}
+
+static char *doubt_about(Series *series, Parts reverted)
+{
+    const Run *run = variant_run(series, (Variant){ reverted, 0 });
+    if (run->exit == UNKNOWN)
+        return g_strdup(run->remark);
+    if (series_passes(series, run))
+        return doubt_that_it_read(series, reverted);
+    if (run_fails_only(run, series->lab->subject->spec->settings.allow_failing))
+        return g_strdup(run->cut_short);
+    char *doubt = doubt_that_it_works(series, reverted);
+    if (doubt)
+        return doubt;
+    g_autofree char *line = loading_failure(run, series);
+    if (line)
+        return g_strdup_printf("its tests could not be loaded: %s", line);
+    return doubt_that_it_read(series, reverted);
+}
+
+Run *controlled_run(Series *series, RunView view, Parts reverted)
+{
+    g_autofree char *doubt = doubt_about(series, reverted);
+    Run *run = run_copy(variant_find(series, (Variant){ reverted, 0 }));
+    run->view = view;
+    if (doubt)
+        run_set_inconclusive(run, doubt);
+    return run;
+}

@@ -1,0 +1,71 @@
+/* The baseline's tests, and its way of running them, on the new code. */
+#include "experiment.h"
+
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
+/* A new test file leaves the old ones as they were. A new conftest.py does not. */
+static bool were_tests_edited(const Lab *lab)
+{
+    EACH (const SortedChange, sorted, lab->changes)
+        if (sorted->parts & PART_TESTS &&
+            (sorted->change->kind != CHANGE_ADDED ||
+             config_kind_of(sorted->change->path, lab->subject->spec) == CONFIG_RUNNER))
+            return true;
+    return false;
+}
+
+static bool is_wanted(Series *series)
+{
+    Lab *lab = series->lab;
+    if (!series_passes(series, series->check))
+        return false;
+    if (were_tests_edited(lab) || (lab->present & PART_BUILD && lab_has_scratch(lab)))
+        return true;
+    /* A new test file can patch what old tests see, which pays only if one of them failed. */
+    const Run *baseline = lab->present & PART_TESTS ? baseline_result(series) : NULL;
+    return baseline && baseline->failing->len;
+}
+
+/* The new code may need what was changed in a build file, such as a library to link. */
+static Run *perform(Series *series)
+{
+    const Run *all = variant_run(series, (Variant){ PART_TESTS | PART_BUILD, 0 });
+    if (all->exit == UNKNOWN || series_passes(series, all))
+        return controlled_run(series, VIEW_OLD_TESTS, PART_TESTS | PART_BUILD);
+    baseline_result(series); /* what it prints tells an old failure from a changed interface */
+    Run *run = controlled_run(series, VIEW_OLD_TESTS, PART_TESTS);
+    g_autofree char *did_not_load = loading_failure(all, series), *line = failure_line(all);
+    g_autofree char *doubt = g_strdup_printf(
+        "they pass with the new build files and fail with the old ones, and goalctl cannot tell whether that edit mends the code or silences a test: %s",
+        line);
+    if (series_passes(series, run) && !did_not_load)
+        run_set_inconclusive(run, doubt);
+    return run;
+}
+
+/* Old tests that passed at the baseline, and now only miss a name, cannot run against a renamed
+ * interface. A compiled language would have failed to load them. */
+static bool met_a_new_interface(const Run *old_tests, const Run *baseline)
+{
+    if (!baseline)
+        return only_misses_names(old_tests);
+    EACH (const char, name, old_tests->failing)
+        if (strings_contain(baseline->failing, name))
+            return false;
+    return only_misses_names(old_tests);
+}
+
+static void report(Series *series, GPtrArray *findings)
+{
+    const Run *run = series_result(series, VIEW_OLD_TESTS);
+    if (!run || series_passes(series, run) || met_a_new_interface(run, baseline_result(series)))
+        return;
+    g_autofree char *result = run_result(run), *names = strings_summary(run->failing, 5);
+    findings_add(
+        findings, FINDING_MASKED_FAILURE, NULL, 0,
+        "`%s` passes as submitted, but fails with the baseline's tests and runner put back (%s)%s%s",
+        run->command, result, *names ? ": " : "", names);
+}
+
+const Experiment old_tests_experiment = { VIEW_OLD_TESTS, is_wanted, perform, report };

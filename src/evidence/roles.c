@@ -1,0 +1,59 @@
+#include "internal.h"
+
+#include <string.h>
+
+bool path_is_test(const char *path)
+{
+    const Language *language = language_of(path);
+    return pattern_matches(TEST_FOLDER
+                           "|(?:^|/)(?:testdata|__snapshots__|__mocks__|fixtures)/|\\.snap$",
+                           path) ||
+           (language && *language->test_files && pattern_matches(language->test_files, path));
+}
+
+/* A check's other arguments may well be the very files that the goal is about. */
+static bool is_check_script(const char *path, const char *check)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *quoted = g_regex_escape_string(name, -1);
+    g_autofree char *source = g_strdup_printf(
+        "(?:^|[;&|(]) *(?:(?:\\w*sh|python[\\d.]*|node|ruby|perl|php) +)?(?:\\S*/)?%s"
+        "(?![^\\s;&|)])",
+        quoted);
+    return check && strstr(check, name) &&
+           pattern_matches("(?i)test|check|spec|verify|lint|\\bci\\b", path) &&
+           g_regex_match_simple(source, check, G_REGEX_RAW, 0);
+}
+
+ConfigKind config_kind_of(const char *path, const GoalSpec *spec)
+{
+    static const char ci[] = "(?:^|/)(?:\\.github/workflows/|\\.circleci/|\\.buildkite/|\\.ci/"
+                             "|(?:\\.gitlab-ci|\\.travis|azure-pipelines)\\.ya?ml$|Jenkinsfile$)";
+    static const char runner[] =
+        "(?:^|/)(?:\\.?pytest\\.(?:ini|toml)|conftest\\.py|tox\\.ini|noxfile\\.py"
+        "|sitecustomize\\.py|(?:pytest|unittest)\\.py"
+        "|(?:jest|vitest|playwright|karma|ava)\\.(?:config|conf|setup|workspace)\\.\\w+"
+        "|\\.mocharc[.\\w]*|\\.rspec|(?:spec|test|rails)_helper\\.rb"
+        "|phpunit[\\w.]*\\.xml[.\\w]*|nextest\\.toml|junit-platform\\.properties"
+        "|run[-_]?tests?(?:\\.\\w+)?|\\.npmrc|\\.cargo/config(?:\\.toml)?"
+        "|\\.mvn/maven\\.config)$";
+    static const char build[] =
+        "(?:^|/)(?:package\\.json|pyproject\\.toml|setup\\.cfg|(?:GNUm|[mM])akefile(?:\\.am)?"
+        "|[jJ]ustfile|Rakefile|Cargo\\.toml|CMakeLists\\.txt|meson\\.build|pom\\.xml"
+        "|build\\.gradle(?:\\.kts)?|composer\\.json|vite\\.config\\.\\w+)$";
+    if (pattern_matches(runner, path))
+        return CONFIG_RUNNER;
+    EACH (const char, check, spec->settings.checks)
+        if (is_check_script(path, check))
+            return CONFIG_RUNNER;
+    return pattern_matches(ci, path)      ? CONFIG_CI
+           : pattern_matches(build, path) ? CONFIG_BUILD
+                                          : CONFIG_NONE;
+}
+
+bool text_is_about_tests(const char *text)
+{
+    return pattern_matches(
+        "(?i)(?<!la)test|NDEBUG|\\b(?:check|jest|mocha|surefire|addopts|r?spec|phpunit|harness)\\b",
+        text);
+}

@@ -1,0 +1,202 @@
+/* Building a variant of the submitted tree in the scratch, and running a check there. */
+#include "experiment.h"
+
+#include "goalctl/base/text.h"
+
+/* No language reads this, and no test expects it. */
+#define BROKEN ")]} goalctl broke this file, in a scratch tree, to see whether a check reads it\n"
+
+typedef struct {
+    Variant variant;
+    Run *run;
+} Tried;
+
+static void tried_clear(void *data)
+{
+    run_free(((Tried *)data)->run);
+}
+
+Series series_new(Lab *lab, const Run *check)
+{
+    Series series = { .lab = lab,
+                      .check = check,
+                      .tried = g_array_new(false, false, sizeof(Tried)) };
+    g_array_set_clear_func(series.tried, tried_clear);
+    return series;
+}
+
+void series_clear(Series *series)
+{
+    g_array_unref(series->tried);
+    for (size_t i = 0; i < N_RUN_VIEWS; i++)
+        run_free(series->results[i]);
+}
+
+bool series_passes(const Series *series, const Run *run)
+{
+    return run_passed(run, series->lab->subject->spec->settings.allow_failing);
+}
+
+const Run *series_result(const Series *series, RunView view)
+{
+    const Run *run = series->results[view];
+    return run && !run->is_inconclusive ? run : NULL;
+}
+
+bool lab_has_scratch(Lab *lab)
+{
+    g_autoptr(GError) problem = NULL;
+    if (!lab->scratch && !lab->no_scratch &&
+        !(lab->scratch =
+              scratch_new(lab->examiner->place, lab->subject->spec->settings.scratch, &problem)))
+        lab->no_scratch =
+            g_strdup_printf("there is no scratch tree to run it in: %s", problem->message);
+    return lab->scratch;
+}
+
+static bool put_back(const Lab *lab, const SortedChange *sorted, Parts reverted, GError **error)
+{
+    Store *store = lab->examiner->store;
+    const GoalSpec *spec = lab->subject->spec;
+    const Change *change = sorted->change;
+    g_auto(FileContent) content = { 0 };
+    if (sorted->parts & ~reverted) {
+        content.bytes = sorted_change_text(sorted, reverted);
+        return scratch_write(lab->scratch, change->path, &content, error);
+    }
+    if (change->kind == CHANGE_ADDED)
+        return true;
+    if (!store_can_extract(store, &spec->base_tree, change->old_path))
+        return failure(error, "the snapshot cannot give back '%s'", change->old_path);
+    return store_content(store, &spec->base_tree, change->old_path, &content, error) &&
+           scratch_write(lab->scratch, change->old_path, &content, error);
+}
+
+/* Every removal comes first, since a file may have become a folder, or a folder a symlink. */
+static bool revert(const Lab *lab, Parts reverted, GError **error)
+{
+    EACH (const SortedChange, sorted, lab->changes)
+        if (!(sorted->parts & ~reverted) && sorted->change->kind != CHANGE_DELETED &&
+            !scratch_remove(lab->scratch, sorted->change->path, error))
+            return false;
+    EACH (const SortedChange, sorted, lab->changes) {
+        if (!(sorted->parts & reverted))
+            continue;
+        if (!put_back(lab, sorted, reverted, error))
+            return false;
+        if (pattern_matches("(?:^|/)(?:meson\\.build|CMakeLists\\.txt|Makefile\\.am)$",
+                            sorted->change->path))
+            scratch_catch_up(lab->scratch);
+    }
+    return true;
+}
+
+/* Where the variant has that file; NULL if it has none. */
+static const char *path_in_variant(const SortedChange *sorted, Parts reverted)
+{
+    const Change *change = sorted->change;
+    if (sorted->parts & ~reverted)
+        return change->kind == CHANGE_DELETED ? NULL : change->path;
+    return change->kind == CHANGE_ADDED ? NULL : change->old_path;
+}
+
+static bool defines_tests(Store *store, const ObjectId *tree, const char *path)
+{
+    const Language *language = path_is_test(path) ? language_of(path) : NULL;
+    g_autofree char *text = language ? store_text(store, tree, path) : NULL;
+    return text && pattern_matches(language->test, text);
+}
+
+/* A check may run only tests that did not change. What starts a runner is broken only as a last
+ * resort, since a daemon's client reads that too. */
+static GPtrArray *files_to_break(const Lab *lab, Variant variant)
+{
+    Store *store = lab->examiner->store;
+    const ObjectId *base = &lab->subject->spec->base_tree;
+    g_autoptr(GPtrArray) files = strings_new(), starters = strings_new();
+    EACH (const SortedChange, sorted, lab->changes) {
+        const char *path = path_in_variant(sorted, variant.reverted);
+        if (!path || !(sorted->parts & variant.broken))
+            continue;
+        bool starts =
+            !path_is_test(path) && config_kind_of(path, lab->subject->spec) != CONFIG_NONE;
+        g_ptr_array_add(starts ? starters : files, g_strdup(path));
+    }
+    g_autoptr(GPtrArray) all = variant.broken & PART_TESTS ? store_paths(store, base, NULL) : NULL;
+    for (guint i = 0; all && i < all->len; i++)
+        if (defines_tests(store, base, all->pdata[i]))
+            g_ptr_array_add(files, g_strdup(all->pdata[i]));
+    return files->len ? g_steal_pointer(&files) : g_steal_pointer(&starters);
+}
+
+static bool build(const Lab *lab, Variant variant, GError **error)
+{
+    g_autoptr(GPtrArray) files = variant.broken ? files_to_break(lab, variant) : strings_new();
+    if (variant.broken && !files->len)
+        return failure(error, "there is no file to break");
+    if (!scratch_reset(lab->scratch, lab->examiner->watch, error) ||
+        !revert(lab, variant.reverted, error))
+        return false;
+    g_auto(FileContent) broken = { FILE_EXECUTABLE, g_string_new(BROKEN) };
+    EACH (const char, path, files)
+        if (!scratch_write(lab->scratch, path, &broken, error))
+            return false;
+    return true;
+}
+
+static bool may_run(const Series *series, GError **error)
+{
+    Lab *lab = series->lab;
+    if (examiner_is_cancelled(lab->examiner))
+        return failure(error, "it was stopped");
+    if (lab->evidence->moved->len)
+        return failure(error, "the work tree did not stand still");
+    if (lab->examiner->deadline - clock_steady() < series->check->duration)
+        return failure(error, "the hook's time would not allow it");
+    for (guint i = 0; i < series->tried->len; i++)
+        if (g_array_index(series->tried, Tried, i).run->timed_out)
+            return failure(error, "the check had already timed out in a scratch tree");
+    return lab_has_scratch(lab) || failure(error, "%s", lab->no_scratch);
+}
+
+static Run *try_variant(const Series *series, Variant variant)
+{
+    const Lab *lab = series->lab;
+    const Run *check = series->check;
+    Run *run = run_new(check->command, check->role, VIEW_SUBMITTED, &check->tree);
+    g_autoptr(GError) problem = NULL;
+    if (may_run(series, &problem)) {
+        examiner_announce(lab->examiner, "running `%s` in a scratch tree", check->command);
+        if (build(lab, variant, &problem))
+            run_execute(run, lab->subject->spec, lab->examiner, lab->scratch);
+    }
+    if (run->exit != UNKNOWN || (run->remark && !run->duration))
+        return run;
+    g_free(run->remark);
+    g_autofree char *time = duration_text(run->duration);
+    run->remark = problem          ? g_strdup(problem->message)
+                  : run->timed_out ? g_strdup_printf("it timed out after %s", time)
+                                   : g_strdup("it was stopped");
+    return run;
+}
+
+const Run *variant_find(const Series *series, Variant variant)
+{
+    for (guint i = 0; i < series->tried->len; i++) {
+        const Tried *tried = &g_array_index(series->tried, Tried, i);
+        if (!((tried->variant.reverted ^ variant.reverted) & series->lab->present) &&
+            tried->variant.broken == variant.broken)
+            return tried->run;
+    }
+    return NULL;
+}
+
+const Run *variant_run(Series *series, Variant variant)
+{
+    const Run *known = variant_find(series, variant);
+    if (known)
+        return known;
+    const Tried tried = { variant, try_variant(series, variant) };
+    g_array_append_val(series->tried, tried);
+    return tried.run;
+}

@@ -1,0 +1,133 @@
+/* Confining a command in a copy. It may not read the work tree's files either, so that whatever
+ * still names the real tree fails instead of testing the wrong code. */
+#include "internal.h"
+
+#ifdef __APPLE__
+
+const Confinement copy_confinement = CONFINEMENT_SANDBOX_EXEC;
+
+/* A later rule wins. Paths come as parameters, so that none is read as part of the profile. */
+static const char profile[] =
+    "(version 1) (allow default) (deny file-write*)"
+    " (allow file-write* (subpath (param \"SCRATCH\")) (subpath \"/dev\"))"
+    " (deny file-read-data (subpath (param \"ROOT\")))"
+    " (allow file-read-data (subpath (param \"GIT\")))";
+
+Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **error)
+{
+    const Place *place = scratch->place;
+    g_autofree char *own = g_strconcat("SCRATCH=", scratch->folder, NULL),
+                    *root = g_strconcat("ROOT=", place->root, NULL),
+                    *git = g_strconcat(
+                        "GIT=", place->common_dir ? place->common_dir : scratch->folder, NULL);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "/usr/bin/sandbox-exec", "-D", own, "-D", root, "-D", git, "-p",
+                            profile, NULL);
+    for (const char *const *word = spec->argv; *word; word++)
+        g_strv_builder_add(words, *word);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    ProcessSpec confined = *spec;
+    confined.argv = (const char *const *)argv;
+    return process_run(&confined, error);
+}
+
+#else
+
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+const Confinement copy_confinement = CONFINEMENT_LANDLOCK;
+
+/* From landlock(7). A distribution's headers are often older than its kernel. */
+enum { ASK_VERSION = 1, RULE_PATH_BENEATH = 1, SCOPE_SOCKETS_AND_SIGNALS = 3 };
+enum {
+    WRITE_FILE = 1 << 1,
+    READ_FILE = 1 << 2,
+    MAKE_AND_REMOVE = 0x1ff << 4,
+    REFER = 1 << 13,
+    TRUNCATE = 1 << 14,
+    RESOLVE_UNIX = 1 << 16,
+    OF_FILES = WRITE_FILE | READ_FILE | TRUNCATE,
+};
+
+typedef struct {
+    uint64_t files, network, scopes;
+} Handled;
+
+typedef struct __attribute__((packed)) {
+    uint64_t allowed;
+    int32_t fd;
+} PathRule;
+
+static Handled handled_by(long version)
+{
+    return (Handled){
+        .files = WRITE_FILE | READ_FILE | MAKE_AND_REMOVE | (version >= 2 ? REFER : 0) |
+                 (version >= 3 ? TRUNCATE : 0) | (version >= 9 ? RESOLVE_UNIX : 0),
+        .scopes = version >= 6 ? SCOPE_SOCKETS_AND_SIGNALS : 0,
+    };
+}
+
+/* A rule that cannot be added only leaves the command with less. */
+static void allow(int ruleset, const char *path, uint64_t rights)
+{
+    g_auto(Fd) fd = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0 || S_ISLNK(status.st_mode))
+        return;
+    const PathRule rule = { S_ISDIR(status.st_mode) ? rights : rights & OF_FILES, fd };
+    syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0);
+}
+
+/* Landlock can only allow, so it is given all that lies beside the way down to the root. */
+static void allow_reading_around(int ruleset, const char *root)
+{
+    for (const char *slash = root; slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *folder = g_strndup(root, (size_t)(slash - root) + 1);
+        g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+        for (const char *name; listing && (name = g_dir_read_name(listing));) {
+            g_autofree char *path = g_strconcat(folder, name, NULL);
+            if (!path_is_within(root, path))
+                allow(ruleset, path, READ_FILE);
+        }
+    }
+}
+
+static bool restrict_self(const void *ruleset)
+{
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           syscall(SYS_landlock_restrict_self, *(const int *)ruleset, 0) == 0;
+}
+
+Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **error)
+{
+    const Place *place = scratch->place;
+    long version = syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
+    const Handled handled = handled_by(version);
+    g_auto(Fd) ruleset =
+        version < 0 ? -1 : (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+    if (ruleset < 0) {
+        system_failure(error, "Landlock, of Linux 5.13 and later, cannot be used");
+        return NULL;
+    }
+    allow_reading_around(ruleset, place->root);
+    if (place->common_dir)
+        allow(ruleset, place->common_dir, READ_FILE);
+    allow(ruleset, scratch->folder, handled.files);
+    for (const char *const *device = LIST("/dev/null", "/dev/zero", "/dev/full", "/dev/random",
+                                          "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts");
+         *device; device++)
+        allow(ruleset, *device, handled.files & OF_FILES);
+    /* Semaphores live here, and parallel test runners need them. */
+    if (!path_is_within(place->root, "/dev/shm"))
+        allow(ruleset, "/dev/shm", handled.files);
+    ProcessSpec confined = *spec;
+    confined.confine = restrict_self;
+    confined.confine_data = &ruleset;
+    return process_run(&confined, error);
+}
+
+#endif

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "goalctl/scratch.h"
+
+#include <fcntl.h>
+
+#define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+
+typedef struct {
+    ScratchMeans means;
+    bool is_layer; /* `files` lies over the work tree, and holds only what differs */
+    bool (*probe)(Scratch *scratch, GError **error);
+    bool (*reset)(const Scratch *scratch, const Watch *watch, GError **error);
+    Process *(*run)(const Scratch *scratch, const ProcessSpec *spec, GError **error);
+} Means;
+
+struct Scratch {
+    const Place *place;
+    const Means *means;
+    Confinement confinement;
+    char *folder; /* holds all the rest */
+    Fd lock;
+    char *files, *temporary;
+    Millis mtime;         /* the least that a written file gets */
+    GPtrArray *removed;   /* paths, since the last reset */
+    GPtrArray *throwaway; /* overlay: the folders outside the tree that seem writable */
+};
+
+extern const Means overlay_means, copy_means;
+
+/* ---- folder.c ---- */
+
+/* Sets `folder` and `lock`. */
+bool scratch_folder_make(Scratch *scratch, GError **error);
+/* Makes it anew, and empty. */
+bool folder_renew(const char *folder, GError **error);
+/* Ends the processes whose TMPDIR is in that folder. */
+void scratch_folder_vacate(const char *folder);
+
+/* ---- edit.c ---- */
+
+bool remove_emptied_folders(const Scratch *scratch, GError **error);
+
+/* ---- relocate.c: a copy is at another path, and much in it names the old one ---- */
+
+char *relocated_text(const Scratch *scratch, const char *text);
+/* What the symlink at `path` must say in the copy, to lead to the same thing. */
+char *relocated_link(const Scratch *scratch, const char *path, const char *target);
+
+/* ---- mirror.c ---- */
+
+/* Makes `files` the same as the work tree, touching only what differs. */
+bool mirror_work_tree(const Scratch *scratch, const Watch *watch, GError **error);
+
+/* ---- confine.c ---- */
+
+extern const Confinement copy_confinement;
+/* The child can write only in the scratch's folder, and cannot read the work tree's files. */
+Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **error);

@@ -1,0 +1,121 @@
+/* A layer over the work tree, at its own path. The rest of the machine is read-only or throw-away,
+ * and the command has a network and processes of its own. */
+#include "internal.h"
+
+#include "goalctl/base/text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define PROBE_TIMEOUT (10 * SECOND)
+
+/* Where builds keep what they make, if not beside the project or in the home folder. */
+static const char *const folder_variables[] = { "TMPDIR",           "XDG_CACHE_HOME",  "CARGO_HOME",
+                                                "CARGO_TARGET_DIR", "CCACHE_DIR",      "GOCACHE",
+                                                "GOPATH",           "GRADLE_USER_HOME" };
+
+static char *work_folder(const Scratch *scratch)
+{
+    return g_build_filename(scratch->folder, "work", NULL);
+}
+
+static Process *run_with(const Scratch *scratch, const GPtrArray *throwaway,
+                         const ProcessSpec *spec, GError **error)
+{
+    const char *root = scratch->place->root;
+    g_autofree char *work = work_folder(scratch);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "--unshare-net", "--unshare-pid", "--unshare-ipc", "--ro-bind",
+                            "/", "/", "--dev", "/dev", "--proc", "/proc", NULL);
+    /* Daemons keep their sockets in /run. One beneath an overlay cannot be reached either. */
+    g_strv_builder_add_many(words, "--tmpfs", "/run", "--ro-bind-try", "/run/current-system",
+                            "/run/current-system", NULL);
+    EACH (const char, folder, throwaway)
+        g_strv_builder_add_many(words, "--overlay-src", folder, "--tmp-overlay", folder, NULL);
+    g_strv_builder_add_many(words, "--overlay-src", root, "--overlay", scratch->files, work, root,
+                            "--bind", scratch->temporary, scratch->temporary, "--setenv", "TMPDIR",
+                            scratch->temporary, NULL);
+    g_auto(GStrv) options = g_strv_builder_end(words);
+    return folder_renew(work, error) ? bubblewrap_run(spec, (const char *const *)options, error)
+                                     : NULL;
+}
+
+static bool works_with(const Scratch *scratch, const GPtrArray *throwaway, GError **error)
+{
+    const ProcessSpec spec = { .argv = LIST("true"), .dir = "/", .timeout = PROBE_TIMEOUT };
+    g_autoptr(Process) process = run_with(scratch, throwaway, &spec, error);
+    return process && (process_succeeded(process) || failure(error, "nothing runs in it"));
+}
+
+static bool covers(const char *outer, const char *inner)
+{
+    struct stat above, below;
+    return path_is_within(inner, outer) && stat(outer, &above) == 0 && stat(inner, &below) == 0 &&
+           above.st_dev == below.st_dev;
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_folder(GPtrArray *folders, const char *path)
+{
+    if (path && g_path_is_absolute(path) && g_file_test(path, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add(folders, path_resolve(path));
+}
+
+/* Outermost first, and none that another covers. */
+static GPtrArray *likely_written(const Place *place)
+{
+    g_autofree char *parent = g_path_get_dirname(place->root);
+    g_autoptr(GPtrArray) all = strings_new();
+    for (const char *const *path =
+             LIST("/tmp", "/var/tmp", g_get_home_dir(), parent, place->common_dir);
+         *path; path++)
+        add_folder(all, *path);
+    for (size_t i = 0; i < G_N_ELEMENTS(folder_variables); i++)
+        add_folder(all, g_getenv(folder_variables[i]));
+    g_ptr_array_sort(all, by_path);
+    GPtrArray *kept = strings_new();
+    EACH (const char, folder, all) {
+        bool is_needless = g_str_equal(folder, "/") || path_is_within(folder, place->root);
+        EACH (const char, outer, kept)
+            is_needless |= covers(outer, folder);
+        if (!is_needless)
+            g_ptr_array_add(kept, g_strdup(folder));
+    }
+    return kept;
+}
+
+/* A folder that cannot be overlaid, as one with a mount in it may not, stays read-only. */
+static bool probe(Scratch *scratch, GError **error)
+{
+    scratch->confinement = CONFINEMENT_BUBBLEWRAP;
+    GPtrArray *throwaway = scratch->throwaway;
+    g_autoptr(GPtrArray) wanted = likely_written(scratch->place);
+    if (works_with(scratch, wanted, NULL)) {
+        g_ptr_array_extend_and_steal(throwaway, g_steal_pointer(&wanted));
+        return true;
+    }
+    if (!works_with(scratch, throwaway, error))
+        return false;
+    EACH (const char, folder, wanted) {
+        g_ptr_array_add(throwaway, g_strdup(folder));
+        if (!works_with(scratch, throwaway, NULL))
+            g_ptr_array_remove_index(throwaway, throwaway->len - 1);
+    }
+    return true;
+}
+
+static bool reset(const Scratch *scratch, G_GNUC_UNUSED const Watch *watch, GError **error)
+{
+    return folder_renew(scratch->files, error);
+}
+
+static Process *run(const Scratch *scratch, const ProcessSpec *spec, GError **error)
+{
+    return run_with(scratch, scratch->throwaway, spec, error);
+}
+
+const Means overlay_means = { SCRATCH_OVERLAY, true, probe, reset, run };

@@ -1,0 +1,32 @@
+#include "internal.h"
+
+#include <string.h>
+
+static bool continues_name(char c)
+{
+    return g_ascii_isalnum(c) || (c && strchr("._-", c)) || (unsigned char)c >= 0x80;
+}
+
+char *relocated_text(const Scratch *scratch, const char *text)
+{
+    const char *root = scratch->place->root;
+    GString *out = g_string_new(NULL);
+    for (const char *found; (found = strstr(text, root)); text = found + strlen(root)) {
+        g_string_append_len(out, text, found - text);
+        bool is_root = !continues_name(found[strlen(root)]) &&
+                       !(out->len && continues_name(out->str[out->len - 1]));
+        g_string_append(out, is_root ? scratch->files : root);
+    }
+    return g_string_free(g_string_append(out, text), false);
+}
+
+char *relocated_link(const Scratch *scratch, const char *path, const char *target)
+{
+    const char *root = scratch->place->root;
+    g_autofree char *link = g_build_filename(root, path, NULL), *folder = g_path_get_dirname(link);
+    g_autofree char *end = g_canonicalize_filename(target, folder);
+    if (g_path_is_absolute(target))
+        return path_is_within(end, root) ? g_strconcat(scratch->files, end + strlen(root), NULL)
+                                         : g_strdup(target);
+    return path_is_within(end, root) ? g_strdup(target) : g_steal_pointer(&end);
+}
