@@ -74,6 +74,9 @@ static Ledger *connect_to(const Place *place, const char *suffix, int flags)
         ledger_fail(ledger, NULL);
     else
         sqlite3_busy_timeout(ledger->db, (int)BUSY_TIMEOUT);
+    /* On macOS a plain fsync leaves the data in the drive's cache. Only durable transactions and
+     * checkpoints wait for the disk, so the others pay nothing for this. */
+    run_script(ledger, "PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
     return ledger;
 }
 
