@@ -14,6 +14,15 @@ Stamp stamp_of_path(const char *path); /* an absent file has one too */
 Stamp stamp_combine(Stamp a, Stamp b);
 bool stamp_matches(Stamp a, Stamp b);
 
+/* Which spellings git takes for one name. */
+typedef enum {
+    NAMING_IGNORES_CASE = 1 << 0, /* core.ignorecase, which knows only ASCII */
+    NAMING_PRECOMPOSES = 1 << 1,  /* core.precomposeUnicode */
+} Naming;
+
+/* Joins letters and their accents. A name that is not UTF-8 stays as it is. */
+char *name_precompose(const char *name);
+
 /* A line of a git tree, less its name. */
 typedef struct {
     uint32_t mode; /* 0 for none */
@@ -67,9 +76,11 @@ typedef struct {
 typedef struct Node Node;
 struct Node {
     NodeFacts facts;
-    const char *name;
-    Node *children; /* in strcmp order */
+    const char *name;      /* in the snapshot */
+    const char *disk_name; /* NULL, unless the file system does not answer to `name` */
+    Node *children;        /* in strcmp order */
     uint32_t count, capacity;
+    bool is_duplicate; /* see scan_mark_duplicates; not cached */
 };
 
 #define EACH_CHILD(child, node)                                                                    \
@@ -94,6 +105,7 @@ void node_drop_children(Node *node);
 typedef struct {
     Stamp index, rules;
     Entry anchor; /* the commit from which the root's tree borrows objects */
+    Naming naming;
 } ScanFacts;
 
 typedef struct {
@@ -111,6 +123,8 @@ Scan *scan_load(const char *cache_path);
 bool scan_save(const Scan *scan, const char *cache_path, GError **error);
 void scan_free(Scan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
+/* Forgets every node, unless they were named in this way already. */
+void scan_set_naming(Scan *scan, Naming naming);
 /* Finds or adds a child. Adding one moves its siblings. */
 Node *scan_child(Scan *scan, Node *parent, const char *name);
 
@@ -122,7 +136,12 @@ typedef struct {
 
 GArray *spots_new(void);
 void spots_add(GArray *spots, Node *node, const char *path);
+/* Respells each path so that the file system answers to it. */
+void spots_locate(GArray *spots, const Scan *scan);
 
 /* Brings the `folders` up to date, on several threads. It goes down into each subfolder that is
  * tracked or known to be wanted, and lists a folder only if its own stamp changed. */
 void scan_walk(Scan *scan, int root_fd, const GArray *folders);
+/* An index may spell one folder in two ways, and the walk then finds each file in it twice. This
+ * marks the spellings that git would not record. */
+void scan_mark_duplicates(Scan *scan);

@@ -148,6 +148,7 @@ GArray *decide_new_paths(SnapshotJob *job, GError **error)
         if (!undecided->len)
             break;
         progress_report("Taking a snapshot", survey.files);
+        spots_locate(undecided, job->scan);
         if (!ask_about(job, undecided, to_walk, error))
             return NULL;
     }

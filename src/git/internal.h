@@ -71,11 +71,17 @@ typedef struct {
     bool is_transport;     /* may take long, and ask for a password */
 } GitCall;
 
+/* `store` may be NULL if the call has a `dir`. */
 GString *run_git(const Store *store, const GitCall *call, GError **error);
 /* The first line of its output; "" if it finds nothing. */
 char *ask_git(const Store *store, const char *const *args, GError **error);
 /* Its NUL-terminated records. */
 GPtrArray *list_git(const Store *store, const GitCall *call, GError **error);
+
+/* ---- rules.c ---- */
+
+/* Asks git for the settings of the work tree at `root`. */
+bool naming_read(Naming *naming, const char *root, GError **error);
 
 /* ---- convert.c ---- */
 
@@ -98,7 +104,8 @@ typedef struct {
     bool is_first;
 } SnapshotJob;
 
-/* Stamps the rules kept outside the work tree, and flags the root if they changed. */
+/* Stamps the rules kept outside the work tree, and flags the root if they changed. A change to
+ * the naming empties the scan. */
 bool rules_refresh(SnapshotJob *job, GError **error);
 /* Copies the user's index into the nodes, if it changed. */
 bool staged_refresh(SnapshotJob *job, GError **error);

@@ -56,7 +56,7 @@ static const char *read_magic(Item *item, const char *text, GError **error)
 }
 
 static bool compile(Item *item, const char *text, const char *root, const char *prefix,
-                    GError **error)
+                    Naming naming, GError **error)
 {
     const char *glob = read_magic(item, text, error);
     if (!glob)
@@ -74,7 +74,12 @@ static bool compile(Item *item, const char *text, const char *root, const char *
     char *path = absolute + strlen(root) + 1;
     g_autofree char *shallow =
         g_regex_replace_literal(pattern("(?<![^/])\\*\\*/"), path, -1, 0, "", 0, NULL);
-    const git_strarray forms = { (char *[]){ path, shallow }, 2 };
+    g_autofree char *composed = name_precompose(path), *composed_shallow = name_precompose(shallow);
+    const git_strarray forms = { (char *[]){ path, shallow, composed, composed_shallow },
+                                 naming & NAMING_PRECOMPOSES ? 4 : 2 };
+    /* Unlike git: the spelling that the user sees on disk need not be the one in a snapshot. */
+    if (naming & NAMING_IGNORES_CASE)
+        item->flags |= GIT_PATHSPEC_IGNORE_CASE;
     libgit2_start();
     return libgit2_ok(git_pathspec_new(&item->glob, &forms), "read a pathspec", error);
 }
@@ -82,11 +87,14 @@ static bool compile(Item *item, const char *text, const char *root, const char *
 Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix,
                        GError **error)
 {
+    Naming naming = 0;
+    if (patterns->len && !naming_read(&naming, root, error))
+        return NULL;
     g_autoptr(Pathspec) pathspec = g_new0(Pathspec, 1);
     pathspec->items = g_array_new(false, false, sizeof(Item));
     EACH (const char, text, patterns) {
         Item item = { 0 };
-        if (!compile(&item, text, root, prefix, error))
+        if (!compile(&item, text, root, prefix, naming, error))
             return NULL;
         g_array_append_val(pathspec->items, item);
         pathspec->has_negative |= item.is_negative;

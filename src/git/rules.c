@@ -38,6 +38,24 @@ static Stamp stamp_rule_files(const SnapshotJob *job)
     return stamp;
 }
 
+bool naming_read(Naming *naming, const char *root, GError **error)
+{
+    const GitCall call = { .args = LIST("config", "--type=bool", "-z", "--get-regexp",
+                                        "^core\\.(ignorecase|precomposeunicode)$"),
+                           .dir = root,
+                           .may_find_nothing = true };
+    g_autoptr(GPtrArray) records = list_git(NULL, &call, error);
+    if (!records)
+        return false;
+    *naming = 0;
+    EACH (const char, record, records) {
+        Naming setting =
+            g_str_has_prefix(record, "core.ignorecase") ? NAMING_IGNORES_CASE : NAMING_PRECOMPOSES;
+        *naming = g_str_has_suffix(record, "\ntrue") ? *naming | setting : *naming & ~setting;
+    }
+    return true;
+}
+
 bool rules_refresh(SnapshotJob *job, GError **error)
 {
     Scan *scan = job->scan;
@@ -45,8 +63,10 @@ bool rules_refresh(SnapshotJob *job, GError **error)
         return true;
     g_autoptr(GPtrArray) records = list_git(
         job->store, &(GitCall){ .args = LIST("config", "--list", "--show-origin", "-z") }, error);
-    if (!records)
+    Naming naming;
+    if (!records || !naming_read(&naming, job->store->place->root, error))
         return false;
+    scan_set_naming(scan, naming);
     g_ptr_array_set_size(scan->rule_files, 0);
     EACH (const char, record, records) {
         g_autofree char *named =
@@ -96,6 +116,17 @@ static void capture_file(cJSON *rules, const char *name, const char *folder, con
     cJSON_AddStringToObject(rules, name, text ? text->str : "");
 }
 
+/* Whether the rules heed letter case is part of what they say. */
+static bool capture_naming(cJSON *rules, const Store *store, GError **error)
+{
+    Naming naming;
+    if (!naming_read(&naming, store->place->root, error))
+        return false;
+    if (naming & NAMING_IGNORES_CASE)
+        cJSON_AddStringToObject(rules, ".git/config", "[core]\nignorecase = true\n");
+    return true;
+}
+
 char *ignore_rules_capture(Store *store, const Snapshot *inventory, GError **error)
 {
     g_autofree char *configured = ask_git(store, LIST("config", "core.excludesFile"), error);
@@ -110,7 +141,7 @@ char *ignore_rules_capture(Store *store, const Snapshot *inventory, GError **err
         capture_file(rules, ".git/info/exclude", store->place->common_dir, "info/exclude");
     EACH (const char, path, inventory->ignore_files)
         capture_file(rules, path, store->place->root, path);
-    return json_print(rules);
+    return capture_naming(rules, store, error) ? json_print(rules) : NULL;
 }
 
 static TempFolder *scratch_with_rules(const char *rules, GError **error)
@@ -168,6 +199,8 @@ GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *
                 cJSON_AddStringToObject(files, file, text);
         }
     }
+    if (!capture_naming(files, store, error))
+        return NULL;
     g_autofree char *rules = json_print(files);
     g_autoptr(TempFolder) scratch = scratch_with_rules(rules, error);
     return scratch ? check_ignore(store, scratch, paths, error) : NULL;

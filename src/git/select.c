@@ -92,6 +92,8 @@ static bool select_node(Selection *selection, Node *node)
     const char *path = selection->path->str;
     if (node->facts.found == FOUND_NOTHING && !node_has(node, NODE_UNREADABLE | NODE_EXCLUDED))
         return freeze(node, AS_ABSENT);
+    if (node->is_duplicate)
+        return set_entry(node, (Entry){ 0 });
     if (node_is_ignored(node))
         return select_ignored(selection, node);
     if (node_has(node, NODE_EXCLUDED)) {
@@ -126,7 +128,7 @@ static bool is_plain_unchanged_file(const Node *node)
 {
     const NodeFacts *facts = &node->facts;
     return facts->found > FOUND_NOTHING && facts->found != FOUND_FOLDER && facts->entry.mode &&
-           facts->size <= MAX_BLOB &&
+           facts->size <= MAX_BLOB && !node->is_duplicate &&
            !node_has(node, NEEDS_READING | NODE_IGNORED | NODE_EXCLUDED | NODE_UNREADABLE);
 }
 

@@ -50,9 +50,12 @@ static bool take(SnapshotJob *job, GError **error)
 {
     if (!rules_refresh(job, error) || !staged_refresh(job, error) || !walk_in_rounds(job, error))
         return false;
+    scan_mark_duplicates(job->scan);
     g_autoptr(GArray) unread = select_entries(job);
-    return staged_seed(job, unread, error) && content_record(job, unread, error) &&
-           trees_record(job, error);
+    if (!staged_seed(job, unread, error))
+        return false;
+    spots_locate(unread, job->scan);
+    return content_record(job, unread, error) && trees_record(job, error);
 }
 
 bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options, GError **error)

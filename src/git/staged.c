@@ -7,6 +7,13 @@
 /* Above this many, asking git which files are clean is cheaper than reading them. */
 #define MANY_RESTAGED 200
 
+/* The index decides what a file on disk is called, so a path that enters it or leaves it has the
+ * folders above it listed again. */
+static void relist(Node *folder)
+{
+    folder->facts.stamp = RACY;
+}
+
 static void forget_listing(Node *node)
 {
     node_set(node, NODE_HOLDS_TRACKED | NODE_UNVOUCHED | NODE_SPARSE, false);
@@ -15,25 +22,37 @@ static void forget_listing(Node *node)
         forget_listing(child);
 }
 
-static void unstage_unlisted(Node *node)
+/* Returns whether a path at or below `node` has left the index. */
+static bool unstage_unlisted(Node *node)
 {
-    if (node_has(node, NODE_UNLISTED) && node->facts.staged.mode) {
+    bool has_left = node_has(node, NODE_UNLISTED) && node->facts.staged.mode;
+    if (has_left) {
         node->facts.staged = (Entry){ 0 };
         node_set(node, NODE_CHANGED, true);
     }
     EACH_CHILD (child, node)
-        unstage_unlisted(child);
+        has_left |= unstage_unlisted(child);
+    if (has_left)
+        relist(node);
+    return has_left;
 }
 
 static Node *tracked_node(Scan *scan, char *path)
 {
+    char *name = path;
     Node *node = &scan->root;
-    for (char *slash; (slash = strchr(path, '/')); path = slash + 1) {
+    for (char *slash; (slash = strchr(name, '/')); name = slash + 1) {
         *slash = 0;
-        node = scan_child(scan, node, path);
+        node = scan_child(scan, node, name);
         node_set(node, NODE_HOLDS_TRACKED, true);
     }
-    return scan_child(scan, node, path);
+    node = scan_child(scan, node, name);
+    if (!node->facts.staged.mode)
+        for (Node *above = &scan->root; above != node; path += strlen(path) + 1) {
+            relist(above);
+            above = node_child(above, path);
+        }
+    return node;
 }
 
 /* A record is "H 100644 <id> 0\t<path>". */

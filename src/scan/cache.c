@@ -1,5 +1,6 @@
 /* The cache file: a signature, the scan's facts, its rule files, each node in preorder as facts,
- * child count and name, and a CRC-32. It is in this machine's byte order, and disposable. */
+ * child count, name and name on disk, and a CRC-32. It is in this machine's byte order, and
+ * disposable. */
 #include "goalctl/base/file.h"
 #include "goalctl/scan.h"
 
@@ -9,7 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#define SIGNATURE "goalctl stat cache 1"
+#define SIGNATURE "goalctl stat cache 2"
 #define MAX_DEPTH 4096
 
 typedef struct {
@@ -37,9 +38,11 @@ static bool read_node(Reader *reader, Node *node, int depth)
     uint32_t count;
     if (!read_bytes(reader, &node->facts, sizeof node->facts) ||
         !read_bytes(reader, &count, sizeof count) || !(node->name = read_text(reader)) ||
-        node->facts.found >= N_FOUND || depth > MAX_DEPTH ||
-        count > (size_t)(reader->end - reader->at) / sizeof node->facts)
+        !(node->disk_name = read_text(reader)) || node->facts.found >= N_FOUND ||
+        depth > MAX_DEPTH || count > (size_t)(reader->end - reader->at) / sizeof node->facts)
         return false;
+    if (!*node->disk_name)
+        node->disk_name = NULL;
     node->children = g_new(Node, count);
     node->capacity = count;
     while (node->count < count) {
@@ -105,6 +108,8 @@ static void write_node(Writer *writer, const Node *node)
     write_bytes(writer, &node->facts, sizeof node->facts);
     write_bytes(writer, &node->count, sizeof node->count);
     write_bytes(writer, node->name, strlen(node->name) + 1);
+    const char *disk_name = node->disk_name ? node->disk_name : "";
+    write_bytes(writer, disk_name, strlen(disk_name) + 1);
     EACH_CHILD (child, node)
         write_node(writer, child);
 }

@@ -1,5 +1,6 @@
 sources += files(
   'cache.c',
+  'names.c',
   'node.c',
   'stamp.c',
   'walk.c',

@@ -85,6 +85,16 @@ Scan *scan_new(void)
     return scan;
 }
 
+void scan_set_naming(Scan *scan, Naming naming)
+{
+    if (scan->facts.naming == naming)
+        return;
+    node_drop_children(&scan->root);
+    scan->facts.naming = naming;
+    scan->facts.index = RACY;
+    scan->is_dirty = true;
+}
+
 void scan_free(Scan *scan)
 {
     if (!scan)

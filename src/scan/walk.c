@@ -3,6 +3,7 @@
 #include "internal.h"
 
 #include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -65,7 +66,7 @@ static void examine(Walk *walk, int folder_fd, Node *node)
 {
     struct stat status = { 0 };
     bool is_unreadable =
-        fstatat(folder_fd, node->name, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno != ENOENT;
+        fstatat(folder_fd, name_on_disk(node), &status, AT_SYMLINK_NOFOLLOW) < 0 && errno != ENOENT;
     node_set(node, NODE_UNREADABLE, is_unreadable);
     if (is_unreadable)
         return;
@@ -89,24 +90,30 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const Node *)a)->name, ((const Node *)b)->name);
 }
 
-static void add_child(Walk *walk, Node *folder, const char *name)
+static const char *keep_name(Walk *walk, const char *name)
+{
+    pthread_mutex_lock(&walk->lock);
+    const char *copy = g_string_chunk_insert(walk->scan->names, name);
+    pthread_mutex_unlock(&walk->lock);
+    return copy;
+}
+
+static Node *add_child(Walk *walk, Node *folder, const char *name)
 {
     if (folder->count == folder->capacity) {
         folder->capacity += folder->capacity / 2 + 4;
         folder->children = g_renew(Node, folder->children, folder->capacity);
     }
-    pthread_mutex_lock(&walk->lock);
-    const char *copy = g_string_chunk_insert(walk->scan->names, name);
-    pthread_mutex_unlock(&walk->lock);
-    folder->children[folder->count++] = (Node){ .facts.flags = NODE_NEW, .name = copy };
+    Node *child = &folder->children[folder->count++];
+    *child = (Node){ .facts.flags = NODE_NEW, .name = keep_name(walk, name) };
+    return child;
 }
 
 static void drop_unlisted(Node *folder)
 {
     uint32_t kept = 0;
     EACH_CHILD (child, folder) {
-        if (node_has(child, NODE_UNLISTED) && !child->facts.staged.mode &&
-            !node_has(child, NODE_HOLDS_TRACKED))
+        if (node_has(child, NODE_UNLISTED) && !is_in_index(child))
             node_drop_children(child);
         else
             folder->children[kept++] = *child;
@@ -120,35 +127,58 @@ static bool is_git_folder(int folder_fd)
     return fstatat(folder_fd, ".git/HEAD", &status, AT_SYMLINK_NOFOLLOW) == 0 || errno == ENOTDIR;
 }
 
-static bool list(Walk *walk, int folder_fd, Node *folder)
+/* All but .git. NULL if the folder cannot be read to its end. */
+static GPtrArray *read_listing(int folder_fd, bool *has_git)
 {
     g_auto(Fd) copy = fcntl(folder_fd, F_DUPFD_CLOEXEC, 0);
     DIR *stream = copy < 0 ? NULL : fdopendir(copy);
     if (!stream)
-        return false;
+        return NULL;
     copy = -1;
-    uint32_t known = folder->count;
-    bool has_git = false;
-    EACH_CHILD (child, folder)
-        node_set(child, NODE_UNLISTED, true);
+    g_autoptr(GPtrArray) listing = strings_new();
     for (const struct dirent *item; errno = 0, (item = readdir(stream));) {
         const char *name = item->d_name;
-        Node *child = node_child(&(Node){ .children = folder->children, .count = known }, name);
-        if (child)
-            node_set(child, NODE_UNLISTED, false);
-        else if (g_ascii_strcasecmp(name, ".git") == 0)
-            has_git = true;
+        if (g_ascii_strcasecmp(name, ".git") == 0)
+            *has_git = true;
         else if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            add_child(walk, folder, name);
+            g_ptr_array_add(listing, g_strdup(name));
     }
     bool is_complete = errno == 0;
     closedir(stream);
+    return is_complete ? g_steal_pointer(&listing) : NULL;
+}
+
+static bool list(Walk *walk, int folder_fd, Node *folder)
+{
+    bool has_git = false;
+    g_autoptr(GPtrArray) listing = read_listing(folder_fd, &has_git);
+    if (!listing)
+        return false;
+    Naming naming = walk->scan->facts.naming;
+    g_autoptr(GPtrArray) names =
+        naming ? names_as_recorded(listing, folder, folder_fd, naming) : g_ptr_array_ref(listing);
+    uint32_t known = folder->count;
+    EACH_CHILD (child, folder) {
+        node_set(child, NODE_UNLISTED, true);
+        child->disk_name = NULL;
+    }
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i], *listed = listing->pdata[i];
+        if (!name)
+            continue;
+        Node *child = node_child(&(Node){ .children = folder->children, .count = known }, name);
+        if (!child)
+            child = add_child(walk, folder, name);
+        node_set(child, NODE_UNLISTED, false);
+        struct stat status;
+        if (strcmp(name, listed) != 0 && fstatat(folder_fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+            child->disk_name = keep_name(walk, listed);
+    }
     if (folder->count > known)
         qsort(folder->children, folder->count, sizeof(Node), by_name);
-    if (is_complete)
-        drop_unlisted(folder);
+    drop_unlisted(folder);
     node_set(folder, NODE_HAS_GIT, has_git && is_git_folder(folder_fd));
-    return is_complete;
+    return true;
 }
 
 static Stamp stamp_of_child(const Node *folder, const char *name)
@@ -231,7 +261,7 @@ static void visit(Walk *walk, const Task *task)
         if (child->facts.found == FOUND_FOLDER && !node_has(child, NODE_EXCLUDED) &&
             (node_is_tracked(child) ||
              (node_has(child, NODE_DECIDED) && !node_has(child, NODE_IGNORED))))
-            push(walk, child, task->path, child->name);
+            push(walk, child, task->path, name_on_disk(child));
     }
 }
 
