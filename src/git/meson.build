@@ -1,4 +1,5 @@
 sources += files(
+  'change_id.c',
   'command.c',
   'content.c',
   'convert.c',
@@ -10,6 +11,7 @@ sources += files(
   'notes.c',
   'pathspec.c',
   'prune.c',
+  'range.c',
   'refs.c',
   'remote.c',
   'rules.c',

@@ -29,6 +29,20 @@ bool store_head(Store *store, ObjectId *head, GError **error)
     return is_known || !store->place->git_dir || resolve(store, "HEAD", "commit", head, error);
 }
 
+bool store_is_shallow(Store *store)
+{
+    g_autofree char *answer = ask_git(store, LIST("rev-parse", "--is-shallow-repository"), NULL);
+    return g_strcmp0(answer, "true") == 0;
+}
+
+bool store_is_ancestor(Store *store, const ObjectId *ancestor, const ObjectId *descendant)
+{
+    const GitCall call = { .args = LIST("merge-base", "--is-ancestor", ancestor->hex,
+                                        descendant->hex) };
+    g_autoptr(GString) out = run_git(store, &call, NULL);
+    return out;
+}
+
 bool store_resolve(Store *store, const char *revision, Commit *commit, GError **error)
 {
     if (!resolve(store, revision, "commit", &commit->id, error))
@@ -43,9 +57,10 @@ bool store_resolve(Store *store, const char *revision, Commit *commit, GError **
         return false;
     g_autoptr(GPtrArray) names = strings_split(out->str, out->len, '\n');
     g_autofree char *known = strings_summary(names, 8);
-    return failure(error, "'%s' is no commit; %s%s", revision,
-                   names->len ? "the branches and tags here are " : "this repository has none yet",
-                   known);
+    return failure(
+        error, "'%s' is no commit%s; %s%s", revision,
+        store_is_shallow(store) ? " in this shallow clone, so fetch it with its history" : "",
+        names->len ? "the branches and tags here are " : "this repository has none yet", known);
 }
 
 char *store_log(Store *store, const ObjectId *since, const ObjectId *until)

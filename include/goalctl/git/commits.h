@@ -10,9 +10,37 @@ typedef struct {
 /* Gives no id outside git, or before the first commit. */
 bool store_head(Store *store, ObjectId *head, GError **error);
 bool store_resolve(Store *store, const char *revision, Commit *commit, GError **error);
+bool store_is_shallow(Store *store);
+bool store_is_ancestor(Store *store, const ObjectId *ancestor, const ObjectId *descendant);
 /* The commits from `since` (which may be none) to `until`, one a line. */
 char *store_log(Store *store, const ObjectId *since, const ObjectId *until);
 /* Commit structs: `since` and what HEAD and the branches have gained over it. */
 GArray *store_commits_since(Store *store, const ObjectId *since, GError **error);
 /* Points refs/goal/g<goal> at `commit`, or removes it if that is none. */
 bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **error);
+
+/* ---- Branches ---- */
+
+/* The remote's default branch, else main or master, by a name such as "origin/main". */
+char *store_default_base(Store *store, GError **error);
+/* Where two revisions parted. An error tells an unknown revision, a shallow clone and unrelated
+ * histories apart. */
+bool store_merge_base(Store *store, const char *base, const char *head, Commit *found,
+                      GError **error);
+/* The messages of since..until, less merges, oldest first and with blank lines between; or "". */
+char *store_messages(Store *store, const ObjectId *since, const ObjectId *until, GError **error);
+
+typedef struct {
+    Commit commit;
+    char *subject;
+} LogEntry;
+
+/* LogEntry structs, oldest first: `until` and its first parents, back to `since` (which may be
+ * none, and is left out), and at most `max` of them unless that is UNKNOWN. */
+GPtrArray *store_first_parents(Store *store, const ObjectId *since, const ObjectId *until, int max,
+                               GError **error);
+/* A digest of the lines that differ between two trees, which is the same after a clean rebase. None
+ * if the change is huge, or cannot be read. */
+ObjectId store_change_id(Store *store, const ObjectId *from, const ObjectId *to);
+/* The paths that `git status` lists, in a line; NULL if none. */
+char *store_uncommitted(Store *store);
