@@ -66,11 +66,15 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *rejudge* _ITER_ [*--judge* _JUDGE_] [*--judge-model* _MODEL_] [*--judge-timeout* _TIME_]
 	Give a claim's stored evidence to a judge again. It changes no state.
 
-*notes* *export* [_GOAL_] [*--commit* _REV_], *notes* *push* [_REMOTE_], *notes* *fetch* [_REMOTE_]
+*notes* *export* [_GOAL_] [*--commit* _REV_] [*--sign* _KEY_], *notes* *push* [_REMOTE_] [*--sign* _KEY_], *notes* *fetch* [_REMOTE_]
 	Write verdicts under refs/notes/goal on the commits that have the judged tree, and share them.
+	*--sign* signs them with an SSH key.
 
-*verify* [_REV_] [*--markdown*]
-	Exit 0 only if the newest verdict in the notes for exactly that commit's tree is achieved.
+*verify* [*--base* _BASE_] [_REV_ | _BASE_.._REV_] [*--require-model*] [*--signers* _FILE_] [*--markdown*]
+	Exit 0 only if the newest verdict in the notes for exactly that commit's tree is achieved. With a
+	_BASE_, achieved verdicts must form a chain from the merge base's tree to that one.
+	*--require-model* accepts only what a model judged achieved. With *--signers*, only verdicts signed
+	by a key in that allowed-signers file count, for or against.
 
 *gc* [*--older-than* _TIME_] [*-n*, *--dry-run*]
 	Free the snapshots, output and refs of finished goals that have been idle for 14 days.
@@ -161,4 +165,4 @@ _.devin/goal.json_, _~/.config/goalctl/config.json_
 
 # SEE ALSO
 
-*git-notes*(1), *bwrap*(1), and the manual in the docs folder of the source.
+*git-notes*(1), *ssh-keygen*(1), *bwrap*(1), and the manual in the docs folder of the source.

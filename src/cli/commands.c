@@ -51,9 +51,10 @@ static const Command commands[] = {
     { "Verdicts on commits",
       "notes", "export [GOAL] | push [REMOTE] | fetch [REMOTE]",
       "Export, push or fetch verdicts as git notes",
-      run_notes, NEEDS_WORK_TREE, 2, 0, { OPT_COMMIT } },
-    { NULL, "verify", "[REV]", "Exit 0 if a commit's tree was judged achieved",
-      run_verify, NEEDS_NOTHING, 1, SHOWS_PAGE, { OPT_MARKDOWN } },
+      run_notes, NEEDS_WORK_TREE, 2, 0, { OPT_COMMIT, OPT_SIGN } },
+    { NULL, "verify", "[REV | BASE..REV]", "Exit 0 if a commit, or a whole branch, was judged achieved",
+      run_verify, NEEDS_NOTHING, 1, SHOWS_PAGE,
+      { OPT_BASE, OPT_REQUIRE_MODEL, OPT_SIGNERS, OPT_MARKDOWN } },
 
     { "Housekeeping and plumbing",
       "gc", "", "Free the space of old, finished goals",

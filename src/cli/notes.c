@@ -2,21 +2,21 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/git/notes.h"
 #include "goalctl/goal/notes.h"
 
+#include <string.h>
+
 /* The current goal alone if `name` or --commit narrows it; else every goal of this work tree. */
-static bool export_goals(const Call *call, Workspace *workspace, const char *name, Export *result,
-                         GError **error)
+static bool export_goals(Workspace *workspace, const char *name, const ExportOptions *options,
+                         Export *result, GError **error)
 {
-    const char *revision = call->values[OPT_COMMIT];
-    if (name || revision) {
+    if (name || options->revision) {
         g_autoptr(Goal) goal = goal_find(workspace, name, error);
-        return goal && goal_export(workspace, goal, revision, result, error);
+        return goal && goal_export(workspace, goal, options, result, error);
     }
     g_autoptr(GPtrArray) goals = goals_list(workspace, error);
     for (guint i = 0; goals && i < goals->len; i++)
-        if (!goal_export(workspace, goals->pdata[i], NULL, result, error))
+        if (!goal_export(workspace, goals->pdata[i], options, result, error))
             return false;
     return goals;
 }
@@ -37,53 +37,67 @@ static void print_export(const Export *result)
             "verify.");
 }
 
-/* Fails, saying what is missing, unless the goal's last verdict is now on a commit. */
-static bool explain_if_unexported(Workspace *workspace, const char *name, GError **error)
+/* The goal whose verdict the user most likely came to export. */
+static Goal *awaited_goal(Workspace *workspace, const char *name, bool has_notes, GError **error)
 {
-    g_autoptr(Goal) goal = goal_find(workspace, name, error);
-    g_auto(Export) own = { 0 };
-    if (!goal || !goal_export(workspace, goal, NULL, &own, error))
-        return false;
-    if (own.commits->len)
-        return true;
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(workspace->ledger, goal->id);
-    if (!verdicts->len)
-        return failure(error, "g%d has no verdict to export yet", goal->id);
-    g_autoptr(Iteration) last =
-        ledger_iteration(workspace->ledger, goal->id,
-                         ((Verdict *)verdicts->pdata[verdicts->len - 1])->iteration, DETAIL_BRIEF);
-    g_autofree char *paths =
-        last && !goal->is_collected ? workspace_uncommitted(workspace, &last->tree) : NULL;
-    return failure(error,
-                   "no commit has a tree that was judged for g%d%s%s. Commit exactly that tree, or "
-                   "attach the verdict anyway with --commit REV",
-                   goal->id, paths ? "; HEAD differs from the last one in " : "",
-                   paths ? paths : "");
+    g_autoptr(GPtrArray) goals = name || has_notes ? NULL : goals_list(workspace, NULL);
+    for (guint i = goals ? goals->len : 0; i--;)
+        if (((Goal *)goals->pdata[i])->standing.state == STATE_COMPLETE)
+            return goal_ref(goals->pdata[i]);
+    return goal_find(workspace, name, error);
 }
 
-static bool export(const Call *call, Workspace *workspace, GError **error)
+/* It fails if it has nothing to show, or if all that is new is a verdict that it cannot place. */
+static bool export(const Call *call, const ExportOptions *options, GError **error)
 {
+    Workspace *workspace = call->workspace;
+    const char *name = call_argument(call, 1);
     g_auto(Export) result = { 0 };
-    if (!export_goals(call, workspace, call_argument(call, 1), &result, error))
+    if (!export_goals(workspace, name, options, &result, error))
         return false;
     bool has_notes = result.commits && result.commits->len;
+    g_autoptr(Goal) goal = awaited_goal(workspace, name, has_notes || options->revision, error);
+    if (!goal)
+        return false;
     if (has_notes)
         print_export(&result);
-    return (call->values[OPT_COMMIT] && has_notes) ||
-           explain_if_unexported(workspace, call_argument(call, 1), error);
+    if (has_notes && (options->revision || goal->standing.state != STATE_COMPLETE))
+        return true;
+    g_autofree char *shortfall = export_shortfall(workspace, goal, &result);
+    if (!shortfall)
+        return true;
+    if (!result.added && !(has_notes && object_id_equal(&goal->tree, &goal->spec.base_tree)))
+        return failure(error, "%s", shortfall);
+    warn("%s", shortfall);
+    return true;
 }
 
-static bool exchange(const Call *call, Workspace *workspace, bool pushes, GError **error)
+typedef struct {
+    Workspace *workspace;
+    const ExportOptions *options;
+} Push;
+
+/* It comes after the fetch, so that our verdicts can be put in order with the remote's. */
+static bool export_for_push(void *data, GError **error)
 {
-    g_autofree char *remote = call_argument(call, 1) ? g_strdup(call_argument(call, 1))
-                                                     : notes_default_remote(workspace->store);
+    const Push *push = data;
     g_auto(Export) exported = { 0 };
-    Sync sync;
-    if (pushes && !export_goals(call, workspace, NULL, &exported, error))
+    if (!export_goals(push->workspace, NULL, push->options, &exported, error))
         return false;
     if (exported.added)
         print_export(&exported);
-    if (!(pushes ? notes_push : notes_fetch)(workspace->store, remote, &sync, error))
+    return true;
+}
+
+static bool exchange(const Call *call, const ExportOptions *options, bool pushes, GError **error)
+{
+    Workspace *workspace = call->workspace;
+    g_autofree char *remote = call_argument(call, 1) ? g_strdup(call_argument(call, 1))
+                                                     : notes_default_remote(workspace->store);
+    const BeforePush before_push = { export_for_push, &(Push){ workspace, options } };
+    Sync sync;
+    if (pushes ? !notes_push(workspace->store, remote, &before_push, &sync, error)
+               : !notes_fetch(workspace->store, remote, &sync, error))
         return false;
     masker_rewrite(workspace_masker(workspace), &remote);
     if (sync == SYNC_UPDATED)
@@ -106,19 +120,36 @@ bool run_notes(Call *call, GError **error)
     int action = ENUM_FROM_NAME(actions, call_argument(call, 0));
     if (action < 0)
         return misuse(error, "`notes` needs export, push or fetch");
-    if (action == FETCH && call->values[OPT_COMMIT])
-        return misuse(error, "--commit is for export and push");
-    Workspace *workspace = call->workspace;
-    return notes_available(workspace->store, error) &&
-           (action == EXPORT ? export(call, workspace, error)
-                             : exchange(call, workspace, action == PUSH, error));
+    const char *revision = call->values[OPT_COMMIT], *key_path = call->values[OPT_SIGN];
+    if (action == FETCH && (revision || key_path))
+        return misuse(error, "--%s is for export and push", revision ? "commit" : "sign");
+    g_autoptr(SigningKey) key = NULL;
+    if (!notes_available(call->workspace->store, error) ||
+        (key_path && !(key = signing_key_open(call->dir, key_path, error))))
+        return false;
+    const ExportOptions options = { .revision = revision, .key = key };
+    return action == EXPORT ? export(call, &options, error)
+                            : exchange(call, &options, action == PUSH, error);
 }
 
 bool run_verify(Call *call, GError **error)
 {
+    VerifyOptions options = { .revision = call_argument(call, 0),
+                              .base = call->values[OPT_BASE],
+                              .signers = call->values[OPT_SIGNERS],
+                              .requires_model = call->values[OPT_REQUIRE_MODEL] };
+    const char *dots = options.revision ? strstr(options.revision, "..") : NULL;
+    if (dots && options.base)
+        return misuse(error, "give either --base or a range, and not both");
+    g_autofree char *left =
+        dots ? g_strndup(options.revision, (size_t)(dots - options.revision)) : NULL;
+    if (dots) {
+        const char *right = dots + (dots[2] == '.' ? 3 : 2);
+        options.base = *left ? left : "HEAD";
+        options.revision = *right ? right : NULL;
+    }
     g_auto(Verification) result = { 0 };
-    if (!commit_verify(call->dir, call_argument(call, 0) ? call_argument(call, 0) : "HEAD", &result,
-                       error))
+    if (!commit_verify(call->dir, &options, &result, error))
         return false;
     call->exit_status = !result.is_verified;
     if (call->values[OPT_JSON]) {

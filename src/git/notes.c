@@ -31,6 +31,8 @@ bool notes_open(Notes *notes, Store *store, const char *ref, GError **error)
 
 void notes_clear(Notes *notes)
 {
+    git_signature_free(notes->author);
+    git_signature_free(notes->committer);
     git_repository_free(notes->repository);
 }
 
@@ -64,12 +66,62 @@ bool notes_each(const Notes *notes, NoteVisitor visit, void *data, GError **erro
     return true;
 }
 
-/* One verdict may be worded differently by two exports, so ours are told apart by id and time. */
-static char *identity_of(const char *paragraph)
+/* Two exports may word one verdict differently, and some wordings say more. */
+static int fullness(const Attestation *attestation)
 {
-    g_autofree char *ours =
-        pattern_capture("^(Goal-Time: .*\\nGoal-Id: .*\\nGoal-Format: .*)", paragraph);
-    return ours ? g_steal_pointer(&ours) : g_strdup(paragraph);
+    return attestation->signature ? 2 : *attestation->base.hex != 0;
+}
+
+/* False if an editor has changed its white space, since all else in a note keeps its bytes. */
+static bool replace_paragraph(GString *note, const char *old, const char *paragraph)
+{
+    for (const char *at = note->str; (at = strstr(at, old)); at++) {
+        char next = at[strlen(old)];
+        if (next && next != '\n')
+            continue;
+        gssize position = at - note->str;
+        g_string_insert(g_string_erase(note, position, (gssize)strlen(old)), position, paragraph);
+        return true;
+    }
+    return false;
+}
+
+/* False if the note has it already. Every signed paragraph stays, as only `verify` can tell which
+ * of them is sound. */
+static bool add_paragraph(GString *note, const char *paragraph)
+{
+    g_autoptr(GPtrArray) present = note_paragraphs(note->str);
+    if (strings_contain(present, paragraph))
+        return false;
+    g_autoptr(Attestation) offered = paragraph_parse(paragraph);
+    for (guint i = 0; offered && i < present->len; i++) {
+        g_autoptr(Attestation) held = paragraph_parse(present->pdata[i]);
+        if (!held || !attestation_is_same(held, offered))
+            continue;
+        if (fullness(held) < fullness(offered)) {
+            if (replace_paragraph(note, present->pdata[i], paragraph))
+                return true;
+            continue;
+        }
+        if (!offered->signature)
+            return false;
+    }
+    if (note->len)
+        g_string_append(note, g_str_has_suffix(note->str, "\n") ? "\n" : "\n\n");
+    g_string_append(note, paragraph);
+    return true;
+}
+
+/* git knows all the places that an identity can come from, and libgit2 only some. */
+static bool identify(git_signature **identity, const Store *store, const char *variable,
+                     GError **error)
+{
+    if (*identity)
+        return true;
+    g_autofree char *line = ask_git(store, LIST("var", variable), NULL);
+    return (line && git_signature_from_buffer(identity, line) == 0) ||
+           libgit2_ok(git_signature_now(identity, "goalctl", "goalctl@localhost"),
+                      "name a note's author", error);
 }
 
 bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added,
@@ -83,31 +135,17 @@ bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragrap
     if (status != GIT_ENOTFOUND && !libgit2_ok(status, "read a note", error))
         return false;
     g_autoptr(GString) text = g_string_new(note ? git_note_message(note) : NULL);
-    g_autoptr(GPtrArray) present = note_paragraphs(text->str), known = strings_new();
-    EACH (const char, paragraph, present)
-        g_ptr_array_add(known, identity_of(paragraph));
-    size_t length = text->len;
-    EACH (const char, paragraph, paragraphs) {
-        g_autofree char *identity = identity_of(paragraph);
-        if (strings_contain(known, identity))
-            continue;
-        g_string_append_printf(text, "%s%s",
-                               !text->len                          ? ""
-                               : g_str_has_suffix(text->str, "\n") ? "\n"
-                                                                   : "\n\n",
-                               paragraph);
-        ++*added;
-    }
-    if (text->len == length)
+    int before = *added;
+    EACH (const char, paragraph, paragraphs)
+        *added += add_paragraph(text, paragraph);
+    if (*added == before)
         return true;
 
-    g_autoptr(git_signature) author = NULL;
     git_oid made;
-    if ((git_signature_default(&author, notes->repository) < 0 &&
-         !libgit2_ok(git_signature_now(&author, "goalctl", "goalctl@localhost"), "sign a note",
-                     error)) ||
-        !libgit2_ok(git_note_commit_create(&made, NULL, notes->repository, tip, author, author,
-                                           commit, text->str, true),
+    if (!identify(&notes->author, notes->store, "GIT_AUTHOR_IDENT", error) ||
+        !identify(&notes->committer, notes->store, "GIT_COMMITTER_IDENT", error) ||
+        !libgit2_ok(git_note_commit_create(&made, NULL, notes->repository, tip, notes->author,
+                                           notes->committer, commit, text->str, true),
                     "write a note", error))
         return false;
     notes->tip = id_from_oid(&made);
@@ -169,36 +207,4 @@ bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attesta
     bool ok = notes_retry(try_to_attach, &attachment, error);
     *added = attachment.added;
     return ok;
-}
-
-typedef struct {
-    const Commit *commit;
-    git_oid commit_id;
-    GPtrArray *found;
-} Search;
-
-static bool search_note(const git_oid *commit, const char *note, void *data,
-                        G_GNUC_UNUSED GError **error)
-{
-    Search *search = data;
-    bool is_own = git_oid_equal(commit, &search->commit_id);
-    if (!is_own && !strcasestr(note, search->commit->tree.hex))
-        return true;
-    g_autoptr(GPtrArray) attestations = attestations_parse(note);
-    for (guint i = attestations->len; i--;)
-        if (is_own ||
-            object_id_equal(&((Attestation *)attestations->pdata[i])->tree, &search->commit->tree))
-            g_ptr_array_add(search->found, g_ptr_array_steal_index(attestations, i));
-    return true;
-}
-
-GPtrArray *notes_search(Store *store, const Commit *commit, GError **error)
-{
-    g_auto(Notes) notes = { 0 };
-    g_autoptr(GPtrArray) found = attestations_new();
-    Search search = { commit, oid_from_id(&commit->id), found };
-    return notes_open(&notes, store, NOTES_REF, error) &&
-                   notes_each(&notes, search_note, &search, error)
-               ? g_steal_pointer(&found)
-               : NULL;
 }

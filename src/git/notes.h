@@ -3,10 +3,13 @@
 
 #include "internal.h"
 
+#include "goalctl/model/attestation.h"
+
 typedef struct {
     Store *store;
-    git_repository *repository; /* with the user's own objects */
-    ObjectId tip;               /* none if there are no notes */
+    git_repository *repository;        /* with the user's own objects */
+    ObjectId tip;                      /* none if there are no notes */
+    git_signature *author, *committer; /* found when first needed */
 } Notes;
 
 bool notes_open(Notes *notes, Store *store, const char *ref, GError **error);
@@ -22,3 +25,5 @@ bool notes_publish(const Notes *notes, const ObjectId *expected, GError **error)
 /* Repeats `attempt` a few times, since others may be moving the same ref. */
 bool notes_retry(bool (*attempt)(void *data, GError **error), void *data, GError **error);
 GPtrArray *note_paragraphs(const char *note);
+/* NULL if the paragraph is not one of ours. */
+Attestation *paragraph_parse(const char *paragraph);

@@ -1,6 +1,7 @@
 /* Sharing notes. git does the transport, so that the user's credentials and proxies work. */
 #include "notes.h"
 
+#include "goalctl/git/commits.h"
 #include "goalctl/git/notes.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@ typedef struct {
     const char *remote;
     ObjectId theirs, ours; /* after the merge */
     bool has_fetched_news;
+    const BeforePush *before_push;
 } Exchange;
 
 char *notes_default_remote(Store *store)
@@ -38,15 +40,6 @@ static bool replay_note(const git_oid *commit, const char *note, void *merged, G
     return notes_extend(merged, commit, paragraphs, &added, error);
 }
 
-static bool is_ancestor(Store *store, const ObjectId *ancestor, const ObjectId *descendant)
-{
-    g_autoptr(GString) out = run_git(
-        store,
-        &(GitCall){ .args = LIST("merge-base", "--is-ancestor", ancestor->hex, descendant->hex) },
-        NULL);
-    return out;
-}
-
 /* Where the two have diverged, our paragraphs are added again on top of theirs. */
 static bool merge(Exchange *exchange, const char *incoming, GError **error)
 {
@@ -55,9 +48,9 @@ static bool merge(Exchange *exchange, const char *incoming, GError **error)
     if (!notes_open(&ours, store, NOTES_REF, error) || !notes_open(&merged, store, incoming, error))
         return false;
     exchange->theirs = merged.tip;
-    if (!*merged.tip.hex || (*ours.tip.hex && is_ancestor(store, &merged.tip, &ours.tip)))
+    if (!*merged.tip.hex || (*ours.tip.hex && store_is_ancestor(store, &merged.tip, &ours.tip)))
         merged.tip = ours.tip;
-    else if (*ours.tip.hex && !is_ancestor(store, &ours.tip, &merged.tip) &&
+    else if (*ours.tip.hex && !store_is_ancestor(store, &ours.tip, &merged.tip) &&
              !notes_each(&ours, replay_note, &merged, error))
         return false;
     exchange->ours = merged.tip;
@@ -86,8 +79,12 @@ static bool try_to_fetch(void *data, GError **error)
 static bool try_to_push(void *data, GError **error)
 {
     Exchange *exchange = data;
-    if (!try_to_fetch(exchange, error))
+    g_auto(Notes) ours = { 0 };
+    if (!try_to_fetch(exchange, error) ||
+        !exchange->before_push->run(exchange->before_push->data, error) ||
+        !notes_open(&ours, exchange->store, NOTES_REF, error))
         return false;
+    exchange->ours = ours.tip;
     if (object_id_equal(&exchange->ours, &exchange->theirs))
         return true;
     g_autofree char *refspec = g_strconcat(exchange->ours.hex, ":" NOTES_REF, NULL);
@@ -110,9 +107,10 @@ bool notes_fetch(Store *store, const char *remote, Sync *result, GError **error)
     return true;
 }
 
-bool notes_push(Store *store, const char *remote, Sync *result, GError **error)
+bool notes_push(Store *store, const char *remote, const BeforePush *before_push, Sync *result,
+                GError **error)
 {
-    Exchange exchange = { .store = store, .remote = remote };
+    Exchange exchange = { .store = store, .remote = remote, .before_push = before_push };
     if (!notes_available(store, error) || !notes_retry(try_to_push, &exchange, error))
         return false;
     *result = !*exchange.ours.hex                                 ? SYNC_NO_NOTES

@@ -1,4 +1,4 @@
-/* The text of a note. docs/formats.md describes it. */
+/* The text of a note. docs/verify.md describes it. */
 #include "notes.h"
 
 #include "goalctl/base/pattern.h"
@@ -7,19 +7,15 @@
 
 #include <string.h>
 
-#define FORMAT "1"
+#define FORMAT "1" /* readers pass over trailers that they do not know, so a new one keeps it */
+#define SIGNATURE "Goal-Signature: "
 #define MAX_VALUE 2000
-
-GPtrArray *attestations_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)attestation_free);
-}
 
 /* A value is folded onto one line, so that it can never start a trailer of its own. */
 static void append_trailer(GString *out, const char *key, const char *value)
 {
     g_autofree char *line = value ? text_summary(value, MAX_VALUE) : NULL;
-    if (line && *line)
+    if (line && *g_strchomp(line))
         g_string_append_printf(out, "Goal-%s: %s\n", key, line);
 }
 
@@ -36,15 +32,21 @@ char *attestation_format(const Attestation *attestation)
     append_trailer(out, "Verdict", outcome_names[attestation->outcome]);
     append_trailer(out, "Objective", attestation->objective);
     append_trailer(out, "Tree", attestation->tree.hex);
+    append_trailer(out, "Base", attestation->base.hex);
+    append_trailer(out, "Change", attestation->change.hex);
     append_trailers(out, "Requirement", attestation->requirements);
     append_trailers(out, "Check", attestation->checks);
     append_trailers(out, "Finding", attestation->findings);
     append_trailers(out, "Remark", attestation->remarks);
     append_trailer(out, "Judge", attestation->judge);
     append_trailer(out, "Prompt-SHA256", attestation->prompt_sha256);
+    append_trailers(out, "After", attestation->after);
+    /* The first release knows a verdict by these three lines in a row. */
     append_trailer(out, "Time", time);
     append_trailer(out, "Id", attestation->id);
     append_trailer(out, "Format", FORMAT);
+    if (attestation->signature)
+        g_string_append_printf(out, SIGNATURE "%s\n", attestation->signature);
     return g_string_free(out, false);
 }
 
@@ -83,6 +85,14 @@ static char *value_of(const git_message_trailer_array *trailers, const char *key
     return values->len == 1 ? g_strdup(values->pdata[0]) : NULL;
 }
 
+static ObjectId id_of(const git_message_trailer_array *trailers, const char *key)
+{
+    g_autofree char *value = value_of(trailers, key);
+    bool is_id = value && pattern_matches("\\A[0-9a-fA-F]{40}\\z", value);
+    g_autofree char *lower = is_id ? g_ascii_strdown(value, -1) : NULL;
+    return object_id(lower);
+}
+
 static void read_trailers(Attestation *attestation, const git_message_trailer_array *trailers)
 {
     g_autofree char *verdict = value_of(trailers, "Goal-Verdict"),
@@ -91,7 +101,11 @@ static void read_trailers(Attestation *attestation, const git_message_trailer_ar
                     *format = value_of(trailers, "Goal-Format");
     g_autoptr(GDateTime) moment = time ? g_date_time_new_from_iso8601(time, NULL) : NULL;
     int outcome = ENUM_FROM_NAME(outcome_names, verdict);
-    attestation->is_damaged = outcome < 0 || !tree || !moment || g_strcmp0(format, FORMAT) != 0;
+    g_autoptr(GPtrArray) bases = values_of(trailers, "Goal-Base");
+    attestation->base = id_of(trailers, "Goal-Base");
+    attestation->change = id_of(trailers, "Goal-Change");
+    attestation->is_damaged = outcome < 0 || !tree || !moment || g_strcmp0(format, FORMAT) != 0 ||
+                              (bases->len && !*attestation->base.hex);
     attestation->outcome = outcome < 0 ? OUTCOME_NOT_ACHIEVED : (Outcome)outcome;
     if (moment)
         attestation->time = g_date_time_to_unix(moment) * SECOND +
@@ -105,17 +119,37 @@ static void read_trailers(Attestation *attestation, const git_message_trailer_ar
     g_ptr_array_extend_and_steal(attestation->checks, values_of(trailers, "Goal-Check"));
     g_ptr_array_extend_and_steal(attestation->findings, values_of(trailers, "Goal-Finding"));
     g_ptr_array_extend_and_steal(attestation->remarks, values_of(trailers, "Goal-Remark"));
+    g_ptr_array_extend_and_steal(attestation->after, values_of(trailers, "Goal-After"));
 }
 
-static Attestation *parse_paragraph(const char *paragraph)
+/* Every line but the signature's own is in the body, so none can be added to what was signed. */
+static void part_signature(Attestation *attestation, const char *paragraph)
 {
+    const char *line = strstr(paragraph, "\n" SIGNATURE);
+    if (!line) {
+        attestation->body = g_strdup(paragraph);
+        return;
+    }
+    const char *value = line + strlen("\n" SIGNATURE);
+    size_t length = strcspn(value, "\n");
+    attestation->signature = g_strndup(value, length);
+    attestation->body =
+        g_strdup_printf("%.*s%s", (int)(line - paragraph), paragraph, value + length);
+}
+
+Attestation *paragraph_parse(const char *paragraph)
+{
+    if (!pattern_matches("(?i)^Goal-(?:Verdict|Tree):", paragraph))
+        return NULL;
     Attestation *attestation = attestation_new();
+    part_signature(attestation, paragraph);
     attestation->is_damaged = true;
     /* The tree is read on its own, so that even a damaged verdict is known to be about it. */
     g_autofree char *tree = pattern_capture("(?i)^Goal-Tree: *([0-9a-f]{40})$", paragraph);
     g_autofree char *lower = tree ? g_ascii_strdown(tree, -1) : NULL;
     attestation->tree = object_id(lower);
-    g_autofree char *message = g_strconcat("Trailers come after a subject\n\n", paragraph, NULL);
+    g_autofree char *message =
+        g_strconcat("Trailers come after a subject\n\n", attestation->body, NULL);
     git_message_trailer_array trailers = { 0 };
     libgit2_start();
     if (tree && git_message_trailers(&trailers, message) == 0) {
@@ -129,8 +163,10 @@ GPtrArray *attestations_parse(const char *note)
 {
     GPtrArray *attestations = attestations_new();
     g_autoptr(GPtrArray) paragraphs = note_paragraphs(note);
-    EACH (const char, paragraph, paragraphs)
-        if (pattern_matches("(?i)^Goal-(?:Verdict|Tree):", paragraph))
-            g_ptr_array_add(attestations, parse_paragraph(paragraph));
+    EACH (const char, paragraph, paragraphs) {
+        Attestation *attestation = paragraph_parse(paragraph);
+        if (attestation)
+            g_ptr_array_add(attestations, attestation);
+    }
     return attestations;
 }

@@ -1,121 +1,177 @@
 /* From verdicts in the ledger to notes on the commits that have their trees. */
+#include "attest.h"
 #include "internal.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/git/notes.h"
+#include "goalctl/git/commits.h"
 #include "goalctl/goal/notes.h"
-#include "goalctl/judge.h"
-#include "goalctl/model/finding.h"
+#include "goalctl/ledger/order.h"
 
-#define MAX_LINES 50 /* of each kind, in one paragraph */
+typedef struct {
+    Workspace *workspace;
+    const ExportOptions *options;
+    Export *result;
+} Exporter;
 
-static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind, const char *text)
+static void add_verdict(GPtrArray *attestations, const Exporter *exporter, const Goal *goal,
+                        const Iteration *iteration, bool is_fresh)
 {
-    g_autofree char *masked = masker_apply(masker, text);
-    if (lines->len < MAX_LINES)
-        strings_addf(lines, "%s%s%s", kind ? kind : "", kind ? " | " : "", masked);
-    else if (lines->len == MAX_LINES)
-        strings_addf(lines, "and more");
+    g_autoptr(Attestation) attestation = attest(exporter->workspace, goal, iteration);
+    attest_order(exporter->workspace, exporter->result->notes, attestation, is_fresh);
+    g_ptr_array_add(attestations, g_steal_pointer(&attestation));
 }
 
-static char *judge_and_model(const Goal *goal, const Verdict *verdict)
+static bool has_tree(const GArray *commits, const ObjectId *tree)
 {
-    bool has_model = verdict->prompt_sha256 && goal->spec.settings.judge_model;
-    return has_model ? g_strdup_printf("%s (%s)", verdict->by, goal->spec.settings.judge_model)
-                     : g_strdup(verdict->by);
+    for (guint i = 0; i < commits->len; i++)
+        if (object_id_equal(&g_array_index(commits, Commit, i).tree, tree))
+            return true;
+    return false;
 }
 
-static Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *iteration)
+/* Those about the trees of `commits`, or all if that is NULL. */
+static GPtrArray *attestations_of(const Exporter *exporter, const Goal *goal, const GArray *commits)
 {
-    const Masker *masker = workspace_masker(workspace);
-    const Verdict *verdict = iteration->verdict;
-    Attestation *attestation = attestation_new();
-    attestation->outcome = verdict->outcome;
-    attestation->time = verdict->time;
-    attestation->tree = iteration->tree;
-    attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
-    attestation->objective = masker_apply(masker, goal->spec.objective);
-    attestation->judge = judge_and_model(goal, verdict);
-    attestation->prompt_sha256 = g_strdup(verdict->prompt_sha256);
-    EACH (const Requirement, requirement, verdict->requirements)
-        add_masked(attestation->requirements, masker, grade_names[requirement->grade],
-                   requirement->text);
-    EACH (const Run, run, iteration->runs) {
-        g_autofree char *result = run_result(run);
-        if (run_is_check(run))
-            add_masked(attestation->checks, masker, result, run->command);
-    }
-    EACH (const Finding, finding, iteration->findings) {
-        g_autofree char *text = finding_text(finding);
-        add_masked(attestation->findings, masker, NULL, text);
-    }
-    if (!judge_is_model(verdict->by))
-        strings_addf(attestation->remarks, "no model read the objective");
-    if (iteration->is_shared)
-        strings_addf(attestation->remarks, "another goal shared the checkout");
-    return attestation;
-}
-
-static GPtrArray *attestations_of(Workspace *workspace, const Goal *goal, GError **error)
-{
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(workspace->ledger, goal->id),
-                         attestations = attestations_new();
-    EACH (const Verdict, verdict, verdicts) {
+    Ledger *ledger = exporter->workspace->ledger;
+    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id);
+    GPtrArray *attestations = attestations_new();
+    for (guint i = 0; i < verdicts->len; i++) {
+        const Verdict *verdict = verdicts->pdata[i];
+        bool is_last = i + 1 == verdicts->len;
+        if (!is_last && ((Verdict *)verdicts->pdata[i + 1])->iteration == verdict->iteration)
+            continue; /* of several judges, the last decided */
         g_autoptr(Iteration) iteration =
-            ledger_iteration(workspace->ledger, goal->id, verdict->iteration, DETAIL_BRIEF);
-        if (iteration && iteration->verdict)
-            g_ptr_array_add(attestations, attest(workspace, goal, iteration));
+            ledger_iteration(ledger, goal->id, verdict->iteration, DETAIL_BRIEF);
+        if (iteration && iteration->verdict && (!commits || has_tree(commits, &iteration->tree)))
+            add_verdict(attestations, exporter, goal, iteration,
+                        exporter->options->is_fresh && is_last);
     }
-    return ledger_ok(workspace->ledger, error) ? g_steal_pointer(&attestations) : NULL;
+    return attestations;
 }
 
-static bool attach(Store *store, const Commit *commit, const GPtrArray *all, bool is_forced,
-                   Export *result, GError **error)
+/* A goal may begin on an earlier one's uncommitted work. Those verdicts have no commit of their
+ * own, and the chain needs them. */
+static void add_uncommitted_links(GPtrArray *links, const Exporter *exporter, const Goal *goal)
 {
-    g_autoptr(GPtrArray) matching = g_ptr_array_new();
-    EACH (Attestation, attestation, all)
-        if (object_id_equal(&attestation->tree, &commit->tree))
-            g_ptr_array_add(matching, attestation);
-    if (!matching->len && is_forced) {
-        Attestation *latest = all->pdata[all->len - 1];
-        strings_addf(latest->remarks,
-                     "attached by hand: this commit's tree differs from the one that was judged");
-        g_ptr_array_add(matching, latest);
-        result->differs = true;
+    Workspace *workspace = exporter->workspace;
+    g_autoptr(GArray) keys = ledger_verdicts_on(workspace->ledger, &goal->spec.base_tree);
+    Commit start;
+    if (!keys->len || !*goal->spec.base_head.hex ||
+        !store_resolve(workspace->store, goal->spec.base_head.hex, &start, NULL) ||
+        object_id_equal(&start.tree, &goal->spec.base_tree))
+        return;
+    for (guint i = 0; i < keys->len; i++) {
+        const VerdictKey *key = &g_array_index(keys, VerdictKey, i);
+        g_autoptr(Goal) earlier = ledger_goal(workspace->ledger, key->goal);
+        g_autoptr(Iteration) iteration =
+            ledger_iteration(workspace->ledger, key->goal, key->iteration, DETAIL_BRIEF);
+        if (key->goal == goal->id || !earlier || !iteration || !iteration->verdict)
+            continue;
+        bool is_link = key->outcome == OUTCOME_ACHIEVED &&
+                       !object_id_equal(&earlier->spec.base_tree, &iteration->tree);
+        if (is_link && key->goal < goal->id)
+            add_uncommitted_links(links, exporter, earlier);
+        add_verdict(links, exporter, earlier, iteration, false);
+    }
+}
+
+/* Some keys never give the same signature twice, so the text cannot show that it is there. */
+static bool is_signed_on(const Exporter *exporter, const Commit *commit, const Attestation *wanted)
+{
+    g_autoptr(GPtrArray) present = note_index_on(exporter->result->notes, &commit->id);
+    EACH (const Attestation, attestation, present)
+        if (attestation_is_same(attestation, wanted) &&
+            signing_key_signed(exporter->options->key, attestation))
+            return true;
+    return false;
+}
+
+static bool attach(const Exporter *exporter, const Commit *commit, const GPtrArray *attestations,
+                   GError **error)
+{
+    const SigningKey *key = exporter->options->key;
+    Export *result = exporter->result;
+    g_autoptr(GPtrArray) offered = g_ptr_array_new();
+    EACH (Attestation, attestation, attestations) {
+        g_ptr_array_add(result->verdicts, g_strdup(attestation->id));
+        if (key && is_signed_on(exporter, commit, attestation))
+            continue;
+        g_autofree char *text =
+            key && !attestation->signature ? attestation_format(attestation) : NULL;
+        if (text && !(attestation->signature = signing_key_sign(key, text, error)))
+            return false;
+        g_ptr_array_add(offered, attestation);
     }
     int added = 0;
-    if (matching->len && !notes_attach(store, &commit->id, matching, &added, error))
+    if (!notes_attach(exporter->workspace->store, &commit->id, offered, &added, error))
         return false;
-    if (matching->len && !strings_contain(result->commits, commit->id.hex))
+    if (!strings_contain(result->commits, commit->id.hex))
         g_ptr_array_add(result->commits, g_strdup(commit->id.hex));
     result->added += added;
     return true;
 }
 
-bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result,
-                 GError **error)
+static bool export_to(const Exporter *exporter, const Goal *goal, const Commit *commit,
+                      const GPtrArray *all, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = attestations_new();
+    EACH (Attestation, attestation, all) {
+        if (!object_id_equal(&attestation->tree, &commit->tree))
+            continue;
+        if (attestation_approves(attestation))
+            add_uncommitted_links(chosen, exporter, goal);
+        g_ptr_array_add(chosen, attestation_ref(attestation));
+    }
+    if (!chosen->len && exporter->options->revision) {
+        Attestation *latest = all->pdata[all->len - 1];
+        strings_addf(latest->remarks,
+                     "attached by hand: this commit's tree differs from the one that was judged");
+        g_ptr_array_add(chosen, attestation_ref(latest));
+        exporter->result->differs = true;
+    }
+    return !chosen->len || (ledger_ok(exporter->workspace->ledger, error) &&
+                            attach(exporter, commit, chosen, error));
+}
+
+static bool export_begin(Export *result, Store *store, GError **error)
+{
+    if (!notes_available(store, error) || !(result->notes = note_index_new(store, error)))
+        return false;
+    result->commits = strings_new();
+    result->verdicts = strings_new();
+    return true;
+}
+
+bool goal_export(Workspace *workspace, const Goal *goal, const ExportOptions *options,
+                 Export *result, GError **error)
 {
     Store *store = workspace->store;
-    if (!result->commits)
-        result->commits = strings_new();
-    g_autoptr(GPtrArray) attestations =
-        notes_available(store, error) ? attestations_of(workspace, goal, error) : NULL;
-    if (!attestations || !attestations->len)
-        return attestations;
+    const Exporter exporter = { workspace, options, result };
+    if (!result->notes && !export_begin(result, store, error))
+        return false;
     Commit named;
-    if (revision)
-        return store_resolve(store, revision, &named, error) &&
-               attach(store, &named, attestations, true, result, error);
-    g_autoptr(GArray) commits = store_commits_since(store, &goal->spec.base_head, error);
-    for (guint i = 0; commits && i < commits->len; i++)
-        if (!attach(store, &g_array_index(commits, Commit, i), attestations, false, result, error))
+    g_autoptr(GArray) commits = NULL;
+    if (options->revision ? !store_resolve(store, options->revision, &named, error)
+                          : !(commits = store_commits_since(store, &goal->spec.base_head, error)))
+        return false;
+    g_autoptr(GPtrArray) attestations = attestations_of(&exporter, goal, commits);
+    if (!ledger_ok(workspace->ledger, error))
+        return false;
+    if (!attestations->len)
+        return true;
+    if (!commits)
+        return export_to(&exporter, goal, &named, attestations, error);
+    for (guint i = 0; i < commits->len; i++)
+        if (!export_to(&exporter, goal, &g_array_index(commits, Commit, i), attestations, error))
             return false;
-    return commits;
+    return true;
 }
 
 void export_clear(Export *result)
 {
     g_clear_pointer(&result->commits, g_ptr_array_unref);
+    g_clear_pointer(&result->verdicts, g_ptr_array_unref);
+    g_clear_pointer(&result->notes, note_index_free);
 }
 
 char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree)
@@ -125,6 +181,28 @@ char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree)
         return g_strdup("everything, since there is no commit yet");
     g_autoptr(GPtrArray) changes = diff_trees(workspace->store, &head.tree, tree, DIFF_PATHS, NULL);
     return changes && changes->len ? changes_names(changes) : NULL;
+}
+
+char *export_shortfall(Workspace *workspace, const Goal *goal, const Export *result)
+{
+    g_autoptr(Iteration) last = last_judged(workspace, goal);
+    if (!last)
+        return g_strdup_printf("g%d has no verdict to export yet", goal->id);
+    g_autofree char *id = g_strdup_printf("g%d:%d", goal->id, last->n);
+    if (strings_contain(result->verdicts, id))
+        return NULL;
+    bool approves = last->verdict->outcome == OUTCOME_ACHIEVED;
+    if (approves && object_id_equal(&last->tree, &goal->spec.base_tree))
+        return g_strdup_printf("g%d changed no file, so its verdict vouches for no commit; "
+                               "`goalctl review` judges a branch",
+                               goal->id);
+    g_autofree char *paths =
+        goal->is_collected ? NULL : workspace_uncommitted(workspace, &last->tree);
+    return g_strdup_printf("no commit has a tree that was judged for g%d%s%s. Commit exactly that "
+                           "tree, or have what you committed judged with `goalctl review --goal "
+                           "g%d`, or attach the verdict anyway with --commit REV",
+                           goal->id, paths ? "; HEAD differs from the last one in " : "",
+                           paths ? paths : "", goal->id);
 }
 
 char *export_on_completion(Workspace *workspace, const Goal *goal)
@@ -138,7 +216,7 @@ char *export_on_completion(Workspace *workspace, const Goal *goal)
                                uncommitted);
     g_auto(Export) result = { 0 };
     g_autoptr(GError) problem = NULL;
-    if (!goal_export(workspace, goal, NULL, &result, &problem))
+    if (!goal_export(workspace, goal, &(ExportOptions){ .is_fresh = true }, &result, &problem))
         return g_strdup_printf("The verdict is not yet in a note (%s); run `goalctl notes export`.",
                                problem->message);
     return result.commits->len

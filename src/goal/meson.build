@@ -1,9 +1,11 @@
 sources += files(
   'activity.c',
+  'attest.c',
   'claim.c',
   'control.c',
   'diagnose.c',
   'event.c',
+  'explain.c',
   'export.c',
   'gc.c',
   'iteration.c',
@@ -22,5 +24,6 @@ sources += files(
   'transition.c',
   'verify.c',
   'wait.c',
+  'weigh.c',
   'workspace.c',
 )

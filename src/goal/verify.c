@@ -1,70 +1,70 @@
-/* Whether the notes say that a commit's tree was judged achieved. Any doubt is a no. */
-#include "internal.h"
+/* Whether the notes say that a commit's tree, or all the way to it, was judged achieved. */
+#include "verify.h"
 
-#include "goalctl/git/notes.h"
-#include "goalctl/goal/notes.h"
-
-/* A damaged paragraph that has lost its tree is taken to be about the commit that it is on. */
-static bool concerns(const Attestation *attestation, const ObjectId *tree)
+static bool resolve_subject(Verifier *verifier, GError **error)
 {
-    return object_id_equal(&attestation->tree, tree) ||
-           (attestation->is_damaged && !*attestation->tree.hex);
+    const VerifyOptions *options = verifier->options;
+    const char *revision = options->revision ? options->revision : "HEAD";
+    if (!store_resolve(verifier->store, revision, &verifier->head, error))
+        return false;
+    if (!options->base)
+        return true;
+    if (!store_merge_base(verifier->store, options->base, revision, &verifier->base, error))
+        return false;
+    if (object_id_equal(&verifier->base.id, &verifier->head.id))
+        return failure(error, "the range is empty: '%s' has no commit that '%s' lacks", revision,
+                       options->base);
+    return true;
 }
 
-static Millis rank_of(const Attestation *attestation)
+/* Leaves `chain` empty if there is none. */
+static bool find_chain(const Verifier *verifier, GPtrArray *chain, GError **error)
 {
-    bool approves = attestation->outcome == OUTCOME_ACHIEVED && !attestation->is_damaged;
-    return attestation->is_damaged && !attestation->time ? G_MAXINT64
-                                                         : 2 * attestation->time + !approves;
+    g_autoptr(GHashTable) links =
+        trace_back(verifier, &verifier->head.tree, &verifier->base.tree, error);
+    if (!links)
+        return false;
+    for (Attestation *link = g_hash_table_lookup(links, verifier->base.tree.hex); link;
+         link = g_hash_table_lookup(links, link->tree.hex))
+        g_ptr_array_add(chain, attestation_ref(link));
+    return true;
 }
 
-static Attestation *take_newest(GPtrArray *found, const ObjectId *tree)
+static bool decide(const Verifier *verifier, Verification *result, GError **error)
 {
-    guint newest = G_MAXUINT;
-    for (guint i = 0; i < found->len; i++)
-        if ((!tree || concerns(found->pdata[i], tree)) &&
-            (newest == G_MAXUINT || rank_of(found->pdata[i]) > rank_of(found->pdata[newest])))
-            newest = i;
-    return newest == G_MAXUINT ? NULL : g_ptr_array_steal_index(found, newest);
+    bool is_range = verifier->options->base;
+    g_auto(Weighing) head = { 0 };
+    if (!weigh_tree(verifier, &verifier->head.tree, &head, error) ||
+        (is_range && !find_chain(verifier, result->chain, error)))
+        return false;
+    const GPtrArray *chain = result->chain;
+    Attestation *deciding = chain->len ? chain->pdata[chain->len - 1] : head.deciding;
+    result->attestation = deciding ? attestation_ref(deciding) : NULL;
+    result->is_verified = is_range ? chain->len : head.approvals->len;
+    return result->is_verified || explain_refusal(verifier, &head, result, error);
 }
 
-static char *describe_other_tree(Store *store, const Verification *result)
-{
-    const ObjectId *judged = &result->attestation->tree;
-    g_autoptr(GPtrArray) changes = diff_trees(store, judged, &result->tree, DIFF_PATHS, NULL);
-    g_autofree char *names = changes ? changes_names(changes) : NULL;
-    return g_strdup_printf("its note is about another tree, %.12s, and this commit has %.12s%s%s",
-                           judged->hex, result->tree.hex, names ? "; they differ in " : "",
-                           names ? names : "");
-}
-
-bool commit_verify(const char *dir, const char *revision, Verification *result, GError **error)
+bool commit_verify(const char *dir, const VerifyOptions *options, Verification *result,
+                   GError **error)
 {
     g_autoptr(Place) place = place_find(dir, error);
-    g_autoptr(Store) store = place ? store_new(place) : NULL;
-    Commit commit;
-    g_autoptr(GPtrArray) found =
-        store && notes_available(store, error) && store_resolve(store, revision, &commit, error)
-            ? notes_search(store, &commit, error)
-            : NULL;
-    if (!found)
+    if (!place)
         return false;
-    *result = (Verification){ .commit = commit.id,
-                              .tree = commit.tree,
-                              .attestation = take_newest(found, &commit.tree) };
-    const Attestation *deciding = result->attestation;
-    if (!deciding && (result->attestation = take_newest(found, NULL)))
-        result->problem = describe_other_tree(store, result);
-    else if (!deciding)
-        result->problem = g_strdup_printf("no note has a verdict for its tree, %.12s; in a clone, "
-                                          "run `goalctl notes fetch` first",
-                                          commit.tree.hex);
-    else if (deciding->is_damaged)
-        result->problem =
-            g_strdup("the newest note for its tree is damaged, or is in a newer format");
-    else if (deciding->outcome != OUTCOME_ACHIEVED)
-        result->problem = g_strdup_printf("the newest verdict for its tree is %s",
-                                          outcome_names[deciding->outcome]);
-    result->is_verified = !result->problem;
-    return true;
+    g_autoptr(Store) store = store_new(place);
+    g_autoptr(Signers) signers = NULL;
+    g_autoptr(NoteIndex) notes = NULL;
+    Verifier verifier = { .dir = dir, .options = options, .store = store, .now = clock_now() };
+    if (!notes_available(store, error) || !resolve_subject(&verifier, error) ||
+        (options->signers && !(signers = signers_open(dir, options->signers, error))) ||
+        !(notes = note_index_new(store, error)))
+        return false;
+    verifier.signers = signers;
+    verifier.notes = notes;
+    verification_init(result);
+    result->commit = verifier.head.id;
+    result->tree = verifier.head.tree;
+    result->base = verifier.base.id;
+    if (options->base && !options->revision)
+        result->uncommitted = store_uncommitted(store);
+    return decide(&verifier, result, error);
 }

@@ -3,6 +3,7 @@ sources += files(
   'connection.c',
   'goals.c',
   'iterations.c',
+  'order.c',
   'query.c',
   'runs.c',
   'verdicts.c',

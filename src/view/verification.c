@@ -3,6 +3,9 @@
 
 #include "goalctl/base/text.h"
 
+#define SIGNED                                                                                     \
+    "A signature shows which key vouches for a verdict, and not that the verdict is right."
+
 typedef struct {
     const char *label;
     const GPtrArray *lines;
@@ -25,7 +28,8 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
     g_autofree char *time = time_iso(attestation->time);
     g_autoptr(GPtrArray) verdict = listed(outcome_names[attestation->outcome]),
                          objective = listed(attestation->objective);
-    g_autoptr(GPtrArray) judge = listed(attestation->judge), when = listed(time);
+    g_autoptr(GPtrArray) judge = listed(attestation->judge), when = listed(time),
+                         signer = listed(attestation->signer);
     const Section sections[] = {
         { "objective", objective },
         { "verdict", verdict },
@@ -35,6 +39,7 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
         { "findings", attestation->findings },
         { "remarks", attestation->remarks },
         { "time", when },
+        { "signer", signer },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         if (sections[i].lines->len)
@@ -47,19 +52,69 @@ static void write_fields(void *page, const Section *section)
         page_field(page, i ? "" : section->label, STYLE_PLAIN, section->lines->pdata[i]);
 }
 
+/* "0123456789ab", or for a range "0123456789ab..ba9876543210". */
+static char *subject_of(const Verification *verification)
+{
+    return g_strdup_printf("%.12s%s%.12s", verification->base.hex,
+                           *verification->base.hex ? ".." : "", verification->commit.hex);
+}
+
+static GPtrArray *gap_lines(const Verification *verification)
+{
+    GPtrArray *lines = strings_new();
+    EACH (const Gap, gap, verification->gaps) {
+        g_autofree char *subject = text_summary(gap->subject, 72);
+        strings_addf(lines, "%.12s %s%s%s", gap->commit.hex, subject, gap->why ? ": " : "",
+                     gap->why ? gap->why : "");
+    }
+    return lines;
+}
+
+/* The verdicts to spell out. Beside a range's gaps, the last commit's would only mislead. */
+static GPtrArray *shown_verdicts(const Verification *verification)
+{
+    GPtrArray *shown = g_ptr_array_new();
+    g_ptr_array_extend(shown, verification->chain, NULL, NULL);
+    Attestation *deciding = verification->attestation;
+    if (!shown->len && deciding && !(*verification->base.hex && attestation_approves(deciding)))
+        g_ptr_array_add(shown, deciding);
+    return shown;
+}
+
+static const char *caveat_of(const Verification *verification)
+{
+    return verification->attestation && verification->attestation->signer ? SIGNED : SELF_REPORTED;
+}
+
 void view_verification(Page *page, const Verification *verification)
 {
-    if (verification->is_verified) {
-        page_line(page, STYLE_GOOD, "%.12s is verified", verification->commit.hex);
+    g_autofree char *subject = subject_of(verification);
+    page_line(page, verification->is_verified ? STYLE_GOOD : STYLE_BAD, "%s is %sverified", subject,
+              verification->is_verified ? "" : "not ");
+    if (!verification->is_verified) {
+        page_add(page, STYLE_PLAIN, ": %s", verification->problem);
+    } else if (verification->chain->len) {
+        g_autofree char *verdicts = text_count(verification->chain->len, "verdict");
+        page_add(page, STYLE_PLAIN, ": the whole change was judged achieved, in %s", verdicts);
+    } else {
         page_add(page, STYLE_PLAIN, ": its tree, %.12s, was judged achieved",
                  verification->tree.hex);
-    } else {
-        page_line(page, STYLE_BAD, "%.12s is not verified", verification->commit.hex);
-        page_add(page, STYLE_PLAIN, ": %s", verification->problem);
     }
-    each_section(verification->attestation, write_fields, page);
-    if (verification->attestation)
-        page_line(page, STYLE_DIM, SELF_REPORTED);
+    g_autoptr(GPtrArray) gaps = gap_lines(verification), shown = shown_verdicts(verification);
+    EACH (const char, gap, gaps)
+        page_line(page, STYLE_PLAIN, "  %s", gap);
+    for (guint i = 0; i < shown->len; i++) {
+        if (i || gaps->len)
+            page_gap(page);
+        each_section(shown->pdata[i], write_fields, page);
+    }
+    if (verification->uncommitted)
+        page_line(page, STYLE_NOTABLE, "Not committed, and so not verified: %s",
+                  verification->uncommitted);
+    if (verification->cure)
+        page_line(page, STYLE_PLAIN, "To mend it, %s.", verification->cure);
+    if (shown->len)
+        page_line(page, STYLE_DIM, "%s", caveat_of(verification));
 }
 
 /* In a code span nothing is markup, a link or a mention. Its fence outruns any backticks inside. */
@@ -93,6 +148,8 @@ static cJSON *attestation_json(const Attestation *attestation)
     json_add_text(object, "outcome", outcome_names[attestation->outcome]);
     json_add_text(object, "objective", attestation->objective);
     json_add_id(object, "tree", &attestation->tree);
+    json_add_id(object, "base", &attestation->base);
+    json_add_text(object, "signer", attestation->signer);
     json_add_text(object, "judge", attestation->judge);
     json_add_time(object, "time", attestation->time);
     cJSON_AddItemToObject(object, "requirements", strings_json(attestation->requirements));
@@ -110,16 +167,41 @@ cJSON *verification_json(const Verification *verification)
     json_add_id(object, "tree", &verification->tree);
     json_add_text(object, "problem", verification->problem);
     cJSON_AddItemToObject(object, "note", attestation_json(verification->attestation));
+    json_add_text(object, "cure", verification->cure);
+    json_add_id(object, "base", &verification->base);
+    cJSON *chain = cJSON_AddArrayToObject(object, "chain");
+    EACH (const Attestation, attestation, verification->chain)
+        cJSON_AddItemToArray(chain, attestation_json(attestation));
+    cJSON *uncovered = cJSON_AddArrayToObject(object, "uncovered");
+    EACH (const Gap, gap, verification->gaps) {
+        cJSON *item = json_append_object(uncovered);
+        json_add_id(item, "commit", &gap->commit);
+        json_add_text(item, "subject", gap->subject);
+        json_add_text(item, "why", gap->why);
+    }
     return object;
 }
 
 char *verification_markdown(const Verification *verification)
 {
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "### goalctl: `%.12s` is %sverified\n\n", verification->commit.hex,
+    g_autofree char *subject = subject_of(verification);
+    g_string_printf(out, "### goalctl: `%s` is %sverified\n\n", subject,
                     verification->is_verified ? "" : "not ");
-    if (verification->problem)
-        append_code(g_string_append(out, "- **Problem:** "), verification->problem);
-    each_section(verification->attestation, write_items, out);
-    return g_string_free(g_string_append(out, "\n" SELF_REPORTED "\n"), false);
+    g_autoptr(GPtrArray) problem = listed(verification->problem), gaps = gap_lines(verification);
+    g_autoptr(GPtrArray) cure = listed(verification->cure), shown = shown_verdicts(verification);
+    const Section sections[] = { { "problem", problem },
+                                 { "uncovered", gaps },
+                                 { "to mend it", cure } };
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        if (sections[i].lines->len)
+            write_items(out, &sections[i]);
+    for (guint i = 0; i < shown->len; i++) {
+        if (shown->len > 1)
+            g_string_append_printf(out, "%s#### Verdict %u of %u\n\n", i ? "\n" : "", i + 1,
+                                   shown->len);
+        each_section(shown->pdata[i], write_items, out);
+    }
+    g_string_append_printf(out, "\n%s\n", caveat_of(verification));
+    return g_string_free(out, false);
 }

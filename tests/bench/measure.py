@@ -205,10 +205,12 @@ def import_history(world):
     )
     world.git("fast-import", "--quiet", stdin=commits)
     notes = "commit refs/notes/goal\ncommitter T <t@example.invalid> 0 +0000\ndata 2\nx\n"
-    for line in world.git("log", "--format=%H %T", "many").splitlines():
+    base = world.git("rev-parse", "HEAD^{tree}")
+    for line in world.git("log", "--reverse", "--format=%H %T", "many").splitlines():
         commit, tree = line.split()
-        note = f"Goal-Verdict: achieved\nGoal-Objective: Work\nGoal-Tree: {tree}\nGoal-Time: 2026-01-01T00:00:00Z\nGoal-Id: g1:1\nGoal-Format: 1\n"
+        note = f"Goal-Verdict: achieved\nGoal-Objective: Work\nGoal-Tree: {tree}\nGoal-Base: {base}\nGoal-Change: {commit}\nGoal-Time: 2026-01-01T00:00:00Z\nGoal-Id: g1:1\nGoal-Format: 1\n"
         notes += f"N inline {commit}\ndata {len(note)}\n{note}\n"
+        base = tree
     world.git("fast-import", "--quiet", stdin=notes)
 
 
@@ -234,13 +236,22 @@ def long_history(scratch):
         64,
         7,
     )
-    compare(
-        "verify, 10,000 notes",
-        Job(old, [old.program, "verify", "many"]),
-        Job(old, ["git", "log", "--notes=goal", "many"]),
-        2,
-        rounds=7,
-    )
+
+
+def notes(scratch):
+    world = World(tempfile.mkdtemp(dir=scratch)).init()
+    import_history(world)
+    for title, options in (
+        ("verify, 10,000 notes", []),
+        ("verify --base, 100 commits, 10,000 notes", ["--base", "many~100"]),
+    ):
+        compare(
+            title,
+            Job(world, [world.program, "verify", *options, "many"]),
+            Job(world, ["git", "log", "--notes=goal", "many"]),
+            2,
+            rounds=7,
+        )
 
 
 def output(scratch):
@@ -261,6 +272,6 @@ def output(scratch):
 with tempfile.TemporaryDirectory() as folder:
     Path(folder, "programs").mkdir()
     link_programs(Path(folder, "programs"))
-    for part in large, small, scaling, long_history, output:
+    for part in large, small, scaling, long_history, notes, output:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part(folder)

@@ -113,35 +113,38 @@ def test_long_work_shows_progress_on_a_terminal_only(world, agent):
     assert world.call(slow).stderr == ""
 
 
-def test_the_commands_in_the_history_page_run(bare):
+@pytest.mark.parametrize(
+    "name", ["history.md", pytest.param("verify.md", marks=pytest.mark.needs("ssh-keygen"))]
+)
+def test_the_commands_in_the_page_run(bare, name):
     bare.repo = bare.repo / re.search(r"-C (.*) history", bare.out("demo", "--keep"))[1]
     (bare.bin / "goalctl").symlink_to(bare.program)
     bare.sh("git clone -q --bare . ../remote; git remote add origin ../remote")
-    page = (SOURCE / "docs/history.md").read_text().partition("```yaml")[0]
+    page = (SOURCE / "docs" / name).read_text().partition("```yaml")[0]
     lines = [
         a or b
-        for a, b in re.findall(
-            r"^ *((?:goalctl|git) .*)$|`(goalctl [^`]*|git config [^`]*)`", page, re.M
-        )
+        for a, b in re.findall(r"^    (\S.*)$|`(goalctl [^`]*|git config [^`]*)`", page, re.M)
     ]
-    assert len(lines) > 15
-    for line in set(lines) - {"goalctl history -i", "goalctl demo --keep"}:
-        bare.sh(line)
+    assert len(lines) > 10
+    for line in lines:
+        if line not in ("goalctl history -i", "goalctl demo --keep"):
+            bare.sh(line)
 
 
-def test_the_documented_job_gates_a_shallow_clone(bare):
+def test_the_documented_job_gates_a_pull_request(bare):
     world = play(bare)
     (world.bin / "goalctl").symlink_to(world.program)
-    world.sh("git clone -q --bare . ../remote; goalctl notes push ../remote")
-    page = (SOURCE / "docs/history.md").read_text()
+    world.sh(
+        "git branch trunk HEAD~; git clone -q --bare . ../remote; goalctl notes push ../remote"
+    )
+    page = (SOURCE / "docs/verify.md").read_text()
     step = page.rpartition("- run: |")[2].partition("```")[0]
     summary = world.repo.with_name("summary")
-    for folder, code, words in (("judged", 0, "achieved"), ("later", 1, "no note")):
-        world.git(
-            "clone", "-q", "--depth=1", world.repo.with_name("remote").as_uri(), f"../{folder}"
-        )
+    env = {"GITHUB_STEP_SUMMARY": str(summary), "GITHUB_BASE_REF": "trunk"}
+    for folder, code, words in (("judged", 0, "achieved"), ("later", 1, "covers 1 commit")):
+        world.git("clone", "-q", world.repo.with_name("remote").as_uri(), f"../{folder}")
         job = f"cd ../{folder}; git checkout -q --detach {step}"
-        world.call(["sh", "-ec", job], env={"GITHUB_STEP_SUMMARY": str(summary)}, code=code)
+        world.call(["sh", "-ec", job], env=env, code=code)
         assert words in summary.read_text()
         world.sh(f"echo {folder} >>calc.sh; git commit -qam More; git push -q ../remote HEAD")
 

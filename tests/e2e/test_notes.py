@@ -38,6 +38,7 @@ def test_completion_exports_and_stock_git_shows_it(world):
         "Goal-Verdict: achieved",
         "Goal-Objective: Fix the parser",
         f"Goal-Tree: {world.git('rev-parse', 'HEAD^{tree}')}",
+        f"Goal-Base: {world.git('rev-parse', 'HEAD~^{tree}')}",
         "Goal-Requirement: proven | It works",
         "Goal-Check: exit 0; 1 passed",
         "Goal-Judge: cmd:",
@@ -70,6 +71,47 @@ def test_export_says_what_is_uncommitted_and_is_idempotent(world, agent):
         and world.git("rev-parse", "refs/notes/goal") == tip
     )
     assert note(world).startswith("A colleague's remark.\n\nGoal-Verdict: achieved")
+
+
+@pytest.mark.parametrize("other", ["cleared", "active", "rejected", "uncommitted"])
+def test_another_goal_does_not_fail_an_export(world, agent, other):
+    agent.goal(judge=world.judge(ACHIEVED))
+    world.write("b.txt")
+    agent.claim()
+    world.commit()
+    agent.goal(judge=world.judge(REJECTED if other == "rejected" else ACHIEVED))
+    world.write("c.txt")
+    if other == "cleared":
+        world.run("clear")
+    elif other != "active":
+        agent.claim()
+    done = world.run("notes", "export")
+    assert "Exported 1 verdict" in done.stdout
+    assert ("c.txt" in done.stderr) == (other == "uncommitted")
+    assert "up to date" in world.out("notes", "export", code=int(other == "uncommitted"))
+    assert "g2" in world.fails("notes", "export", "g2")
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        {"GIT_COMMITTER_EMAIL": "c@example.invalid", "GIT_AUTHOR_EMAIL": "a@example.invalid"},
+        {"EMAIL": "e@example.invalid", "GIT_COMMITTER_NAME": "Zoë"},
+        {"GIT_CONFIG_PARAMETERS": "'committer.email=c@example.invalid' 'user.email=u@x.invalid'"},
+    ],
+)
+def test_notes_are_committed_as_git_would(world, agent, env):
+    agent.goal(judge=world.judge(ACHIEVED))
+    world.write("b.txt")
+    agent.claim()
+    world.git("config", "--global", "--unset", "user.email")
+    world.commit(env=env)
+    world.run("notes", "export", env=env)
+    ours, gits = (
+        world.git("log", "-1", "--format=%an <%ae> %cn <%ce>", ref)
+        for ref in ("refs/notes/goal", "HEAD")
+    )
+    assert ours == gits
 
 
 def test_commit_attaches_elsewhere_and_records_that_it_differs(world):
@@ -129,6 +171,7 @@ def test_the_newest_verdict_decides(world):
     [
         lambda text: text[: len(text) // 2],
         lambda text: text.replace("Goal-Tree: ", "Goal-Tree: z"),
+        lambda text: text.replace("Goal-Base: ", "Goal-Base: z"),
         lambda text: text.replace("Format: 1", "Format: 2"),
         lambda text: text.replace("Goal-Time: 2", "Goal-Time: x"),
         lambda text: "Goal-Verdict: not_achieved\n" + text,
@@ -168,14 +211,13 @@ def test_two_clones_that_push_at_once_both_keep_their_verdicts(world):
     assert "has no notes yet" in world.out("notes", "fetch", cwd=clones[0])
     assert "no notes to push" in world.out("notes", "push", cwd=clones[0])
     for folder in clones:
-        for name in (
-            "a.txt",
-            folder.name,
-        ):  # a verdict on a commit of its own, and one on a shared one
+        # A verdict on a commit that they share, and one on a commit of its own.
+        world.write(folder / "a.txt", "broken\n")
+        for name, content in ("a.txt", "one\n"), (folder.name, "x\n"):
             agent = world.session(folder=folder)
             agent.goal(f"From {folder.name}", judge=world.judge(ACHIEVED))
+            world.write(folder / name, content)
             if name != "a.txt":
-                world.write(folder / name)
                 world.commit(cwd=folder)
             agent.claim()
         world.git("push", "-q", "origin", f"HEAD:refs/heads/{folder.name}", cwd=folder)

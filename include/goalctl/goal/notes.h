@@ -1,21 +1,41 @@
-/* Putting verdicts on commits, and asking whether a commit has one. */
+/* Putting verdicts on commits, and asking whether commits have them. */
 #pragma once
 
+#include "goalctl/git/notes.h"
+#include "goalctl/git/signature.h"
 #include "goalctl/goal.h"
-#include "goalctl/model/attestation.h"
 
 typedef struct {
-    GPtrArray *commits; /* that now carry a verdict */
-    int added;          /* paragraphs that were not there before */
-    bool differs;       /* the named commit has a tree that was never judged */
+    const char *revision;  /* the one commit to write on; if NULL, all that have a judged tree */
+    const SigningKey *key; /* or NULL */
+    bool is_fresh; /* the last verdict was given just now, so it is later than all in the notes */
+} ExportOptions;
+
+typedef struct {
+    GPtrArray *commits;  /* that now carry a verdict */
+    GPtrArray *verdicts; /* the ids of those verdicts */
+    int added;           /* paragraphs that were not there before */
+    bool differs;        /* the named commit has a tree that was never judged */
+    NoteIndex *notes;    /* as they were before */
 } Export;
 
-/* Adds to `result`. With no `revision`, notes go on the goal's commits with a judged tree. */
-bool goal_export(Workspace *workspace, const Goal *goal, const char *revision, Export *result,
-                 GError **error);
+/* Adds to `result`, which starts as zero. */
+bool goal_export(Workspace *workspace, const Goal *goal, const ExportOptions *options,
+                 Export *result, GError **error);
 void export_clear(Export *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Export, export_clear)
+/* After the goal's export: why its last verdict is on no commit, and what to do. NULL if it is. */
+char *export_shortfall(Workspace *workspace, const Goal *goal, const Export *result);
 /* The paths in which `tree` differs from HEAD, in a line; NULL if none, or nobody can tell. */
 char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree);
-/* Reads only the notes. A commit that does not verify is a result, not an error. */
-bool commit_verify(const char *dir, const char *revision, Verification *result, GError **error);
+
+typedef struct {
+    const char *revision; /* HEAD if NULL */
+    const char *base;     /* if set, all since the merge base with it must be covered */
+    const char *signers;  /* an allowed-signers file, or NULL */
+    bool requires_model;
+} VerifyOptions;
+
+/* The notes alone decide; a ledger only helps to explain a no. That is a result, not an error. */
+bool commit_verify(const char *dir, const VerifyOptions *options, Verification *result,
+                   GError **error);

@@ -1,0 +1,26 @@
+/* Signing and checking text with OpenSSH's `ssh-keygen -Y`, as git does for commits. goalctl never
+ * opens a private key. */
+#pragma once
+
+#include "goalctl/model/attestation.h"
+
+typedef struct SigningKey SigningKey;
+
+/* Fails unless the key signs a sample, so call it before any long work. `path` is a private key, or
+ * a public one that ssh-agent holds; it may be relative to `dir`. */
+SigningKey *signing_key_open(const char *dir, const char *path, GError **error);
+void signing_key_free(SigningKey *key);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SigningKey, signing_key_free)
+/* The signature, as one line of base64. */
+char *signing_key_sign(const SigningKey *key, const char *text, GError **error);
+/* The attestation, read from a note, bears this key's sound signature. */
+bool signing_key_signed(const SigningKey *key, const Attestation *attestation);
+
+typedef struct Signers Signers;
+
+/* Reads an allowed-signers file, whose `path` may be relative to `dir`. */
+Signers *signers_open(const char *dir, const char *path, GError **error);
+void signers_free(Signers *signers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Signers, signers_free)
+/* Sets the attestation's signature_state and signer. Fails only if ssh-keygen gave no answer. */
+bool signers_check(const Signers *signers, Attestation *attestation, GError **error);

@@ -1,0 +1,125 @@
+/* From a verdict in the ledger to what a note says of it. */
+#include "attest.h"
+
+#include "goalctl/base/text.h"
+#include "goalctl/git/commits.h"
+#include "goalctl/judge.h"
+#include "goalctl/ledger/order.h"
+#include "goalctl/model/finding.h"
+
+#define MAX_LINES 50 /* of each kind, in one paragraph */
+
+static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind, const char *text)
+{
+    g_autofree char *masked = masker_apply(masker, text);
+    if (lines->len < MAX_LINES)
+        strings_addf(lines, "%s%s%s", kind ? kind : "", kind ? " | " : "", masked);
+    else if (lines->len == MAX_LINES)
+        strings_addf(lines, "and more");
+}
+
+static char *judge_and_model(const Goal *goal, const Verdict *verdict)
+{
+    bool has_model = verdict->prompt_sha256 && goal->spec.settings.judge_model;
+    return has_model ? g_strdup_printf("%s (%s)", verdict->by, goal->spec.settings.judge_model)
+                     : g_strdup(verdict->by);
+}
+
+Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *iteration)
+{
+    const Masker *masker = workspace_masker(workspace);
+    const Verdict *verdict = iteration->verdict;
+    Attestation *attestation = attestation_new();
+    attestation->outcome = verdict->outcome;
+    attestation->time = verdict->time;
+    attestation->tree = iteration->tree;
+    attestation->base = goal->spec.base_tree;
+    if (attestation_approves(attestation))
+        attestation->change =
+            store_change_id(workspace->store, &attestation->base, &iteration->tree);
+    attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
+    attestation->objective = masker_apply(masker, goal->spec.objective);
+    attestation->judge = judge_and_model(goal, verdict);
+    attestation->prompt_sha256 = g_strdup(verdict->prompt_sha256);
+    EACH (const Requirement, requirement, verdict->requirements)
+        add_masked(attestation->requirements, masker, grade_names[requirement->grade],
+                   requirement->text);
+    EACH (const Run, run, iteration->runs) {
+        g_autofree char *result = run_result(run);
+        if (run_is_check(run))
+            add_masked(attestation->checks, masker, result, run->command);
+    }
+    EACH (const Finding, finding, iteration->findings) {
+        g_autofree char *text = finding_text(finding);
+        add_masked(attestation->findings, masker, NULL, text);
+    }
+    if (!judge_is_model(verdict->by))
+        strings_addf(attestation->remarks, "no model read the objective");
+    if (iteration->is_shared)
+        strings_addf(attestation->remarks, "another goal shared the checkout");
+    return attestation;
+}
+
+Iteration *last_judged(Workspace *workspace, const Goal *goal)
+{
+    g_autoptr(GPtrArray) verdicts = ledger_verdicts(workspace->ledger, goal->id);
+    const Verdict *last = verdicts->len ? verdicts->pdata[verdicts->len - 1] : NULL;
+    g_autoptr(Iteration) iteration =
+        last ? ledger_iteration(workspace->ledger, goal->id, last->iteration, DETAIL_BRIEF) : NULL;
+    return iteration && iteration->verdict ? g_steal_pointer(&iteration) : NULL;
+}
+
+static bool has_same(NoteIndex *notes, const Attestation *wanted)
+{
+    g_autoptr(GPtrArray) found = note_index_about(notes, &wanted->tree);
+    EACH (const Attestation, attestation, found)
+        if (attestation_is_same(attestation, wanted))
+            return true;
+    return false;
+}
+
+/* Whether a verdict from another ledger came before ours, as far as one clock can show. */
+static bool came_before(Store *store, const Attestation *theirs, const Attestation *ours)
+{
+    Millis now = clock_now();
+    /* Theirs is dated in our future, so nobody can tell; and any doubt is a no. */
+    if (!attestation_approves(ours) && theirs->time > now)
+        return true;
+    g_autoptr(NoteIndex) then = ours->time <= now ? note_index_before(store, ours->time) : NULL;
+    return then && has_same(then, theirs);
+}
+
+static void add_once(GPtrArray *names, const char *name)
+{
+    if (!strings_contain(names, name))
+        g_ptr_array_add(names, g_strdup(name));
+}
+
+void attest_order(Workspace *workspace, NoteIndex *notes, Attestation *ours, bool is_fresh)
+{
+    bool approves = attestation_approves(ours), is_earlier = true;
+    g_autoptr(GPtrArray) own = strings_new();
+    g_autoptr(GArray) keys = ledger_verdicts_on(workspace->ledger, &ours->tree);
+    for (guint i = 0; i < keys->len; i++) {
+        const VerdictKey *key = &g_array_index(keys, VerdictKey, i);
+        g_autofree char *id = g_strdup_printf("g%d:%d", key->goal, key->iteration);
+        g_autofree char *name = verdict_name(id, key->time);
+        add_once(own, name);
+        is_earlier &= !g_str_equal(id, ours->id);
+        if (is_earlier && (key->outcome == OUTCOME_ACHIEVED) != approves)
+            add_once(ours->after, name);
+    }
+    g_autoptr(GPtrArray) found = note_index_about(notes, &ours->tree);
+    EACH (const Attestation, other, found) {
+        /* An objection keeps what an earlier export knew. An approval takes no note's word. */
+        if (!approves && attestation_is_same(other, ours))
+            EACH (const char, name, other->after)
+                add_once(ours->after, name);
+        g_autofree char *name = verdict_name(other->id, other->time);
+        if (!other->time || attestation_approves(other) == approves || strings_contain(own, name) ||
+            attestation_follows(other, ours))
+            continue;
+        if (is_fresh || came_before(workspace->store, other, ours))
+            add_once(ours->after, name);
+    }
+}
