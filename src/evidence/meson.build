@@ -4,6 +4,7 @@ sources += files(
   'check.c',
   'commands.c',
   'control.c',
+  'cues.c',
   'detect.c',
   'examine.c',
   'experiments.c',

@@ -15,11 +15,19 @@ typedef enum { TIER_PROTOCOL, TIER_FRAMEWORK, TIER_HARNESS } Tier;
 
 typedef struct {
     Tier tier;
+    /* Every match has one of these, which "|" parts: at the start of a line, after any blanks and
+     * digits, or anywhere. */
+    const char *openings, *phrases;
     const char *pattern;
 } Runner;
 
 extern const Runner runners[];
 extern const size_t runner_count;
+
+/* ---- cues.c ---- */
+
+/* Bit i is set if runners[i] may match somewhere in `text`. */
+uint64_t runners_cued(const char *text, size_t length);
 
 /* ---- junit.c ---- */
 

@@ -13,6 +13,26 @@
 #define MAX_SIFTED (768 * KIB)
 #define MAX_TAIL (3 * MIB)
 
+typedef enum {
+    GROUP_PASSED,
+    GROUP_FAILED,
+    GROUP_ERRORS,
+    GROUP_SKIPPED,
+    GROUP_PENDING,
+    GROUP_TOTAL,
+    GROUP_PACKAGE,
+    GROUP_NAME,
+    GROUP_PARTIAL,
+    GROUP_EMPTY
+} Group;
+
+static const char *const group_names[] = {
+    [GROUP_PASSED] = "passed",   [GROUP_FAILED] = "failed",   [GROUP_ERRORS] = "errors",
+    [GROUP_SKIPPED] = "skipped", [GROUP_PENDING] = "pending", [GROUP_TOTAL] = "total",
+    [GROUP_PACKAGE] = "package", [GROUP_NAME] = "name",       [GROUP_PARTIAL] = "partial",
+    [GROUP_EMPTY] = "empty",
+};
+
 typedef struct {
     int64_t passed, failed, skipped, total, packages;
     bool has_total, is_counted, is_partial, is_empty;
@@ -55,52 +75,77 @@ void transcript_free(Transcript *transcript)
     g_free(transcript);
 }
 
-static const char *group_text(const GMatchInfo *match, const char *group, int *length)
+/* The Group of each of a pattern's captures, or -1. Asking a match by name costs far more. */
+static GArray *groups_of(const char *source)
 {
-    int start, end;
-    if (!g_match_info_fetch_named_pos(match, group, &start, &end) || start < 0)
-        return NULL;
-    *length = end - start;
-    return g_match_info_get_string(match) + start;
-}
-
-static bool add_group(int64_t *sum, const GMatchInfo *match, const char *group)
-{
-    int length;
-    const char *text = group_text(match, group, &length);
-    if (text && length)
-        *sum +=
-            g_ascii_isdigit(*text) ? (int64_t)MIN(g_ascii_strtoull(text, NULL, 10), G_MAXINT) : 1;
-    return text;
-}
-
-static void add_match(Tally *tally, const GMatchInfo *match)
-{
-    int length;
-    const char *name = group_text(match, "name", &length);
-    if (name && length && tally->names->len < MAX_FAILING_NAMES) {
-        g_autofree char *raw = g_strndup(name, (size_t)length);
-        g_autofree char *joined = pattern_replace("\\n +", raw, " > ");
-        g_ptr_array_add(tally->names, text_summary(joined, 500));
+    GArray *groups = g_array_new(false, false, sizeof(int));
+    for (const char *at = source; (at = strstr(at, "(?<"));) {
+        at += strlen("(?<");
+        g_autofree char *name = g_strndup(at, strspn(at, G_CSET_a_2_z));
+        int group = ENUM_FROM_NAME(group_names, name);
+        if (*name)
+            g_array_append_val(groups, group);
     }
-    bool has_total = add_group(&tally->total, match, "total"), has_count = has_total;
-    has_count |= add_group(&tally->passed, match, "passed");
-    has_count |= add_group(&tally->failed, match, "failed");
-    has_count |= add_group(&tally->failed, match, "errors");
-    has_count |= add_group(&tally->skipped, match, "skipped");
-    has_count |= add_group(&tally->skipped, match, "pending");
-    add_group(&tally->packages, match, "package");
-    bool is_partial = group_text(match, "partial", &length),
-         is_empty = group_text(match, "empty", &length);
-    tally->has_total |= has_total;
-    tally->is_partial |= is_partial;
-    tally->is_empty |= is_empty;
-    tally->is_counted |= !is_partial && (has_count || (!name && !is_empty));
+    g_assert((int)groups->len == g_regex_get_capture_count(pattern(source)));
+    return groups;
 }
 
-static void tally_chunk(Transcript *transcript, const GString *chunk)
+static int64_t number_in(const char *text, int length)
 {
-    g_autoptr(GString) lines = g_string_sized_new(chunk->len);
+    if (!length)
+        return 0;
+    return g_ascii_isdigit(*text) ? (int64_t)MIN(g_ascii_strtoull(text, NULL, 10), G_MAXINT) : 1;
+}
+
+static void add_name(Tally *tally, const char *name, int length)
+{
+    if (!length || tally->names->len >= MAX_FAILING_NAMES)
+        return;
+    g_autofree char *raw = g_strndup(name, (size_t)length);
+    g_autofree char *joined = pattern_replace("\\n +", raw, " > ");
+    g_ptr_array_add(tally->names, text_summary(joined, 500));
+}
+
+static void add_match(Tally *tally, const GMatchInfo *match, const GArray *groups)
+{
+    int64_t *const sums[G_N_ELEMENTS(group_names)] = {
+        [GROUP_PASSED] = &tally->passed,    [GROUP_FAILED] = &tally->failed,
+        [GROUP_ERRORS] = &tally->failed,    [GROUP_SKIPPED] = &tally->skipped,
+        [GROUP_PENDING] = &tally->skipped,  [GROUP_TOTAL] = &tally->total,
+        [GROUP_PACKAGE] = &tally->packages,
+    };
+    bool has[G_N_ELEMENTS(group_names)] = { 0 }, has_count = false;
+    for (int i = 1, count = g_match_info_get_match_count(match); i < count; i++) {
+        int group = g_array_index(groups, int, i - 1), start, end;
+        if (group < 0 || !g_match_info_fetch_pos(match, i, &start, &end) || start < 0)
+            continue;
+        const char *text = g_match_info_get_string(match) + start;
+        has[group] = true;
+        has_count |= group <= GROUP_TOTAL;
+        if (sums[group])
+            *sums[group] += number_in(text, end - start);
+        else if (group == GROUP_NAME)
+            add_name(tally, text, end - start);
+    }
+    tally->has_total |= has[GROUP_TOTAL];
+    tally->is_partial |= has[GROUP_PARTIAL];
+    tally->is_empty |= has[GROUP_EMPTY];
+    tally->is_counted |=
+        !has[GROUP_PARTIAL] && (has_count || (!has[GROUP_NAME] && !has[GROUP_EMPTY]));
+}
+
+/* Each line ends in LF and is of bounded length. */
+static bool has_plain_lines(const GString *chunk)
+{
+    for (size_t at = 0; at < chunk->len; at += MAX_TALLIED_LINE / 2)
+        if (!memchr(chunk->str + at, '\n', MIN(MAX_TALLIED_LINE / 2, chunk->len - at)))
+            return false;
+    return g_str_has_suffix(chunk->str, "\n") && !strchr(chunk->str, '\r');
+}
+
+static GString *plain_lines(const GString *chunk)
+{
+    GString *lines = g_string_sized_new(chunk->len);
     for (const char *line = chunk->str; *line;) {
         size_t length = strcspn(line, "\r\n");
         g_string_append_c(g_string_append_len(lines, line, (gssize)MIN(length, MAX_TALLIED_LINE)),
@@ -108,12 +153,23 @@ static void tally_chunk(Transcript *transcript, const GString *chunk)
         line += length + strspn(line + length, "\r");
         line += *line == '\n';
     }
+    return lines;
+}
+
+static void tally_chunk(Transcript *transcript, const GString *chunk)
+{
+    uint64_t cued = runners_cued(chunk->str, chunk->len);
+    g_autoptr(GString) copy = cued && !has_plain_lines(chunk) ? plain_lines(chunk) : NULL;
+    const GString *lines = copy ? copy : chunk;
     for (size_t i = 0; i < runner_count; i++) {
+        if (!(cued >> i & 1))
+            continue;
+        g_autoptr(GArray) groups = groups_of(runners[i].pattern);
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match_full(pattern(runners[i].pattern), lines->str, (gssize)lines->len, 0, 0,
                                 &match, NULL);
              g_match_info_matches(match); g_match_info_next(match, NULL))
-            add_match(&transcript->tallies[i], match);
+            add_match(&transcript->tallies[i], match, groups);
     }
 }
 
@@ -150,15 +206,14 @@ static void digest(Transcript *transcript, size_t length)
 /* Some patterns span lines, though never an empty one, so that is the best place to cut. */
 static size_t chunk_length(const GString *pending)
 {
-    size_t line_end = 0;
-    for (size_t at = pending->len; at > pending->len / 2; at--) {
-        if (pending->str[at - 1] != '\n')
-            continue;
-        if (pending->str[at - 2] == '\n')
-            return at;
-        line_end = MAX(line_end, at);
-    }
-    return line_end ? line_end : pending->len;
+    const char *half = pending->str + pending->len / 2, *end = pending->str + pending->len;
+    const char *cut = NULL;
+    for (const char *at = half - 1; (at = memmem(at, (size_t)(end - at), "\n\n", 2)); at++)
+        cut = at + 2;
+    for (const char *at = end; !cut && at > half; at--)
+        if (at[-1] == '\n')
+            cut = at;
+    return cut ? (size_t)(cut - pending->str) : pending->len;
 }
 
 void transcript_feed(Transcript *transcript, const char *bytes, size_t length)

@@ -15,6 +15,26 @@ static const char failure_sign[] =
     "|(?:Error|Exception|\\berror(?:\\[\\w+\\])?):|panicked at|Assertion"
     "|Segmentation fault|✕|✖|●|^(?:\\s{0,12}not ok |E  |panic:|Traceback| {0,4}\\d+\\) )";
 
+/* Every sign holds one of these, which are many times cheaper to look for. */
+static bool may_show_failure(const char *text)
+{
+    static const char *const cues[] = { "FAIL",       "ERROR",    "Fail",      "rror",
+                                        "Exception:", "panic",    "Assertion", "Segmentation",
+                                        "✕",          "✖",        "●",         "not ok ",
+                                        "E  ",        "Traceback" };
+    for (size_t i = 0; i < G_N_ELEMENTS(cues); i++)
+        if (strstr(text, cues[i]))
+            return true;
+    for (const char *at = text; (at = strstr(at, ") ")); at++) {
+        const char *number = at;
+        while (number > text && (g_ascii_isdigit(number[-1]) || number[-1] == ' '))
+            number--;
+        if (number < at && (number == text || number[-1] == '\n' || number[-1] == '\r'))
+            return true;
+    }
+    return false;
+}
+
 static const char *line_start(const char *first, const char *at)
 {
     while (at > first && at[-1] != '\n')
@@ -43,8 +63,9 @@ void output_append_failures(GString *out, const char *text, size_t length, size_
 {
     const char *done = text, *end = text + length;
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match_full(pattern(failure_sign), text, (gssize)length, 0, 0, &match, NULL);
-         g_match_info_matches(match) && out->len < max; g_match_info_next(match, NULL)) {
+    if (out->len < max && may_show_failure(text))
+        g_regex_match_full(pattern(failure_sign), text, (gssize)length, 0, 0, &match, NULL);
+    for (; match && g_match_info_matches(match) && out->len < max; g_match_info_next(match, NULL)) {
         int offset;
         g_match_info_fetch_pos(match, 0, &offset, NULL);
         if (text + offset < done)

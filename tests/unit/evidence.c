@@ -61,6 +61,27 @@ TEST(every_recording_of_a_real_runner_is_read)
     assert_true(read >= 70);
 }
 
+TEST(no_match_of_a_runners_pattern_lacks_its_cue)
+{
+    g_autoptr(GDir) folder = g_dir_open(RECORDINGS, 0, NULL);
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(RECORDINGS, name, NULL);
+        g_autoptr(GString) text = file_read(path, MIB, NULL);
+        for (size_t i = 0; i < runner_count; i++) {
+            g_autoptr(GMatchInfo) match = NULL;
+            for (g_regex_match(pattern(runners[i].pattern), text->str, 0, &match);
+                 g_match_info_matches(match); g_match_info_next(match, NULL)) {
+                int start;
+                g_match_info_fetch_pos(match, 0, &start, NULL);
+                g_autofree char *line =
+                    g_strndup(text->str + start, strcspn(text->str + start, "\n"));
+                if (!(runners_cued(line, strlen(line)) >> i & 1))
+                    fail_msg("%s: %s", name, line);
+            }
+        }
+    }
+}
+
 TEST(unknown_output_gives_no_counts)
 {
     static const char *const outputs[] = { "", "All 12 tests passed!\n", "ok\n", "3 passed\n",
@@ -192,7 +213,8 @@ TEST(output_tells_whether_a_run_is_whole)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_command_tells_whether_it_stops_at_a_failure),
+RUN_TESTS(cmocka_unit_test(no_match_of_a_runners_pattern_lacks_its_cue),
+          cmocka_unit_test(a_command_tells_whether_it_stops_at_a_failure),
           cmocka_unit_test(output_tells_whether_a_run_is_whole),
           cmocka_unit_test(every_recording_of_a_real_runner_is_read),
           cmocka_unit_test(unknown_output_gives_no_counts),

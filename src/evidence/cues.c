@@ -1,0 +1,68 @@
+/* Which runners' patterns are worth trying on a piece of output, at the cost of one pass over it.
+ */
+#include "output.h"
+
+#include <string.h>
+
+typedef struct Cue {
+    const char *text;
+    size_t length;
+    uint64_t runner; /* its bit */
+    struct Cue *next;
+} Cue;
+
+typedef struct {
+    Cue *openings[256]; /* by first byte */
+    Cue *phrases;
+} Cues;
+
+static void add_cue(Cue **list, const char *text, size_t length, size_t runner)
+{
+    Cue *cue = g_new(Cue, 1);
+    *cue = (Cue){ g_strndup(text, length), length, UINT64_C(1) << runner, *list };
+    *list = cue;
+}
+
+static const Cues *all_cues(void)
+{
+    static Cues cues;
+    if (cues.phrases)
+        return &cues;
+    g_assert(runner_count <= 64);
+    for (size_t i = 0; i < runner_count; i++) {
+        size_t length;
+        for (const char *at = runners[i].openings; (length = strcspn(at, "|"));
+             at += length + !!at[length])
+            add_cue(&cues.openings[(guchar)*at], at, length, i);
+        for (const char *at = runners[i].phrases; (length = strcspn(at, "|"));
+             at += length + !!at[length])
+            add_cue(&cues.phrases, at, length, i);
+    }
+    return &cues;
+}
+
+static uint64_t cued_by_openings(const Cues *cues, const char *text, const char *end, char line_end)
+{
+    uint64_t cued = 0;
+    for (const char *at = text;; at++) {
+        while (*at == ' ' || *at == '\t' || (*at >= '0' && *at <= '9'))
+            at++;
+        for (const Cue *cue = cues->openings[(guchar)*at]; cue; cue = cue->next)
+            if (!(cued & cue->runner) && (cue->length == 1 || at[1] == cue->text[1]) &&
+                strncmp(at, cue->text, cue->length) == 0)
+                cued |= cue->runner;
+        if (!(at = memchr(at, line_end, (size_t)(end - at))))
+            return cued;
+    }
+}
+
+uint64_t runners_cued(const char *text, size_t length)
+{
+    const Cues *cues = all_cues();
+    uint64_t cued = cued_by_openings(cues, text, text + length, '\n') |
+                    cued_by_openings(cues, text, text + length, '\r');
+    for (const Cue *cue = cues->phrases; cue; cue = cue->next)
+        if (strstr(text, cue->text))
+            cued |= cue->runner;
+    return cued;
+}
