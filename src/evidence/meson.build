@@ -23,6 +23,7 @@ sources += files(
   'runners.c',
   'shell.c',
   'source.c',
+  'stops.c',
   'transcript.c',
   'variants.c',
   'whole.c',

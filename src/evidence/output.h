@@ -71,6 +71,14 @@ typedef struct {
  * tell. Replaces *dir with the folder in which they run. */
 GPtrArray *makefile_plan(const char *arguments, char **dir);
 
+/* ---- stops.c. Each gives a reason why a runner may not reach its last test, or NULL. ---- */
+
+/* By an option in `command`, or a setting in the runner's files under `dir`, which may be NULL. */
+char *runner_option_stops(const char *command, const char *dir);
+/* Because `command` does not tell it to go on. After a run, its output tells better. */
+const char *runner_default_stops(const char *command);
+const char *runner_output_stops(const char *output, const char *command);
+
 /* ---- whole.c ---- */
 
 /* Why a failing run in `dir` may have stopped before all of its tests or commands, or failed for
