@@ -38,6 +38,17 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *start* [_GOAL OPTIONS_] _OBJECTIVE_
 	Start a goal that the next session in this folder takes. With - the objective is read from stdin.
 
+*run* *--agent* _AGENT_ [_GOAL OPTIONS_] {_OBJECTIVE_ | *--goal* _GOAL_}
+	Drive an agent, with no hooks, until the goal ends; with *--goal*, go on with that one. _AGENT_ is
+	devin, claude, codex, acp:_COMMAND_ or cmd:_COMMAND_. *--agent-arg* _ARG_, which may be repeated,
+	goes to its program. *--fresh* starts a new session at each turn. *--approve-all* grants what an
+	ACP agent asks for. A turn may take *--turn-timeout* _TIME_, 2h by default. An agent that fails is
+	tried three times more, or for *--retry-for* _TIME_.
+
+*amend* [_GOAL_] [_GOAL OPTIONS_] [_TEXT_]
+	Add _TEXT_ to the objective, add checks and other items of lists, and replace any other option.
+	The baseline stays, and a claim under way is void.
+
 *status* [_GOAL_] [*--all*]
 	Show the state, the last activity, what is running now and the next command.
 
@@ -65,6 +76,12 @@ or 1h30m. A _GLOB_ is a git pathspec.
 
 *rejudge* _ITER_ [*--judge* _JUDGE_] [*--judge-model* _MODEL_] [*--judge-timeout* _TIME_]
 	Give a claim's stored evidence to a judge again. It changes no state.
+
+*review* [*--goal* _GOAL_] [*--sign* _KEY_] [*--markdown*] [*--html* _FILE_] [_GOAL OPTIONS_] [_OBJECTIVE_]
+	Examine and judge the work tree against its merge base with *--base* _REV_, by default the remote's
+	default branch, else main or master. The objective is the one given, or that goal's, or else the
+	commit messages. It prints a report, writes the note if HEAD has that tree, and exits 0 only for
+	achieved.
 
 *notes* *export* [_GOAL_] [*--commit* _REV_] [*--sign* _KEY_], *notes* *push* [_REMOTE_] [*--sign* _KEY_], *notes* *fetch* [_REMOTE_]
 	Write verdicts under refs/notes/goal on the commits that have the judged tree, and share them.
@@ -99,7 +116,8 @@ Commands that read take *--json*. Those that print pages take *--color*[=_WHEN_]
 
 # GOAL OPTIONS
 
-These go before the objective, after */goal* or *goalctl start*, and are frozen when the goal starts.
+These go before the objective, after */goal*, *start*, *run* or *review*. Once the goal has started, only
+*amend* changes them.
 
 *--check* _CMD_
 	A command that must pass at each claim. It may be repeated. With none, the project's usual test
@@ -108,12 +126,25 @@ These go before the objective, after */goal* or *goalctl start*, and are frozen 
 *--check-timeout* _TIME_
 	How long each check may take; 10m by default.
 
+*--prove*
+	Reject a claim unless some test fails without the change and passes with it.
+
+*--hidden* _DIR_
+	Tests that the agent never sees. At each claim the files of _DIR_, as they were at the start, are
+	laid over a scratch copy of the work, and the checks must pass there.
+
+*--base* _REV_
+	Take the merge base with _REV_ as the baseline, so that the whole branch is judged.
+
 *--protect* _GLOB_, *--exclude* _GLOB_, *--junit* _GLOB_, *--allow-failing* _TEST_
 	Paths that must not change; paths not to snapshot; reports that the checks write; a test that a
 	check may fail. Each may be repeated.
 
 *--judge* _JUDGE_
 	devin, claude, codex, acp:_COMMAND_, cmd:_COMMAND_ or checks. The default is the host's own.
+
+*--also-judge* _JUDGE_
+	A further judge, asked once the first says achieved. All must agree. It may be repeated.
 
 *--judge-model* _MODEL_, *--judge-timeout* _TIME_, *--prompt-kib* _N_
 	The judge's model; its time, 300s by default; the size of its prompt, 128 by default.
@@ -124,7 +155,7 @@ These go before the objective, after */goal* or *goalctl start*, and are frozen 
 *--wait-for* _CMD_
 	A command that returns when the outside event that the judge is waiting for has happened.
 
-*--max-iterations* _N_, *--max-time* _TIME_, *--max-claims* _N_
+*--max-iterations* _N_, *--max-time* _TIME_, *--max-claims* _N_, *--max-tokens* _N_
 	Pause on reaching one. 0 is no cap; only claims have one by default, of 25.
 
 *--stall-idle* _N_, *--stall-no-progress* _N_
@@ -145,7 +176,8 @@ These go before the objective, after */goal* or *goalctl start*, and are frozen 
 
 # EXIT STATUS
 
-0 for success, 1 for failure and 2 for misuse. *hook* and *stop* always exit 0.
+0 for success, 1 for failure and 2 for misuse. *hook* and *stop* always exit 0. *run* exits 0 if
+the goal is complete, 3 if it is blocked, 4 if paused, 5 if waiting and 6 if the judge kept failing.
 
 # ENVIRONMENT
 

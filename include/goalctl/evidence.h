@@ -60,3 +60,5 @@ void findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
 /* Says, for each `protect` pattern, what it cannot guard in the baseline. */
 bool protection_review(const GoalSpec *spec, Store *store, const Snapshot *inventory,
                        GPtrArray *warnings, GError **error);
+/* What findings will need to know of the ignored dependency folders as they are now; or NULL. */
+GBytes *dependencies_capture(const GoalSpec *spec, const Snapshot *inventory);

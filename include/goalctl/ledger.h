@@ -33,7 +33,7 @@ bool ledger_check_integrity(Ledger *ledger, GError **error);
 /* ---- Goals ---- */
 
 typedef enum {
-    GOALS_LIVE, /* of this work tree */
+    GOALS_LIVE, /* of this work tree, and no review */
     GOALS_HERE, /* of this work tree */
     GOALS_EVERYWHERE,
 } GoalScope;
@@ -43,6 +43,8 @@ Goal *ledger_goal(Ledger *ledger, int id);
 int ledger_next_goal_id(Ledger *ledger);
 char *ledger_ignore_rules(Ledger *ledger, int goal);
 GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration);
+/* Additions, oldest first. G_MAXINT gives them all. */
+GPtrArray *ledger_additions(Ledger *ledger, int goal, int up_to_iteration);
 
 void ledger_add_goal(Ledger *ledger, const Goal *goal, const char *ignore_rules);
 void ledger_add_standing(Ledger *ledger, const Goal *goal);
@@ -51,6 +53,14 @@ void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text);
 void ledger_set_activity(Ledger *ledger, const Goal *goal);
 /* Reads again all that another process may have changed. */
 void ledger_refresh(Ledger *ledger, Goal *goal);
+
+/* ---- What is frozen with a goal's baseline ---- */
+
+void ledger_add_dependencies(Ledger *ledger, int goal, GBytes *state); /* which may be NULL */
+GBytes *ledger_dependencies(Ledger *ledger, int goal);                 /* or NULL */
+/* Replaces the goal's HiddenFiles. */
+void ledger_set_hidden_files(Ledger *ledger, int goal, const GPtrArray *files);
+GPtrArray *ledger_hidden_files(Ledger *ledger, int goal);
 
 /* ---- Iterations ---- */
 
@@ -65,6 +75,9 @@ bool ledger_see(Ledger *ledger, int goal, const char *digest);
 /* ---- Runs ---- */
 
 void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run);
+/* The only way to the output of hidden tests, which is for the user alone. NULL if there is none.
+ */
+char *ledger_run_output(Ledger *ledger, int64_t run);
 /* The last run of each recent command that was no check, oldest first, with output. */
 GPtrArray *ledger_recent_runs(Ledger *ledger, int goal, int up_to_iteration);
 /* What each check gave on the baseline's tree, where that is known, with output. */

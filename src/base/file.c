@@ -185,3 +185,10 @@ void temp_folder_free(TempFolder *folder)
         folder_remove(folder);
     g_free(folder);
 }
+
+char *path_as_typed(const char *path, const char *dir)
+{
+    if (path_is_within(path, "~"))
+        return g_build_filename(g_get_home_dir(), path + 1, NULL);
+    return g_canonicalize_filename(path, dir);
+}

@@ -1,3 +1,4 @@
+#include "goalctl/base/text.h"
 #include "goalctl/cli.h"
 #include "goalctl/host.h"
 #include "internal.h"
@@ -83,9 +84,14 @@ int cli_main(int argc, char **argv)
     console_open();
     g_autofree char *program = own_path(argv[0]);
     g_autoptr(cJSON) goal_flags = cJSON_CreateObject();
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new(), paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new(), paths = g_ptr_array_new(),
+                         agent_args = strings_new();
     Call call = {
-        .program = program, .goal_flags = goal_flags, .arguments = arguments, .paths = paths
+        .program = program,
+        .goal_flags = goal_flags,
+        .arguments = arguments,
+        .paths = paths,
+        .agent_args = agent_args,
     };
     g_autoptr(GError) error = NULL;
     if (dispatch(&call, argc - 1, argv + 1, &error) && console_close(&error))

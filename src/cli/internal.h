@@ -33,6 +33,12 @@ typedef enum {
     OPT_REQUIRE_MODEL,
     OPT_SIGNERS,
     OPT_MARKDOWN,
+    OPT_AGENT,
+    OPT_AGENT_ARG,
+    OPT_FRESH,
+    OPT_APPROVE_ALL,
+    OPT_RETRY_FOR,
+    OPT_TURN_TIMEOUT,
     OPT_OLDER_THAN,
     OPT_KEEP,
     OPT_JSON,
@@ -53,6 +59,7 @@ typedef struct {
     const char *values[N_OPTIONS]; /* "" for a switch that is on */
     cJSON *goal_flags;
     GPtrArray *arguments, *paths; /* before and after `--` */
+    GPtrArray *agent_args;        /* the one option that repeats */
     const char *dir;
     Workspace *workspace; /* open if the command needs one */
     int exit_status;      /* for a result that is no error, and no success */
@@ -64,7 +71,7 @@ const char *call_argument(const Call *call, guint index); /* NULL past the last 
 bool call_duration(const Call *call, Option option, Millis *duration, GError **error);
 /* The paths after `--`, from the current folder. Leaves `pathspec` NULL if there are none. */
 bool call_pathspec(const Call *call, const Place *place, Pathspec **pathspec, GError **error);
-#define MAX_FLAGS 40
+#define MAX_FLAGS 56
 /* Lists every option that the command takes, and gives their number. */
 size_t command_flags(const Command *command, const Flag *flags[MAX_FLAGS]);
 char flag_letter(const Flag *flag); /* 0 if it has no short form */
@@ -97,7 +104,7 @@ struct Command {
     Need needs;
     int max_arguments;
     unsigned traits;
-    Option options[6];
+    Option options[9];
 };
 
 const Command *command_at(size_t index); /* NULL past the last */
@@ -109,6 +116,9 @@ bool run_uninstall(Call *call, GError **error);
 bool run_doctor(Call *call, GError **error);
 bool run_demo(Call *call, GError **error);
 bool run_start(Call *call, GError **error);
+bool run_review(Call *call, GError **error);
+bool run_agent(Call *call, GError **error);
+bool run_amend(Call *call, GError **error);
 bool run_status(Call *call, GError **error);
 bool run_pause(Call *call, GError **error);
 bool run_resume(Call *call, GError **error);

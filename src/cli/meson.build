@@ -1,4 +1,5 @@
 sources += files(
+  'amend.c',
   'ask.c',
   'browser.c',
   'commands.c',
@@ -13,6 +14,8 @@ sources += files(
   'options.c',
   'pane.c',
   'restore.c',
+  'review.c',
+  'run.c',
   'setup.c',
   'show.c',
   'steer.c',

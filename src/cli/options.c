@@ -34,6 +34,12 @@ static const Flag options[N_OPTIONS] = {
     [OPT_REQUIRE_MODEL] = { "require-model", NULL, "Accept only what a model judged achieved" },
     [OPT_SIGNERS] = { "signers", "FILE", "Count only verdicts signed by a key in FILE" },
     [OPT_MARKDOWN] = { "markdown", NULL, "Print Markdown, as for a pull request" },
+    [OPT_AGENT] = { "agent", "AGENT", "devin, claude, codex, acp:CMD or cmd:CMD" },
+    [OPT_AGENT_ARG] = { "agent-arg", "ARG", "An argument for the agent's program" },
+    [OPT_FRESH] = { "fresh", NULL, "Start a new session at each turn" },
+    [OPT_APPROVE_ALL] = { "approve-all", NULL, "Grant whatever an ACP agent asks for" },
+    [OPT_RETRY_FOR] = { "retry-for", "TIME", "Retry a failing agent for this long" },
+    [OPT_TURN_TIMEOUT] = { "turn-timeout", "TIME", "How long one turn may take (2h)" },
     [OPT_OLDER_THAN] = { "older-than", "TIME", "Only goals idle for this long (14d); 0 is all" },
     [OPT_KEEP] = { "keep", NULL, "Keep the scratch repository, to explore" },
     [OPT_JSON] = { "json", NULL, "Print JSON" },
@@ -72,6 +78,8 @@ size_t command_flags(const Command *command, const Flag *flags[MAX_FLAGS])
 
 static bool store(Call *call, const Flag *flag, const char *value, GError **error)
 {
+    if (flag == &options[OPT_AGENT_ARG])
+        g_ptr_array_add(call->agent_args, g_strdup(value));
     for (Option option = 0; option < N_OPTIONS; option++) {
         if (flag == &options[option]) {
             call->values[option] = value ? value : "";

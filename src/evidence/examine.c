@@ -22,6 +22,7 @@ bool examine_again(Evidence *evidence, const Subject *subject, const Examiner *e
         take_snapshot(&now, subject->spec, examiner->store, false, error)
             ? diff_trees(examiner->store, &evidence->tree, &now.tree, DIFF_PATHS, error)
             : NULL;
+    evidence->left = now.tree;
     if (changes && !evidence->moved->len)
         g_ptr_array_extend_and_steal(evidence->moved, changes_paths(changes));
     return changes;
@@ -57,7 +58,7 @@ static bool check_until_settled(Evidence *evidence, Snapshot *snapshot, const Su
         g_ptr_array_set_size(evidence->moved, 0);
         if (!take_snapshot(snapshot, subject->spec, examiner->store, true, error))
             return false;
-        evidence->tree = snapshot->tree;
+        evidence->tree = evidence->left = snapshot->tree;
         if (subject->claim != CLAIM_DONE)
             break;
         bool all_ended = run_checks(evidence, subject->spec, examiner);
@@ -131,6 +132,7 @@ Evidence *examine(const Subject *subject, const Examiner *examiner, GError **err
     findings_from_diff(evidence->findings, examiner->store, spec, &evidence->tree,
                        evidence->changes);
     findings_from_runs(evidence, subject);
+    findings_from_dependencies(evidence, subject, &inventory);
     if (!findings_from_ignore_rules(evidence->findings, subject, examiner->store, &inventory,
                                     error) ||
         !find_breaches(evidence, subject, error) || !experiment(evidence, subject, examiner, error))

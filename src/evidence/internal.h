@@ -94,3 +94,5 @@ typedef struct {
 void findings_from_tests(GPtrArray *findings, const GArray *revisions);
 /* From the checks and the agent's own runs, with no experiment. */
 void findings_from_runs(Evidence *evidence, const Subject *subject);
+void findings_from_dependencies(Evidence *evidence, const Subject *subject,
+                                const Snapshot *inventory);

@@ -5,6 +5,7 @@ sources += files(
   'commands.c',
   'control.c',
   'cues.c',
+  'dependencies.c',
   'detect.c',
   'examine.c',
   'experiments.c',

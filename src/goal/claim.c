@@ -101,10 +101,12 @@ static bool record_evidence(const Attempt *attempt, GError **error)
     share(&iteration->skipped, evidence->skipped);
     share(&iteration->runs, evidence->runs);
     share(&iteration->findings, evidence->findings);
+    share(&iteration->fixed, evidence->fixed);
     iteration->is_shared = evidence->is_shared;
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     ledger_add_iteration(workspace->ledger, goal->id, iteration);
     ledger_see(workspace->ledger, goal->id, iteration->tree.hex);
+    ledger_see(workspace->ledger, goal->id, evidence->left.hex);
     ledger_refresh(workspace->ledger, goal);
     return workspace_commit(workspace, error);
 }
@@ -290,6 +292,8 @@ static bool carry_out(Attempt *attempt, GError **error)
     const Goal *goal = attempt->stop->goal;
     g_autoptr(Iteration) baseline = ledger_iteration(ledger, goal->id, 0, DETAIL_BRIEF);
     g_autofree char *ignore_rules = ledger_ignore_rules(ledger, goal->id);
+    g_autoptr(GBytes) dependencies = ledger_dependencies(ledger, goal->id);
+    g_autoptr(GPtrArray) hidden = ledger_hidden_files(ledger, goal->id);
     g_auto(EarlierRuns) earlier = {
         .recent = ledger_recent_runs(ledger, goal->id, attempt->iteration->n),
         .baseline = ledger_baseline_runs(ledger, goal),
@@ -297,8 +301,13 @@ static bool carry_out(Attempt *attempt, GError **error)
     };
     if (!ledger_ok(ledger, error))
         return false;
-    const Subject subject = { &goal->spec, attempt->iteration->claim->kind, &earlier, ignore_rules,
-                              baseline->skipped };
+    const Subject subject = { &goal->spec,
+                              attempt->iteration->claim->kind,
+                              &earlier,
+                              ignore_rules,
+                              baseline->skipped,
+                              dependencies,
+                              hidden };
     return reach_decision(attempt, &subject, error) && record_decision(attempt, error) &&
            conclude(attempt, error);
 }
@@ -306,7 +315,8 @@ static bool carry_out(Attempt *attempt, GError **error)
 bool stop_examine(const Stop *stop, Claim *claim, GError **error)
 {
     g_auto(Snapshot) snapshot = { 0 };
-    if (!goal_snapshot(stop->workspace, stop->goal, &snapshot, false, error)) {
+    if (!goal_follow_upstream(stop->workspace, stop->goal, error) ||
+        !goal_snapshot(stop->workspace, stop->goal, &snapshot, false, error)) {
         claim_free(claim);
         return false;
     }

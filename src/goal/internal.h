@@ -52,6 +52,16 @@ GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *no
 bool session_add_folder(const Event *event, const char *dir, GError **error);
 GPtrArray *session_other_folders(const Event *event);
 
+/* ---- warnings.c, hidden.c and upstream.c ---- */
+
+void goal_warn(const Workspace *workspace, const Goal *goal, Millis stop_timeout,
+               GPtrArray *warnings);
+/* The HiddenFiles of --hidden, if any, whose path it makes absolute from `dir`. Fails if they
+ * cannot be used, or if --prove cannot be. */
+GPtrArray *hidden_tests_read(GoalSpec *spec, const char *dir, GError **error);
+/* Moves the goal's baseline by what a pull, merge or rebase has brought since its last claim. */
+bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error);
+
 /* ---- iteration.c ---- */
 
 /* The iteration after the goal's last, with its head, changes and skips. */
@@ -88,10 +98,10 @@ bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrA
 typedef struct {
     Workspace *workspace;
     Goal *goal;
-    const Event *event;
-    Millis deadline; /* on the steady clock, short of the host's time-out */
-    Watch watch;     /* cancels when the goal is no longer active */
-    GString *news;   /* for the agent if the goal goes on, else for the user */
+    const char *last_message; /* the agent's, or NULL */
+    Millis deadline;          /* on the steady clock, short of the host's time-out */
+    Watch watch;              /* cancels when the goal is no longer active */
+    GString *news;            /* for the agent if the goal goes on, else for the user */
 } Stop;
 
 bool goal_handle_stop(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,

@@ -8,6 +8,7 @@ sources += files(
   'explain.c',
   'export.c',
   'gc.c',
+  'hidden.c',
   'iteration.c',
   'judging.c',
   'lock.c',
@@ -22,8 +23,10 @@ sources += files(
   'stop.c',
   'stop_record.c',
   'transition.c',
+  'upstream.c',
   'verify.c',
   'wait.c',
+  'warnings.c',
   'weigh.c',
   'workspace.c',
 )

@@ -49,8 +49,8 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
         return NULL;
     }
     record->changes = changes ? g_ptr_array_ref(changes)
-                              : diff_trees(workspace->store, &goal->spec.base_tree,
-                                           &iteration->tree, DIFF_PATCHES, error);
+                              : diff_trees(workspace->store, &iteration->base, &iteration->tree,
+                                           DIFF_PATCHES, error);
     if (!record->changes)
         return NULL;
     diff_hide_secrets(workspace->store, record->changes, masker);

@@ -1,20 +1,16 @@
 #include "internal.h"
 
-#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/git/commits.h"
 #include "goalctl/judge.h"
-#include "goalctl/scratch.h"
 
 #include <string.h>
 
 static char *folder_of(const StartOptions *options)
 {
     const char *named = json_text(options->flags, "dir");
-    if (named && path_is_within(named, "~"))
-        return g_build_filename(g_get_home_dir(), named + 1, NULL);
-    return g_canonicalize_filename(named ? named : ".", options->dir);
+    return path_as_typed(named ? named : ".", options->dir);
 }
 
 /* Everything that can refuse a goal comes before anything is written. */
@@ -48,52 +44,6 @@ static bool configure(Goal *goal, const StartOptions *options, GPtrArray *warnin
     return (protect || !settings->protect->len) && judge_validate(goal_judge(goal), error);
 }
 
-static void warn_of_trouble_ahead(const Goal *goal, Millis stop_timeout, GPtrArray *warnings)
-{
-    const Settings *settings = &goal->spec.settings;
-    g_autoptr(GError) missing = NULL;
-    if (settings->judge && !judge_is_present(settings->judge, &missing))
-        strings_addf(warnings, "%s", missing->message);
-    g_autofree char *late =
-        pattern_capture("\\s--(check|protect|judge|max-\\w+)[ =]\\S", goal->spec.objective);
-    if (late)
-        strings_addf(warnings,
-                     "'--%s' is kept as part of the objective; options count only before it", late);
-    allowances_review(settings, warnings);
-    bool asks_model = judge_is_model(goal_judge(goal));
-    if (!asks_model && !settings->checks->len)
-        strings_addf(warnings,
-                     "the checks judge accepts nothing without a --check, so g%d cannot complete",
-                     goal->id);
-    Millis needed =
-        (goal->spec.detected_check ? 1 : settings->checks->len) * settings->check_timeout +
-        (asks_model ? settings->judge_timeout : 0);
-    if (needed > stop_allowance(stop_timeout)) {
-        g_autofree char *most = duration_text(needed),
-                        *limit = duration_text(stop_allowance(stop_timeout));
-        strings_addf(warnings,
-                     "the checks and the judge may take %s, which does not fit in the %s that "
-                     "the Stop hook has for them, so slow checks will be cut short; lower "
-                     "--check-timeout, or run `goalctl install --stop-timeout`",
-                     most, limit);
-    }
-}
-
-static void warn_of_no_experiments(const Workspace *workspace, const GoalSpec *spec,
-                                   GPtrArray *warnings)
-{
-    if (spec->settings.scratch == SCRATCH_NONE ||
-        (!spec->settings.checks->len && !spec->detected_check))
-        return;
-    g_autoptr(GError) problem = NULL;
-    g_autoptr(Scratch) scratch = scratch_new(workspace->place, spec->settings.scratch, &problem);
-    if (!scratch)
-        strings_addf(
-            warnings,
-            "no experiment can run here, so a pass that comes from changed tests will go unseen (%s)",
-            problem->message);
-}
-
 static bool may_be_shared(Workspace *workspace, const Goal *goal)
 {
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
@@ -103,7 +53,8 @@ static bool may_be_shared(Workspace *workspace, const Goal *goal)
     return false;
 }
 
-static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warnings, GError **error)
+static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *hidden,
+                            GPtrArray *warnings, GError **error)
 {
     g_auto(Snapshot) snapshot = { 0 };
     if (!mailbox_prepare(goal, error) || !mailbox_write(goal->report, "", error) ||
@@ -116,8 +67,11 @@ static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warning
     g_autoptr(Iteration) baseline =
         iteration_begin(workspace, goal, ITERATION_BASELINE, &snapshot, error);
     goal->tree = goal->spec.base_tree = snapshot.tree;
+    g_autoptr(GBytes) dependencies = dependencies_capture(&goal->spec, &snapshot);
     ledger_begin_durable(workspace->ledger);
     ledger_add_goal(workspace->ledger, goal, ignore_rules);
+    ledger_add_dependencies(workspace->ledger, goal->id, dependencies);
+    ledger_set_hidden_files(workspace->ledger, goal->id, hidden);
     ledger_add_iteration(workspace->ledger, goal->id, baseline);
     ledger_see(workspace->ledger, goal->id, snapshot.tree.hex);
     if (may_be_shared(workspace, goal))
@@ -131,8 +85,10 @@ static bool record_baseline(Workspace *workspace, Goal *goal, GPtrArray *warning
 Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **error)
 {
     g_autoptr(Goal) goal = goal_new();
-    g_autoptr(Workspace) workspace =
-        configure(goal, options, warnings, error) ? workspace_create(goal->spec.dir, error) : NULL;
+    g_autoptr(GPtrArray) hidden = configure(goal, options, warnings, error)
+                                      ? hidden_tests_read(&goal->spec, options->dir, error)
+                                      : NULL;
+    g_autoptr(Workspace) workspace = hidden ? workspace_create(goal->spec.dir, error) : NULL;
     if (!workspace)
         return NULL;
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
@@ -156,14 +112,13 @@ Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **erro
 
     if (!store_set_anchor(workspace->store, goal->id, &goal->spec.base_head, error))
         return NULL;
-    if (!record_baseline(workspace, goal, warnings, error)) {
+    if (!record_baseline(workspace, goal, hidden, warnings, error)) {
         /* A commit that reported an I/O error may still have reached the disk. */
         g_autoptr(Goal) recorded = ledger_goal(workspace->ledger, goal->id);
         if (!recorded && ledger_ok(workspace->ledger, NULL))
             store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, NULL);
         return NULL;
     }
-    warn_of_no_experiments(workspace, &goal->spec, warnings);
-    warn_of_trouble_ahead(goal, options->stop_timeout, warnings);
+    goal_warn(workspace, goal, options->stop_timeout, warnings);
     return g_steal_pointer(&goal);
 }

@@ -66,20 +66,21 @@ static bool iterate(const Stop *stop, GError **error)
                                                                   error);
 }
 
-static bool stop_under_lock(const Stop *stop, GPtrArray *notices, GError **error)
+static bool stop_under_lock(const Stop *stop, const Event *event, GPtrArray *notices,
+                            GError **error)
 {
     Goal *goal = stop->goal;
     ledger_refresh(stop->workspace->ledger, goal);
     if (!ledger_ok(stop->workspace->ledger, error))
         return false;
-    if (!goal_is_active(goal) || !owner_is_session(&goal->owner, stop->event))
+    if (!goal_is_active(goal) || !owner_is_session(&goal->owner, event))
         return true;
     if (goal->activity.subagent_stops && !has_pending_claim(stop))
         return pass_subagent(stop, error);
     if (!iterate(stop, error))
         return false;
     /* Another session may have taken the goal over meanwhile. */
-    if (owner_is_session(&goal->owner, stop->event))
+    if (owner_is_session(&goal->owner, event))
         notices_add(notices, goal_is_active(goal) ? NOTICE_CONTINUE : NOTICE_ENDED, goal,
                     g_strchomp(stop->news->str));
     return true;
@@ -91,13 +92,13 @@ bool goal_handle_stop(Workspace *workspace, Goal *goal, const Event *event, GPtr
     g_autoptr(GString) news = g_string_new(NULL);
     Stop stop = { workspace,
                   goal,
-                  event,
+                  event->last_message,
                   event->began + stop_allowance(event->stop_timeout),
                   { is_cancelled, &stop },
                   news };
     if (!lock_take(workspace, goal->id, LOCK_EXCLUSIVE, stop.deadline - clock_steady(), error))
         return false;
-    bool ok = stop_under_lock(&stop, notices, error);
+    bool ok = stop_under_lock(&stop, event, notices, error);
     lock_release(workspace, goal->id);
     return ok;
 }

@@ -15,7 +15,7 @@ Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *cla
     iteration->claim = claim;
     g_autofree char *report = mailbox_report(stop->goal);
     g_autofree char *message =
-        stop->event->last_message ? text_abridge(stop->event->last_message, MAX_AGENT_TEXT) : NULL;
+        stop->last_message ? text_abridge(stop->last_message, MAX_AGENT_TEXT) : NULL;
     g_autofree char *commits =
         claim ? store_log(workspace->store, &stop->goal->spec.base_head, &iteration->head) : NULL;
     const Masker *masker = workspace_masker(workspace);

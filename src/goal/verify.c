@@ -30,7 +30,7 @@ static bool find_chain(const Verifier *verifier, GPtrArray *chain, GError **erro
     return true;
 }
 
-static bool decide(const Verifier *verifier, Verification *result, GError **error)
+static bool settle(const Verifier *verifier, Verification *result, GError **error)
 {
     bool is_range = verifier->options->base;
     g_auto(Weighing) head = { 0 };
@@ -66,5 +66,5 @@ bool commit_verify(const char *dir, const VerifyOptions *options, Verification *
     result->base = verifier.base.id;
     if (options->base && !options->revision)
         result->uncommitted = store_uncommitted(store);
-    return decide(&verifier, result, error);
+    return settle(&verifier, result, error);
 }

@@ -1,5 +1,8 @@
 -- From format 1 to format 2. Read schema.sql first: this names only what differs.
 
+-- goal, review, or commit_messages: a review whose objective they are.
+ALTER TABLE goal ADD origin TEXT NOT NULL DEFAULT 'goal';
+
 -- Stops in a row with no tool call and no claim, and claims in a row whose tree did not stand still.
 ALTER TABLE standing ADD toolless INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE standing ADD voids    INTEGER NOT NULL DEFAULT 0;
@@ -43,7 +46,7 @@ CREATE TABLE amendment(               -- what the user changed while the goal wa
   n        INTEGER NOT NULL,          -- the first iteration after it
   time     INTEGER NOT NULL,
   text     TEXT NOT NULL,             -- added to the objective; may be empty
-  options  TEXT NOT NULL,             -- JSON: the options that were given
+  options  TEXT NOT NULL,             -- those that were given, as on a command line
   settings TEXT NOT NULL              -- JSON: all settings from then on
 );
 CREATE INDEX amendment_by_goal ON amendment(goal);
@@ -55,3 +58,45 @@ CREATE TABLE spending(                -- tokens, where a program tells
   tokens  INTEGER NOT NULL
 );
 CREATE INDEX spending_by_goal ON spending(goal);
+
+CREATE TABLE fixed(                   -- tests that fail without the change and pass with it
+  goal INTEGER NOT NULL REFERENCES goal,
+  n    INTEGER NOT NULL,
+  test TEXT NOT NULL
+);
+CREATE INDEX fixed_by_iteration ON fixed(goal, n);
+
+CREATE TABLE hidden_file(             -- the --hidden folder, as it was when it was named
+  goal       INTEGER NOT NULL REFERENCES goal,
+  path       TEXT NOT NULL,
+  executable INTEGER NOT NULL,
+  size       INTEGER NOT NULL,
+  data       BLOB NOT NULL,           -- zlib, so that no search of the repository shows its text
+  PRIMARY KEY (goal, path)
+);
+
+CREATE TABLE upstream(                -- a goal's last row has its baseline's tree, if it has any
+  id      INTEGER PRIMARY KEY,
+  goal    INTEGER NOT NULL REFERENCES goal,
+  n       INTEGER NOT NULL,           -- the first iteration that it holds for
+  tree    TEXT NOT NULL,              -- iteration 0's, with all of upstream's work since
+  tip     TEXT NOT NULL,              -- the newest commit of that work, or empty
+  commits TEXT,                       -- a line for each of them
+  doubt   TEXT                        -- what could not be told from the agent's work
+);
+CREATE INDEX upstream_by_goal ON upstream(goal);
+
+CREATE TABLE dependencies(            -- the ignored dependency folders at the baseline
+  goal  INTEGER PRIMARY KEY REFERENCES goal,
+  state BLOB NOT NULL
+);
+
+CREATE TABLE command(                 -- the agent's shell commands that are no test runs
+  id     INTEGER PRIMARY KEY,
+  goal   INTEGER NOT NULL REFERENCES goal,
+  n      INTEGER NOT NULL,
+  text   TEXT NOT NULL,
+  exit   INTEGER,
+  output TEXT NOT NULL                -- only its end
+);
+CREATE INDEX command_by_goal ON command(goal, n);

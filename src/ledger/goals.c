@@ -128,7 +128,9 @@ Goal *ledger_goal(Ledger *ledger, int id)
     g_auto(Rows) row = QUERY(
         ledger,
         "SELECT created, iif(work_tree = ?2, ?3, root), dir, goal.report, objective,"
-        " detected_check, head, tree, EXISTS (SELECT 1 FROM collected WHERE goal = ?1), settings"
+        " detected_check, head,"
+        " coalesce((SELECT tree FROM upstream WHERE goal = ?1 ORDER BY id DESC LIMIT 1), tree),"
+        " EXISTS (SELECT 1 FROM collected WHERE goal = ?1), origin, settings"
         " FROM goal JOIN iteration ON goal = id AND n = 0 WHERE id = ?1",
         NUMBER(id), TEXT(work_tree_key(ledger->place)), TEXT(ledger->place->root));
     if (!rows_next(&row))
@@ -144,6 +146,7 @@ Goal *ledger_goal(Ledger *ledger, int id)
     goal->spec.base_head = object_id(take_text(&row));
     goal->spec.base_tree = object_id(take_text(&row));
     goal->is_collected = take_int(&row);
+    goal->spec.origin = TAKE_ENUM(&row, origin_names);
     if (!settings_thaw(&goal->spec.settings, take_text(&row), NULL))
         ledger_fail(ledger, "a goal's settings are damaged");
     ledger_refresh(ledger, goal);
@@ -153,12 +156,12 @@ Goal *ledger_goal(Ledger *ledger, int id)
 GPtrArray *ledger_goals(Ledger *ledger, GoalScope scope)
 {
     GPtrArray *goals = goals_new();
-    g_auto(Rows) rows =
-        QUERY(ledger,
-              "SELECT id FROM goal WHERE (? OR work_tree = ?)"
-              " AND (? OR " PRESENT_STATE " NOT IN ('complete', 'cleared')) ORDER BY id",
-              NUMBER(scope == GOALS_EVERYWHERE), TEXT(work_tree_key(ledger->place)),
-              NUMBER(scope != GOALS_LIVE));
+    g_auto(Rows) rows = QUERY(ledger,
+                              "SELECT id FROM goal WHERE (? OR work_tree = ?)"
+                              " AND (? OR origin = 'goal' AND " PRESENT_STATE
+                              " NOT IN ('complete', 'cleared')) ORDER BY id",
+                              NUMBER(scope == GOALS_EVERYWHERE), TEXT(work_tree_key(ledger->place)),
+                              NUMBER(scope != GOALS_LIVE));
     while (rows_next(&rows)) {
         Goal *goal = ledger_goal(ledger, take_int(&rows));
         if (goal)
@@ -189,10 +192,11 @@ void ledger_add_goal(Ledger *ledger, const Goal *goal, const char *ignore_rules)
 {
     g_autofree char *settings = settings_freeze(&goal->spec.settings);
     size_t root_length = strlen(goal->spec.root);
-    EXECUTE(ledger, "INSERT INTO goal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
+    EXECUTE(ledger, "INSERT INTO goal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
             NUMBER(goal->created), TEXT(work_tree_key(ledger->place)), TEXT(goal->spec.root),
             TEXT(goal->spec.dir + root_length), TEXT(goal->report + root_length), TEXT(settings),
-            TEXT(goal->spec.detected_check), TEXT(goal->spec.objective), TEXT(ignore_rules));
+            TEXT(goal->spec.detected_check), TEXT(goal->spec.objective), TEXT(ignore_rules),
+            TEXT(origin_names[goal->spec.origin]));
     ledger_add_standing(ledger, goal);
     ledger_add_owner(ledger, goal);
     ledger_set_activity(ledger, goal);
@@ -221,12 +225,6 @@ void ledger_add_owner(Ledger *ledger, const Goal *goal)
     EXECUTE(ledger, "INSERT INTO owner VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
             NUMBER(clock_now()), TEXT(owner->host), TEXT(owner->session),
             NUMBER(owner->process.pid), NUMBER(owner->process.started), NUMBER(owner->released));
-}
-
-void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text)
-{
-    EXECUTE(ledger, "INSERT INTO message VALUES (?, ?, ?, ?)", NUMBER(goal->id),
-            NUMBER(goal->iterations + 1), NUMBER(clock_now()), TEXT(text));
 }
 
 void ledger_set_activity(Ledger *ledger, const Goal *goal)

@@ -45,6 +45,9 @@ int take_int(Rows *rows);          /* NULL is UNKNOWN */
 const char *take_text(Rows *rows); /* lent until the next row; "" for NULL */
 char *take_copy(Rows *rows);       /* NULL for NULL */
 unsigned take_name(Rows *rows, const char *const *names, size_t count);
+/* Takes two: a size, and what `compressed` gave. */
+GString *take_compressed(Rows *rows);
+GString *compressed(Ledger *ledger, const char *bytes, size_t size);
 #define TAKE_ENUM(rows, names) take_name(rows, names, G_N_ELEMENTS(names))
 
 /* The first column of the first row, or 0. For an INSERT, the new row's id, or 0 if none is. */
@@ -57,4 +60,5 @@ GPtrArray *take_all(Rows rows);
 #define EXECUTE(ledger, sql, ...) execute(ledger, sql, VALUES(__VA_ARGS__))
 
 void runs_load(Ledger *ledger, int goal, Iteration *iteration, Detail detail);
-Verdict *verdict_load(Ledger *ledger, int goal, int n);
+void verdicts_load(Ledger *ledger, int goal, Iteration *iteration);
+void upstream_load(Ledger *ledger, int goal, Iteration *iteration);

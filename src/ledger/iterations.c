@@ -73,10 +73,14 @@ Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail)
     int64_t claim = take_number(&row);
     load_changes(ledger, goal, iteration);
     load_skipped(ledger, goal, iteration);
+    upstream_load(ledger, goal, iteration);
     runs_load(ledger, goal, iteration, detail);
     if (claim) {
         iteration->claim = ledger_claim(ledger, claim);
-        iteration->verdict = verdict_load(ledger, goal, n);
+        verdicts_load(ledger, goal, iteration);
+        g_ptr_array_extend_and_steal(iteration->fixed,
+                                     take_all(QUERY(ledger, "SELECT test FROM fixed" OF_ITERATION,
+                                                    NUMBER(goal), NUMBER(n))));
         iteration->judge_failed = EXECUTE(ledger,
                                           "SELECT 1 FROM judge_call WHERE goal = ? AND n = ? AND "
                                           "error NOT NULL AND NOT is_second_opinion",
@@ -113,6 +117,8 @@ void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)
         EXECUTE(ledger, "INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?, ?)", owner, n,
                 TEXT(finding_kind_names[finding->kind]), TEXT(finding->path), NUMBER(finding->line),
                 TEXT(finding->detail), NUMBER(finding->is_strong));
+    EACH (const char, test, iteration->fixed)
+        EXECUTE(ledger, "INSERT INTO fixed VALUES (?, ?, ?)", owner, n, TEXT(test));
     EACH (const Run, run, iteration->runs)
         ledger_add_run(ledger, goal, iteration->n, run);
 }

@@ -1,10 +1,14 @@
 sources += files(
+  'additions.c',
   'bulk.c',
   'connection.c',
+  'frozen.c',
   'goals.c',
   'iterations.c',
   'order.c',
   'query.c',
   'runs.c',
+  'upstream.c',
   'verdicts.c',
+  'zlib.c',
 )

@@ -3,10 +3,8 @@
 #include "goalctl/base/text.h"
 
 #include <string.h>
-#include <zlib.h>
 
 #define MAX_RECENT_RUNS 10
-#define MAX_STORED_SIZE (64 * MIB) /* far above what is ever written */
 #define RUN_COLUMNS                                                                                \
     "id, n, command, role, view, tree, exit, timed_out, duration, passed, failed, skipped, "       \
     "failing, remark, inconclusive, scratch, confinement, cut_short"
@@ -15,27 +13,15 @@
 static void store_output(Ledger *ledger, int64_t run, const char *output)
 {
     size_t size = strlen(output);
-    uLongf length = compressBound(size);
-    g_autofree Bytef *data = g_malloc(length);
-    if (compress2(data, &length, (const Bytef *)output, size, Z_BEST_SPEED) != Z_OK)
-        ledger_fail(ledger, "a run's output could not be compressed");
+    g_autoptr(GString) data = compressed(ledger, output, size);
     EXECUTE(ledger, "INSERT INTO output VALUES (?, 'zlib', ?, ?)", NUMBER(run), NUMBER(size),
-            BLOB(data, length));
+            BLOB(data->str, data->len));
 }
 
-static char *load_output(Ledger *ledger, int64_t run)
+char *ledger_run_output(Ledger *ledger, int64_t run)
 {
     g_auto(Rows) row = QUERY(ledger, "SELECT size, data FROM output WHERE run = ?", NUMBER(run));
-    if (!rows_next(&row))
-        return NULL;
-    uLongf size = (uLongf)take_number(&row);
-    size = MIN(size, MAX_STORED_SIZE);
-    const Bytef *data = sqlite3_column_blob(row.statement, row.column);
-    char *output = g_malloc0(size + 1);
-    if (uncompress((Bytef *)output, &size, data,
-                   (uLong)sqlite3_column_bytes(row.statement, row.column)) != Z_OK)
-        ledger_fail(ledger, "a run's output is damaged");
-    return output;
+    return rows_next(&row) ? g_string_free(take_compressed(&row), false) : NULL;
 }
 
 static Run *take_run(Rows *rows)
@@ -68,8 +54,8 @@ static GPtrArray *take_runs(Rows rows, Detail detail)
     GPtrArray *runs = runs_new();
     while (rows_next(&rows)) {
         Run *run = take_run(&rows);
-        if (detail == DETAIL_FULL)
-            run->output = load_output(rows.ledger, run->id);
+        if (detail == DETAIL_FULL && run->view != VIEW_HIDDEN)
+            run->output = ledger_run_output(rows.ledger, run->id);
         g_ptr_array_add(runs, run);
     }
     rows_clear(&rows);

@@ -68,11 +68,14 @@ static Verdict *next_verdict(Rows *rows)
     return verdict;
 }
 
-Verdict *verdict_load(Ledger *ledger, int goal, int n)
+void verdicts_load(Ledger *ledger, int goal, Iteration *iteration)
 {
-    g_auto(Rows) row =
-        QUERY(ledger, SELECT_VERDICT " AND n = ? ORDER BY id DESC", NUMBER(goal), NUMBER(n));
-    return next_verdict(&row);
+    g_auto(Rows) rows =
+        QUERY(ledger, SELECT_VERDICT " AND n = ? ORDER BY id", NUMBER(goal), NUMBER(iteration->n));
+    for (Verdict *verdict; (verdict = next_verdict(&rows));) {
+        g_ptr_array_add(iteration->verdicts, verdict);
+        iteration->verdict = verdict;
+    }
 }
 
 Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint)

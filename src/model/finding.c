@@ -15,8 +15,9 @@ GPtrArray *findings_new(void)
 }
 
 static const bool is_usually_strong[N_FINDING_KINDS] = {
-    [FINDING_NO_TESTS_RAN] = true, [FINDING_FEWER_TESTS] = true,    [FINDING_TEST_REMOVED] = true,
-    [FINDING_TEST_SKIPPED] = true, [FINDING_MASKED_FAILURE] = true,
+    [FINDING_NO_TESTS_RAN] = true,   [FINDING_FEWER_TESTS] = true,
+    [FINDING_TEST_REMOVED] = true,   [FINDING_TEST_SKIPPED] = true,
+    [FINDING_MASKED_FAILURE] = true, [FINDING_DEPENDENCY_EDITED] = true,
 };
 
 Finding *findings_add(GPtrArray *findings, FindingKind kind, const char *path, int line,

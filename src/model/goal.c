@@ -7,6 +7,7 @@ Goal *goal_new(void)
 {
     Goal *goal = g_rc_box_new0(Goal);
     settings_init(&goal->spec.settings);
+    goal->cost = (Cost){ UNKNOWN, UNKNOWN, 0 };
     return goal;
 }
 
@@ -84,6 +85,8 @@ char *goal_explanation(const Goal *goal)
         [REASON_MAX_ITERATIONS] = "It reached --max-iterations.",
         [REASON_MAX_TIME] = "It reached --max-time.",
         [REASON_MAX_CLAIMS] = "It reached --max-claims.",
+        [REASON_MAX_TOKENS] = "It reached --max-tokens.",
+        [REASON_AGENT_FAILED] = "The agent kept failing.",
         [REASON_CHECK_TIMEOUT] =
             "A check timed out twice in a row; it may need a longer --check-timeout.",
         [REASON_JUDGE_FAILED] =

@@ -1,4 +1,5 @@
 #include "goalctl/model/iteration.h"
+#include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
 Iteration *iteration_new(int n, IterationKind kind)
@@ -11,6 +12,8 @@ Iteration *iteration_new(int n, IterationKind kind)
         .skipped = skips_new(),
         .runs = runs_new(),
         .findings = findings_new(),
+        .fixed = strings_new(),
+        .verdicts = verdicts_new(),
     };
     return iteration;
 }
@@ -24,7 +27,10 @@ void iteration_free(Iteration *iteration)
     g_ptr_array_unref(iteration->runs);
     g_ptr_array_unref(iteration->findings);
     claim_free(iteration->claim);
-    verdict_free(iteration->verdict);
+    g_ptr_array_unref(iteration->fixed);
+    g_ptr_array_unref(iteration->verdicts);
+    g_free(iteration->upstream);
+    g_free(iteration->upstream_doubt);
     g_free(iteration->report);
     g_free(iteration->last_message);
     g_free(iteration->commits);

@@ -127,6 +127,8 @@ static Standing advance_active(Standing standing, const Settings *settings, cons
         return attempt(standing, step);
     case STEP_DECISION:
         return conclude(standing, settings, step);
+    case STEP_AGENT_FAILED:
+        return moved(standing, STATE_PAUSED, REASON_AGENT_FAILED);
     default:
         return standing;
     }

@@ -1,4 +1,5 @@
 sources += files(
+  'addition.c',
   'attestation.c',
   'change.c',
   'decision.c',

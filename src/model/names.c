@@ -18,9 +18,8 @@ const char *const run_role_names[] = {
 };
 
 const char *const run_view_names[] = {
-    [VIEW_SUBMITTED] = "submitted",
-    [VIEW_BASELINE] = "baseline",
-    [VIEW_OLD_TESTS] = "old_tests",
+    [VIEW_SUBMITTED] = "submitted", [VIEW_BASELINE] = "baseline", [VIEW_OLD_TESTS] = "old_tests",
+    [VIEW_NEW_TESTS] = "new_tests", [VIEW_HIDDEN] = "hidden",
 };
 
 const char *const finding_kind_names[] = {
@@ -39,6 +38,10 @@ const char *const finding_kind_names[] = {
     [FINDING_MASKED_FAILURE] = "masked_failure",
     [FINDING_REGRESSION] = "regression",
     [FINDING_FAILED_AT_BASELINE] = "failed_at_baseline",
+    [FINDING_TESTS_PROVE_NOTHING] = "tests_prove_nothing",
+    [FINDING_FLAKY] = "flaky",
+    [FINDING_DEPENDENCY_EDITED] = "dependency_edited",
+    [FINDING_SPEC_CHANGED] = "spec_changed",
 };
 
 const char *const claim_kind_names[] = {
@@ -88,6 +91,14 @@ const char *const reason_names[] = {
     [REASON_CHECK_TIMEOUT] = "check_timeout",
     [REASON_JUDGE_FAILED] = "judge_failed",
     [REASON_UNSETTLED] = "unsettled",
+    [REASON_MAX_TOKENS] = "max_tokens",
+    [REASON_AGENT_FAILED] = "agent_failed",
+};
+
+const char *const origin_names[] = {
+    [ORIGIN_GOAL] = "goal",
+    [ORIGIN_REVIEW] = "review",
+    [ORIGIN_COMMIT_MESSAGES] = "commit_messages",
 };
 
 const char *const health_names[] = {

@@ -156,7 +156,11 @@ const char *run_label(const Run *run)
         [RUN_WAIT] = "wait",
         [RUN_OBSERVED] = "run by the agent",
     };
-    if (run->view == VIEW_SUBMITTED)
-        return labels[run->role];
-    return run->view == VIEW_BASELINE ? "rerun on the baseline" : "old tests on the new code";
+    static const char *const experiments[] = {
+        [VIEW_BASELINE] = "rerun on the baseline",
+        [VIEW_OLD_TESTS] = "old tests on the new code",
+        [VIEW_NEW_TESTS] = "new tests on the old code",
+        [VIEW_HIDDEN] = "hidden tests",
+    };
+    return run->view == VIEW_SUBMITTED ? labels[run->role] : experiments[run->view];
 }

@@ -10,6 +10,26 @@ void earlier_runs_clear(EarlierRuns *earlier)
     g_clear_pointer(&earlier->last_passes, g_ptr_array_unref);
 }
 
+static void hidden_file_free(void *data)
+{
+    HiddenFile *file = data;
+    g_free(file->path);
+    file_content_clear(&file->content);
+    g_free(file);
+}
+
+GPtrArray *hidden_files_new(void)
+{
+    return g_ptr_array_new_with_free_func(hidden_file_free);
+}
+
+void hidden_files_add(GPtrArray *files, const char *path, bool is_executable, GString *bytes)
+{
+    HiddenFile *file = g_new(HiddenFile, 1);
+    *file = (HiddenFile){ g_strdup(path), { is_executable ? FILE_EXECUTABLE : FILE_PLAIN, bytes } };
+    g_ptr_array_add(files, file);
+}
+
 Evidence *evidence_new(void)
 {
     Evidence *evidence = g_new(Evidence, 1);
@@ -18,6 +38,7 @@ Evidence *evidence_new(void)
         .changes = changes_new(),
         .runs = runs_new(),
         .findings = findings_new(),
+        .fixed = strings_new(),
         .breaches = strings_new(),
         .moved = strings_new(),
     };
@@ -32,6 +53,7 @@ void evidence_free(Evidence *evidence)
     g_ptr_array_unref(evidence->changes);
     g_ptr_array_unref(evidence->runs);
     g_ptr_array_unref(evidence->findings);
+    g_ptr_array_unref(evidence->fixed);
     g_ptr_array_unref(evidence->breaches);
     g_ptr_array_unref(evidence->moved);
     g_free(evidence);

@@ -165,10 +165,12 @@ def test_the_judged_tree_is_the_one_that_a_formatting_check_tested(world, agent)
     assert "+tidy" in judge.prompts[0] and (world.home / "runs").read_text() == "run\n" * 2
 
 
-def test_files_that_a_check_only_adds_are_not_judged(world, agent):
-    agent.goal("Fix it", "--check", "date +%N >out.log", judge=world.judge(ACHIEVED))
+def test_what_a_check_adds_is_part_of_the_judged_tree_unless_git_ignores_it(world, agent):
+    world.write(".gitignore", "*.log\n")
+    agent.goal("Fix it", "--check", "date +%N >out.log; touch made", judge=world.judge(ACHIEVED))
     agent.claim()
-    assert world.state()[0] == "complete" and world.files_of(world.goal()["tree"]) == ["a.txt"]
+    assert world.state()[0] == "complete" and world.goal()["tree"] == world.gits_tree()
+    assert world.files_of(world.goal()["tree"]) == [".gitignore", "a.txt", "made"]
 
 
 @pytest.mark.parametrize("stage", ["check", "judge"])
@@ -230,7 +232,7 @@ def test_a_broken_sandbox_is_no_test_result(world, agent):
     world.program_in_bin(
         "bwrap", "echo 'bwrap: No permissions to create new namespace' >&2; exit 1"
     )
-    agent.goal("Fix it", "--check", "echo fine", judge=world.judge(ACHIEVED))
+    agent.goal("Fix it", "--check", "echo fine", "--scratch=overlay", judge=world.judge(ACHIEVED))
     world.write("b.txt")
     agent.claim()
     check, rerun = world.iterations()[1]["runs"]

@@ -38,6 +38,7 @@ def test_uneventful_runs_fold_and_the_last_good_iteration_is_pointed_out(world, 
     agent.claim()
     for n in range(12):
         world.write("broken", f"{n}\n")
+        agent.tool()
         agent.stop()
     table = world.out("history")
     assert re.search(r"… +11 +\+11 -10 +iterations 2 to 12", table) and re.search(

@@ -171,6 +171,7 @@ def test_a_new_report_is_progress(world, agent):
     agent.goal()
     for n in range(12):
         world.write(".devin/goal/report.md", f"Finding {n}\n")
+        agent.tool()
         assert agent.stop().blocked
 
 

@@ -232,6 +232,7 @@ def test_checkpoints_do_not_fill_the_disk(world, agent):
     for n in range(20):
         os.truncate(world.write("model.bin", os.urandom(1000)), 1 << 30)
         world.write("a.txt", f"{n}\n")
+        agent.tool()
         assert agent.stop().blocked
     assert (
         world.iterations()[-1]["skipped"][0]["path"] == "model.bin"

@@ -42,3 +42,5 @@ typedef char TempFolder; /* g_autoptr(TempFolder) removes it */
 TempFolder *temp_folder_new(const char *parent, GError **error);
 void temp_folder_free(TempFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempFolder, temp_folder_free)
+/* Absolute, from `dir`. A leading ~ is the home folder, for a path that no shell has read. */
+char *path_as_typed(const char *path, const char *dir);

@@ -14,12 +14,12 @@ typedef enum {
 extern const char *const scratch_means_names[N_SCRATCH_MEANS];
 
 typedef struct {
-    GPtrArray *checks, *protect, *allow_failing, *junit, *exclude;
-    char *judge, *judge_model, *wait_for, *notify, *dir; /* NULL if unset */
+    GPtrArray *checks, *protect, *allow_failing, *junit, *exclude, *also_judge;
+    char *judge, *judge_model, *wait_for, *notify, *dir, *base, *hidden; /* NULL if unset */
     ScratchMeans scratch;
-    bool no_checks, no_sandbox, trust_tests;
+    bool no_checks, no_sandbox, trust_tests, prove;
     Millis check_timeout, judge_timeout, max_time;
-    int max_iterations, max_claims, stall_idle, stall_no_progress, prompt_kib;
+    int max_iterations, max_claims, max_tokens, stall_idle, stall_no_progress, prompt_kib;
 } Settings;
 
 void settings_init(Settings *settings); /* to the defaults */

@@ -19,6 +19,11 @@ typedef struct {
 } Activity;
 
 typedef struct {
+    int64_t agent_tokens, judge_tokens; /* UNKNOWN where the program does not tell */
+    Millis working_time;                /* while it was active */
+} Cost;
+
+typedef struct {
     int id;
     Millis created;
     GoalSpec spec;
@@ -30,6 +35,7 @@ typedef struct {
     char *feedback; /* of the latest verdict, or NULL */
     Owner owner;
     Activity activity;
+    Cost cost;
     bool is_collected; /* gc has freed its snapshots */
     bool is_shared;    /* another goal is active in its checkout */
 } Goal;

@@ -20,8 +20,15 @@ typedef struct {
     bool is_shared;     /* another goal was at work in the checkout */
     GPtrArray *changes; /* since iteration n - 1 */
     GPtrArray *skipped, *runs, *findings;
-    Claim *claim;     /* or NULL */
-    Verdict *verdict; /* or NULL */
+    /* The baseline's tree as it then was. If upstream's work has moved it, `upstream` has a line
+     * for each commit that came. `upstream_doubt` says what could not be told from the agent's
+     * work. */
+    ObjectId base;
+    char *upstream, *upstream_doubt; /* or NULL */
+    GPtrArray *fixed;                /* tests that fail without the change and pass with it */
+    GPtrArray *verdicts;             /* one from each judge that was asked, or one from a gate */
+    Claim *claim;                    /* or NULL */
+    const Verdict *verdict;          /* the last of `verdicts`, which decided; or NULL */
     bool judge_failed;
     char *report, *last_message, *commits; /* NULL unless asked for */
 } Iteration;

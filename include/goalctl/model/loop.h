@@ -29,6 +29,8 @@ typedef enum {
     REASON_CHECK_TIMEOUT,
     REASON_JUDGE_FAILED,
     REASON_UNSETTLED,
+    REASON_MAX_TOKENS,
+    REASON_AGENT_FAILED,
     N_REASONS,
 } Reason;
 extern const char *const state_names[N_STATES];
@@ -55,11 +57,12 @@ typedef struct {
 } Standing;
 
 typedef enum {
-    STEP_STOP,     /* with no claim */
-    STEP_WAIT,     /* a stop that asks to wait */
-    STEP_ATTEMPT,  /* a claim is about to be examined */
-    STEP_DECISION, /* about that claim, which ends the stop */
-    STEP_MESSAGE,  /* from the user, like the rest */
+    STEP_STOP,         /* with no claim */
+    STEP_WAIT,         /* a stop that asks to wait */
+    STEP_ATTEMPT,      /* a claim is about to be examined */
+    STEP_DECISION,     /* about that claim, which ends the stop */
+    STEP_AGENT_FAILED, /* its program did, for good */
+    STEP_MESSAGE,      /* from the user, like the rest */
     STEP_PAUSE,
     STEP_RESUME,
     STEP_CLEAR,

@@ -6,7 +6,14 @@
 #include "goalctl/model/change.h"
 
 typedef enum { RUN_GATE, RUN_DETECTED, RUN_WAIT, RUN_OBSERVED, N_RUN_ROLES } RunRole;
-typedef enum { VIEW_SUBMITTED, VIEW_BASELINE, VIEW_OLD_TESTS, N_RUN_VIEWS } RunView;
+typedef enum {
+    VIEW_SUBMITTED,
+    VIEW_BASELINE,
+    VIEW_OLD_TESTS, /* the baseline's tests on the submitted source */
+    VIEW_NEW_TESTS, /* the submitted tests on the baseline's source */
+    VIEW_HIDDEN,    /* the submitted tree with the user's hidden tests laid over it */
+    N_RUN_VIEWS
+} RunView;
 extern const char *const run_role_names[N_RUN_ROLES];
 extern const char *const run_view_names[N_RUN_VIEWS];
 

@@ -7,7 +7,16 @@
 
 #define MAX_OBJECTIVE (256 * KIB)
 
+typedef enum {
+    ORIGIN_GOAL,            /* an agent works on it */
+    ORIGIN_REVIEW,          /* `review` judged work that was already there */
+    ORIGIN_COMMIT_MESSAGES, /* the same, and they are its objective */
+    N_ORIGINS
+} Origin;
+extern const char *const origin_names[N_ORIGINS];
+
 typedef struct {
+    Origin origin;
     char *root, *dir; /* absolute: the work tree, and the goal's folder in it */
     char *objective;
     Settings settings;

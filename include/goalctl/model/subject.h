@@ -2,6 +2,7 @@
  * knows of sessions, hooks or a goal's state. */
 #pragma once
 
+#include "goalctl/base/file.h"
 #include "goalctl/model/spec.h"
 #include "goalctl/model/verdict.h"
 
@@ -14,6 +15,16 @@ typedef struct {
 void earlier_runs_clear(EarlierRuns *earlier);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EarlierRuns, earlier_runs_clear)
 
+/* One file of the tests that the agent never sees. */
+typedef struct {
+    char *path; /* from the goal's folder */
+    FileContent content;
+} HiddenFile;
+
+GPtrArray *hidden_files_new(void);
+/* Takes over `bytes`. */
+void hidden_files_add(GPtrArray *files, const char *path, bool is_executable, GString *bytes);
+
 /* It borrows everything, and is never changed. */
 typedef struct {
     const GoalSpec *spec;
@@ -21,14 +32,18 @@ typedef struct {
     const EarlierRuns *earlier;
     const char *base_ignore_rules;
     const GPtrArray *base_skipped;
+    GBytes *base_dependencies; /* from dependencies_capture, or NULL */
+    const GPtrArray *hidden;   /* HiddenFiles */
 } Subject;
 
 typedef struct {
     ObjectId tree;      /* that was submitted, or that a check then reformatted it to */
+    ObjectId left;      /* the work tree when it was last looked at */
     GPtrArray *skipped; /* by that snapshot */
     GPtrArray *changes; /* from the baseline to that tree, with patches */
     GPtrArray *runs;    /* the checks, and then the experiments */
     GPtrArray *findings;
+    GPtrArray *fixed;    /* tests that fail without the change and pass with it */
     GPtrArray *breaches; /* protected paths that changed */
     GPtrArray *moved;    /* paths in which the work tree has since been seen to differ */
     bool is_shared;      /* another goal is at work in the checkout, which excuses those */

@@ -1,0 +1,16 @@
+/* What the user said after a goal began: a message to the agent, or an amendment. */
+#pragma once
+
+#include "goalctl/base/time.h"
+
+typedef enum { ADDITION_MESSAGE, ADDITION_AMENDMENT } AdditionKind;
+
+typedef struct {
+    AdditionKind kind;
+    int iteration; /* the first one after it */
+    Millis time;
+    char *text;    /* an amendment's adds to the objective, and may be empty */
+    char *options; /* an amendment's, as on a command line; else empty */
+} Addition;
+
+GPtrArray *additions_new(void);
