@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/host/wording.h"
 
 #include <string.h>
 
@@ -80,6 +81,15 @@ char *host_briefing(Goal *goal, const char *program)
     return instructions(&(Notice){ .kind = NOTICE_STARTED, .goal = goal }, program, MAX_INJECTED);
 }
 
+char *wording_briefing(Goal *goal, const char *news, const char *program, size_t max)
+{
+    g_autofree char *text = g_strdup(news);
+    const Notice notice = { .kind = goal->iterations || news ? NOTICE_BRIEFING : NOTICE_STARTED,
+                            .goal = goal,
+                            .text = text };
+    return instructions(&notice, program, max);
+}
+
 static char *standing_text(const Notice *notice, const char *trigger)
 {
     const Goal *goal = notice->goal;
@@ -94,6 +104,8 @@ static char *standing_text(const Notice *notice, const char *trigger)
     for (const char *const *line = LIST(why, notice->text ? notice->text : ""); *line; line++)
         if (**line)
             g_string_append_printf(out, "\n%s", *line);
+    if (!trigger)
+        return g_string_free(out, false);
     if (goal->standing.state == STATE_WAITING && notice->kind != NOTICE_ORPHAN)
         g_string_append(out, "\nSend any message to wake it.");
     else if (state_is_live(goal->standing.state) &&
@@ -114,7 +126,7 @@ static void add_paragraph(GString *out, const char *text)
     g_string_append_printf(out, "%s%s", out->len ? "\n\n" : "", text);
 }
 
-static char *words_for_user(const Event *event, const GPtrArray *notices)
+char *wording_for_user(const GPtrArray *notices, const char *trigger)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     EACH (const Notice, notice, notices) {
@@ -124,14 +136,33 @@ static char *words_for_user(const Event *event, const GPtrArray *notices)
             text = g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.", notice->goal->id,
                                    checks, goal_judge(notice->goal));
         } else if (!instructs(notice)) {
-            text = notice->goal ? standing_text(notice, host_find(event->host, NULL)->trigger)
-                                : g_strdup(notice->text);
+            text = notice->goal ? standing_text(notice, trigger) : g_strdup(notice->text);
         }
         if (text)
             g_string_append_printf(out, "%sgoalctl: %s", out->len ? "\n" : "", text);
     }
     g_autofree char *printable = text_printable(out->str);
     return out->len ? text_abridge(printable, MAX_TO_USER) : NULL;
+}
+
+char *wording_for_agent(const GPtrArray *notices, const char *program, size_t max)
+{
+    size_t count = 0;
+    EACH (const Notice, notice, notices)
+        count += instructs(notice);
+    g_autoptr(GString) out = g_string_new(NULL);
+    EACH (const Notice, notice, notices) {
+        g_autofree char *text =
+            instructs(notice) ? instructions(notice, program, max / count - strlen("\n\n")) : NULL;
+        if (text)
+            add_paragraph(out, text);
+    }
+    return out->len ? text_abridge(out->str, max) : NULL;
+}
+
+static char *words_for_user(const Event *event, const GPtrArray *notices)
+{
+    return notices->len ? wording_for_user(notices, host_find(event->host, NULL)->trigger) : NULL;
 }
 
 /* Some hosts show the user nothing of a hook's, so the agent is asked to pass it on. */
@@ -153,19 +184,10 @@ static void add_asides(GString *out, const Event *event, const GPtrArray *notice
 
 static char *words_for_agent(const Event *event, const GPtrArray *notices, const char *program)
 {
-    g_autoptr(GString) asides = g_string_new(NULL), out = g_string_new(NULL);
+    g_autoptr(GString) asides = g_string_new(NULL);
     add_asides(asides, event, notices);
-    size_t count = 0;
-    EACH (const Notice, notice, notices)
-        count += instructs(notice);
-    EACH (const Notice, notice, notices) {
-        g_autofree char *text =
-            instructs(notice) ? instructions(notice, program,
-                                             (MAX_INJECTED - asides->len) / count - strlen("\n\n"))
-                              : NULL;
-        if (text)
-            add_paragraph(out, text);
-    }
+    g_autofree char *orders = wording_for_agent(notices, program, MAX_INJECTED - asides->len);
+    g_autoptr(GString) out = g_string_new(orders);
     if (asides->len)
         add_paragraph(out, asides->str);
     return out->len ? text_abridge(out->str, MAX_INJECTED) : NULL;
