@@ -81,7 +81,8 @@ char *history_html(Ledger *ledger, Store *store, const Goal *goal, const Masker 
 
 /* ---- JSON. docs/formats.md describes it. ---- */
 
-cJSON *goal_json(const Goal *goal);
+/* `ledger` may be NULL for a goal that has only just begun. */
+cJSON *goal_json(Ledger *ledger, const Goal *goal);
 cJSON *iteration_json(const Iteration *iteration);
 cJSON *verdict_json(const Verdict *verdict);
 cJSON *changes_json(const GPtrArray *changes);

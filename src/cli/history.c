@@ -14,7 +14,7 @@ static void print_piece(const char *before, cJSON *value)
 /* An iteration at a time, so that a long history needs no more memory than a short one. */
 static bool print_history_json(Ledger *ledger, const Goal *goal, GError **error)
 {
-    print_piece("{\"goal\":", goal_json(goal));
+    print_piece("{\"goal\":", goal_json(ledger, goal));
     for (int n = 0; n <= goal->iterations; n++) {
         g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_BRIEF);
         if (!ledger_ok(ledger, error) ||
@@ -71,7 +71,7 @@ static cJSON *log_json(Ledger *ledger, const Goal *goal)
 {
     g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id),
                          calls = ledger_judge_calls(ledger, goal->id, UNKNOWN);
-    cJSON *object = json_wrap("goal", goal_json(goal));
+    cJSON *object = json_wrap("goal", goal_json(ledger, goal));
     cJSON *call_list = cJSON_AddArrayToObject(object, "calls"),
           *verdict_list = cJSON_AddArrayToObject(object, "verdicts");
     EACH (const JudgeCall, judge_call, calls)

@@ -38,7 +38,7 @@ bool run_start(Call *call, GError **error)
     g_autofree char *briefing = is_agent ? host_briefing(goal, call->program) : NULL;
     call->values[OPT_NO_PAGER] = "";
     if (call->values[OPT_JSON])
-        print_json(json_wrap("goal", goal_json(goal)));
+        print_json(json_wrap("goal", goal_json(NULL, goal)));
     else if (briefing)
         say("%s", briefing);
     else
@@ -77,7 +77,7 @@ bool run_status(Call *call, GError **error)
     if (goals && call->values[OPT_JSON]) {
         cJSON *array = cJSON_CreateArray();
         EACH (const Goal, goal, goals)
-            cJSON_AddItemToArray(array, goal_json(goal));
+            cJSON_AddItemToArray(array, goal_json(workspace->ledger, goal));
         print_json(json_wrap("goals", array));
     } else if (goals) {
         call->values[OPT_NO_PAGER] = call->values[OPT_ALL] ? call->values[OPT_NO_PAGER] : "";

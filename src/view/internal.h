@@ -13,6 +13,13 @@ void goal_headline(Page *page, const Goal *goal);
 void view_output(Page *page, const Iteration *iteration);
 void view_patch(Page *page, const char *patch);
 
+/* ---- facts.c ---- */
+
+/* The goal's Additions, without the path of any folder of hidden tests. */
+GPtrArray *additions_to_show(Ledger *ledger, const Goal *goal);
+/* A line for each commit of upstream's that has moved the iteration's baseline. */
+GPtrArray *upstream_commits(const Iteration *iteration);
+
 /* ---- For the HTML page ---- */
 
 /* Appends `format` as it is, and its arguments escaped. */

@@ -1,13 +1,14 @@
 /* The keys here are public: add to them, and never change one. */
 #include "internal.h"
 
+#include "goalctl/model/addition.h"
 #include "goalctl/model/diagnosis.h"
 #include "goalctl/model/finding.h"
 
-static void add_count(cJSON *object, const char *key, int count)
+static void add_count(cJSON *object, const char *key, int64_t count)
 {
-    cJSON_AddItemToObject(object, key,
-                          count == UNKNOWN ? cJSON_CreateNull() : cJSON_CreateNumber(count));
+    cJSON_AddItemToObject(
+        object, key, count == UNKNOWN ? cJSON_CreateNull() : cJSON_CreateNumber((double)count));
 }
 
 void json_add_id(cJSON *object, const char *key, const ObjectId *id)
@@ -29,7 +30,41 @@ cJSON *strings_json(const GPtrArray *strings)
     return array;
 }
 
-cJSON *goal_json(const Goal *goal)
+static void add_settings(cJSON *object, const Settings *settings)
+{
+    cJSON_AddItemToObject(object, "also_judge", strings_json(settings->also_judge));
+    cJSON_AddBoolToObject(object, "prove", settings->prove);
+    cJSON_AddBoolToObject(object, "hidden", settings->hidden != NULL); /* never its path */
+    json_add_text(object, "scratch", scratch_means_names[settings->scratch]);
+    json_add_text(object, "base", settings->base);
+    add_count(object, "max_tokens", settings->max_tokens ? settings->max_tokens : UNKNOWN);
+}
+
+static void add_cost(cJSON *object, const Cost *cost)
+{
+    cJSON *tokens = cJSON_AddObjectToObject(object, "tokens");
+    add_count(tokens, "agent", cost->agent_tokens);
+    add_count(tokens, "judge", cost->judge_tokens);
+    cJSON_AddNumberToObject(object, "seconds", (double)cost->working_time / SECOND);
+}
+
+static void add_additions(cJSON *object, Ledger *ledger, const Goal *goal)
+{
+    cJSON *amendments = cJSON_AddArrayToObject(object, "amendments"),
+          *messages = cJSON_AddArrayToObject(object, "messages");
+    g_autoptr(GPtrArray) additions = ledger ? additions_to_show(ledger, goal) : additions_new();
+    EACH (const Addition, addition, additions) {
+        bool is_amendment = addition->kind == ADDITION_AMENDMENT;
+        cJSON *item = json_append_object(is_amendment ? amendments : messages);
+        add_count(item, "iteration", addition->iteration);
+        json_add_time(item, "time", addition->time);
+        json_add_text(item, "text", addition->text);
+        if (is_amendment)
+            json_add_text(item, "options", addition->options);
+    }
+}
+
+cJSON *goal_json(Ledger *ledger, const Goal *goal)
 {
     cJSON *object = cJSON_CreateObject();
     g_autofree char *id = g_strdup_printf("g%d", goal->id);
@@ -56,6 +91,10 @@ cJSON *goal_json(const Goal *goal)
     json_add_time(object, "last_activity", goal->activity.time);
     cJSON_AddBoolToObject(object, "shared", goal->is_shared && state_is_live(goal->standing.state));
     cJSON_AddBoolToObject(object, "collected", goal->is_collected);
+    json_add_text(object, "origin", origin_names[goal->spec.origin]);
+    add_settings(object, &goal->spec.settings);
+    add_cost(object, &goal->cost);
+    add_additions(object, ledger, goal);
     return object;
 }
 
@@ -136,6 +175,17 @@ static cJSON *claim_json(const Claim *claim)
     return object;
 }
 
+static cJSON *upstream_json(const Iteration *iteration)
+{
+    if (!iteration->upstream && !iteration->upstream_doubt)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    g_autoptr(GPtrArray) commits = upstream_commits(iteration);
+    cJSON_AddItemToObject(object, "commits", strings_json(commits));
+    json_add_text(object, "doubt", iteration->upstream_doubt);
+    return object;
+}
+
 cJSON *iteration_json(const Iteration *iteration)
 {
     cJSON *object = cJSON_CreateObject();
@@ -165,6 +215,12 @@ cJSON *iteration_json(const Iteration *iteration)
         json_add_text(item, "detail", finding->detail);
     }
     cJSON_AddItemToObject(object, "verdict", verdict_json(iteration->verdict));
+    cJSON *verdicts = cJSON_AddArrayToObject(object, "verdicts");
+    EACH (const Verdict, verdict, iteration->verdicts)
+        cJSON_AddItemToArray(verdicts, verdict_json(verdict));
+    cJSON_AddItemToObject(object, "fixed", strings_json(iteration->fixed));
+    json_add_id(object, "base", &iteration->base);
+    cJSON_AddItemToObject(object, "upstream", upstream_json(iteration));
     return object;
 }
 

@@ -1,5 +1,6 @@
 sources += files(
   'detail.c',
+  'facts.c',
   'history.c',
   'html.c',
   'html_chart.c',
