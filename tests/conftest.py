@@ -4,12 +4,14 @@ import shutil
 import pytest
 
 from support.tools import link_programs
-from support.world import HAS_OVERLAYS, World
+from support.world import HAS_OVERLAYS, MEANS, World
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("sandbox") and not HAS_OVERLAYS:
         pytest.skip("bubblewrap with overlays does not work here")
+    if item.get_closest_marker("scratch") and not any(MEANS.values()):
+        pytest.skip("no kind of scratch tree works here")
     if item.get_closest_marker("unprivileged") and os.geteuid() == 0:
         pytest.skip("root can read and write anything")
     for marker in item.iter_markers("needs"):
@@ -36,3 +38,11 @@ def world(bare):
 @pytest.fixture
 def agent(world):
     return world.session()
+
+
+@pytest.fixture(params=MEANS)
+def means(request):
+    """Each value of --scratch that makes a tree."""
+    if not MEANS[request.param]:
+        pytest.skip(f"--scratch {request.param} does not work here")
+    return request.param

@@ -1,5 +1,6 @@
 """A scratch home and repository, with the real binary and real git in a clean environment."""
 
+import ctypes
 import json
 import os
 import re
@@ -26,6 +27,11 @@ HAS_OVERLAYS = (
     ).returncode
     == 0
 )
+LANDLOCK_CREATE_RULESET = 444
+CAN_CONFINE_A_COPY = (
+    sys.platform == "darwin" or ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, None, 0, 1) > 0
+)
+MEANS = {"overlay": HAS_OVERLAYS, "copy": CAN_CONFINE_A_COPY}
 
 ACHIEVED = (
     "REQUIREMENT: proven | It works\nVERDICT: achieved\nEVIDENCE: I read a.txt.\nFEEDBACK: none\n"
