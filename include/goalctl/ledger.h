@@ -40,6 +40,8 @@ typedef enum {
 
 GPtrArray *ledger_goals(Ledger *ledger, GoalScope scope); /* oldest first */
 Goal *ledger_goal(Ledger *ledger, int id);
+/* The same, but with the settings that held at iteration `n`, before any later amendment. */
+Goal *ledger_goal_at(Ledger *ledger, int id, int n);
 int ledger_next_goal_id(Ledger *ledger);
 char *ledger_ignore_rules(Ledger *ledger, int goal);
 GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration);
@@ -51,8 +53,11 @@ void ledger_add_standing(Ledger *ledger, const Goal *goal);
 void ledger_add_owner(Ledger *ledger, const Goal *goal);
 void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text);
 void ledger_set_activity(Ledger *ledger, const Goal *goal);
-/* Reads again all that another process may have changed. */
+/* Reads again all that another process may have changed, but for the settings: others may hold
+ * pointers into those, so an amendment only makes the goal `is_outdated`. */
 void ledger_refresh(Ledger *ledger, Goal *goal);
+/* Reads the settings too. */
+void ledger_refresh_settings(Ledger *ledger, Goal *goal);
 
 /* ---- What is frozen with a goal's baseline ---- */
 

@@ -15,4 +15,5 @@ sources += files(
   'strings.c',
   'text.c',
   'time.c',
+  'usage.c',
 )

@@ -1,6 +1,7 @@
 /* Routes a hook's event to the goals of its session. */
 #include "internal.h"
 
+#include "additions.h"
 #include "goalctl/base/text.h"
 
 static bool release(Workspace *workspace, Goal *goal, const Event *event, GError **error)
@@ -89,8 +90,11 @@ static void handle_everywhere(const Event *event, GPtrArray *notices)
             report(notices, event, NULL, error);
         if (workspace)
             g_ptr_array_add(roots, g_strdup(workspace->place->root));
-        for (guint added = before; added < notices->len; added++)
-            ((Notice *)notices->pdata[added])->is_elsewhere = i > 0;
+        for (guint added = before; added < notices->len; added++) {
+            Notice *notice = notices->pdata[added];
+            notice->is_elsewhere = i > 0;
+            notice_attach_additions(workspace, notice);
+        }
         if (is_done)
             return;
     }

@@ -1,5 +1,6 @@
 sources += files(
   'activity.c',
+  'additions.c',
   'attest.c',
   'claim.c',
   'control.c',
@@ -19,6 +20,7 @@ sources += files(
   'rejudge.c',
   'restore.c',
   'select.c',
+  'spending.c',
   'start.c',
   'stop.c',
   'stop_record.c',

@@ -94,7 +94,8 @@ static void load_progress(Ledger *ledger, Goal *goal)
     g_auto(Rows) row =
         QUERY(ledger,
               "SELECT n, tree, (SELECT count(*) FROM claim WHERE goal = ?1 AND kind != 'wait'),"
-              " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC, id DESC LIMIT 1)"
+              " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC, id DESC LIMIT 1),"
+              " (SELECT max(id) FROM amendment WHERE goal = ?1)"
               " FROM iteration WHERE goal = ?1 ORDER BY n DESC LIMIT 1",
               NUMBER(goal->id));
     if (!rows_next(&row))
@@ -104,6 +105,7 @@ static void load_progress(Ledger *ledger, Goal *goal)
     goal->claims = take_int(&row);
     g_free(goal->feedback);
     goal->feedback = take_copy(&row);
+    goal->is_outdated = take_number(&row) != goal->amendment;
 }
 
 #define PRESENT_STATE "(SELECT state FROM standing WHERE goal = goal.id ORDER BY id DESC LIMIT 1)"
@@ -123,7 +125,39 @@ void ledger_refresh(Ledger *ledger, Goal *goal)
                               NUMBER(goal->id));
 }
 
+/* Those of the last amendment that holds at iteration `n`, if there is one. */
+static void load_amended_settings(Ledger *ledger, Goal *goal, int n)
+{
+    g_auto(Rows) row = QUERY(
+        ledger,
+        "SELECT id, settings FROM amendment WHERE goal = ? AND n <= ? ORDER BY id DESC LIMIT 1",
+        NUMBER(goal->id), NUMBER(n));
+    if (!rows_next(&row))
+        return;
+    Settings *settings = &goal->spec.settings;
+    goal->amendment = take_number(&row);
+    settings_clear(settings);
+    settings_init(settings);
+    if (!settings_thaw(settings, take_text(&row), NULL))
+        ledger_fail(ledger, "a goal's settings are damaged");
+    if (settings->checks->len || settings->no_checks)
+        g_clear_pointer(&goal->spec.detected_check, g_free);
+    ledger_refresh(ledger, goal);
+}
+
+void ledger_refresh_settings(Ledger *ledger, Goal *goal)
+{
+    ledger_refresh(ledger, goal);
+    if (goal->is_outdated)
+        load_amended_settings(ledger, goal, G_MAXINT);
+}
+
 Goal *ledger_goal(Ledger *ledger, int id)
+{
+    return ledger_goal_at(ledger, id, G_MAXINT);
+}
+
+Goal *ledger_goal_at(Ledger *ledger, int id, int n)
 {
     g_auto(Rows) row = QUERY(
         ledger,
@@ -150,6 +184,8 @@ Goal *ledger_goal(Ledger *ledger, int id)
     if (!settings_thaw(&goal->spec.settings, take_text(&row), NULL))
         ledger_fail(ledger, "a goal's settings are damaged");
     ledger_refresh(ledger, goal);
+    if (goal->is_outdated)
+        load_amended_settings(ledger, goal, n);
     return goal;
 }
 

@@ -23,6 +23,7 @@ static void notice_free(void *data)
     Notice *notice = data;
     goal_unref(notice->goal);
     g_free(notice->text);
+    g_clear_pointer(&notice->additions, g_ptr_array_unref);
     g_free(notice);
 }
 

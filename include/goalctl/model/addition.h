@@ -3,6 +3,8 @@
 
 #include "goalctl/base/time.h"
 
+#define ADDITIONS_FILE "additions.md" /* all of them, in the goal's part of the agent's folder */
+
 typedef enum { ADDITION_MESSAGE, ADDITION_AMENDMENT } AdditionKind;
 
 typedef struct {

@@ -73,9 +73,10 @@ typedef enum {
 
 typedef struct {
     NoticeKind kind;
-    Goal *goal;        /* or NULL */
-    char *text;        /* what just happened, or NULL */
-    bool is_elsewhere; /* the goal's folder is outside the session's work tree */
+    Goal *goal;           /* or NULL */
+    char *text;           /* what just happened, or NULL */
+    GPtrArray *additions; /* for a briefing or a continuation, if there are any; else NULL */
+    bool is_elsewhere;    /* the goal's folder is outside the session's work tree */
 } Notice;
 
 GPtrArray *notices_new(void);

@@ -1,4 +1,4 @@
-/* A goal: what was asked, which never changes, and how far it has got. */
+/* A goal: what was asked, which only the user changes, and how far it has got. */
 #pragma once
 
 #include "goalctl/model/loop.h"
@@ -36,6 +36,8 @@ typedef struct {
     Owner owner;
     Activity activity;
     Cost cost;
+    int64_t amendment; /* the one that its settings are from, or 0 */
+    bool is_outdated;  /* there is a later one */
     bool is_collected; /* gc has freed its snapshots */
     bool is_shared;    /* another goal is active in its checkout */
 } Goal;
