@@ -11,6 +11,7 @@ sources += files(
   'iteration.c',
   'loop.c',
   'names.c',
+  'owner.c',
   'record.c',
   'run.c',
   'spec.c',

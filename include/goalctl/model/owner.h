@@ -1,0 +1,11 @@
+/* `goalctl run` as a goal's owner. Its host is the agent that it drives, as --agent names it. */
+#pragma once
+
+#include "goalctl/model/goal.h"
+
+/* This process, as the driver of `agent`. It borrows the string. */
+Owner owner_of_run(char *agent);
+/* `run` drives the goal, or was the last to. */
+bool owner_is_run(const Owner *owner);
+/* The command that goes on with such a goal; NULL for any other. */
+char *goal_run_command(const Goal *goal);
