@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 from pathlib import Path
@@ -20,6 +21,11 @@ wire_api = "responses"
 [projects."{repo}"]
 trust_level = "trusted"
 """
+GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "model": {"name": "gemini-2.5-pro"},
+    "privacy": {"usageStatisticsEnabled": False},
+}
 
 
 class Host:
@@ -77,11 +83,12 @@ def tools():
 @pytest.fixture
 def model(world, tools):
     with Model() as model:
-        for name in "claude", "codex":
+        for name in "claude", "codex", "gemini", "copilot":
             (world.bin / name).symlink_to(tools / "node_modules/.bin" / name)
         world.write(
             world.home / ".codex/config.toml", CODEX_CONFIG.format(url=model.url, repo=world.repo)
         )
+        world.write(world.home / ".gemini/settings.json", json.dumps(GEMINI_SETTINGS))
         quiet = [
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
             "DISABLE_TELEMETRY",
@@ -93,6 +100,12 @@ def model(world, tools):
             ANTHROPIC_BASE_URL=model.url,
             ANTHROPIC_API_KEY="dummy",
             SCRIPTED_KEY="dummy",
+            GOOGLE_GEMINI_BASE_URL=model.url,
+            GEMINI_API_KEY="dummy",
+            COPILOT_OFFLINE="true",
+            COPILOT_PROVIDER_BASE_URL=f"{model.url}/v1",
+            COPILOT_MODEL="scripted",
+            XDG_CACHE_HOME="/tmp/cache",  # Copilot unpacks itself there, which takes a while
             SHELL="/bin/bash",
         )
         yield model

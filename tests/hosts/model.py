@@ -1,9 +1,11 @@
-"""A scripted model that speaks Anthropic's Messages and OpenAI's Responses, on loopback."""
+"""A scripted model that speaks the APIs of Anthropic, OpenAI and Google, on loopback."""
 
 import json
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+INPUT_TOKENS, OUTPUT_TOKENS = 100, 7  # of every answer
 
 
 @dataclass
@@ -23,7 +25,7 @@ def messages_events(step, n):
         "content": [],
     }
     yield "message_start", {
-        "message": {**message, "usage": {"input_tokens": 1, "output_tokens": 1}}
+        "message": {**message, "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": 1}}
     }
     if isinstance(step, Call):
         block, reason = {
@@ -42,7 +44,10 @@ def messages_events(step, n):
     yield "content_block_start", {"index": 0, "content_block": block}
     yield "content_block_delta", {"index": 0, "delta": delta}
     yield "content_block_stop", {"index": 0}
-    yield "message_delta", {"delta": {"stop_reason": reason}, "usage": {"output_tokens": 1}}
+    yield "message_delta", {
+        "delta": {"stop_reason": reason},
+        "usage": {"output_tokens": OUTPUT_TOKENS},
+    }
     yield "message_stop", {}
 
 
@@ -62,15 +67,62 @@ def responses_events(step, n):
             "content": [{"type": "output_text", "text": step}],
         }
     yield "response.output_item.done", {"item": item}
-    usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+    usage = {
+        "input_tokens": INPUT_TOKENS,
+        "output_tokens": OUTPUT_TOKENS,
+        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
     yield "response.completed", {"response": {"id": f"resp_{n}", "usage": usage}}
+
+
+def chat_chunks(step, n):
+    if isinstance(step, Call):
+        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
+        call = {"index": 0, "id": f"call_{n}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    else:
+        delta, reason = {"content": step}, "stop"
+    usage = {
+        "prompt_tokens": INPUT_TOKENS,
+        "completion_tokens": OUTPUT_TOKENS,
+        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
+    chunk = {"id": f"chat_{n}", "object": "chat.completion.chunk", "model": "scripted"}
+    yield None, {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
+    yield None, {
+        **chunk,
+        "choices": [{"index": 0, "delta": {}, "finish_reason": reason}],
+        "usage": usage,
+    }
+
+
+def gemini_chunks(step, _):
+    if isinstance(step, Call):
+        part = {"functionCall": {"name": step.tool, "args": step.arguments}}
+    else:
+        part = {"text": step}
+    usage = {
+        "promptTokenCount": INPUT_TOKENS,
+        "candidatesTokenCount": OUTPUT_TOKENS,
+        "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield None, {"candidates": [candidate], "usageMetadata": usage}
+
+
+ENCODERS = {
+    "/messages": messages_events,
+    "/responses": responses_events,
+    "/chat/completions": chat_chunks,
+    ":streamGenerateContent": gemini_chunks,
+}
 
 
 class Role:
     """The steps left for the worker or the judge, and the requests that it has had."""
 
     def __init__(self):
-        self.steps, self.requests = [], []
+        self.steps, self.requests, self.tokens = [], [], 0
 
     def answer(self, request):
         self.requests.append(request)
@@ -85,16 +137,16 @@ class Handler(BaseHTTPRequestHandler):
             if "You are the judge of a coding agent" in request
             else self.server.worker
         )
-        encode = responses_events if self.path.endswith("/responses") else messages_events
+        encode = next(ENCODERS[part] for part in ENCODERS if part in self.path)
+        role.tokens += INPUT_TOKENS + OUTPUT_TOKENS
         step = role.answer(request) if json.loads(request).get("tools") else "A side request."
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         self.server.answers += 1
         for kind, fields in encode(step, self.server.answers):
-            self.wfile.write(
-                f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
-            )
+            name, data = (f"event: {kind}\n", {"type": kind, **fields}) if kind else ("", fields)
+            self.wfile.write(f"{name}data: {json.dumps(data)}\n\n".encode())
 
     def log_message(self, *_):
         pass
