@@ -42,6 +42,18 @@ static void child_clear(Child *child)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Child, child_clear)
 
+/* A fork with no exec keeps even the pipes of other threads' children, which then never end. */
+static void keep_only_as_stdin(int fd)
+{
+    dup2(fd, STDIN_FILENO);
+#ifdef __APPLE__
+    for (int other = getdtablesize(); other > STDIN_FILENO; other--)
+        close(other);
+#else
+    closefrom(STDOUT_FILENO);
+#endif
+}
+
 /* The guardian leads the child's process group and does nothing but wait for our end of a pipe to
  * close. That happens however we die, and it then kills the group. */
 static bool start_guardian(Child *child, GError **error)
@@ -55,8 +67,8 @@ static bool start_guardian(Child *child, GError **error)
     child->group = fork();
     if (child->group == 0) {
         char byte;
-        close(ends[1]);
-        if (setpgid(0, 0) == 0 && read(ends[0], &byte, 1) <= 0)
+        keep_only_as_stdin(ends[0]);
+        if (setpgid(0, 0) == 0 && read(STDIN_FILENO, &byte, 1) <= 0)
             kill(0, SIGKILL);
         _exit(0);
     }
@@ -194,6 +206,25 @@ static void supervise(Child *child)
     }
 }
 
+/* One thread at a time, so that no fork happens while another child's pipes are being made. */
+static bool spawn(Child *child, GError **error)
+{
+    static GMutex forking;
+    const ProcessSpec *spec = child->spec;
+    g_auto(GStrv) environment = child_environment(spec->env);
+    const int extra_target = PROCESS_EXTRA_FD;
+    g_mutex_lock(&forking);
+    bool has_started = (spec->foreground || start_guardian(child, error)) &&
+                       g_spawn_async_with_pipes_and_fds(
+                           spec->dir, spec->argv, (const char *const *)environment,
+                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
+                           prepare_child, child, -1, -1, -1, spec->extra_fd, &extra_target,
+                           spec->extra_fd != NULL, &child->pid, spec->input ? &child->in : NULL,
+                           &child->out, spec->merges_stderr ? NULL : &child->err, error);
+    g_mutex_unlock(&forking);
+    return has_started;
+}
+
 Process *process_run(const ProcessSpec *spec, GError **error)
 {
     g_autoptr(Process) result = g_new0(Process, 1);
@@ -207,16 +238,7 @@ Process *process_run(const ProcessSpec *spec, GError **error)
         .err = -1,
         .unsent = g_string_new_len(spec->input, (gssize)spec->input_length),
     };
-    if (!spec->foreground && !start_guardian(&child, error))
-        return NULL;
-    g_auto(GStrv) environment = child_environment(spec->env);
-    const int extra_target = PROCESS_EXTRA_FD;
-    if (!g_spawn_async_with_pipes_and_fds(
-            spec->dir, spec->argv, (const char *const *)environment,
-            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child,
-            &child, -1, -1, -1, spec->extra_fd, &extra_target, spec->extra_fd != NULL, &child.pid,
-            spec->input ? &child.in : NULL, &child.out, spec->merges_stderr ? NULL : &child.err,
-            error))
+    if (!spawn(&child, error))
         return NULL;
     if (child.in >= 0)
         g_unix_set_fd_nonblocking(child.in, true, NULL);
