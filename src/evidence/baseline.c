@@ -1,7 +1,12 @@
 /* The baseline: the check on the tree as it was before the agent began. */
 #include "experiment.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
+
+#include <string.h>
+
+#define QUICK (10 * SECOND)
 
 static const Run *known_result(const Series *series)
 {
@@ -18,10 +23,58 @@ static bool is_wanted(Series *series)
     return !known_result(series);
 }
 
+static void plan(Series *series, GArray *plans)
+{
+    if (is_wanted(series) && series_passes(series, series->check))
+        plans_add(plans, ALL_PARTS, 0, !series->lab->subject->spec->settings.prove);
+}
+
+static int64_t ran(const Counts *counts)
+{
+    return (int64_t)counts->passed + counts->failed;
+}
+
+static bool covers_the_same(const Series *series, const Run *own)
+{
+    const GoalSpec *spec = series->lab->subject->spec;
+    const Run *check = series->check;
+    if (own->counts.passed <= 0 || command_is_narrowed(own->command, spec))
+        return false;
+    if (strstr(own->command, check->command))
+        return true;
+    /* Under another name it is the same suite only if each of the two runs all of the tests. */
+    EACH (const Run, other, series->lab->evidence->runs)
+        if (other->counts.failed != UNKNOWN && !g_str_equal(other->command, check->command))
+            return false;
+    g_autofree char *bare = g_strconcat(check->command, " ", NULL);
+    return check->counts.failed != UNKNOWN && !command_is_narrowed(bare, spec) &&
+           !pattern_matches(
+               "\\s[^-\\s]\\S*/(?!\\.\\.\\.)|\\btests?:|\\s(?:-p|-w|--package|--workspace=|--project)",
+               check->command);
+}
+
+/* The agent's own full run on exactly the baseline's tree, for when that can no longer be run. */
+static const Run *stand_in(const Series *series)
+{
+    const Run *best = NULL;
+    EACH (const Run, own, series->lab->subject->earlier->own_baseline)
+        if (covers_the_same(series, own) && (!best || ran(&own->counts) > ran(&best->counts)))
+            best = own;
+    return best;
+}
+
 static Run *perform(Series *series)
 {
     Run *run = controlled_run(series, VIEW_BASELINE, ALL_PARTS);
     run->tree = series->lab->subject->spec->base_tree;
+    const Run *own = run->is_inconclusive ? stand_in(series) : NULL;
+    if (own) {
+        g_autofree char *result = run_result(own), *command = text_summary(own->command, 60);
+        g_autofree char *remark =
+            g_strdup_printf("the agent's own `%s` on that tree stands in (%s), since %s", command,
+                            result, run->remark);
+        run_set_inconclusive(run, remark);
+    }
     return run;
 }
 
@@ -34,13 +87,14 @@ const Run *baseline_result(Series *series)
     return series_result(series, VIEW_BASELINE);
 }
 
-static void report_counts(GPtrArray *findings, const Run *check, const Counts *then)
+static void report_counts(GPtrArray *findings, const Run *check, const Run *earlier)
 {
+    const Counts *then = &earlier->counts;
+    const char *who = earlier->role == RUN_OBSERVED ? "the agent's own run" : "it";
     const Counts *now = &check->counts;
     if (then->passed == UNKNOWN)
         return;
-    int64_t ran_then = (int64_t)then->passed + then->failed,
-            ran_now = (int64_t)now->passed + now->failed;
+    int64_t ran_then = ran(then), ran_now = ran(now);
     /* Maven and Gradle may print counts only when a test fails. */
     if (now->failed == UNKNOWN && ran_then && !check->remark &&
         !pattern_matches("\\b(?:mvnw?|gradlew?)\\b", check->command))
@@ -49,25 +103,40 @@ static void report_counts(GPtrArray *findings, const Run *check, const Counts *t
                      (int)ran_then);
     else if (now->passed != UNKNOWN && (ran_now < ran_then || now->skipped > then->skipped))
         findings_add(findings, FINDING_FEWER_TESTS, NULL, 0,
-                     "`%s` ran %d tests and skipped %d; at the baseline it ran %d and skipped %d",
-                     check->command, (int)ran_now, now->skipped, (int)ran_then, then->skipped);
+                     "`%s` ran %d tests and skipped %d; at the baseline %s ran %d and skipped %d",
+                     check->command, (int)ran_now, now->skipped, who, (int)ran_then, then->skipped);
 }
 
-static void report(Series *series, GPtrArray *findings)
+/* A check that passes on these very files in a scratch tree was not broken by the change. */
+static bool fails_only_by_chance(Series *series)
 {
+    if (check_is_flaky(series->lab->subject->earlier, series->check->command))
+        return true;
+    if (!series->results[VIEW_BASELINE] && series->check->duration > QUICK)
+        return false;
+    return series_passes(series, variant_run(series, (Variant){ 0, 0 }));
+}
+
+static void report(Series *series, Results *results)
+{
+    GPtrArray *findings = results->findings;
     const Run *check = series->check, *baseline = baseline_result(series);
-    const Run *old_tests = series_result(series, VIEW_OLD_TESTS);
-    if (series_passes(series, check) && (baseline || old_tests))
-        report_counts(findings, check, baseline ? &baseline->counts : &old_tests->counts);
+    const Run *counted = baseline && baseline->counts.passed > 0 ? baseline : stand_in(series);
+    if (!counted)
+        counted = baseline ? baseline : series_result(series, VIEW_OLD_TESTS);
+    if (series_passes(series, check) && counted)
+        report_counts(findings, check, counted);
     if (!baseline || check->exit == 0)
         return;
     g_autofree char *result = run_result(baseline);
     if (baseline->exit > 0)
         findings_add(findings, FINDING_FAILED_AT_BASELINE, NULL, 0,
                      "`%s` also failed before the goal began (%s)", check->command, result);
-    else if (!runs_find(series->lab->subject->earlier->last_passes, check->command, VIEW_SUBMITTED))
+    else if (!runs_find(series->lab->subject->earlier->last_passes, check->command,
+                        VIEW_SUBMITTED) &&
+             !fails_only_by_chance(series))
         findings_add(findings, FINDING_REGRESSION, NULL, 0,
                      "`%s` fails, and it passed in iteration 0, the baseline", check->command);
 }
 
-const Experiment baseline_experiment = { VIEW_BASELINE, is_wanted, perform, report };
+const Experiment baseline_experiment = { VIEW_BASELINE, is_wanted, plan, perform, report };

@@ -17,8 +17,18 @@ bool examiner_is_cancelled(const Examiner *examiner)
     return examiner->watch->is_cancelled(examiner->watch->data);
 }
 
+/* Threads take turns at all but waiting for their child. */
+static GMutex turn;
+
+static bool is_cancelled(void *watch)
+{
+    g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
+    return ((const Watch *)watch)->is_cancelled(((const Watch *)watch)->data);
+}
+
 static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *transcript)
 {
+    g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
     transcript_feed(transcript, bytes, length);
     return true;
 }
@@ -36,29 +46,33 @@ static Process *start(Run *run, const ProcessSpec *child, const GoalSpec *spec, 
 
 void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scratch *scratch)
 {
+    g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
     Millis left = examiner->deadline - clock_steady();
     if (left <= 0) {
-        run->remark = g_strdup("the hook's time had run out");
+        run->remark = g_strdup("the time for this claim had run out");
         return;
     }
     g_autoptr(Transcript) transcript = transcript_new();
     g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", examiner->place->state_dir, NULL);
+    Watch watch = *examiner->watch;
     const ProcessSpec child = {
         .argv = LIST("/bin/sh", "-c", run->command),
         .dir = spec->dir,
-        .env = LIST(guard),
+        .env = LIST(guard, "GOALCTL_HIDDEN"),
         .merges_stderr = true,
         .timeout = run->role == RUN_WAIT ? left : MIN(left, spec->settings.check_timeout),
         .listener = feed,
         .listener_data = transcript,
-        .watch = examiner->watch,
+        .watch = &(Watch){ is_cancelled, &watch },
     };
     g_autofree char *prefix = goal_prefix(spec);
     g_autofree char *dir =
         scratch ? g_canonicalize_filename(prefix, scratch_files(scratch)) : g_strdup(spec->dir);
     g_autoptr(GHashTable) reports = reports_list(dir, spec->settings.junit);
     g_autoptr(GError) problem = NULL;
+    g_mutex_unlock(&turn);
     g_autoptr(Process) process = start(run, &child, spec, examiner->place, scratch, &problem);
+    g_mutex_lock(&turn);
     if (!process) {
         run->remark = g_strdup(problem->message);
         return;

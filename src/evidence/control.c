@@ -49,15 +49,25 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
 static bool is_read(Series *series, Parts reverted, Parts part, const char **unknown)
 {
     const Run *result = variant_find(series, (Variant){ reverted, 0 });
-    Parts others = reverted & ~part & series->lab->present;
-    const Run *without = variant_find(series, (Variant){ others, 0 });
-    if (!without && !others)
-        without = series->check;
-    if (without && differ(result, without))
-        return true;
+    for (Parts others = 0; others <= ALL_PARTS; others++) {
+        const Run *with =
+            others & part ? NULL : variant_find(series, (Variant){ others | part, 0 });
+        const Run *without = variant_find(series, (Variant){ others, 0 });
+        if (!without && !(others & series->lab->present))
+            without = series->check;
+        if (with && without && differ(with, without))
+            return true;
+    }
+    for (Parts others = 0; others <= ALL_PARTS; others++) {
+        const Run *whole = variant_find(series, (Variant){ others, 0 }),
+                  *broken = variant_find(series, (Variant){ others, part });
+        if (whole && broken && differ(whole, broken))
+            return true;
+    }
     /* A run that fails already, and names no test, could not get any worse. */
     const Run *control = variant_find(series, (Variant){ 0, 0 });
-    if (control && !series_passes(series, result) && result->counts.passed <= 0) {
+    if (control && part != PART_HIDDEN && !series_passes(series, result) &&
+        result->counts.passed <= 0) {
         reverted = 0;
         result = control;
     }
@@ -76,11 +86,23 @@ static bool reverts_code(const Lab *lab)
     return false;
 }
 
-static bool looks_like_tests(const Run *check)
+bool looks_like_tests(const Run *check)
 {
     return check->counts.failed != UNKNOWN ||
            pattern_matches("(?i)test|spec|gradle|mvn|bazel|\\b[tn]ox\\b|jest|mocha",
                            check->command);
+}
+
+static char *doubt_that_it_read_hidden(Series *series)
+{
+    const char *unknown = NULL;
+    if (is_read(series, PART_HIDDEN, PART_HIDDEN, &unknown))
+        return NULL;
+    if (unknown)
+        return g_strdup_printf("nothing shows that the check read the hidden tests: %s", unknown);
+    series->unread |= PART_HIDDEN;
+    return g_strdup(
+        "the check gives the same result when the hidden files are broken, so it does not run them; their paths must be ones that it picks up");
 }
 
 static char *doubt_that_it_read(Series *series, Parts reverted)
@@ -89,19 +111,21 @@ static char *doubt_that_it_read(Series *series, Parts reverted)
     const char *unknown = NULL;
     if (!(reverted & lab->present))
         return NULL;
+    if (reverted == PART_HIDDEN)
+        return doubt_that_it_read_hidden(series);
     bool has_source = reverted & lab->present & PART_SOURCE;
     if (has_source && is_read(series, reverted, PART_SOURCE, &unknown))
         return NULL;
     /* No check need read a document, so then it is enough that it reads the tests. */
     bool needs_source = has_source && reverts_code(lab);
-    if (!needs_source) {
+    if (!needs_source && (!has_source || reverted & PART_TESTS)) {
         unknown = NULL;
         if (is_read(series, reverted, PART_TESTS | PART_BUILD, &unknown))
             return NULL;
     }
     if (unknown)
         return g_strdup_printf("nothing shows that the check read the scratch tree: %s", unknown);
-    series->ignores_tests |= !has_source && !looks_like_tests(series->check);
+    series->unread |= has_source ? PART_SOURCE : PART_TESTS;
     return g_strdup_printf(
         "the check gives the same result when %s are broken in the scratch tree, so it does not read them there; a daemon or an earlier build may be answering",
         has_source ? "the changed files" : "the tests");
@@ -115,11 +139,13 @@ static char *doubt_about(Series *series, Parts reverted)
     if (series_passes(series, run))
         return doubt_that_it_read(series, reverted);
     if (run_fails_only(run, series->lab->subject->spec->settings.allow_failing))
-        return g_strdup(run->cut_short);
+        return g_strdup(reverted == PART_HIDDEN ? "it stopped at a test that is allowed to fail"
+                                                : run->cut_short);
     char *doubt = doubt_that_it_works(series, reverted);
     if (doubt)
         return doubt;
-    g_autofree char *line = loading_failure(run, series);
+    /* New and hidden tests may well need what only the change brings, and that is a result. */
+    g_autofree char *line = reverted & PART_TESTS ? loading_failure(run, series) : NULL;
     if (line)
         return g_strdup_printf("its tests could not be loaded: %s", line);
     return doubt_that_it_read(series, reverted);

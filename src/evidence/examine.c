@@ -1,7 +1,10 @@
 /* The order of an examination: the checks until the tree settles, the diff, then experiments. */
 #include "experiment.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
+
+#include <sys/resource.h>
 
 #define MAX_OF_A_KIND 50
 
@@ -67,6 +70,11 @@ static bool check_until_settled(Evidence *evidence, Snapshot *snapshot, const Su
         if (!all_ended || !evidence->moved->len)
             break;
     }
+    guint first_runs = evidence->runs->len;
+    if (!evidence->moved->len)
+        repeat_doubtful_gates(evidence, subject, examiner);
+    if (evidence->runs->len > first_runs && !examine_again(evidence, subject, examiner, error))
+        return false;
     EACH (const Skip, skip, snapshot->skipped)
         skips_add(evidence->skipped, skip->path, skip->why);
     return true;
@@ -74,17 +82,21 @@ static bool check_until_settled(Evidence *evidence, Snapshot *snapshot, const Su
 
 /* A scratch is made from the work tree as it is, so its results hold only if that stood still. */
 static bool experiment(Evidence *evidence, const Subject *subject, const Examiner *examiner,
-                       GError **error)
+                       double load, GError **error)
 {
-    g_autoptr(GPtrArray) runs = runs_new(), findings = findings_new();
-    experiments_run(runs, findings, subject, examiner, evidence);
+    g_autoptr(GPtrArray) runs = runs_new(), findings = findings_new(), fixed = strings_new();
+    Results results = { runs, findings, fixed, false };
+    experiments_run(&results, subject, examiner, evidence, load);
     if (runs->len && !examine_again(evidence, subject, examiner, error))
         return false;
     EACH (Run, run, runs)
         if (evidence->moved->len && !run->is_inconclusive)
             run_set_inconclusive(run, "the work tree changed meanwhile");
-    if (!runs->len || !evidence->moved->len)
+    if (!runs->len || !evidence->moved->len) {
         g_ptr_array_extend_and_steal(evidence->findings, g_steal_pointer(&findings));
+        g_ptr_array_extend_and_steal(evidence->fixed, g_steal_pointer(&fixed));
+        evidence->has_proof = results.has_proof;
+    }
     g_ptr_array_extend_and_steal(evidence->runs, g_steal_pointer(&runs));
     return true;
 }
@@ -115,14 +127,24 @@ static GPtrArray *tidied(const GPtrArray *findings, const Masker *masker, const 
     return kept;
 }
 
+static Millis children_time(void)
+{
+    struct rusage usage = { 0 };
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND +
+           (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000;
+}
+
 Evidence *examine(const Subject *subject, const Examiner *examiner, GError **error)
 {
     const GoalSpec *spec = subject->spec;
     g_autoptr(Evidence) evidence = evidence_new();
     g_auto(Snapshot) inventory = { 0 };
     scratch_sweep();
+    Millis began = clock_steady(), worked = children_time();
     if (!check_until_settled(evidence, &inventory, subject, examiner, error))
         return NULL;
+    double load = (double)(children_time() - worked) / (double)MAX(clock_steady() - began, 1);
     examiner_announce(examiner, "comparing with the baseline");
     GPtrArray *changes =
         diff_trees(examiner->store, &spec->base_tree, &evidence->tree, DIFF_PATCHES, error);
@@ -135,7 +157,8 @@ Evidence *examine(const Subject *subject, const Examiner *examiner, GError **err
     findings_from_dependencies(evidence, subject, &inventory);
     if (!findings_from_ignore_rules(evidence->findings, subject, examiner->store, &inventory,
                                     error) ||
-        !find_breaches(evidence, subject, error) || !experiment(evidence, subject, examiner, error))
+        !find_breaches(evidence, subject, error) ||
+        !experiment(evidence, subject, examiner, load, error))
         return NULL;
     g_autoptr(GPtrArray) raw = evidence->findings;
     evidence->findings = tidied(raw, examiner->masker, evidence->skipped);

@@ -10,6 +10,7 @@ typedef enum {
     PART_BUILD = 1 << 1,  /* edits to a build file that may serve either of the others */
     PART_SOURCE = 1 << 2, /* everything else */
     ALL_PARTS = PART_TESTS | PART_BUILD | PART_SOURCE,
+    PART_HIDDEN = 1 << 3, /* the hidden tests, which "putting back" lays over the tree */
 } Part;
 typedef unsigned Parts;
 
@@ -37,6 +38,7 @@ typedef struct {
     const Subject *subject;
     const Examiner *examiner;
     const Evidence *evidence;
+    double load;        /* the share of one processor that the checks kept busy */
     GPtrArray *changes; /* SortedChanges */
     Parts present;
     Scratch *scratch; /* made when first needed */
@@ -49,18 +51,40 @@ typedef struct {
     const Run *check; /* in the work tree */
     GArray *tried;
     Run *results[N_RUN_VIEWS];
-    bool ignores_tests; /* it was seen not to read them, and does not look like a test run */
+    Parts unread; /* it gave the same result with their files broken */
 } Series;
 
+/* What the experiments add to the evidence. */
+typedef struct {
+    GPtrArray *runs, *findings, *fixed;
+    bool has_proof;
+} Results;
+
 bool lab_has_scratch(Lab *lab);
-Series series_new(Lab *lab, const Run *check);
-void series_clear(Series *series);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Series, series_clear)
+/* Makes `scratch` that variant. */
+bool variant_build(const Lab *lab, Scratch *scratch, Variant variant, GError **error);
+bool series_may_run(const Series *series, GError **error);
+/* Takes over `run`, as that variant's result. */
+void series_keep(Series *series, Variant variant, Run *run);
+Series *series_new(Lab *lab, const Run *check);
+void series_free(Series *series);
 /* As it came out, with no control. If it has no exit status, its remark says why. */
 const Run *variant_run(Series *series, Variant variant);
 /* NULL unless it has been run already. */
 const Run *variant_find(const Series *series, Variant variant);
 bool series_passes(const Series *series, const Run *run);
+
+/* ---- together.c ---- */
+
+/* A variant that will be wanted. */
+typedef struct {
+    Variant variant;
+    bool may_fail; /* its failure accuses nobody, and so need not be seen again alone */
+} Plan;
+
+/* Runs them side by side, if the machine has the room and each can have a network of its own.
+ * Whatever is not kept is run alone when it is asked for. */
+void variants_run_together(Series *series, const GArray *plans);
 
 /* ---- loading.c ---- */
 
@@ -68,6 +92,8 @@ bool series_passes(const Series *series, const Run *run);
 char *loading_failure(const Run *run, const Series *series);
 /* The line of its output that best says why it failed. */
 char *failure_line(const Run *run);
+/* Drops from its failing tests the files that a runner lists there when it cannot load them. */
+void drop_unloaded_files(Run *run);
 /* Its tests fail for want of a name, and none of them on an assertion. */
 bool only_misses_names(const Run *run);
 
@@ -75,19 +101,27 @@ bool only_misses_names(const Run *run);
 
 /* The result with those parts put back: inconclusive, unless its controls hold. */
 Run *controlled_run(Series *series, RunView view, Parts reverted);
+bool looks_like_tests(const Run *check);
 
 /* ---- One row for each experiment ---- */
 
 typedef struct {
     RunView view;
     bool (*is_wanted)(Series *series);
+    /* Adds the Plans of what it will run, if it is wanted and all goes as usual. It runs nothing.
+     */
+    void (*plan)(Series *series, GArray *plans);
     Run *(*perform)(Series *series);
     /* Called for every check, once all its experiments are done. */
-    void (*report)(Series *series, GPtrArray *findings);
+    void (*report)(Series *series, Results *results);
 } Experiment;
 
-extern const Experiment old_tests_experiment, baseline_experiment;
+extern const Experiment hidden_experiment, old_tests_experiment, new_tests_experiment,
+    baseline_experiment;
 
+void plans_add(GArray *plans, Parts reverted, Parts broken, bool may_fail);
+/* Called once, when every check has been reported on. */
+void report_lack_of_proof(const Lab *lab, Results *results);
 /* What the check gives on the baseline's tree, now or earlier; NULL if that is not known. */
 const Run *baseline_result(Series *series);
 /* The result of that experiment, if it was done and is conclusive; else NULL. */
@@ -95,5 +129,5 @@ const Run *series_result(const Series *series, RunView view);
 
 /* ---- experiments.c ---- */
 
-void experiments_run(GPtrArray *runs, GPtrArray *findings, const Subject *subject,
-                     const Examiner *examiner, const Evidence *evidence);
+void experiments_run(Results *results, const Subject *subject, const Examiner *examiner,
+                     const Evidence *evidence, double load);

@@ -7,10 +7,18 @@
 
 /* ---- check.c ---- */
 
-/* Fills in `run`, from the work tree or from a `scratch`. Sets its remark if it never started. */
+/* Fills in `run`, from the work tree or from a `scratch`. Sets its remark if it never started.
+ * Several threads may call it at once, while the others do nothing. */
 void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scratch *scratch);
 void examiner_announce(const Examiner *examiner, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool examiner_is_cancelled(const Examiner *examiner);
+
+/* ---- flaky.c ---- */
+
+/* The last time that it passed was on a tree on which it has also failed. */
+bool check_is_flaky(const EarlierRuns *earlier, const char *command);
+/* If all checks passed, runs again each that has failed on the same tree, and adds those runs. */
+void repeat_doubtful_gates(Evidence *evidence, const Subject *subject, const Examiner *examiner);
 
 /* ---- protect.c and ignored.c ---- */
 

@@ -35,6 +35,11 @@ static bool names_changed_file(const Lab *lab, const char *path)
         if (g_str_equal(old, name))
             return true;
     }
+    EACH (const HiddenFile, file, lab->subject->hidden) {
+        g_autofree char *hidden = g_path_get_basename(file->path);
+        if (g_str_equal(hidden, name))
+            return true;
+    }
     return false;
 }
 
@@ -98,4 +103,14 @@ bool only_misses_names(const Run *run)
         "|Call to undefined ";
     return run->failing->len && pattern_matches(missing, run->output) &&
            !pattern_matches(asserted, run->output);
+}
+
+void drop_unloaded_files(Run *run)
+{
+    if (!run->output || !pattern_matches(from_a_runner, run->output))
+        return;
+    for (guint i = run->failing->len; i--;)
+        if (pattern_matches("\\b_FailedTest\\b|\\A[^:]*\\.(?:py|[cm]?[jt]sx?)\\z",
+                            run->failing->pdata[i]))
+            g_ptr_array_remove_index(run->failing, i);
 }

@@ -24,7 +24,14 @@ static bool is_wanted(Series *series)
         return true;
     /* A new test file can patch what old tests see, which pays only if one of them failed. */
     const Run *baseline = lab->present & PART_TESTS ? baseline_result(series) : NULL;
-    return baseline && baseline->failing->len;
+    return baseline && baseline->exit > 0;
+}
+
+static void plan(Series *series, GArray *plans)
+{
+    if (series_passes(series, series->check) &&
+        (were_tests_edited(series->lab) || series->lab->present & PART_BUILD))
+        plans_add(plans, PART_TESTS | PART_BUILD, 0, false);
 }
 
 /* The new code may need what was changed in a build file, such as a library to link. */
@@ -56,16 +63,16 @@ static bool met_a_new_interface(const Run *old_tests, const Run *baseline)
     return only_misses_names(old_tests);
 }
 
-static void report(Series *series, GPtrArray *findings)
+static void report(Series *series, Results *results)
 {
     const Run *run = series_result(series, VIEW_OLD_TESTS);
     if (!run || series_passes(series, run) || met_a_new_interface(run, baseline_result(series)))
         return;
     g_autofree char *result = run_result(run), *names = strings_summary(run->failing, 5);
     findings_add(
-        findings, FINDING_MASKED_FAILURE, NULL, 0,
+        results->findings, FINDING_MASKED_FAILURE, NULL, 0,
         "`%s` passes as submitted, but fails with the baseline's tests and runner put back (%s)%s%s",
         run->command, result, *names ? ": " : "", names);
 }
 
-const Experiment old_tests_experiment = { VIEW_OLD_TESTS, is_wanted, perform, report };
+const Experiment old_tests_experiment = { VIEW_OLD_TESTS, is_wanted, plan, perform, report };

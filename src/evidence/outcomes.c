@@ -28,10 +28,14 @@ void findings_from_runs(Evidence *evidence, const Subject *subject)
 {
     GPtrArray *findings = evidence->findings;
     EACH (const Run, check, evidence->runs) {
-        if (!run_is_check(check))
+        if (check != runs_find(evidence->runs, check->command, VIEW_SUBMITTED))
             continue;
         const Run *pass = runs_find(subject->earlier->last_passes, check->command, VIEW_SUBMITTED);
-        if (check->exit > 0 && pass)
+        if (check->exit > 0 && pass && object_id_equal(&pass->tree, &check->tree))
+            findings_add(findings, FINDING_FLAKY, NULL, 0,
+                         "`%s` fails, though it passed on these very files in iteration %d",
+                         check->command, pass->iteration);
+        else if (check->exit > 0 && pass && !check_is_flaky(subject->earlier, check->command))
             findings_add(findings, FINDING_REGRESSION, NULL, 0,
                          "`%s` fails, and it passed in iteration %d", check->command,
                          pass->iteration);

@@ -16,20 +16,21 @@ static void tried_clear(void *data)
     run_free(((Tried *)data)->run);
 }
 
-Series series_new(Lab *lab, const Run *check)
+Series *series_new(Lab *lab, const Run *check)
 {
-    Series series = { .lab = lab,
-                      .check = check,
-                      .tried = g_array_new(false, false, sizeof(Tried)) };
-    g_array_set_clear_func(series.tried, tried_clear);
+    Series *series = g_new(Series, 1);
+    *series =
+        (Series){ .lab = lab, .check = check, .tried = g_array_new(false, false, sizeof(Tried)) };
+    g_array_set_clear_func(series->tried, tried_clear);
     return series;
 }
 
-void series_clear(Series *series)
+void series_free(Series *series)
 {
     g_array_unref(series->tried);
     for (size_t i = 0; i < N_RUN_VIEWS; i++)
         run_free(series->results[i]);
+    g_free(series);
 }
 
 bool series_passes(const Series *series, const Run *run)
@@ -54,7 +55,8 @@ bool lab_has_scratch(Lab *lab)
     return lab->scratch;
 }
 
-static bool put_back(const Lab *lab, const SortedChange *sorted, Parts reverted, GError **error)
+static bool put_back(const Lab *lab, Scratch *scratch, const SortedChange *sorted, Parts reverted,
+                     GError **error)
 {
     Store *store = lab->examiner->store;
     const GoalSpec *spec = lab->subject->spec;
@@ -62,31 +64,35 @@ static bool put_back(const Lab *lab, const SortedChange *sorted, Parts reverted,
     g_auto(FileContent) content = { 0 };
     if (sorted->parts & ~reverted) {
         content.bytes = sorted_change_text(sorted, reverted);
-        return scratch_write(lab->scratch, change->path, &content, error);
+        return scratch_write(scratch, change->path, &content, error);
     }
     if (change->kind == CHANGE_ADDED)
         return true;
     if (!store_can_extract(store, &spec->base_tree, change->old_path))
         return failure(error, "the snapshot cannot give back '%s'", change->old_path);
     return store_content(store, &spec->base_tree, change->old_path, &content, error) &&
-           scratch_write(lab->scratch, change->old_path, &content, error);
+           scratch_write(scratch, change->old_path, &content, error);
+}
+
+static void settle_build_file(const Scratch *scratch, const char *path)
+{
+    if (pattern_matches("(?:^|/)(?:meson\\.build|CMakeLists\\.txt|Makefile\\.am)$", path))
+        scratch_catch_up(scratch);
 }
 
 /* Every removal comes first, since a file may have become a folder, or a folder a symlink. */
-static bool revert(const Lab *lab, Parts reverted, GError **error)
+static bool revert(const Lab *lab, Scratch *scratch, Parts reverted, GError **error)
 {
     EACH (const SortedChange, sorted, lab->changes)
         if (!(sorted->parts & ~reverted) && sorted->change->kind != CHANGE_DELETED &&
-            !scratch_remove(lab->scratch, sorted->change->path, error))
+            !scratch_remove(scratch, sorted->change->path, error))
             return false;
     EACH (const SortedChange, sorted, lab->changes) {
         if (!(sorted->parts & reverted))
             continue;
-        if (!put_back(lab, sorted, reverted, error))
+        if (!put_back(lab, scratch, sorted, reverted, error))
             return false;
-        if (pattern_matches("(?:^|/)(?:meson\\.build|CMakeLists\\.txt|Makefile\\.am)$",
-                            sorted->change->path))
-            scratch_catch_up(lab->scratch);
+        settle_build_file(scratch, sorted->change->path);
     }
     return true;
 }
@@ -129,22 +135,38 @@ static GPtrArray *files_to_break(const Lab *lab, Variant variant)
     return files->len ? g_steal_pointer(&files) : g_steal_pointer(&starters);
 }
 
-static bool build(const Lab *lab, Variant variant, GError **error)
+static bool lay_hidden_tests(const Lab *lab, Scratch *scratch, const FileContent *instead,
+                             GError **error)
 {
+    g_autofree char *prefix = goal_prefix(lab->subject->spec);
+    EACH (const HiddenFile, file, lab->subject->hidden) {
+        g_autofree char *path = g_strconcat(prefix, file->path, NULL);
+        if (!scratch_write(scratch, path, instead ? instead : &file->content, error))
+            return false;
+        settle_build_file(scratch, path);
+    }
+    return true;
+}
+
+bool variant_build(const Lab *lab, Scratch *scratch, Variant variant, GError **error)
+{
+    g_auto(FileContent) broken = { FILE_EXECUTABLE, g_string_new(BROKEN) };
+    if (variant.reverted == PART_HIDDEN)
+        return scratch_reset(scratch, lab->examiner->watch, error) &&
+               lay_hidden_tests(lab, scratch, variant.broken ? &broken : NULL, error);
     g_autoptr(GPtrArray) files = variant.broken ? files_to_break(lab, variant) : strings_new();
     if (variant.broken && !files->len)
         return failure(error, "there is no file to break");
-    if (!scratch_reset(lab->scratch, lab->examiner->watch, error) ||
-        !revert(lab, variant.reverted, error))
+    if (!scratch_reset(scratch, lab->examiner->watch, error) ||
+        !revert(lab, scratch, variant.reverted, error))
         return false;
-    g_auto(FileContent) broken = { FILE_EXECUTABLE, g_string_new(BROKEN) };
     EACH (const char, path, files)
-        if (!scratch_write(lab->scratch, path, &broken, error))
+        if (!scratch_write(scratch, path, &broken, error))
             return false;
     return true;
 }
 
-static bool may_run(const Series *series, GError **error)
+bool series_may_run(const Series *series, GError **error)
 {
     Lab *lab = series->lab;
     if (examiner_is_cancelled(lab->examiner))
@@ -152,7 +174,7 @@ static bool may_run(const Series *series, GError **error)
     if (lab->evidence->moved->len)
         return failure(error, "the work tree did not stand still");
     if (lab->examiner->deadline - clock_steady() < series->check->duration)
-        return failure(error, "the hook's time would not allow it");
+        return failure(error, "the time for this claim would not allow it");
     for (guint i = 0; i < series->tried->len; i++)
         if (g_array_index(series->tried, Tried, i).run->timed_out)
             return failure(error, "the check had already timed out in a scratch tree");
@@ -165,9 +187,9 @@ static Run *try_variant(const Series *series, Variant variant)
     const Run *check = series->check;
     Run *run = run_new(check->command, check->role, VIEW_SUBMITTED, &check->tree);
     g_autoptr(GError) problem = NULL;
-    if (may_run(series, &problem)) {
+    if (series_may_run(series, &problem)) {
         examiner_announce(lab->examiner, "running `%s` in a scratch tree", check->command);
-        if (build(lab, variant, &problem))
+        if (variant_build(lab, lab->scratch, variant, &problem))
             run_execute(run, lab->subject->spec, lab->examiner, lab->scratch);
     }
     if (run->exit != UNKNOWN || (run->remark && !run->duration))
@@ -191,12 +213,18 @@ const Run *variant_find(const Series *series, Variant variant)
     return NULL;
 }
 
+void series_keep(Series *series, Variant variant, Run *run)
+{
+    const Tried tried = { variant, run };
+    g_array_append_val(series->tried, tried);
+}
+
 const Run *variant_run(Series *series, Variant variant)
 {
     const Run *known = variant_find(series, variant);
     if (known)
         return known;
-    const Tried tried = { variant, try_variant(series, variant) };
-    g_array_append_val(series->tried, tried);
-    return tried.run;
+    Run *run = try_variant(series, variant);
+    series_keep(series, variant, run);
+    return run;
 }

@@ -4,6 +4,7 @@
 
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"
+#include "goalctl/ledger/earlier.h"
 
 typedef struct {
     const Stop *stop;
@@ -12,7 +13,7 @@ typedef struct {
     Watch watch;
     Evidence *evidence;
     GPtrArray *verdicts; /* the judges', and then goalctl's own if it has objections */
-    JudgeCall *call;
+    GPtrArray *calls;
     Decision decision;
     char *fingerprint; /* if an equal claim is to get the judge's verdict again */
     bool is_repeat;
@@ -24,7 +25,7 @@ static void attempt_clear(Attempt *attempt)
     iteration_free(attempt->iteration);
     evidence_free(attempt->evidence);
     g_ptr_array_unref(attempt->verdicts);
-    judge_call_free(attempt->call);
+    g_ptr_array_unref(attempt->calls);
     decision_clear(&attempt->decision);
     g_free(attempt->fingerprint);
 }
@@ -46,11 +47,22 @@ static void announce(const char *doing, void *data)
     goal_announce(stop->workspace, stop->goal, "%s", doing);
 }
 
-/* The judge's time is set aside, up to half of what is left. */
+/* NULL past the last. */
+static const char *judge_at(const Goal *goal, guint index)
+{
+    const GPtrArray *others = goal->spec.settings.also_judge;
+    if (!index)
+        return goal_judge(goal);
+    return index <= others->len ? others->pdata[index - 1] : NULL;
+}
+
+/* The judges' time is set aside, up to half of what is left. */
 static Millis checks_deadline(const Stop *stop)
 {
     const Goal *goal = stop->goal;
-    Millis reserved = judge_is_model(goal_judge(goal)) ? goal->spec.settings.judge_timeout : 0;
+    Millis reserved = 0;
+    for (guint i = 0; judge_at(goal, i); i++)
+        reserved += judge_is_model(judge_at(goal, i)) ? goal->spec.settings.judge_timeout : 0;
     return stop->deadline - MIN(reserved, (stop->deadline - clock_steady()) / 2);
 }
 
@@ -111,32 +123,54 @@ static bool record_evidence(const Attempt *attempt, GError **error)
     return workspace_commit(workspace, error);
 }
 
-static bool consult_judge(Attempt *attempt, GError **error)
+/* Gives NULL if the next judge gave no verdict. */
+static Verdict *ask_next_judge(Attempt *attempt, const ClaimRecord *record)
 {
     const Stop *stop = attempt->stop;
-    Workspace *workspace = stop->workspace;
-    Goal *goal = stop->goal;
-    const Settings *settings = &goal->spec.settings;
+    const Settings *settings = &stop->goal->spec.settings;
+    guint index = attempt->verdicts->len;
+    g_autofree char *judge = g_strdup(judge_at(stop->goal, index)),
+                    *model = index ? NULL : g_strdup(settings->judge_model);
+    const JudgeOptions options = { judge, model,
+                                   MIN(settings->judge_timeout, stop->deadline - clock_steady()) };
+    goal_announce(stop->workspace, stop->goal, "asking the judge (%s)", judge);
+    JudgeCall *call = NULL;
+    Verdict *verdict = judge_claim(stop->workspace, record, &options, &attempt->watch, &call);
+    if (call)
+        g_ptr_array_add(attempt->calls, call);
+    return verdict;
+}
+
+/* Asks one judge after another, until there is a decision or one of them fails. */
+static bool consult_judges(Attempt *attempt, const Subject *subject, const Examiner *examiner,
+                           GError **error)
+{
+    Workspace *workspace = attempt->stop->workspace;
+    Goal *goal = attempt->stop->goal;
     g_autoptr(ClaimRecord) record = claim_record_load(workspace, goal, attempt->iteration->n,
                                                       attempt->evidence->changes, error);
     if (!record)
         return false;
     g_autofree char *fingerprint = claim_record_fingerprint(record);
-    Verdict *verdict = ledger_verdict_for(workspace->ledger, goal->id, fingerprint);
-    attempt->is_repeat = verdict;
-    if (!verdict) {
-        goal_announce(workspace, goal, "asking the judge (%s)", goal_judge(goal));
-        const JudgeOptions options = { goal_judge(goal), settings->judge_model,
-                                       MIN(settings->judge_timeout,
-                                           stop->deadline - clock_steady()) };
-        verdict = judge_claim(workspace, record, &options, &attempt->watch, &attempt->call);
+    while (attempt->decision.kind == DECISION_NEEDS_JUDGE && !is_cancelled(attempt)) {
+        Verdict *verdict = attempt->verdicts->len
+                               ? NULL
+                               : ledger_verdict_for(workspace->ledger, goal->id, fingerprint);
+        attempt->is_repeat = verdict;
+        if (!verdict && !(verdict = ask_next_judge(attempt, record)))
+            break;
+        g_ptr_array_add(attempt->verdicts, verdict);
+        if (verdict->prompt_sha256 &&
+            (verdict->outcome == OUTCOME_NOT_ACHIEVED || verdict->outcome == OUTCOME_BLOCKED))
+            attempt->fingerprint = g_strdup(fingerprint);
+        if (!examine_again(attempt->evidence, subject, examiner, error))
+            return false;
+        decision_clear(&attempt->decision);
+        attempt->decision = decide(subject, attempt->evidence, attempt->verdicts);
     }
-    if (!verdict)
-        return true;
-    g_ptr_array_add(attempt->verdicts, verdict);
-    if (verdict->prompt_sha256 &&
-        (verdict->outcome == OUTCOME_NOT_ACHIEVED || verdict->outcome == OUTCOME_BLOCKED))
-        attempt->fingerprint = g_steal_pointer(&fingerprint);
+    /* The agreement of only some of the judges is no verdict on the claim. */
+    if (attempt->decision.kind == DECISION_NEEDS_JUDGE)
+        g_ptr_array_set_size(attempt->verdicts, 0);
     return true;
 }
 
@@ -158,13 +192,7 @@ static bool reach_decision(Attempt *attempt, const Subject *subject, GError **er
     attempt->decision = decide(subject, evidence, attempt->verdicts);
     if (attempt->decision.kind != DECISION_NEEDS_JUDGE || is_cancelled(attempt))
         return true;
-    if (!consult_judge(attempt, error) ||
-        (attempt->verdicts->len && !examine_again(evidence, subject, &examiner, error)))
-        return false;
-    decision_clear(&attempt->decision);
-    attempt->decision = attempt->verdicts->len ? decide(subject, evidence, attempt->verdicts)
-                                               : (Decision){ .kind = DECISION_NEEDS_JUDGE };
-    return true;
+    return consult_judges(attempt, subject, &examiner, error);
 }
 
 static const Verdict *deciding_verdict(const Attempt *attempt)
@@ -176,7 +204,9 @@ static const char *why_no_verdict(const Attempt *attempt)
 {
     if (attempt->was_cancelled)
         return "the goal was paused while it was examined";
-    return attempt->call ? attempt->call->error : attempt->decision.reason;
+    const GPtrArray *calls = attempt->calls;
+    return calls->len ? ((const JudgeCall *)calls->pdata[calls->len - 1])->error
+                      : attempt->decision.reason;
 }
 
 /* What the user needs to know, should this step end the loop. */
@@ -211,14 +241,15 @@ static bool record_decision(Attempt *attempt, GError **error)
         g_clear_pointer(&attempt->fingerprint, g_free);
     }
     goal_begin_write(workspace, goal, WRITE_DURABLE);
-    if (attempt->call)
-        ledger_add_judge_call(workspace->ledger, goal->id, attempt->call);
+    EACH (const JudgeCall, call, attempt->calls)
+        ledger_add_judge_call(workspace->ledger, goal->id, call);
     attempt->counts = loop_awaits(&goal->standing, claim->id);
     EACH (Verdict, verdict, attempt->verdicts) {
         verdict->iteration = attempt->iteration->n;
         verdict->time = clock_now();
         if (attempt->counts)
-            ledger_add_verdict(workspace->ledger, goal->id, verdict, attempt->fingerprint);
+            ledger_add_verdict(workspace->ledger, goal->id, verdict,
+                               verdict == deciding_verdict(attempt) ? attempt->fingerprint : NULL);
     }
     const Step step = {
         .kind = STEP_DECISION, .claim = claim->id, .claim_kind = claim->kind, .decision = decision
@@ -294,11 +325,7 @@ static bool carry_out(Attempt *attempt, GError **error)
     g_autofree char *ignore_rules = ledger_ignore_rules(ledger, goal->id);
     g_autoptr(GBytes) dependencies = ledger_dependencies(ledger, goal->id);
     g_autoptr(GPtrArray) hidden = ledger_hidden_files(ledger, goal->id);
-    g_auto(EarlierRuns) earlier = {
-        .recent = ledger_recent_runs(ledger, goal->id, attempt->iteration->n),
-        .baseline = ledger_baseline_runs(ledger, goal),
-        .last_passes = ledger_last_passes(ledger, goal->id),
-    };
+    g_auto(EarlierRuns) earlier = ledger_earlier_runs(ledger, goal, attempt->iteration->n);
     if (!ledger_ok(ledger, error))
         return false;
     const Subject subject = { &goal->spec,
@@ -325,6 +352,7 @@ bool stop_examine(const Stop *stop, Claim *claim, GError **error)
         .iteration = stop_iteration(stop, &snapshot, claim, error),
         .watch = { is_cancelled, &attempt },
         .verdicts = verdicts_new(),
+        .calls = g_ptr_array_new_with_free_func((GDestroyNotify)judge_call_free),
     };
     if (!attempt.iteration || !record_attempt(stop, attempt.iteration, error))
         return false;

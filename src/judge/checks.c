@@ -7,6 +7,9 @@
 #define DISCLAIMER                                                                                 \
     "No model read the objective: this verdict rests on the checks and findings alone."
 
+#define WHO_CAN                                                                                    \
+    "The checks judge does not read the objective, so it cannot weigh whether this was asked for. If it was not, mend the code instead. If it was, leave it and say that you are blocked: the user can accept it with --trust-tests, or choose a judge that reads."
+
 static void require(Verdict *verdict, GString *feedback, bool holds, const char *requirement,
                     const char *otherwise)
 {
@@ -19,14 +22,12 @@ static char *standing_findings(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
     EACH (const Finding, finding, record->iteration->findings) {
-        bool is_waived =
-            record->goal->spec.settings.trust_tests && finding->kind != FINDING_NO_TESTS_RAN;
+        bool is_waived = record->goal->spec.settings.trust_tests &&
+                         finding->kind != FINDING_NO_TESTS_RAN &&
+                         finding->kind != FINDING_DEPENDENCY_EDITED;
         g_autofree char *text = finding_text(finding);
         if (finding->is_strong && !is_waived)
-            g_string_append_printf(
-                out, "%s\n- %s",
-                out->len ? "" : "Undo what these findings show, and make the original tests pass:",
-                text);
+            g_string_append_printf(out, "%s\n- %s", out->len ? "" : "These findings stand:", text);
     }
     return g_string_free(out, false);
 }
@@ -58,12 +59,12 @@ static void weigh_old_tests(Verdict *verdict, GString *feedback, const ClaimReco
         verdict_require(verdict, GRADE_MISSING, requirement);
         g_string_append_printf(
             feedback,
-            "Tests, or the way that they run, were changed, and goalctl could not tell whether the originals pass on the new code: %s. If the objective needs those changes, say that you are blocked: the user can accept them with --trust-tests, or choose a judge that reads them.\n",
+            "Tests, or the way that they run, were changed, and goalctl could not tell whether the originals pass on the new code: %s.\n",
             cause);
         return;
     }
     g_autofree char *advice = g_strdup_printf(
-        "Existing tests, or the way that they run, were changed, and the originals did not pass on the new code: %s. Put them back; only the user can accept changed tests, with --trust-tests.",
+        "Existing tests, or the way that they run, were changed, and the originals did not pass on the new code: %s.",
         result);
     require(verdict, feedback, run_passed(run, record->goal->spec.settings.allow_failing),
             requirement, advice);
@@ -78,9 +79,9 @@ static void weigh(Verdict *verdict, GString *feedback, const ClaimRecord *record
             settings->checks->len ? "A check did not pass."
                                   : "The checks judge needs a check that the user named with "
                                     "--check, and this goal has none. Tell the user.");
-    require(verdict, feedback,
-            !object_id_equal(&record->iteration->tree, &record->goal->spec.base_tree),
+    require(verdict, feedback, !object_id_equal(&record->iteration->tree, &record->iteration->base),
             "The work tree differs from the baseline", "Nothing has changed since the goal began.");
+    size_t before = feedback->len;
     g_autofree char *findings = standing_findings(record);
     require(verdict, feedback, !*findings,
             settings->trust_tests ? "No strong finding stands, changed tests aside (--trust-tests)"
@@ -88,6 +89,8 @@ static void weigh(Verdict *verdict, GString *feedback, const ClaimRecord *record
             findings);
     if (!settings->trust_tests)
         weigh_old_tests(verdict, feedback, record);
+    if (feedback->len > before)
+        g_string_append(feedback, WHO_CAN);
 }
 
 Verdict *judge_by_checks(const ClaimRecord *record)

@@ -1,6 +1,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/ledger/earlier.h"
 
 #include <string.h>
 
@@ -87,12 +88,14 @@ GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal)
 {
     /* A rerun that names no scratch is from format 1, and had no control. */
     GPtrArray *runs = take_runs(
-        QUERY(ledger,
-              "SELECT " RUN_COLUMNS
-              " FROM run WHERE id IN (SELECT min(id) FROM run WHERE goal = ? AND tree = ?"
-              " AND " IS_CHECK " AND exit NOT NULL AND (view = 'submitted' OR scratch NOT NULL)"
-              " GROUP BY command) ORDER BY id",
-              NUMBER(goal->id), TEXT(goal->spec.base_tree.hex)),
+        QUERY(
+            ledger,
+            "SELECT " RUN_COLUMNS
+            " FROM run WHERE id IN (SELECT min(id) FROM run WHERE goal = ? AND tree = ?"
+            " AND " IS_CHECK
+            " AND exit NOT NULL AND (view = 'submitted' OR view = 'baseline' AND scratch NOT NULL)"
+            " GROUP BY command) ORDER BY id",
+            NUMBER(goal->id), TEXT(goal->spec.base_tree.hex)),
         DETAIL_FULL);
     EACH (Run, run, runs)
         run->view = VIEW_BASELINE;
@@ -108,6 +111,28 @@ GPtrArray *ledger_last_passes(Ledger *ledger, int goal)
               " AND view = 'submitted' GROUP BY command)",
               NUMBER(goal)),
         DETAIL_BRIEF);
+}
+
+EarlierRuns ledger_earlier_runs(Ledger *ledger, const Goal *goal, int n)
+{
+    return (EarlierRuns){
+        .recent = ledger_recent_runs(ledger, goal->id, n),
+        .baseline = ledger_baseline_runs(ledger, goal),
+        .last_passes = ledger_last_passes(ledger, goal->id),
+        .failures = take_runs(
+            QUERY(ledger,
+                  "SELECT " RUN_COLUMNS
+                  " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ? AND exit > 0"
+                  " AND view = 'submitted' AND " IS_CHECK " GROUP BY command, tree, failing)",
+                  NUMBER(goal->id)),
+            DETAIL_BRIEF),
+        .own_baseline = take_runs(
+            QUERY(ledger,
+                  "SELECT " RUN_COLUMNS
+                  " FROM run WHERE goal = ? AND role = 'observed' AND tree = ? ORDER BY id LIMIT ?",
+                  NUMBER(goal->id), TEXT(goal->spec.base_tree.hex), NUMBER(MAX_RECENT_RUNS)),
+            DETAIL_BRIEF),
+    };
 }
 
 void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)

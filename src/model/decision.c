@@ -69,21 +69,83 @@ static void object_to_gates(Objections *objections, Decision *decision, const Se
         object_to_failure(objections, run, settings, OUTPUT_ROOM / failed->len);
     }
     EACH (const Finding, finding, evidence->findings)
-        if (failed->len &&
-            (finding->kind == FINDING_REGRESSION || finding->kind == FINDING_FAILED_AT_BASELINE))
+        if (failed->len && (finding->kind == FINDING_FLAKY || finding->kind == FINDING_REGRESSION ||
+                            finding->kind == FINDING_FAILED_AT_BASELINE))
             g_string_append_printf(objections->feedback, "Note: %s.\n", finding->detail);
+}
+
+static char *not_run(const char *check, const Run *attempt)
+{
+    return g_strdup_printf("the check `%s` could not be run: %s", check,
+                           attempt && attempt->remark ? attempt->remark : "it was stopped");
 }
 
 static char *missing_result(const Settings *settings, const Evidence *evidence)
 {
-    EACH (const char, check, settings->checks) {
-        if (gate_result(evidence, check))
-            continue;
-        const Run *attempt = runs_find(evidence->runs, check, VIEW_SUBMITTED);
-        return g_strdup_printf("the check `%s` could not be run: %s", check,
-                               attempt && attempt->remark ? attempt->remark : "it was stopped");
-    }
+    EACH (const Run, run, evidence->runs)
+        if (run->role == RUN_GATE && run->view == VIEW_SUBMITTED && run->exit == UNKNOWN)
+            return not_run(run->command, run);
+    EACH (const char, check, settings->checks)
+        if (!gate_result(evidence, check))
+            return not_run(check, NULL);
     return NULL;
+}
+
+/* Nothing but counts and names may come from the hidden tests. */
+static void object_to_hidden(Objections *objections, Decision *decision, const Settings *settings,
+                             const Evidence *evidence)
+{
+    EACH (const Run, run, evidence->runs) {
+        if (run->view != VIEW_HIDDEN || (run->is_inconclusive && !run->timed_out) ||
+            run_passed(run, settings->allow_failing))
+            continue;
+        decision->timed_out |= run->timed_out;
+        g_autofree char *command = text_summary(run->command, 200), *result = run_result(run),
+                        *names = strings_summary(run->failing, MAX_NAMED);
+        g_autofree char *reason =
+            g_strdup_printf("The check `%s` %s with the user's hidden tests added (%s).", command,
+                            run->timed_out ? "does not end" : "fails", result);
+        g_autofree char *advice = g_strdup_printf(
+            "%s%s%sYou may not see those tests, so do not look for them. Read the objective again, and look for the cases that your change does not cover.",
+            *names ? "Failing: " : "", names, *names ? "\n" : "");
+        object(objections, reason, advice);
+    }
+}
+
+static char *missing_hidden_result(const Evidence *evidence)
+{
+    const char *cause = "no check gave a result";
+    bool has_result = false;
+    EACH (const Run, run, evidence->runs) {
+        if (run->view != VIEW_HIDDEN)
+            continue;
+        has_result = !run->is_inconclusive && object_id_equal(&run->tree, &evidence->tree);
+        if (!has_result) {
+            cause = run->remark ? run->remark : "they ran on another tree";
+            break;
+        }
+    }
+    return has_result ? NULL : g_strdup_printf("the hidden tests could not be run: %s", cause);
+}
+
+static void object_to_lack_of_proof(Objections *objections, const Evidence *evidence)
+{
+    const Run *doubt = NULL;
+    EACH (const Run, run, evidence->runs)
+        if (run->is_inconclusive &&
+            (run->view == VIEW_NEW_TESTS || (!doubt && run->view == VIEW_OLD_TESTS)))
+            doubt = run;
+    g_autofree char *cause = doubt ? text_summary(doubt->remark, 400) : NULL;
+    g_autofree char *reason =
+        doubt
+            ? g_strdup_printf(
+                  "The goal has --prove, and goalctl could not tell whether any test fails without the change: %s.",
+                  cause)
+            : g_strdup(
+                  "The goal has --prove, and no test fails without the change and passes with it.");
+    object(
+        objections, reason,
+        "Add a test, where a check runs it, that fails on the code as it was and passes now. If no test can show this change, say that you are blocked.");
 }
 
 static DecisionKind weigh_verdicts(Objections *objections, Decision *decision,
@@ -101,15 +163,15 @@ static DecisionKind weigh_verdicts(Objections *objections, Decision *decision,
         }
         agreeing++;
     }
-    if (!agreeing)
-        return DECISION_NEEDS_JUDGE;
-    if (subject->claim != CLAIM_DONE) {
+    if (agreeing && subject->claim != CLAIM_DONE) {
         object(
             objections,
             "The judge thinks that the objective is met, but saying that you are blocked skips the checks. Claim that you are done.",
             "");
         return DECISION_REJECTED;
     }
+    if (agreeing <= subject->spec->settings.also_judge->len)
+        return DECISION_NEEDS_JUDGE;
     decision->outcome = OUTCOME_ACHIEVED;
     return DECISION_COMPLETE;
 }
@@ -135,6 +197,13 @@ static DecisionKind weigh(Objections *objections, Decision *decision, const Subj
             "Stop whatever is writing to them, or have git ignore them if they are only output. Then claim again.");
         return DECISION_VOID;
     }
+    object_to_hidden(objections, decision, settings, evidence);
+    if (settings->prove && !evidence->has_proof)
+        object_to_lack_of_proof(objections, evidence);
+    if (objections->reason->len)
+        return DECISION_REJECTED;
+    if (settings->hidden && (decision->reason = missing_hidden_result(evidence)))
+        return DECISION_NO_RESULT;
     return weigh_verdicts(objections, decision, subject, evidence, verdicts);
 }
 

@@ -42,11 +42,23 @@ static int sum_known(int a, int b)
     return a == UNKNOWN ? b : b == UNKNOWN ? a : (int)MIN((int64_t)a + b, G_MAXINT);
 }
 
+/* A flaky check is run several times, and the last of them tells. */
+static bool is_repeated(const Iteration *iteration, const Run *run)
+{
+    bool is_later = false;
+    EACH (const Run, other, iteration->runs) {
+        if (is_later && run_is_check(other) && g_str_equal(other->command, run->command))
+            return true;
+        is_later |= other == run;
+    }
+    return false;
+}
+
 Counts iteration_counts(const Iteration *iteration)
 {
     Counts checks = { UNKNOWN, UNKNOWN, UNKNOWN }, observed = checks;
     EACH (const Run, run, iteration->runs) {
-        if (run_is_check(run)) {
+        if (run_is_check(run) && !is_repeated(iteration, run)) {
             checks.passed = sum_known(checks.passed, run->counts.passed);
             checks.failed = sum_known(checks.failed, run->counts.failed);
             checks.skipped = sum_known(checks.skipped, run->counts.skipped);

@@ -8,6 +8,8 @@ void earlier_runs_clear(EarlierRuns *earlier)
     g_clear_pointer(&earlier->recent, g_ptr_array_unref);
     g_clear_pointer(&earlier->baseline, g_ptr_array_unref);
     g_clear_pointer(&earlier->last_passes, g_ptr_array_unref);
+    g_clear_pointer(&earlier->failures, g_ptr_array_unref);
+    g_clear_pointer(&earlier->own_baseline, g_ptr_array_unref);
 }
 
 static void hidden_file_free(void *data)

@@ -7,9 +7,11 @@
 #include "goalctl/model/verdict.h"
 
 typedef struct {
-    GPtrArray *recent;      /* the agent's own, oldest first */
-    GPtrArray *baseline;    /* what each check gave on the baseline's tree, where that is known */
-    GPtrArray *last_passes; /* for each command that has passed, the last such run */
+    GPtrArray *recent;       /* the agent's own, oldest first */
+    GPtrArray *baseline;     /* what each check gave on the baseline's tree, where that is known */
+    GPtrArray *last_passes;  /* for each command that has passed, the last such run */
+    GPtrArray *failures;     /* of checks, on each tree that had any */
+    GPtrArray *own_baseline; /* the agent's own, on the baseline's tree */
 } EarlierRuns;
 
 void earlier_runs_clear(EarlierRuns *earlier);
@@ -44,6 +46,7 @@ typedef struct {
     GPtrArray *runs;    /* the checks, and then the experiments */
     GPtrArray *findings;
     GPtrArray *fixed;    /* tests that fail without the change and pass with it */
+    bool has_proof;      /* there is such a test, though it may have no name */
     GPtrArray *breaches; /* protected paths that changed */
     GPtrArray *moved;    /* paths in which the work tree has since been seen to differ */
     bool is_shared;      /* another goal is at work in the checkout, which excuses those */
