@@ -50,7 +50,8 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	The baseline stays, and a claim under way is void.
 
 *status* [_GOAL_] [*--all*]
-	Show the state, the last activity, what is running now and the next command.
+	Show how far the goal has got, what changed, what it cost, whether the agent is still alive, and
+	what to type next.
 
 *pause* [_GOAL_], *resume* [_GOAL_], *clear* [_GOAL_]
 	Let the agent stop; go on with fresh counters; drop the goal and keep its history.
@@ -59,11 +60,13 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	The agent's verbs, which take effect at its next stop. *--goal* _GOAL_ names the goal, and - reads
 	the text from stdin.
 
-*history* [_GOAL_] [*--all*] [*-i*, *--interactive*] [*--html* _FILE_]
-	List the iterations, browse them in the terminal, or write them as one page.
+*history* [_GOAL_] [*--all*] [*-i*, *--interactive* | *--report* | *--markdown* | *--html* _FILE_]
+	List the iterations, or browse them in the terminal. The last three options give the report for a
+	reviewer: in the terminal, as Markdown, or as one page.
 
 *show* [_ITER_] [*--prompt* | *--reply* | *--report* | *--output* _N_]
-	Show one iteration, or one part of it exactly as it was stored.
+	Show one iteration, or one part of it exactly as it was stored. *--report* is the agent's own. The
+	output of hidden tests is refused in an agent's shell.
 
 *diff* [_ITER_ [_ITER_]] [*--stat*] [*--* _PATH_...]
 	Print a patch that *git apply* takes. With one _ITER_ it starts from the baseline.

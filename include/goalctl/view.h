@@ -75,9 +75,21 @@ void view_verification(Page *page, const Verification *verification);
 void view_diagnoses(Page *page, const GPtrArray *diagnoses);
 
 char *verification_markdown(const Verification *verification);
+
+/* ---- The report, for a reviewer who has never heard of goalctl ---- */
+
+typedef struct Report Report;
+
+/* It borrows all four. */
+Report *report_gather(Ledger *ledger, Store *store, const Goal *goal, const Masker *masker,
+                      GError **error);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+void view_report(Page *page, const Report *report);
+/* Safe to paste into a pull request, and short enough for a comment on GitHub. */
+char *report_markdown(const Report *report);
 /* One page that needs no network and runs no script. */
-char *history_html(Ledger *ledger, Store *store, const Goal *goal, const Masker *masker,
-                   GError **error);
+char *report_html(const Report *report, GError **error);
 
 /* ---- JSON. docs/formats.md describes it. ---- */
 

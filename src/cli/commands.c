@@ -42,7 +42,8 @@ static const Command commands[] = {
 
     { "Looking back",
       "history", "[GOAL]", "List a goal's iterations",
-      run_history, NEEDS_LEDGER, 1, SHOWS_PAGE, { OPT_INTERACTIVE, OPT_HTML, OPT_ALL } },
+      run_history, NEEDS_LEDGER, 1, SHOWS_PAGE,
+      { OPT_INTERACTIVE, OPT_REPORT, OPT_MARKDOWN, OPT_HTML, OPT_ALL } },
     { NULL, "show", "[ITER]", "Show one iteration, such as g1:3 or 3",
       run_show, NEEDS_LEDGER, 1, SHOWS_PAGE, { OPT_PROMPT, OPT_REPLY, OPT_REPORT, OPT_OUTPUT } },
     { NULL, "diff", "[ITER [ITER]] [-- PATH...]", "Print a patch, from the baseline by default",

@@ -1,5 +1,5 @@
 /* history and log. */
-#include "internal.h"
+#include "report.h"
 
 #include <string.h>
 
@@ -26,26 +26,16 @@ static bool print_history_json(Ledger *ledger, const Goal *goal, GError **error)
     return true;
 }
 
-static bool write_html(Workspace *workspace, const Goal *goal, const char *path, GError **error)
-{
-    g_autofree char *html =
-        history_html(workspace->ledger, workspace->store, goal, workspace_masker(workspace), error);
-    if (html && g_str_equal(path, "-")) {
-        print_bytes(html, strlen(html));
-        return true;
-    }
-    if (html && file_exists(path) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return failure(error, "'%s' is not a regular file; use - for stdout", path);
-    if (!html || !file_update(path, html, error))
-        return false;
-    say("Wrote the history of g%d to %s.", goal->id, path);
-    return true;
-}
-
 bool run_history(Call *call, GError **error)
 {
-    if (!!call->values[OPT_INTERACTIVE] + !!call->values[OPT_HTML] + !!call->values[OPT_JSON] > 1)
-        return misuse(error, "choose one of -i, --html and --json");
+    static const Option forms[] = { OPT_INTERACTIVE, OPT_REPORT, OPT_MARKDOWN, OPT_HTML, OPT_JSON };
+    int chosen = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        chosen += !!call->values[forms[i]];
+    if (chosen > 1)
+        return misuse(error, "choose one of -i, --report, --markdown, --html and --json");
+    if (!check_report_options(call, error))
+        return false;
     Workspace *workspace = call->workspace;
     g_autoptr(Goal) goal = goal_find(workspace, call_argument(call, 0), error);
     if (!goal)
@@ -53,7 +43,9 @@ bool run_history(Call *call, GError **error)
     if (call->values[OPT_JSON])
         return print_history_json(workspace->ledger, goal, error);
     if (call->values[OPT_HTML])
-        return write_html(workspace, goal, call->values[OPT_HTML], error);
+        return write_report_page(call, workspace, goal, error);
+    if (call->values[OPT_REPORT] || call->values[OPT_MARKDOWN])
+        return print_report(call, workspace, goal, error);
     if (call->values[OPT_INTERACTIVE])
         return browse(workspace, goal, console_has_colour(call), error);
     g_autoptr(Page) page = page_new(PAGE_WIDTH);

@@ -13,6 +13,7 @@ sources += files(
   'notes.c',
   'options.c',
   'pane.c',
+  'report.c',
   'restore.c',
   'review.c',
   'run.c',

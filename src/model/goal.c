@@ -1,5 +1,6 @@
 #include "goalctl/model/goal.h"
 #include "goalctl/base/place.h"
+#include "goalctl/base/text.h"
 
 #include <string.h>
 
@@ -72,21 +73,57 @@ char *goal_state_text(const Goal *goal)
     return g_strdup_printf("%s (%s)", state_names[standing->state], reason_names[standing->reason]);
 }
 
-char *goal_explanation(const Goal *goal)
+bool goal_is_judged_by_checks(const Goal *goal)
+{
+    EACH (const char, judge, goal->spec.settings.also_judge)
+        if (g_ascii_strcasecmp(judge, "checks") != 0)
+            return false;
+    return g_ascii_strcasecmp(goal_judge(goal), "checks") == 0;
+}
+
+static char *completion_text(const Goal *goal)
+{
+    if (goal_is_judged_by_checks(goal))
+        return g_strdup("The checks passed. No model read the objective.");
+    if (goal->spec.settings.also_judge->len)
+        return g_strdup("Every judge agreed that the objective is met.");
+    return g_strdup("The judge agreed that the objective is met.");
+}
+
+/* An amendment may have raised the limit since. `amount` is the limit, in words. */
+static char *limit_text(const char *option, int64_t used, int64_t limit, const char *amount)
+{
+    if (!limit)
+        return g_strdup_printf("It reached %s, which has since been lifted.", option);
+    if (used < limit)
+        return g_strdup_printf("It reached %s, which is now %s.", option, amount);
+    return g_strdup_printf("It reached its limit of %s (%s).", amount, option);
+}
+
+static char *count_limit_text(const char *option, int64_t used, int limit, const char *noun)
+{
+    g_autofree char *amount = text_count(limit, noun);
+    return limit_text(option, used, limit, amount);
+}
+
+static char *stall_text(const Goal *goal)
+{
+    const Counters *counters = &goal->standing.counters;
+    int idle_limit = goal->spec.settings.stall_idle;
+    bool was_idle = idle_limit && counters->idle >= idle_limit;
+    g_autofree char *times =
+        text_count(was_idle ? counters->idle : MAX(counters->stuck, counters->toolless), "time");
+    return g_strdup_printf("The agent stopped %s in a row without progress.", times);
+}
+
+static char *cause_text(const Goal *goal)
 {
     static const char *const causes[N_REASONS] = {
         [REASON_NONE] = "",
-        [REASON_ACHIEVED] = "The judge agreed that the objective is met.",
         [REASON_OUTSIDE_EVENT] = "The agent's side is proven, and only outside events remain.",
         [REASON_JUDGE_BLOCKED] = "The judge found three times that it needs you.",
         [REASON_AGENT_BLOCKED] = "The agent cannot go on without you.",
-        [REASON_USER] = "You asked for that.",
-        [REASON_STALLED] = "The agent kept stopping without progress.",
-        [REASON_MAX_ITERATIONS] = "It reached --max-iterations.",
-        [REASON_MAX_TIME] = "It reached --max-time.",
-        [REASON_MAX_CLAIMS] = "It reached --max-claims.",
-        [REASON_MAX_TOKENS] = "It reached --max-tokens.",
-        [REASON_AGENT_FAILED] = "The agent kept failing.",
+        [REASON_AGENT_FAILED] = "The agent's program failed.",
         [REASON_CHECK_TIMEOUT] =
             "A check timed out twice in a row; it may need a longer --check-timeout.",
         [REASON_JUDGE_FAILED] =
@@ -95,7 +132,39 @@ char *goal_explanation(const Goal *goal)
             "Files kept changing while claims were examined. If they are only output, have git "
             "ignore them, or start the goal with --exclude.",
     };
-    return g_strstrip(g_strjoin(" ", causes[goal->standing.reason], goal->detail, NULL));
+    const Settings *settings = &goal->spec.settings;
+    const Counters *counters = &goal->standing.counters;
+    const Cost *cost = &goal->cost;
+    g_autofree char *max_time = duration_text(settings->max_time);
+    switch (goal->standing.reason) {
+    case REASON_ACHIEVED:
+        return completion_text(goal);
+    case REASON_USER:
+        return g_strdup(goal->standing.state == STATE_CLEARED
+                            ? "It was dropped by hand, unfinished."
+                            : "It was paused by hand.");
+    case REASON_STALLED:
+        return stall_text(goal);
+    case REASON_MAX_ITERATIONS:
+        return count_limit_text("--max-iterations", counters->stops, settings->max_iterations,
+                                "iteration");
+    case REASON_MAX_CLAIMS:
+        return count_limit_text("--max-claims", counters->claims, settings->max_claims, "claim");
+    case REASON_MAX_TOKENS:
+        return count_limit_text("--max-tokens",
+                                MAX(cost->agent_tokens, 0) + MAX(cost->judge_tokens, 0),
+                                settings->max_tokens, "token");
+    case REASON_MAX_TIME:
+        return limit_text("--max-time", cost->working_time, settings->max_time, max_time);
+    default:
+        return g_strdup(causes[goal->standing.reason]);
+    }
+}
+
+char *goal_explanation(const Goal *goal)
+{
+    g_autofree char *cause = cause_text(goal);
+    return g_strstrip(g_strjoin(" ", cause, goal->detail, NULL));
 }
 
 char *goal_checks_text(const Goal *goal)

@@ -40,3 +40,23 @@ GPtrArray *upstream_commits(const Iteration *iteration)
     const char *lines = iteration->upstream ? iteration->upstream : "";
     return strings_split(lines, strlen(lines), '\n');
 }
+
+char *counts_text(const Counts *counts)
+{
+    g_autoptr(GPtrArray) parts = strings_new();
+    if (counts->passed != UNKNOWN)
+        strings_addf(parts, "%d passed", counts->passed);
+    if (counts->failed > 0)
+        strings_addf(parts, "%d failed", counts->failed);
+    if (counts->skipped > 0)
+        strings_addf(parts, "%d skipped", counts->skipped);
+    return strings_summary(parts, parts->len);
+}
+
+guint requirements_proven(const Verdict *verdict)
+{
+    guint proven = 0;
+    EACH (const Requirement, requirement, verdict->requirements)
+        proven += requirement->grade == GRADE_PROVEN;
+    return proven;
+}

@@ -1,15 +1,18 @@
-/* Stacked bars of test counts by iteration, as inline SVG. */
-#include "internal.h"
+/* Stacked bars of test counts by iteration, as inline SVG. Across, it is laid out in parts of the
+ * page's width, so that its labels keep their size on a narrow screen. */
+#include "html.h"
 
 enum {
-    WIDTH = 800,
-    LEFT = 48,
-    TOP = 26,
-    PLOT_HEIGHT = 140,
-    HEIGHT = 190,
-    MAX_SLOT = 72,
-    LABEL_ROOM = 30
+    ACROSS = 10000,
+    TOP = 22,
+    PLOT_HEIGHT = 110,
+    HEIGHT = 152,
+    MAX_SLOT = 1000,
+    LABEL_ROOM = 1000
 };
+
+#define PERCENT "%d.%02d%%"
+#define PERCENT_OF(parts) (parts) / 100, (parts) % 100
 
 static int64_t total_of(const Counts *counts)
 {
@@ -28,53 +31,59 @@ static void add_bar(GString *out, const Counts *counts, int x, int width, int64_
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (parts[i].count <= 0)
             continue;
-        int height = MAX((int)((int64_t)parts[i].count * PLOT_HEIGHT / most),
-                         2); /* one failure among thousands shows */
+        /* One failure among thousands shows. */
+        int height = MAX((int)((int64_t)parts[i].count * PLOT_HEIGHT / most), 2);
         y -= height;
-        html_add(out,
-                 "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><title>%d "
-                 "%s</title></rect>",
-                 parts[i].name, x, y, width, height, parts[i].count, parts[i].name);
+        g_string_append_printf(out,
+                               "<rect class=\"%s\" x=\"" PERCENT "\" y=\"%d\" width=\"" PERCENT
+                               "\" height=\"%d\"><title>%d %s</title></rect>",
+                               parts[i].name, PERCENT_OF(x), y, PERCENT_OF(width), height,
+                               parts[i].count, parts[i].name);
     }
+}
+
+static void add_point(GString *out, const ChartPoint *point, int middle, bool has_label)
+{
+    if (point->is_claim)
+        g_string_append_printf(out, "<text class=\"claim %s\" x=\"" PERCENT "\" y=\"%d\">%s</text>",
+                               point->is_accepted ? "passed" : "failed", PERCENT_OF(middle),
+                               TOP - 8, point->is_accepted ? "✓" : "▼");
+    if (has_label)
+        g_string_append_printf(out, "<text x=\"" PERCENT "\" y=\"%d\">%d</text>\n",
+                               PERCENT_OF(middle), HEIGHT - 4, point->n);
 }
 
 void html_add_chart(GString *out, const GArray *points)
 {
     int64_t most = 0;
-    for (guint i = 0; i < points->len; i++)
-        most = MAX(most, total_of(&g_array_index(points, ChartPoint, i).counts));
-    if (!most) {
-        g_string_append(out, "<p class=\"dim\">No run reported test counts.</p>\n");
-        return;
+    guint counted = 0;
+    for (guint i = 0; i < points->len; i++) {
+        int64_t total = total_of(&g_array_index(points, ChartPoint, i).counts);
+        most = MAX(most, total);
+        counted += total > 0;
     }
-    int span = MIN(WIDTH - LEFT, (int)MIN(points->len, WIDTH) * MAX_SLOT),
+    if (counted < 2)
+        return;
+    int span = (int)MIN(ACROSS, (int64_t)points->len * MAX_SLOT),
         slot = MAX(span / (int)points->len, 1), labelled = -LABEL_ROOM;
     html_add(out,
-             "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Tests by iteration\"><path "
-             "class=\"axis\" d=\"M%d %dV%dH%d\"/>",
-             WIDTH, HEIGHT, LEFT, TOP, TOP + PLOT_HEIGHT, LEFT + span);
-    html_add(out,
-             "<text class=\"end\" x=\"%d\" y=\"%d\">%ld</text><text class=\"end\" x=\"%d\" "
-             "y=\"%d\">0</text>\n",
-             LEFT - 6, TOP + 5, (long)most, LEFT - 6, TOP + PLOT_HEIGHT);
+             "<figure><svg width=\"100%%\" height=\"%d\" role=\"img\" aria-label=\"Tests at each "
+             "step\"><line x2=\"100%%\" y1=\"%d\" y2=\"%d\"/>",
+             HEIGHT, TOP + PLOT_HEIGHT, TOP + PLOT_HEIGHT);
     for (guint i = 0; i < points->len; i++) {
         const ChartPoint *point = &g_array_index(points, ChartPoint, i);
-        int x = LEFT + (int)((int64_t)i * span / points->len), middle = x + slot / 2;
-        html_add(out, "<a href=\"#i%d\">", point->n);
+        int x = (int)((int64_t)i * span / points->len);
+        bool has_label = x - labelled >= LABEL_ROOM;
         add_bar(out, &point->counts, x + slot / 6, MAX(slot * 2 / 3, 1), most);
-        if (point->is_claim)
-            html_add(
-                out,
-                "<text class=\"claim %s\" x=\"%d\" y=\"%d\">%s<title>claim at %d</title></text>",
-                point->is_achieved ? "passed" : "failed", middle, TOP - 10,
-                point->is_achieved ? "✓" : "▼", point->n);
-        if (middle - labelled >= LABEL_ROOM)
-            html_add(out, "<text x=\"%d\" y=\"%d\">%d</text>", labelled = middle, HEIGHT - 6,
-                     point->n);
-        g_string_append(out, "</a>\n");
+        add_point(out, point, x + slot / 2, has_label);
+        if (has_label)
+            labelled = x;
     }
-    g_string_append(out, "</svg>\n<p class=\"dim\"><span class=\"good\">■</span> passed <span "
-                         "class=\"bad\">■</span> failed <span class=\"notable\">■</span> skipped"
-                         " &nbsp; <span class=\"bad\">▼</span> a claim <span "
-                         "class=\"good\">✓</span> the claim that was accepted</p>\n");
+    html_add(
+        out,
+        "</svg><figcaption>Tests at each step, up to %ld: <span class=\"good\">■</span>&nbsp;passed "
+        "<span class=\"bad\">■</span>&nbsp;failed <span class=\"notable\">■</span>&nbsp;skipped. "
+        "Attempts: <span class=\"bad\">▼</span>&nbsp;not accepted <span "
+        "class=\"good\">✓</span>&nbsp;accepted.</figcaption></figure>\n",
+        (long)most);
 }

@@ -1,47 +1,56 @@
 /* A diff as HTML, with an anchor on each line that a finding names. */
-#include "internal.h"
+#include "html.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/model/finding.h"
 
 #include <string.h>
 
-void html_add(GString *out, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *text = g_markup_vprintf_escaped(format, args);
-    va_end(args);
-    g_string_append(out, text);
-}
-
-char *html_anchor(int n, guint file, char side, int line)
-{
-    return line ? g_strdup_printf("i%d-f%u-%c%d", n, file, side, line)
-                : g_strdup_printf("i%d-f%u", n, file);
-}
-
-static bool is_flagged(const GPtrArray *findings, const Change *change, char side, int line)
-{
-    EACH (const Finding, finding, findings) {
-        bool is_old = finding->kind == FINDING_TEST_REMOVED;
-        if (g_strcmp0(finding->path, is_old ? change->old_path : change->path) == 0 &&
-            (!line || (finding->line == line && is_old == (side == 'o'))))
-            return true;
-    }
-    return false;
-}
+#define MAX_OPEN_LINES 400 /* a longer patch, such as a lock file's, starts folded */
 
 typedef struct {
     GString *out;
     GHashTable *anchors;
-    const GPtrArray *findings;
-    int n;
-} Sheet;
+    char *id;
+    GPtrArray *findings; /* those about this file */
+} File;
 
-static void add_lines(const Sheet *sheet, const Change *change, guint file)
+static bool is_about_old_side(const Finding *finding)
 {
-    g_autofree char *patch = text_printable(change->patch);
+    return finding->kind == FINDING_TEST_REMOVED;
+}
+
+static void add_number(const File *file, int number, bool is_old)
+{
+    g_autofree char *anchor = NULL;
+    EACH (Finding, finding, file->findings) {
+        if (!number || finding->line != number || is_about_old_side(finding) != is_old)
+            continue;
+        if (!anchor)
+            anchor = g_strdup_printf("%s-%c%d", file->id, is_old ? 'o' : 'n', number);
+        g_hash_table_insert(file->anchors, finding, g_strdup(anchor));
+    }
+    if (anchor)
+        html_add(file->out, "<i id=\"%s\" class=\"flag\">%d</i>", anchor, number);
+    else
+        g_string_append_printf(file->out, "<i>%.0d</i>", number);
+}
+
+static const char *line_class(char sign)
+{
+    switch (sign) {
+    case '+':
+        return " class=\"add\"";
+    case '-':
+        return " class=\"del\"";
+    case ' ':
+        return "";
+    default:
+        return " class=\"hunk\"";
+    }
+}
+
+static void add_lines(const File *file, const char *patch)
+{
     g_autoptr(GPtrArray) lines = strings_split(patch, strlen(patch), '\n');
     int old = 0, new = 0;
     EACH (const char, line, lines) {
@@ -49,55 +58,53 @@ static void add_lines(const Sheet *sheet, const Change *change, guint file)
             old = (int)g_ascii_strtoll(line + strcspn(line, "0123456789"), NULL, 10);
             new = (int)g_ascii_strtoll(strchr(line, '+'), NULL, 10);
         }
-        int old_line = strchr(" -", *line) ? old++ : 0, new_line = strchr(" +", *line) ? new ++ : 0;
-        g_string_append(sheet->out, "<span class=\"line ");
-        g_string_append(sheet->out, *line == '+'   ? "add\">"
-                                    : *line == '-' ? "del\">"
-                                    : *line == ' ' ? "\">"
-                                                   : "hunk\">");
-        for (const char *side = "on"; *side; side++) {
-            int number = *side == 'o' ? old_line : new_line;
-            char *anchor = number && is_flagged(sheet->findings, change, *side, number)
-                               ? html_anchor(sheet->n, file, *side, number)
-                               : NULL;
-            if (anchor && g_hash_table_add(sheet->anchors, anchor))
-                html_add(sheet->out, "<i id=\"%s\" class=\"flag\">%d</i>", anchor, number);
-            else
-                g_string_append_printf(sheet->out, "<i>%.0d</i>", number);
-        }
-        html_add(sheet->out, "%s</span>", line);
+        g_string_append_printf(file->out, "<div%s>", line_class(*line));
+        add_number(file, strchr(" -", *line) ? old++ : 0, true);
+        add_number(file, strchr(" +", *line) ? new ++ : 0, false);
+        html_add(file->out, "<span>%s</span></div>", line);
     }
 }
 
-GHashTable *html_add_diff(GString *out, int n, const GPtrArray *changes, const GPtrArray *findings,
-                          size_t max)
+static void add_file(const File *file, const Change *change, size_t allowance, bool is_open)
 {
-    const Sheet sheet = { out, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          findings, n };
-    size_t end = out->len + max;
+    int left;
+    bool is_flagged = file->findings->len;
+    g_autofree char *title = change_title(change), *size = change_size(change),
+                    *patch =
+                        patch_opening(change->patch, is_flagged ? G_MAXSIZE : allowance, &left);
+    is_open &= change->added + change->deleted <= MAX_OPEN_LINES;
+    html_add(file->out,
+             "<details class=\"file\" id=\"%s\"%s><summary><code>%s</code> <small>%s</small>"
+             "</summary><div class=\"diff\">",
+             file->id, is_open || is_flagged ? " open" : "", title, size);
+    add_lines(file, patch);
+    if (left)
+        html_add(file->out, "<p>Lines left out of this page: %d.</p>", left);
+    g_string_append(file->out, "</div></details>\n");
+}
+
+GHashTable *html_add_diff(GString *out, const Sheet *sheet)
+{
+    GHashTable *anchors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    size_t allowance = patches_allowance(sheet->changes, sheet->room);
     guint left_out = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
-        bool has_finding = is_flagged(findings, change, 'n', 0);
-        if (out->len > end && !has_finding) {
-            left_out++;
-            continue;
+    for (guint i = 0; i < sheet->changes->len; i++) {
+        const Change *change = sheet->changes->pdata[i];
+        g_autofree char *id = g_strdup_printf("%s-f%u", sheet->id, i);
+        g_autoptr(GPtrArray) findings = g_ptr_array_new();
+        EACH (Finding, finding, sheet->findings) {
+            const char *path = is_about_old_side(finding) ? change->old_path : change->path;
+            if (g_strcmp0(finding->path, path) == 0) {
+                g_ptr_array_add(findings, finding);
+                g_hash_table_insert(anchors, finding, g_strdup(id));
+            }
         }
-        char *anchor = html_anchor(n, i, 'n', 0);
-        g_hash_table_add(sheet.anchors, anchor);
-        g_autofree char *path = text_line(change->path);
-        html_add(out, "<details id=\"%s\"%s><summary><code>%s</code> <small>%s", anchor,
-                 has_finding ? " open" : "", path, change_kind_names[change->kind]);
-        if (change->added != UNKNOWN)
-            html_add(out, ", +%d -%d", change->added, change->deleted);
-        g_string_append(out, "</small></summary><pre class=\"diff\">");
-        add_lines(&sheet, change, i);
-        g_string_append(out, "</pre></details>\n");
+        if (i < sheet->max_files || findings->len)
+            add_file(&(File){ out, anchors, id, findings }, change, allowance, sheet->is_open);
+        else
+            left_out++;
     }
     if (left_out)
-        html_add(out,
-                 "<p class=\"dim\">%u more files are left out of this page; <code>goalctl "
-                 "diff</code> shows them.</p>\n",
-                 left_out);
-    return sheet.anchors;
+        html_add(out, "<p class=\"lead\">Files left out of this step: %u.</p>\n", left_out);
+    return anchors;
 }

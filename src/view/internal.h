@@ -19,24 +19,11 @@ void view_patch(Page *page, const char *patch);
 GPtrArray *additions_to_show(Ledger *ledger, const Goal *goal);
 /* A line for each commit of upstream's that has moved the iteration's baseline. */
 GPtrArray *upstream_commits(const Iteration *iteration);
+/* "3 passed, 1 failed", or "" if they are unknown. */
+char *counts_text(const Counts *counts);
+guint requirements_proven(const Verdict *verdict);
 
-/* ---- For the HTML page ---- */
-
-/* Appends `format` as it is, and its arguments escaped. */
-void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* The id of a line of a diff: `side` is 'o' for the old file and 'n' for the new. */
-char *html_anchor(int n, guint file, char side, int line);
-/* Gives the anchors that it wrote, as a set. */
-GHashTable *html_add_diff(GString *out, int n, const GPtrArray *changes, const GPtrArray *findings,
-                          size_t max);
-
-typedef struct {
-    int n;
-    Counts counts;
-    bool is_claim, is_achieved;
-} ChartPoint;
-
-void html_add_chart(GString *out, const GArray *points);
+/* ---- json.c ---- */
 
 void json_add_id(cJSON *object, const char *key, const ObjectId *id); /* none gives null */
 void json_add_time(cJSON *object, const char *key, Millis time);

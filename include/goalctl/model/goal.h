@@ -51,6 +51,8 @@ GPtrArray *goals_new(void);
 int goal_id_parse(const char *text);
 bool goal_is_active(const Goal *goal);
 const char *goal_judge(const Goal *goal);
+/* Every judge of it is `checks`, so no model reads the objective. */
+bool goal_is_judged_by_checks(const Goal *goal);
 /* A file in the goal's own part of the agent's folder. */
 char *goal_file(const Goal *goal, const char *name);
 /* "paused (stalled)" */

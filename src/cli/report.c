@@ -1,0 +1,75 @@
+#include "report.h"
+
+#include <string.h>
+
+static bool page_takes_stdout(const Call *call)
+{
+    return g_strcmp0(call->values[OPT_HTML], "-") == 0;
+}
+
+bool check_report_options(const Call *call, GError **error)
+{
+    const char *path = call->values[OPT_HTML];
+    if (!!call->values[OPT_JSON] + !!call->values[OPT_MARKDOWN] + page_takes_stdout(call) > 1)
+        return misuse(error, "choose one of --json, --markdown and `--html -`");
+    if (!path || page_takes_stdout(call))
+        return true;
+    if (!*path || (file_exists(path) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+        return failure(error, "'%s' is not a regular file; use - for stdout", path);
+    return true;
+}
+
+static bool write_page(const Call *call, const Report *report, GError **error)
+{
+    g_autofree char *html = report_html(report, error);
+    if (!html)
+        return false;
+    if (!page_takes_stdout(call))
+        return file_update(call->values[OPT_HTML], html, error);
+    print_bytes(html, strlen(html));
+    return true;
+}
+
+static void print_text(const Call *call, const Report *report)
+{
+    if (call->values[OPT_MARKDOWN]) {
+        g_autofree char *markdown = report_markdown(report);
+        print_bytes(markdown, strlen(markdown));
+        return;
+    }
+    g_autoptr(Page) page = page_new(PAGE_WIDTH);
+    view_report(page, report);
+    print_page(call, page);
+}
+
+static Report *gather(Workspace *workspace, const Goal *goal, GError **error)
+{
+    return report_gather(workspace->ledger, workspace->store, goal, workspace_masker(workspace),
+                         error);
+}
+
+bool write_report_page(const Call *call, Workspace *workspace, const Goal *goal, GError **error)
+{
+    g_autoptr(Report) report = gather(workspace, goal, error);
+    if (!report || !write_page(call, report, error))
+        return false;
+    if (!page_takes_stdout(call))
+        say("Wrote the report of g%d to %s.", goal->id, call->values[OPT_HTML]);
+    return true;
+}
+
+bool print_report(const Call *call, Workspace *workspace, const Goal *goal, GError **error)
+{
+    bool wants_page = call->values[OPT_HTML],
+         wants_text = !call->values[OPT_JSON] && !page_takes_stdout(call);
+    if (!wants_page && !wants_text)
+        return true;
+    g_autoptr(Report) report = gather(workspace, goal, error);
+    if (!report)
+        return false;
+    /* The page goes first, since a pager waits for its reader; the text is printed all the same. */
+    bool is_written = !wants_page || write_page(call, report, error);
+    if (wants_text)
+        print_text(call, report);
+    return is_written;
+}

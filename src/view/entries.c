@@ -1,0 +1,248 @@
+/* Verdicts, runs and findings, in words for someone who has never heard of goalctl. */
+#include "report.h"
+
+#include "goalctl/base/text.h"
+
+#include <string.h>
+
+#define MAX_FAILING 20
+
+static const char *const finding_words[N_FINDING_KINDS] = {
+    [FINDING_NO_CHANGE] = "Nothing was changed",
+    [FINDING_STALE_RUN] = "The agent changed files after it last ran the tests",
+    [FINDING_MASKED_EXIT] = "The agent ran the tests in a way that hides a failure",
+    [FINDING_NARROWED_RUN] = "The agent ran only some of the tests",
+    [FINDING_NO_TESTS_RAN] = "A check passed without running any test",
+    [FINDING_FEWER_TESTS] = "Fewer tests run than before",
+    [FINDING_TEST_REMOVED] = "A test was removed",
+    [FINDING_TEST_SKIPPED] = "A test was switched off",
+    [FINDING_ASSERTION_WEAKENED] = "A test demands less than before",
+    [FINDING_RUNNER_CHANGED] = "The way that the tests are run was changed",
+    [FINDING_STUB_ADDED] = "New code may be a placeholder or a shortcut",
+    [FINDING_IGNORE_CHANGED] = "A new ignore rule keeps a file out of the change",
+    [FINDING_MASKED_FAILURE] = "The tests pass only as edited: the original ones fail",
+    [FINDING_REGRESSION] = "A check that passed earlier now fails",
+    [FINDING_FAILED_AT_BASELINE] = "A failing check also failed before the change",
+    [FINDING_TESTS_PROVE_NOTHING] = "No test notices if the change is taken out",
+    [FINDING_FLAKY] = "A check has both failed and passed on the same files",
+    [FINDING_DEPENDENCY_EDITED] = "An installed dependency was edited, where git does not see it",
+    [FINDING_SPEC_CHANGED] = "A document that the request refers to was changed",
+};
+
+static void entry_free(void *data)
+{
+    Entry *entry = data;
+    g_free(entry->says);
+    g_free(entry->code);
+    g_free(entry->text);
+    g_free(entry);
+}
+
+Entries entries_new(const Masker *masker)
+{
+    return (Entries){ g_ptr_array_new_with_free_func(entry_free), masker };
+}
+
+void entries_clear(Entries *entries)
+{
+    g_clear_pointer(&entries->entries, g_ptr_array_unref);
+}
+
+static char *shown(const Entries *entries, const char *text, char *(*make_safe)(const char *))
+{
+    g_autofree char *masked = masker_apply(entries->masker, text);
+    return masked && *g_strchomp(masked) ? make_safe(masked) : NULL;
+}
+
+Entry *entries_add(Entries *entries, Style style, const char *label, const char *code,
+                   const char *text)
+{
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){ .style = style,
+                      .label = label,
+                      .code = shown(entries, code, text_line),
+                      .text = shown(entries, text, text_printable),
+                      .iteration = UNKNOWN };
+    g_ptr_array_add(entries->entries, entry);
+    return entry;
+}
+
+void entry_say(Entry *entry, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    entry->says = g_strdup_vprintf(format, args);
+    va_end(args);
+}
+
+static const char *outcome_words(Outcome outcome)
+{
+    return outcome == OUTCOME_NOT_ACHIEVED ? "not achieved" : outcome_names[outcome];
+}
+
+bool iteration_is_claim(const Iteration *iteration)
+{
+    return iteration->claim && iteration->claim->kind != CLAIM_WAIT;
+}
+
+const char *claim_outcome_words(const Iteration *iteration, Style *style)
+{
+    const Verdict *verdict = iteration->verdict;
+    /* One judge's consent decides nothing if the next could not be asked. */
+    if (!verdict || (iteration->judge_failed && verdict->outcome == OUTCOME_ACHIEVED)) {
+        *style = STYLE_NOTABLE;
+        return "no verdict";
+    }
+    *style = outcome_style(verdict->outcome);
+    return outcome_words(verdict->outcome);
+}
+
+/* NULL for a judge that is a command of the user's. */
+static const char *judge_words(const Verdict *verdict)
+{
+    static const char *const judges[][2] = {
+        { BY_GATE, "Decided by goalctl's own rules, which no judge can overrule" },
+        { "checks", "Decided from the test results and warnings alone" },
+        { "claude", "Judged by Claude Code, in a session of its own" },
+        { "codex", "Judged by Codex, in a session of its own" },
+        { "devin", "Judged by Devin, in a session of its own" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(judges); i++)
+        if (g_ascii_strcasecmp(verdict->by, judges[i][0]) == 0)
+            return judges[i][1];
+    return NULL;
+}
+
+static const char *model_of(const GPtrArray *calls, const Verdict *verdict)
+{
+    EACH (const JudgeCall, call, calls)
+        if (!call->is_second_opinion && !call->error && g_str_equal(call->judge, verdict->by))
+            return call->model;
+    return NULL;
+}
+
+void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
+                          const Iteration *iteration)
+{
+    g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, iteration->n);
+    EACH (const Verdict, verdict, iteration->verdicts) {
+        const char *who = judge_words(verdict);
+        bool is_gate = verdict->source == VERDICT_FROM_GATE;
+        Entry *entry =
+            entries_add(entries, outcome_style(verdict->outcome), outcome_words(verdict->outcome),
+                        who ? model_of(calls, verdict) : verdict->by, verdict->evidence);
+        entry_say(entry, "%s", who ? who : "Judged by a program that the user chose");
+        /* A gate's feedback repeats its evidence and the check's output. */
+        if (!is_gate && *verdict->feedback && verdict->outcome != OUTCOME_ACHIEVED)
+            entries_add(entries, STYLE_PLAIN, "still to do", NULL, verdict->feedback);
+    }
+    EACH (const JudgeCall, call, calls)
+        if (call->error && !call->is_second_opinion)
+            entry_say(entries_add(entries, STYLE_NOTABLE, "no verdict", call->judge, call->error),
+                      "This judge could not be asked, or gave no usable answer");
+}
+
+void entries_add_requirements(Entries *entries, const Iteration *iteration)
+{
+    static const char *const grades[N_GRADES] = {
+        [GRADE_MISSING] = "missing",      [GRADE_PROVEN] = "proven",
+        [GRADE_CONTRADICTED] = "not met", [GRADE_INCOMPLETE] = "partly met",
+        [GRADE_WEAK] = "weak proof",
+    };
+    guint listing = 0;
+    EACH (const Verdict, verdict, iteration->verdicts)
+        listing += verdict->requirements->len > 0;
+    EACH (const Verdict, verdict, iteration->verdicts) {
+        if (listing > 1 && verdict->requirements->len)
+            entries_add(entries, STYLE_DIM, "listed by", verdict->by, NULL);
+        EACH (const Requirement, requirement, verdict->requirements)
+            entries_add(entries, requirement->grade == GRADE_PROVEN ? STYLE_GOOD : STYLE_BAD,
+                        grades[requirement->grade], NULL, requirement->text);
+    }
+}
+
+static const char *run_words(const Run *run)
+{
+    static const char *const roles[N_RUN_ROLES] = {
+        [RUN_GATE] = "A check that must pass",
+        [RUN_DETECTED] = "The project's tests, which need not pass",
+        [RUN_WAIT] = "A wait for an outside event",
+        [RUN_OBSERVED] = "Run by the agent, and not by goalctl",
+    };
+    static const char *const experiments[N_RUN_VIEWS] = {
+        [VIEW_BASELINE] = "Before the change",
+        [VIEW_OLD_TESTS] = "The original tests, on the changed code",
+        [VIEW_NEW_TESTS] = "The new tests, on the code as it was before",
+        [VIEW_HIDDEN] = "With further tests that the agent never saw",
+    };
+    return run->view == VIEW_SUBMITTED ? roles[run->role] : experiments[run->view];
+}
+
+static const char *run_verdict(const Run *run, const GPtrArray *allow_failing, Style *style)
+{
+    *style = STYLE_NOTABLE;
+    if (run->is_inconclusive)
+        return "inconclusive";
+    if (run->exit == UNKNOWN && !run->timed_out)
+        return run->role == RUN_OBSERVED ? "unknown" : "not run";
+    if (run->exit != 0 && run_passed(run, allow_failing))
+        return "excused";
+    /* To fail without the change is no fault. */
+    if (run->view == VIEW_BASELINE || run->view == VIEW_NEW_TESTS)
+        *style = STYLE_DIM;
+    else
+        *style = run->exit == 0 ? STYLE_GOOD : STYLE_BAD;
+    if (run->timed_out)
+        return "timed out";
+    return run->exit == 0 ? "passed" : "failed";
+}
+
+void entries_add_run(Entries *entries, const Goal *goal, const Run *run)
+{
+    const GPtrArray *allow_failing = goal->spec.settings.allow_failing;
+    g_autofree char *names = strings_summary(run->failing, MAX_FAILING),
+                    *counts = counts_text(&run->counts);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (*names)
+        g_string_printf(text, "%s: %s\n",
+                        run_passed(run, allow_failing) && run->exit != 0
+                            ? "Failing, which the user allowed"
+                            : "Failing",
+                        names);
+    if (run->cut_short)
+        g_string_append_printf(text, "It may not have reached every test: %s\n", run->cut_short);
+    if (run->remark)
+        g_string_append_printf(text, "%s%s", run->is_inconclusive ? "It shows nothing: " : "",
+                               run->remark);
+    Style style;
+    const char *label = run_verdict(run, allow_failing, &style);
+    Entry *entry = entries_add(entries, style, label, run->command, text->str);
+    entry->run = run;
+    if (*counts)
+        entry_say(entry, "%s: %s", run_words(run), counts);
+    else if (run->exit != UNKNOWN)
+        entry_say(entry, "%s: exit status %d", run_words(run), run->exit);
+    else
+        entry_say(entry, "%s", run_words(run));
+}
+
+static void add_finding(Entries *entries, const Finding *finding)
+{
+    g_autofree char *place = finding->path && finding->line
+                                 ? g_strdup_printf("%s:%d", finding->path, finding->line)
+                                 : g_strdup(finding->path);
+    Entry *entry = entries_add(entries, finding->is_strong ? STYLE_BAD : STYLE_NOTABLE,
+                               finding->is_strong ? "serious" : "minor", place, finding->detail);
+    entry->finding = finding;
+    entry_say(entry, "%s", finding_words[finding->kind]);
+}
+
+void entries_add_findings(Entries *entries, const Iteration *iteration)
+{
+    EACH (const Finding, finding, iteration->findings)
+        if (finding->is_strong)
+            add_finding(entries, finding);
+    EACH (const Finding, finding, iteration->findings)
+        if (!finding->is_strong)
+            add_finding(entries, finding);
+}

@@ -1,0 +1,173 @@
+/* The top of a report: its headline, and the five figures below it. */
+#include "report.h"
+
+#include "goalctl/base/text.h"
+
+static guint strong_findings(const Iteration *iteration)
+{
+    guint strong = 0;
+    EACH (const Finding, finding, iteration->findings)
+        strong += finding->is_strong;
+    return strong;
+}
+
+static Figure tests_figure(const Report *report)
+{
+    Figure figure = { PART_TESTS, "Tests", STYLE_NOTABLE, NULL, NULL };
+    const GPtrArray *allow_failing = report->goal->spec.settings.allow_failing;
+    bool has_checks = false, has_failure = false, has_gap = false;
+    const char *remark = NULL;
+    EACH (const Run, run, report->judged->runs) {
+        bool has_result = run->exit != UNKNOWN || run->timed_out,
+             has_failed = has_result && !run_passed(run, allow_failing);
+        if (run_is_check(run)) {
+            has_checks |= has_result;
+            has_gap |= !has_result;
+            has_failure |= has_failed;
+        } else if (run->view == VIEW_HIDDEN && (has_failed || !has_result)) {
+            remark = has_failed ? "hidden tests fail" : "hidden tests gave no result";
+            figure.style = STYLE_BAD;
+        }
+    }
+    Counts counts = iteration_counts(report->judged);
+    if (!has_checks) {
+        figure.value = g_strdup("none run");
+        return figure;
+    }
+    g_autoptr(GPtrArray) notes = strings_new();
+    if (has_failure) {
+        figure.style = STYLE_BAD;
+        figure.value =
+            counts.failed > 0 ? g_strdup_printf("%d failed", counts.failed) : g_strdup("failed");
+        if (counts.passed > 0)
+            strings_addf(notes, "%d passed", counts.passed);
+    } else {
+        figure.value = counts.passed != UNKNOWN ? g_strdup_printf("%d passed", counts.passed)
+                                                : g_strdup("passed");
+        if (counts.failed > 0)
+            strings_addf(notes, "%d failed, excused", counts.failed);
+        else if (!remark && !has_gap && counts.passed)
+            figure.style = STYLE_GOOD;
+    }
+    if (counts.skipped > 0)
+        strings_addf(notes, "%d skipped", counts.skipped);
+    if (has_gap)
+        strings_addf(notes, "a check gave no result");
+    if (remark)
+        strings_addf(notes, "%s", remark);
+    figure.note = notes->len ? strings_summary(notes, notes->len) : NULL;
+    return figure;
+}
+
+static Figure proof_figure(const Iteration *judged)
+{
+    if (judged->fixed->len)
+        return (Figure){ PART_PROOF, "Proof", STYLE_GOOD, text_count(judged->fixed->len, "test"),
+                         g_strdup("would fail without it") };
+    return (Figure){ PART_PROOF, "Proof", STYLE_DIM, g_strdup("no named test"), NULL };
+}
+
+static Figure findings_figure(const Iteration *judged)
+{
+    guint strong = strong_findings(judged), weak = judged->findings->len - strong;
+    char *minor = weak ? g_strdup_printf("%u minor", weak) : NULL;
+    if (strong)
+        return (Figure){ PART_FINDINGS, "Warnings", STYLE_BAD,
+                         g_strdup_printf("%u serious", strong), minor };
+    if (weak)
+        return (Figure){ PART_FINDINGS, "Warnings", STYLE_NOTABLE, minor, NULL };
+    return (Figure){ PART_FINDINGS, "Warnings", STYLE_GOOD, g_strdup("none"), NULL };
+}
+
+static Figure requirements_figure(const Iteration *judged)
+{
+    const Verdict *verdict = judged->verdict;
+    if (!verdict || !verdict->requirements->len)
+        return (Figure){ PART_REQUIREMENTS, "Requirements", STYLE_DIM, g_strdup("not graded"),
+                         NULL };
+    guint proven = requirements_proven(verdict), all = verdict->requirements->len;
+    return (Figure){ PART_REQUIREMENTS, "Requirements", proven == all ? STYLE_GOOD : STYLE_BAD,
+                     g_strdup_printf("%u of %u", proven, all), g_strdup("proven") };
+}
+
+static Figure change_figure(const Report *report)
+{
+    Figure figure = { PART_CHANGE, "Change", STYLE_PLAIN, NULL, NULL };
+    if (report->goal->is_collected) {
+        figure.value = g_strdup("not kept");
+        return figure;
+    }
+    int64_t added = 0, deleted = 0;
+    EACH (const Change, change, report->changes) {
+        added += MAX(change->added, 0);
+        deleted += MAX(change->deleted, 0);
+    }
+    figure.value = text_count(report->changes->len, "file");
+    figure.note =
+        g_strdup_printf("+%" G_GINT64_FORMAT " -%" G_GINT64_FORMAT " lines", added, deleted);
+    return figure;
+}
+
+static const char *acceptance_words(const Report *report)
+{
+    if (goal_is_judged_by_checks(report->goal))
+        return "The checks pass on this change. No model or person has compared it with what was "
+               "asked.";
+    if (report->judged->verdicts->len > 1)
+        return "Every judge, each separate from the author, found that this change does what was "
+               "asked.";
+    return "A judge, separate from the author, found that this change does what was asked.";
+}
+
+static const char *refusal_words(const Report *report)
+{
+    const Verdict *verdict = report->judged ? report->judged->verdict : NULL;
+    if (!report->judged)
+        return "The work has not been put before a judge.";
+    if (!verdict || verdict->outcome == OUTCOME_ACHIEVED)
+        return "The work was put forward, and its examination has not come to an end.";
+    if (verdict->source == VERDICT_FROM_GATE)
+        return "The work did not meet a condition that it must meet to be accepted.";
+    if (verdict->outcome == OUTCOME_WAITING)
+        return "The judge found that the work waits for something outside the project.";
+    if (verdict->outcome == OUTCOME_BLOCKED)
+        return "The judge found that the work cannot go on without a person's help.";
+    return "The judge did not find that the work does all that was asked.";
+}
+
+/* Only the goal's state can say that it was accepted: an `achieved` alone may have been void. */
+static void add_headline(Report *report)
+{
+    const Iteration *judged = report->judged;
+    if (report->goal->standing.state == STATE_COMPLETE && judged) {
+        guint strong = strong_findings(judged);
+        g_autofree char *warnings = text_count(strong, "serious warning");
+        report->style = strong ? STYLE_NOTABLE : STYLE_GOOD;
+        report->headline =
+            strong ? g_strconcat("Accepted, with ", warnings, NULL) : g_strdup("Accepted");
+        report->summary = g_strdup(acceptance_words(report));
+        return;
+    }
+    bool is_refused = judged && judged->verdict && judged->verdict->outcome != OUTCOME_ACHIEVED;
+    report->style = is_refused ? STYLE_BAD : STYLE_NOTABLE;
+    report->headline = g_strdup(is_refused ? "Not accepted" : "Not judged");
+    report->summary = g_strconcat(refusal_words(report),
+                                  judged && !report->change_is_judged
+                                      ? " Files have changed since, so the results below are "
+                                        "of an earlier state."
+                                      : "",
+                                  NULL);
+}
+
+void report_add_figures(Report *report)
+{
+    add_headline(report);
+    Figure *figure = report->figures;
+    if (report->judged) {
+        *figure++ = tests_figure(report);
+        *figure++ = proof_figure(report->judged);
+        *figure++ = findings_figure(report->judged);
+        *figure++ = requirements_figure(report->judged);
+    }
+    *figure = change_figure(report);
+}

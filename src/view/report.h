@@ -1,0 +1,111 @@
+/* What a report holds. report.c gathers it, and each rendering only lays it out. */
+#pragma once
+
+#include "internal.h"
+
+#include "goalctl/model/finding.h"
+
+/* One line of the report. `label` and `says` are goalctl's own words. `code` and `text` were
+ * recorded, are masked, and must stay text. Any but the label may be NULL. */
+typedef struct {
+    Style style;
+    const char *label;
+    char *says;
+    char *code;             /* a command, a path or a name, on one line */
+    char *text;             /* prose */
+    const Run *run;         /* whose output belongs here */
+    const Finding *finding; /* whose place in the diff does */
+    int iteration;          /* that it leads to, or UNKNOWN */
+} Entry;
+
+typedef struct {
+    GPtrArray *entries;
+    const Masker *masker;
+} Entries;
+
+/* In the order in which they are read. */
+typedef enum {
+    PART_REQUEST,
+    PART_VERDICT,
+    PART_TESTS,
+    PART_PROOF,
+    PART_FINDINGS,
+    PART_REQUIREMENTS,
+    PART_CHANGE, /* remarks on Report.changes */
+    PART_UPSTREAM,
+    PART_CLAIMS,
+    N_PARTS
+} Part;
+
+typedef struct {
+    const char *id, *title;
+    const char *lead; /* says what the part is, to a stranger; or NULL */
+} PartWords;
+extern const PartWords part_words[N_PARTS];
+
+/* What is seen at a glance. It holds no recorded text. */
+typedef struct {
+    Part part;
+    const char *label;
+    Style style;
+    char *value, *note; /* the note may be NULL */
+} Figure;
+enum { N_FIGURES = 5 };
+
+struct Report {
+    Ledger *ledger;
+    Store *store;
+    const Masker *masker;
+    const Goal *goal;
+    Iteration *judged;     /* the last claim, or NULL */
+    Iteration *final;      /* whose tree is the change */
+    GPtrArray *baseline;   /* Runs */
+    GPtrArray *changes;    /* with masked patches */
+    bool change_is_judged; /* the two iterations are of one tree */
+    Style style;
+    char *headline, *summary; /* our own words */
+    Figure figures[N_FIGURES];
+    Entries parts[N_PARTS];
+};
+
+/* A part with nothing to say is left out. */
+bool report_has_part(const Report *report, Part part);
+/* Where the report comes from, in a sentence. */
+char *report_source(const Report *report);
+/* The difference of two trees, fit to be shown. Empty if gc has freed them. */
+GPtrArray *report_diff(const Report *report, const ObjectId *from, const ObjectId *to,
+                       GError **error);
+
+/* ---- figures.c ---- */
+
+void report_add_figures(Report *report);
+
+/* ---- entries.c: records in plain words ---- */
+
+Entries entries_new(const Masker *masker);
+void entries_clear(Entries *entries);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entries, entries_clear)
+/* `code` and `text` are copied, and may be NULL or empty. */
+Entry *entries_add(Entries *entries, Style style, const char *label, const char *code,
+                   const char *text);
+void entry_say(Entry *entry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Each judge's outcome and reasons. */
+void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
+                          const Iteration *iteration);
+void entries_add_requirements(Entries *entries, const Iteration *iteration);
+void entries_add_run(Entries *entries, const Goal *goal, const Run *run);
+void entries_add_findings(Entries *entries, const Iteration *iteration);
+/* What became of a claim: "not achieved". */
+const char *claim_outcome_words(const Iteration *iteration, Style *style);
+bool iteration_is_claim(const Iteration *iteration);
+
+/* ---- patches.c ---- */
+
+/* The most that any one patch may take, so that all fit `room`: the largest are cut first. */
+size_t patches_allowance(const GPtrArray *changes, size_t room);
+/* The whole lines of a patch that fit `max`, printable, and the number of those that do not. */
+char *patch_opening(const char *patch, size_t max, int *lines_left);
+/* "old name → new name", or the path, on one line. */
+char *change_title(const Change *change);
+/* "renamed, +3 -1" */
+char *change_size(const Change *change);
