@@ -28,7 +28,6 @@ add_project_arguments(
 
 libraries = [
   dependency('glib-2.0', version: '>= 2.72', include_type: 'system'),
-  dependency('libgit2', version: '>= 1.5', include_type: 'system'),
   dependency('sqlite3', version: '>= 3.35', include_type: 'system'),
   dependency('libcjson', version: '>= 1.7.13', include_type: 'system'),
   dependency('expat', include_type: 'system'),
@@ -36,6 +35,21 @@ libraries = [
   dependency('ncursesw', include_type: 'system'),
   dependency('threads'),
 ]
+
+# On Linux, a shared libgit2 is loaded only when it is needed: see src/git/libgit2.h.
+libgit2 = dependency('libgit2', version: '>= 1.5', include_type: 'system')
+libgit2_folder = libgit2.get_variable(pkgconfig: 'libdir', default_value: '')
+libgit2_version = libgit2.version().split('.')
+libgit2_name = 'libgit2.so.@0@.@1@'.format(libgit2_version[0], libgit2_version[1])
+if host_machine.system() == 'linux' and import('fs').exists(libgit2_folder / libgit2_name)
+  libgit2 = declare_dependency(
+    compile_args: [f'-DLIBGIT2_FOLDER="@libgit2_folder@"', f'-DLIBGIT2_NAME="@libgit2_name@"'],
+    link_args: '-Wl,--export-dynamic-symbol=mbedtls_x509_crt_parse_*',
+    dependencies: [libgit2.partial_dependency(compile_args: true), compiler.find_library('dl', required: false)],
+  )
+endif
+libraries += libgit2
+
 include = include_directories('include')
 embedded_files = files(
   'prompts/briefing.md',

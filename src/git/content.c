@@ -88,7 +88,7 @@ static bool record_blob(Reading *reading, const Spot *spot, GError **error)
     if (may_be_staged &&
         !libgit2_ok(git_odb_hash(&oid, content->str, content->len, GIT_OBJECT_BLOB), action, error))
         return false;
-    if (!(may_be_staged && git_oid_equal(&oid, &staged)) &&
+    if (!(may_be_staged && oid_equal(&oid, &staged)) &&
         !libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_BLOB),
                     action, error))
         return false;
@@ -146,7 +146,7 @@ static void record_repository(SnapshotJob *job, const Spot *spot)
             skips_add(job->snapshot->skipped, spot->path,
                       is_submodule ? "submodule with uncommitted changes" : "nested repository");
     }
-    facts->entry = git_oid_is_zero(&head) ? (Entry){ 0 } : entry_new(MODE_GITLINK, &head);
+    facts->entry = oid_is_zero(&head) ? (Entry){ 0 } : entry_new(MODE_GITLINK, &head);
 }
 
 static bool record(Reading *reading, Spot *spot, GError **error)

@@ -22,7 +22,7 @@ static bool compare_trees(Comparison *comparison, const git_tree *old, const git
 static bool compare_entries(Comparison *comparison, const git_tree_entry *old,
                             const git_tree_entry *new)
 {
-    if (old && new &&git_oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)) &&
+    if (old && new &&oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)) &&
         git_tree_entry_filemode(old) == git_tree_entry_filemode(new))
         return true;
     const git_tree_entry *either = old ? old : new;
@@ -214,9 +214,9 @@ GArray *diff_lines(const char *old, const char *new)
     GArray *edits = g_array_new(false, false, sizeof(LineEdit));
     const git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION,
                                        .flags = GIT_DIFF_FORCE_TEXT };
-    libgit2_start();
-    git_diff_buffers(old, strlen(old), NULL, new, strlen(new), NULL, &options, NULL, NULL,
-                     take_hunk, NULL, edits);
+    if (libgit2_start(NULL))
+        git_diff_buffers(old, strlen(old), NULL, new, strlen(new), NULL, &options, NULL, NULL,
+                         take_hunk, NULL, edits);
     return edits;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "libgit2.h"
+
 #include "goalctl/git.h"
 #include "goalctl/scan.h"
-
-#include <git2.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
@@ -33,9 +33,6 @@ struct Store {
     bool is_self_contained; /* there is no repository that libgit2 can read */
 };
 
-void libgit2_start(void);
-/* Passes on a libgit2 status, with libgit2's message after `action`. */
-bool libgit2_ok(int status, const char *action, GError **error);
 /* The user's repository as it is. NULL if there is none that libgit2 can read. */
 git_repository *repository_open(const Place *place);
 bool store_open(Store *store, GError **error);
@@ -54,6 +51,8 @@ ObjectId id_from_oid(const git_oid *oid);
 git_oid oid_from_id(const ObjectId *id);
 git_oid oid_from_entry(const Entry *entry);
 Entry entry_new(uint32_t mode, const git_oid *oid);
+bool oid_equal(const git_oid *a, const git_oid *b);
+bool oid_is_zero(const git_oid *oid);
 
 /* ---- loose.c ---- */
 

@@ -4,12 +4,8 @@
 
 #include "goalctl/base/file.h"
 
-#include <git2/sys/odb_backend.h>
 #include <string.h>
 #include <zlib.h>
-#if __has_include(<git2/sys/errors.h>) /* since libgit2 1.8 */
-#include <git2/sys/errors.h>
-#endif
 
 #define MAX_HEADER 32  /* "TYPE SIZE" and a NUL */
 #define MAX_RATIO 1032 /* zlib can compress nothing further */

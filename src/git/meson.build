@@ -7,6 +7,7 @@ sources += files(
   'diff.c',
   'files.c',
   'ids.c',
+  'libgit2.c',
   'loose.c',
   'note_index.c',
   'notes.c',

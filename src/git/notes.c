@@ -14,6 +14,8 @@ bool notes_available(Store *store, GError **error)
     if (!store->place->git_dir)
         return failure(error, "notes need a git repository, and '%s' is in none",
                        store->place->dir);
+    if (!libgit2_start(error))
+        return false;
     g_autoptr(git_repository) repository = repository_open(store->place);
     return repository || failure(error, "notes are not available here: libgit2 cannot open this "
                                         "repository (one that uses SHA-256, for instance)");

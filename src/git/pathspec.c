@@ -80,8 +80,8 @@ static bool compile(Item *item, const char *text, const char *root, const char *
     /* Unlike git: the spelling that the user sees on disk need not be the one in a snapshot. */
     if (naming & NAMING_IGNORES_CASE)
         item->flags |= GIT_PATHSPEC_IGNORE_CASE;
-    libgit2_start();
-    return libgit2_ok(git_pathspec_new(&item->glob, &forms), "read a pathspec", error);
+    return libgit2_start(error) &&
+           libgit2_ok(git_pathspec_new(&item->glob, &forms), "read a pathspec", error);
 }
 
 Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix,

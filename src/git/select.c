@@ -16,7 +16,7 @@ static Entry staged_entry(const Node *node)
 {
     const NodeFacts *facts = &node->facts;
     git_oid oid = oid_from_entry(&facts->staged);
-    if (!git_oid_is_zero(&oid))
+    if (!oid_is_zero(&oid))
         return facts->staged;
     return facts->staged.mode && facts->entry.mode != GIT_FILEMODE_TREE ? facts->entry
                                                                         : (Entry){ 0 };

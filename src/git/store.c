@@ -3,11 +3,7 @@
 
 #include "goalctl/base/file.h"
 
-#include <git2/sys/repository.h>
 #include <string.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 Store *store_new(const Place *place)
 {
@@ -34,54 +30,6 @@ void store_free(Store *store)
     g_free(store);
 }
 
-/* A libgit2 built on mbedTLS parses every CA certificate when it starts, which is a fifth of a
- * Stop. We leave all transport to git, so these two take the place of mbedTLS's own. */
-int mbedtls_x509_crt_parse_file(void *chain, const char *path);
-int mbedtls_x509_crt_parse_path(void *chain, const char *path);
-
-int mbedtls_x509_crt_parse_file(G_GNUC_UNUSED void *chain, G_GNUC_UNUSED const char *path)
-{
-    return 0;
-}
-
-int mbedtls_x509_crt_parse_path(G_GNUC_UNUSED void *chain, G_GNUC_UNUSED const char *path)
-{
-    return 0;
-}
-
-void libgit2_start(void)
-{
-    static bool is_started;
-    if (is_started)
-        return;
-    is_started = true;
-#ifdef __GLIBC__
-    /* Or zlib's state would go back to the kernel, and be faulted in again, for every object. */
-    mallopt(M_TRIM_THRESHOLD, (int)MIB);
-#endif
-    git_libgit2_init();
-    /* None of these changes how objects are stored. Refs are left to git. */
-    static const char *const extensions[] = { "partialclone", "preciousobjects", "refstorage",
-                                              "relativeworktrees", "worktreeconfig" };
-    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
-    /* git checks the owner too, and unlike libgit2 it honours every form of safe.directory. */
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
-    /* As in git's own diff and checkout, zlib's checksum is what finds a damaged object. */
-    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
-    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, 128 * KIB);
-    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)(8 * MIB));
-}
-
-bool libgit2_ok(int status, const char *action, GError **error)
-{
-    if (status >= 0)
-        return true;
-    const git_error *last = git_error_last();
-    return failure(error, "cannot %s: %s", action,
-                   last ? last->message : "libgit2 gives no reason");
-}
-
 bool skeleton_make(const char *folder, GError **error)
 {
     g_autofree char *refs = g_build_filename(folder, "refs", NULL);
@@ -96,8 +44,7 @@ git_repository *repository_open(const Place *place)
     g_autoptr(git_repository) repository = NULL;
     g_autoptr(git_config) config = NULL;
     g_auto(git_buf) format = { 0 };
-    libgit2_start();
-    if (!place->git_dir ||
+    if (!libgit2_start(NULL) || !place->git_dir ||
         git_repository_open_ext(&repository, place->root, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) <
             0 ||
         git_repository_config(&config, repository) < 0)
@@ -142,7 +89,7 @@ static bool open_parts(Store *store, GError **error)
 
 bool store_open(Store *store, GError **error)
 {
-    if (store->repository || open_parts(store, error))
+    if (store->repository || (libgit2_start(error) && open_parts(store, error)))
         return true;
     store_close(store);
     return false;

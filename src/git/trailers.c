@@ -151,8 +151,7 @@ Attestation *paragraph_parse(const char *paragraph)
     g_autofree char *message =
         g_strconcat("Trailers come after a subject\n\n", attestation->body, NULL);
     git_message_trailer_array trailers = { 0 };
-    libgit2_start();
-    if (tree && git_message_trailers(&trailers, message) == 0) {
+    if (tree && libgit2_start(NULL) && git_message_trailers(&trailers, message) == 0) {
         read_trailers(attestation, &trailers);
         git_message_trailer_array_free(&trailers);
     }

@@ -91,7 +91,7 @@ static bool secure(Store *store, const Node *node, const git_oid *safe_id, GErro
 {
     const Entry *entry = &node->facts.entry;
     git_oid oid = oid_from_entry(entry);
-    if (!entry->mode || entry->mode == MODE_GITLINK || (safe_id && git_oid_equal(&oid, safe_id)))
+    if (!entry->mode || entry->mode == MODE_GITLINK || (safe_id && oid_equal(&oid, safe_id)))
         return true;
     if (entry->mode != GIT_FILEMODE_TREE)
         return adopt_blob(store, &oid, error);
@@ -123,7 +123,7 @@ bool trees_record(SnapshotJob *job, GError **error)
     if (!store_open(store, error))
         return false;
     g_autoptr(git_commit) commit = NULL;
-    if (!has_same_anchor && !git_oid_is_zero(&commit_id) &&
+    if (!has_same_anchor && !oid_is_zero(&commit_id) &&
         git_commit_lookup(&commit, store->repository, &commit_id) == 0)
         safe = *git_commit_tree_id(commit);
     scan->facts.anchor = anchor;
