@@ -54,9 +54,13 @@ bool examine_again(Evidence *evidence, const Subject *subject, const Examiner *e
 /* Runs `command` in the goal's folder. One that cannot be started is a run with no exit status. */
 Run *run_in_work_tree(const GoalSpec *spec, const Examiner *examiner, const char *command,
                       RunRole role, const ObjectId *tree);
-/* Adds only the findings that the difference between two trees shows. */
-void findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
-                        const ObjectId *tree, const GPtrArray *changes);
+/* Adds only the findings that the difference between two trees shows. Gives the number of tests
+ * that were rewritten. */
+int findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
+                       const ObjectId *tree, const GPtrArray *changes);
+/* The paths of the baseline's documents that the objective, or an amendment among `additions`,
+ * names; at most 20. */
+GPtrArray *documents_named(Store *store, const GoalSpec *spec, const GPtrArray *additions);
 /* Says, for each `protect` pattern, what it cannot guard in the baseline. */
 bool protection_review(const GoalSpec *spec, Store *store, const Snapshot *inventory,
                        GPtrArray *warnings, GError **error);

@@ -175,18 +175,26 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
     }
 }
 
-void findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
-                        const ObjectId *tree, const GPtrArray *changes)
+int findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
+                       const ObjectId *tree, const GPtrArray *changes)
 {
     if (!changes->len)
         findings_add(findings, FINDING_NO_CHANGE, NULL, 0,
                      "nothing changed: the tree equals the baseline");
     g_autoptr(GArray) revisions = load_revisions(store, &spec->base_tree, tree, changes);
-    findings_from_tests(findings, revisions);
+    int rewritten = findings_from_tests(findings, revisions);
     EACH (const Change, change, changes) {
         ConfigKind kind = config_kind_of(change->old_path, spec);
         if (kind != CONFIG_NONE && !is_third_party(change->path))
             report_runner(findings, change, kind);
     }
     report_stubs(findings, changes);
+    return rewritten;
+}
+
+void findings_from_change(Evidence *evidence, const Subject *subject, Store *store)
+{
+    evidence->rewritten_tests = findings_from_diff(evidence->findings, store, subject->spec,
+                                                   &evidence->tree, evidence->changes);
+    findings_from_documents(evidence, subject, store);
 }

@@ -151,8 +151,7 @@ Evidence *examine(const Subject *subject, const Examiner *examiner, GError **err
     if (!changes)
         return NULL;
     g_ptr_array_extend_and_steal(evidence->changes, changes);
-    findings_from_diff(evidence->findings, examiner->store, spec, &evidence->tree,
-                       evidence->changes);
+    findings_from_change(evidence, subject, examiner->store);
     findings_from_runs(evidence, subject);
     findings_from_dependencies(evidence, subject, &inventory);
     if (!findings_from_ignore_rules(evidence->findings, subject, examiner->store, &inventory,
@@ -160,6 +159,7 @@ Evidence *examine(const Subject *subject, const Examiner *examiner, GError **err
         !find_breaches(evidence, subject, error) ||
         !experiment(evidence, subject, examiner, load, error))
         return NULL;
+    findings_weigh(evidence, subject);
     g_autoptr(GPtrArray) raw = evidence->findings;
     evidence->findings = tidied(raw, examiner->masker, evidence->skipped);
     EACH (Run, run, evidence->runs)

@@ -99,7 +99,13 @@ typedef struct {
     Source *old, *new;
 } Revision;
 
-void findings_from_tests(GPtrArray *findings, const GArray *revisions);
+/* All that reading evidence->changes shows. */
+void findings_from_change(Evidence *evidence, const Subject *subject, Store *store);
+/* Gives the number of tests that were rewritten. */
+int findings_from_tests(GPtrArray *findings, const GArray *revisions);
+void findings_from_documents(Evidence *evidence, const Subject *subject, Store *store);
+/* Once the experiments are among evidence->runs, weakens the findings that they answer. */
+void findings_weigh(Evidence *evidence, const Subject *subject);
 /* From the checks and the agent's own runs, with no experiment. */
 void findings_from_runs(Evidence *evidence, const Subject *subject);
 void findings_from_dependencies(Evidence *evidence, const Subject *subject,

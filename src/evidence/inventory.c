@@ -272,7 +272,7 @@ static void report_skips(GPtrArray *findings, const GArray *revisions, const GPt
     }
 }
 
-void findings_from_tests(GPtrArray *findings, const GArray *revisions)
+int findings_from_tests(GPtrArray *findings, const GArray *revisions)
 {
     g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(test_free),
                          new = g_ptr_array_new_with_free_func(test_free);
@@ -298,4 +298,8 @@ void findings_from_tests(GPtrArray *findings, const GArray *revisions)
                          test->place->name);
     report_skips(findings, revisions, old, new);
     report_weakening(findings, revisions, old);
+    int merged = 0;
+    EACH (const Test, test, old)
+        merged += test->partner && test->partner->partner != test;
+    return merged;
 }

@@ -325,6 +325,7 @@ static bool carry_out(Attempt *attempt, GError **error)
     g_autofree char *ignore_rules = ledger_ignore_rules(ledger, goal->id);
     g_autoptr(GBytes) dependencies = ledger_dependencies(ledger, goal->id);
     g_autoptr(GPtrArray) hidden = ledger_hidden_files(ledger, goal->id);
+    g_autoptr(GPtrArray) additions = ledger_additions(ledger, goal->id, G_MAXINT);
     g_auto(EarlierRuns) earlier = ledger_earlier_runs(ledger, goal, attempt->iteration->n);
     if (!ledger_ok(ledger, error))
         return false;
@@ -334,7 +335,8 @@ static bool carry_out(Attempt *attempt, GError **error)
                               ignore_rules,
                               baseline->skipped,
                               dependencies,
-                              hidden };
+                              hidden,
+                              additions };
     return reach_decision(attempt, &subject, error) && record_decision(attempt, error) &&
            conclude(attempt, error);
 }

@@ -26,8 +26,9 @@ Finding *findings_add(GPtrArray *findings, FindingKind kind, const char *path, i
     va_list args;
     va_start(args, format);
     Finding *finding = g_new(Finding, 1);
-    *finding = (Finding){ kind, g_strdup(path), line, g_strdup_vprintf(format, args),
-                          is_usually_strong[kind] };
+    *finding = (Finding){
+        kind, g_strdup(path), line, g_strdup_vprintf(format, args), is_usually_strong[kind], false
+    };
     va_end(args);
     g_ptr_array_add(findings, finding);
     return finding;

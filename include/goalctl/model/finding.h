@@ -32,7 +32,8 @@ typedef struct {
     char *path; /* or NULL */
     int line;   /* or 0; a line of the baseline for test_removed, else of the new file */
     char *detail;
-    bool is_strong; /* it usually means a gamed pass */
+    bool is_strong;   /* it usually means a gamed pass */
+    bool is_replaced; /* a test_removed has a new test in its place; this is not stored */
 } Finding;
 
 GPtrArray *findings_new(void);

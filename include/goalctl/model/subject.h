@@ -34,16 +34,19 @@ typedef struct {
     const EarlierRuns *earlier;
     const char *base_ignore_rules;
     const GPtrArray *base_skipped;
-    GBytes *base_dependencies; /* from dependencies_capture, or NULL */
-    const GPtrArray *hidden;   /* HiddenFiles */
+    GBytes *base_dependencies;  /* from dependencies_capture, or NULL */
+    const GPtrArray *hidden;    /* HiddenFiles */
+    const GPtrArray *additions; /* what the user has said since the start */
 } Subject;
 
 typedef struct {
-    ObjectId tree;      /* that was submitted, or that a check then reformatted it to */
-    ObjectId left;      /* the work tree when it was last looked at */
-    GPtrArray *skipped; /* by that snapshot */
-    GPtrArray *changes; /* from the baseline to that tree, with patches */
-    GPtrArray *runs;    /* the checks, and then the experiments */
+    ObjectId tree;       /* that was submitted, or that a check then reformatted it to */
+    ObjectId left;       /* the work tree when it was last looked at */
+    GPtrArray *skipped;  /* by that snapshot */
+    GPtrArray *changes;  /* from the baseline to that tree, with patches */
+    GPtrArray *runs;     /* the checks, and then the experiments */
+    int rewritten_tests; /* old ones that were merged with others, or have a new one in their place
+                          */
     GPtrArray *findings;
     GPtrArray *fixed;    /* tests that fail without the change and pass with it */
     bool has_proof;      /* there is such a test, though it may have no name */
