@@ -1,9 +1,8 @@
 import os
-import shutil
 
 import pytest
 
-from support.tools import link_programs
+from support.tools import link_programs, why_unusable
 from support.world import HAS_OVERLAYS, MEANS, World
 
 
@@ -14,14 +13,18 @@ def pytest_runtest_setup(item):
         pytest.skip("no kind of scratch tree works here")
     if item.get_closest_marker("unprivileged") and os.geteuid() == 0:
         pytest.skip("root can read and write anything")
-    for marker in item.iter_markers("needs"):
-        if not shutil.which(marker.args[0]):
-            pytest.skip(f"{marker.args[0]} is not installed")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def programs(tmp_path_factory):
     link_programs(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture(autouse=True)
+def needs(request, programs):
+    for marker in request.node.iter_markers("needs"):
+        if why := why_unusable(marker.args[0]):
+            pytest.skip(why)
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 """--allow-failing excuses the named tests, and only in a run that reached all the others."""
 
 import json
-import os
-from pathlib import Path
 
 import pytest
 
@@ -94,7 +92,6 @@ def case(program, files, check, reason=None):
 )
 def test_an_allowance_needs_a_whole_run(bare, files, check, reason):
     world = bare.init(files)
-    world.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
     agent = world.session()
     names = ("known_bad", "test_known_bad", "Test_known_bad")
     allowances = [word for name in names for word in ("--allow-failing", name)]

@@ -1,9 +1,36 @@
 """The PATH that tests run with: links to this machine's programs, less any agent."""
 
+import functools
 import os
+import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 
 AGENTS = {"devin", "claude", "codex", "goalctl"}
+# With a scratch HOME, rustup's programs would not find their toolchain.
+RUSTUP = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
+# A version manager may put these on PATH with nothing behind them.
+PROBES = {"go": "version", "java": "-version"} | dict.fromkeys(
+    ("cargo", "node", "npm", "ruby", "php", "phpunit", "python3", "pytest"), "--version"
+)
+
+
+@functools.cache
+def why_unusable(program):
+    """None if tests can run that program."""
+    path = os.environ["GOALCTL_TEST_PATH"]
+    if not shutil.which(program, path=path):
+        return f"{program} is not installed"
+    if program not in PROBES:
+        return None
+    with tempfile.TemporaryDirectory() as home:
+        env = {"PATH": path, "HOME": home, **RUSTUP}
+        done = subprocess.run(
+            [program, PROBES[program]], env=env, cwd=home, capture_output=True, text=True
+        )
+    said = done.stderr.strip().partition("\n")[0]
+    return f"{program} is on PATH but cannot run: {said}" if done.returncode else None
 
 
 def link_programs(folder):

@@ -14,6 +14,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from support.tools import RUSTUP
+
 SOURCE = Path(__file__).resolve().parents[2]
 SUPPORT = SOURCE / "tests/support"
 BUILD = Path(os.environ.get("GOALCTL_TEST_BUILD", SOURCE / ".build/test"))
@@ -213,6 +215,7 @@ class World:
             "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
             "LSAN_OPTIONS": f"suppressions='{SUPPORT}/leaks.supp':print_suppressions=0",
             "ASAN_OPTIONS": "verify_asan_link_order=0",
+            **RUSTUP,
         }
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Tester\nemail = tester@example.invalid\n[init]\ndefaultBranch = main\n"

@@ -27,16 +27,20 @@ static Step random_step(GRand *random, StepKind kind)
         .claim = 1 + below(random, 3),
         .claim_kind = (ClaimKind)below(random, 2),
         .waited = below(random, 2) * MINUTE,
-        .timed_out = !below(random, 5),
-        .outcome = (Outcome)below(random, N_OUTCOMES),
-        .judged_tree = object_id("a"),
-        .submitted_tree = object_id(below(random, 2) ? "a" : "b"),
     };
 }
 
-TEST(complete_needs_an_achieved_verdict_on_that_tree)
+/* Any but DECISION_COMPLETE, which promise.c is about. */
+static Decision random_decision(GRand *random)
 {
-    int completions = 0;
+    static const Outcome outcomes[] = { OUTCOME_NOT_ACHIEVED, OUTCOME_WAITING, OUTCOME_BLOCKED };
+    return (Decision){ .kind = (DecisionKind)below(random, DECISION_COMPLETE),
+                       .outcome = outcomes[below(random, G_N_ELEMENTS(outcomes))],
+                       .timed_out = !below(random, 5) };
+}
+
+TEST(only_the_user_wakes_a_goal_and_one_that_rests_has_a_reason)
+{
     for (guint32 seed = 0; seed < SEEDS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_auto(Settings) settings;
@@ -44,16 +48,11 @@ TEST(complete_needs_an_achieved_verdict_on_that_tree)
         randomise(&settings, random);
         Standing standing = { .state = STATE_ACTIVE };
         for (int i = 0; i < STEPS; i++) {
+            const Decision decision = random_decision(random);
             Step step = random_step(
                 random, (StepKind)below(random, below(random, 20) ? STEP_CLEAR : N_STEP_KINDS));
+            step.decision = &decision;
             Standing next = loop_advance(standing, &settings, &step);
-            if (next.state == STATE_COMPLETE && standing.state != STATE_COMPLETE) {
-                assert_true(standing.state == STATE_ACTIVE && standing.open_claim &&
-                            step.kind == STEP_VERDICT);
-                assert_true(step.outcome == OUTCOME_ACHIEVED && step.claim_kind == CLAIM_DONE);
-                assert_string_equal(step.judged_tree.hex, step.submitted_tree.hex);
-                completions++;
-            }
             if (!state_is_live(standing.state) ||
                 (standing.state != STATE_ACTIVE && step.kind < STEP_MESSAGE))
                 assert_int_equal(next.state, standing.state);
@@ -61,7 +60,6 @@ TEST(complete_needs_an_achieved_verdict_on_that_tree)
             standing = next;
         }
     }
-    assert_true(completions > SEEDS / 10);
 }
 
 /* A stop is one step, or an attempt and then its ending, unless the hook is killed in between. */
@@ -73,8 +71,9 @@ static Standing stop_without_progress(Standing standing, const Settings *setting
     standing = loop_advance(standing, settings, &step);
     if (step.kind != STEP_ATTEMPT || !below(random, 4))
         return standing;
-    step.kind = (StepKind)(STEP_GATE_FAILED + below(random, 3));
-    step.submitted_tree = object_id("moved");
+    const Decision decision = random_decision(random);
+    step.kind = STEP_DECISION;
+    step.decision = &decision;
     return loop_advance(standing, settings, &step);
 }
 
@@ -122,7 +121,7 @@ TEST(an_excerpt_keeps_failures_and_the_end_within_its_size)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(complete_needs_an_achieved_verdict_on_that_tree),
+RUN_TESTS(cmocka_unit_test(only_the_user_wakes_a_goal_and_one_that_rests_has_a_reason),
           cmocka_unit_test(a_loop_with_no_progress_always_ends),
           cmocka_unit_test(so_does_one_that_only_waits),
           cmocka_unit_test(an_excerpt_keeps_failures_and_the_end_within_its_size))
