@@ -31,13 +31,18 @@ char *attestation_format(const Attestation *attestation)
     g_autofree char *time = time_iso(attestation->time);
     append_trailer(out, "Verdict", outcome_names[attestation->outcome]);
     append_trailer(out, "Objective", attestation->objective);
+    append_trailers(out, "Amendment", attestation->amendments);
+    if (attestation->messages)
+        g_string_append_printf(out, "Goal-Messages: %d\n", attestation->messages);
     append_trailer(out, "Tree", attestation->tree.hex);
     append_trailer(out, "Base", attestation->base.hex);
     append_trailer(out, "Change", attestation->change.hex);
     append_trailers(out, "Requirement", attestation->requirements);
     append_trailers(out, "Check", attestation->checks);
+    append_trailers(out, "Fixed", attestation->fixed);
     append_trailers(out, "Finding", attestation->findings);
     append_trailers(out, "Remark", attestation->remarks);
+    append_trailers(out, "Opinion", attestation->opinions);
     append_trailer(out, "Judge", attestation->judge);
     append_trailer(out, "Prompt-SHA256", attestation->prompt_sha256);
     append_trailers(out, "After", attestation->after);
@@ -69,12 +74,18 @@ GPtrArray *note_paragraphs(const char *note)
     return paragraphs;
 }
 
-static GPtrArray *values_of(const git_message_trailer_array *trailers, const char *key)
+static void add_values(GPtrArray *values, const git_message_trailer_array *trailers,
+                       const char *key)
 {
-    GPtrArray *values = strings_new();
     for (size_t i = 0; i < trailers->count; i++)
         if (g_ascii_strcasecmp(trailers->trailers[i].key, key) == 0)
             g_ptr_array_add(values, g_strdup(trailers->trailers[i].value));
+}
+
+static GPtrArray *values_of(const git_message_trailer_array *trailers, const char *key)
+{
+    GPtrArray *values = strings_new();
+    add_values(values, trailers, key);
     return values;
 }
 
@@ -114,12 +125,18 @@ static void read_trailers(Attestation *attestation, const git_message_trailer_ar
     attestation->objective = value_of(trailers, "Goal-Objective");
     attestation->judge = value_of(trailers, "Goal-Judge");
     attestation->prompt_sha256 = value_of(trailers, "Goal-Prompt-SHA256");
-    g_ptr_array_extend_and_steal(attestation->requirements,
-                                 values_of(trailers, "Goal-Requirement"));
-    g_ptr_array_extend_and_steal(attestation->checks, values_of(trailers, "Goal-Check"));
-    g_ptr_array_extend_and_steal(attestation->findings, values_of(trailers, "Goal-Finding"));
-    g_ptr_array_extend_and_steal(attestation->remarks, values_of(trailers, "Goal-Remark"));
-    g_ptr_array_extend_and_steal(attestation->after, values_of(trailers, "Goal-After"));
+    add_values(attestation->requirements, trailers, "Goal-Requirement");
+    add_values(attestation->checks, trailers, "Goal-Check");
+    add_values(attestation->fixed, trailers, "Goal-Fixed");
+    add_values(attestation->findings, trailers, "Goal-Finding");
+    add_values(attestation->remarks, trailers, "Goal-Remark");
+    add_values(attestation->opinions, trailers, "Goal-Opinion");
+    add_values(attestation->amendments, trailers, "Goal-Amendment");
+    add_values(attestation->after, trailers, "Goal-After");
+    g_autofree char *messages = value_of(trailers, "Goal-Messages");
+    guint64 count = 0;
+    if (messages && g_ascii_string_to_unsigned(messages, 10, 0, G_MAXINT, &count, NULL))
+        attestation->messages = (int)count;
 }
 
 /* Every line but the signature's own is in the body, so none can be added to what was signed. */

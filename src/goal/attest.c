@@ -1,10 +1,12 @@
 /* From a verdict in the ledger to what a note says of it. */
 #include "attest.h"
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
 #include "goalctl/judge.h"
 #include "goalctl/ledger/order.h"
+#include "goalctl/model/addition.h"
 #include "goalctl/model/finding.h"
 
 #define MAX_LINES 50 /* of each kind, in one paragraph */
@@ -18,45 +20,105 @@ static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind,
         strings_addf(lines, "and more");
 }
 
-static char *judge_and_model(const Goal *goal, const Verdict *verdict)
+/* Only the first judge is given a model, and an amendment may have changed that since. */
+static char *name_judge(Ledger *ledger, const Goal *goal, const Iteration *iteration, guint index)
 {
-    bool has_model = verdict->prompt_sha256 && goal->spec.settings.judge_model;
-    return has_model ? g_strdup_printf("%s (%s)", verdict->by, goal->spec.settings.judge_model)
-                     : g_strdup(verdict->by);
+    const Verdict *verdict = iteration->verdicts->pdata[index];
+    g_autoptr(Goal) then =
+        !index && verdict->prompt_sha256 ? ledger_goal_at(ledger, goal->id, iteration->n) : NULL;
+    const char *model = then ? then->spec.settings.judge_model : NULL;
+    return model ? g_strdup_printf("%s (%s)", verdict->by, model) : g_strdup(verdict->by);
 }
 
-Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *iteration)
+/* The judges who gave the outcome share one paragraph. A model speaks for them, if one is there. */
+static void add_judges(Attestation *attestation, Workspace *workspace, const Goal *goal,
+                       const Iteration *iteration)
 {
     const Masker *masker = workspace_masker(workspace);
-    const Verdict *verdict = iteration->verdict;
-    Attestation *attestation = attestation_new();
-    attestation->outcome = verdict->outcome;
-    attestation->time = verdict->time;
-    attestation->tree = iteration->tree;
-    attestation->base = goal->spec.base_tree;
-    if (attestation_approves(attestation))
-        attestation->change =
-            store_change_id(workspace->store, &attestation->base, &iteration->tree);
-    attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
-    attestation->objective = masker_apply(masker, goal->spec.objective);
-    attestation->judge = judge_and_model(goal, verdict);
-    attestation->prompt_sha256 = g_strdup(verdict->prompt_sha256);
-    EACH (const Requirement, requirement, verdict->requirements)
+    const Verdict *speaker = NULL;
+    GString *names = g_string_new(NULL);
+    bool has_model = false;
+    for (guint i = 0; i < iteration->verdicts->len; i++) {
+        const Verdict *verdict = iteration->verdicts->pdata[i];
+        g_autofree char *name = name_judge(workspace->ledger, goal, iteration, i);
+        has_model |= judge_is_model(verdict->by);
+        if (iteration->verdicts->len > 1)
+            add_masked(attestation->opinions, masker, outcome_names[verdict->outcome], name);
+        if (verdict->outcome != attestation->outcome)
+            continue;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+        if (!speaker || !speaker->prompt_sha256)
+            speaker = verdict;
+    }
+    attestation->judge = g_string_free(names, false);
+    g_assert(speaker);
+    attestation->prompt_sha256 = g_strdup(speaker->prompt_sha256);
+    EACH (const Requirement, requirement, speaker->requirements)
         add_masked(attestation->requirements, masker, grade_names[requirement->grade],
                    requirement->text);
+    if (!has_model)
+        strings_addf(attestation->remarks, "no model read the objective");
+}
+
+/* Where the hidden tests lie, and how the user is notified, is nobody else's business. */
+static char *public_options(const char *options)
+{
+    return pattern_replace("(?<!\\S)--(?:hidden|notify)[ =]\\K(?:'[^']*'|\\\\.|[^\\s'])+", options,
+                           "[private]");
+}
+
+static void add_request(Attestation *attestation, Workspace *workspace, const Goal *goal, int n)
+{
+    const Masker *masker = workspace_masker(workspace);
+    attestation->objective = masker_apply(masker, goal->spec.objective);
+    if (goal->spec.origin == ORIGIN_COMMIT_MESSAGES)
+        strings_addf(attestation->remarks, "the objective is the author's own commit messages");
+    g_autoptr(GPtrArray) additions = ledger_additions(workspace->ledger, goal->id, n);
+    EACH (const Addition, addition, additions) {
+        if (addition->kind == ADDITION_MESSAGE) {
+            attestation->messages++;
+            continue;
+        }
+        g_autofree char *options = public_options(addition->options);
+        g_autofree char *line = g_strjoin(" ", options ? options : "", addition->text, NULL);
+        add_masked(attestation->amendments, masker, NULL, g_strstrip(line));
+    }
+}
+
+/* Of the hidden tests it gives only the counts. */
+static void add_evidence(Attestation *attestation, const Masker *masker, const Iteration *iteration)
+{
     EACH (const Run, run, iteration->runs) {
         g_autofree char *result = run_result(run);
         if (run_is_check(run))
             add_masked(attestation->checks, masker, result, run->command);
+        else if (run->view == VIEW_HIDDEN)
+            strings_addf(attestation->remarks, "with the user's hidden tests: %s", result);
     }
+    EACH (const char, test, iteration->fixed)
+        add_masked(attestation->fixed, masker, NULL, test);
     EACH (const Finding, finding, iteration->findings) {
         g_autofree char *text = finding_text(finding);
         add_masked(attestation->findings, masker, NULL, text);
     }
-    if (!judge_is_model(verdict->by))
-        strings_addf(attestation->remarks, "no model read the objective");
     if (iteration->is_shared)
         strings_addf(attestation->remarks, "another goal shared the checkout");
+}
+
+Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *iteration)
+{
+    Attestation *attestation = attestation_new();
+    attestation->outcome = iteration->verdict->outcome;
+    attestation->time = iteration->verdict->time;
+    attestation->tree = iteration->tree;
+    attestation->base = iteration->base;
+    if (attestation_approves(attestation))
+        attestation->change =
+            store_change_id(workspace->store, &attestation->base, &iteration->tree);
+    attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
+    add_request(attestation, workspace, goal, iteration->n);
+    add_judges(attestation, workspace, goal, iteration);
+    add_evidence(attestation, workspace_masker(workspace), iteration);
     return attestation;
 }
 

@@ -11,6 +11,9 @@ Attestation *attestation_new(void)
         .checks = strings_new(),
         .findings = strings_new(),
         .remarks = strings_new(),
+        .fixed = strings_new(),
+        .opinions = strings_new(),
+        .amendments = strings_new(),
         .after = strings_new(),
     };
     return attestation;
@@ -32,6 +35,9 @@ static void attestation_clear(void *data)
     g_ptr_array_unref(attestation->checks);
     g_ptr_array_unref(attestation->findings);
     g_ptr_array_unref(attestation->remarks);
+    g_ptr_array_unref(attestation->fixed);
+    g_ptr_array_unref(attestation->opinions);
+    g_ptr_array_unref(attestation->amendments);
     g_ptr_array_unref(attestation->after);
     g_free(attestation->signature);
     g_free(attestation->body);

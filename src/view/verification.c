@@ -30,12 +30,20 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
                          objective = listed(attestation->objective);
     g_autoptr(GPtrArray) judge = listed(attestation->judge), when = listed(time),
                          signer = listed(attestation->signer);
+    g_autoptr(GPtrArray) messages = strings_new();
+    if (attestation->messages)
+        strings_addf(messages, "%d from the user after the start, whose text is not in the note",
+                     attestation->messages);
     const Section sections[] = {
         { "objective", objective },
+        { "amended", attestation->amendments },
+        { "messages", messages },
         { "verdict", verdict },
         { "grades", attestation->requirements },
-        { "judge", judge },
+        { attestation->opinions->len ? "judges" : "judge",
+          attestation->opinions->len ? attestation->opinions : judge },
         { "checks", attestation->checks },
+        { "proven by", attestation->fixed },
         { "findings", attestation->findings },
         { "remarks", attestation->remarks },
         { "time", when },
@@ -156,6 +164,10 @@ static cJSON *attestation_json(const Attestation *attestation)
     cJSON_AddItemToObject(object, "checks", strings_json(attestation->checks));
     cJSON_AddItemToObject(object, "findings", strings_json(attestation->findings));
     cJSON_AddItemToObject(object, "remarks", strings_json(attestation->remarks));
+    cJSON_AddItemToObject(object, "fixed", strings_json(attestation->fixed));
+    cJSON_AddItemToObject(object, "opinions", strings_json(attestation->opinions));
+    cJSON_AddItemToObject(object, "amendments", strings_json(attestation->amendments));
+    cJSON_AddNumberToObject(object, "messages", attestation->messages);
     return object;
 }
 

@@ -20,8 +20,12 @@ typedef struct {
     ObjectId change;     /* a digest of the lines changed, which a rebase keeps; or none */
     char *id, *objective, *judge, *prompt_sha256;
     GPtrArray *requirements, *checks, *findings, *remarks; /* lines of text */
-    GPtrArray *after; /* the names of differing verdicts that are known to be earlier */
-    char *signature;  /* in base64, or NULL */
+    GPtrArray *fixed;      /* tests that fail without the change and pass with it */
+    GPtrArray *opinions;   /* "outcome | judge" for each, if there were several */
+    GPtrArray *amendments; /* lines of text */
+    int messages;          /* the user's later ones, whose text stays private */
+    GPtrArray *after;      /* the names of differing verdicts that are known to be earlier */
+    char *signature;       /* in base64, or NULL */
 
     /* Only in one that was read from a note: */
     ObjectId commit; /* whose note it is in */
