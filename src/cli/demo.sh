@@ -70,6 +70,8 @@ exit $status
 END
 git add .
 git commit -qm 'Add slug, with two failing tests'
+git branch -M main
+git checkout -qb slugs
 
 echo 'The agent here is scripted, and no model is asked. The repository, the tests, the'
 echo 'hook, the ledger and the "checks" judge are real. Lines with | are from goalctl.'
@@ -105,7 +107,9 @@ END
 git commit -qam 'Lower the case of slugs, and drop punctuation'
 claim 'slug lowers case and drops punctuation.' 'g1 is complete'
 
-step '$ goalctl verify'
-"$goalctl" verify --color="$color"
 step '$ goalctl history'
 "$goalctl" history --color="$color"
+
+step '6. A reviewer asks whether the whole branch was judged, and which tests prove it.'
+echo '$ goalctl verify --base main'
+"$goalctl" verify --base main --color="$color"

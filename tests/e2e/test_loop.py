@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.world import ACHIEVED, BLOCKED, REJECTED, WAITING, Shell, squeezed
+from support.world import ACHIEVED, BLOCKED, MEANS, REJECTED, WAITING, Shell, squeezed
 
 CHECK = ("--check", "grep -q fixed a.txt")
 
@@ -385,11 +385,13 @@ def test_the_demo_plays_through_and_leaves_nothing(bare):
         "agent here is scripted",
         "not ok 3",
         "test_skipped",
-        "is verified",
+        "the whole change was judged achieved",
         "g1 complete",
         "3/0/0",
     ):
         assert words in said
+    if any(MEANS.values()):
+        assert "proven by test_lowers_case test_drops_punctuation" in said
     assert list((bare.root / "tmp").iterdir()) == [] and [
         path.name for path in bare.home.iterdir()
     ] == [".gitconfig"]
