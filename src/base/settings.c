@@ -307,12 +307,18 @@ static cJSON *environment_layer(void)
 bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
                    GError **error)
 {
+    if (sources->frozen)
+        return settings_thaw(settings, sources->frozen, error) &&
+               apply_layer(settings, sources->flags, NULL, FROM_FLAGS, warnings, error);
     g_autofree char *user = g_build_filename(g_get_user_config_dir(), "goalctl/config.json", NULL);
     g_autofree char *near = g_build_filename(sources->project_dir, ".devin/goal.json", NULL);
     g_autofree char *far = g_build_filename(sources->project_root, ".devin/goal.json", NULL);
     g_autoptr(cJSON) variables = sources->environment ? environment_layer() : NULL;
     return apply_file(settings, user, FROM_USER, warnings, error) &&
-           apply_file(settings, file_exists(near) ? near : far, FROM_PROJECT, warnings, error) &&
+           (sources->project ? apply_layer(settings, sources->project, sources->project_name,
+                                           FROM_PROJECT, warnings, error)
+                             : apply_file(settings, file_exists(near) ? near : far, FROM_PROJECT,
+                                          warnings, error)) &&
            apply_layer(settings, variables, "the GOALCTL_* variables", FROM_USER, warnings,
                        error) &&
            apply_layer(settings, sources->flags, NULL, FROM_FLAGS, warnings, error);

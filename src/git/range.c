@@ -1,17 +1,32 @@
 /* A branch's own commits: those since it parted from its base. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
 
-char *store_default_base(Store *store, GError **error)
+/* "origin", unless there are only others. */
+static char *usual_remote(Store *store, GError **error)
 {
     g_autoptr(GString) out = run_git(store, &(GitCall){ .args = LIST("remote") }, error);
     if (!out)
         return NULL;
     g_autoptr(GPtrArray) remotes = strings_split(out->str, out->len, '\n');
-    const char *remote =
-        !remotes->len || strings_contain(remotes, "origin") ? "origin" : remotes->pdata[0];
+    return g_strdup(!remotes->len || strings_contain(remotes, "origin") ? "origin"
+                                                                        : remotes->pdata[0]);
+}
+
+static bool has_ref(Store *store, const char *ref)
+{
+    g_autofree char *id = ask_git(store, LIST("rev-parse", "--quiet", "--verify", ref), NULL);
+    return id && *id;
+}
+
+char *store_default_base(Store *store, GError **error)
+{
+    g_autofree char *remote = usual_remote(store, error);
+    if (!remote)
+        return NULL;
     g_autoptr(GPtrArray) refs = strings_new();
     for (const char *const *name = LIST("HEAD", "main", "master"); *name; name++)
         strings_addf(refs, "refs/remotes/%s/%s", remote, *name);
@@ -26,6 +41,59 @@ char *store_default_base(Store *store, GError **error)
     failure(error, "no remote has a default branch here, and there is no main or master; name the "
                    "base with --base REV");
     return NULL;
+}
+
+/* NULL if the remote cannot be reached, or does not tell. */
+static char *ask_default_branch(Store *store, const char *remote)
+{
+    g_autofree char *url = ask_git(store, LIST("remote", "get-url", "--", remote), NULL);
+    const GitCall call = { .args = LIST("ls-remote", "--symref", "--", remote, "HEAD"),
+                           .env = LIST("GIT_TERMINAL_PROMPT=0"),
+                           .is_transport = true };
+    g_autoptr(GString) out = url ? run_git(store, &call, NULL) : NULL;
+    return out ? pattern_capture("^ref: refs/heads/(\\S+)\\tHEAD$", out->str) : NULL;
+}
+
+char *store_seek_default_base(Store *store, GError **error)
+{
+    g_autofree char *remote = usual_remote(store, error);
+    if (!remote)
+        return NULL;
+    g_autofree char *pointer = g_strdup_printf("refs/remotes/%s/HEAD", remote);
+    g_autofree char *guess = store_default_base(store, NULL),
+                    *branch = ask_git(store, LIST("symbolic-ref", "--quiet", "HEAD"), NULL);
+    /* On somebody's own branch, main or master is right often enough to spare them the network. */
+    bool is_settled = has_ref(store, pointer) || (guess && branch && *branch);
+    g_autofree char *theirs = is_settled ? NULL : ask_default_branch(store, remote);
+    if (!theirs)
+        return store_default_base(store, error);
+    g_autofree char *ref = g_strdup_printf("refs/remotes/%s/%s", remote, theirs);
+    if (has_ref(store, ref))
+        return g_strdup_printf("%s/%s", remote, theirs);
+    g_autofree char *refspec = g_strconcat(theirs, ":", ref, NULL),
+                    *word = text_shell_word(refspec);
+    failure(error, "this clone lacks %s's default branch, '%s'; run `git fetch%s %s %s`", remote,
+            theirs, store_is_shallow(store) ? " --unshallow" : "", remote, word);
+    return NULL;
+}
+
+bool store_obtain(Store *store, const Commit *commit, GError **error)
+{
+    g_autoptr(git_repository) repository = repository_open(store->place);
+    if (!repository)
+        return failure(error, "no commit can be a baseline here: libgit2 cannot open this "
+                              "repository (one that uses SHA-256, for instance)");
+    g_autofree char *promisor = ask_git(
+        store,
+        LIST("config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$"),
+        error);
+    if (!promisor || !*promisor)
+        return promisor;
+    /* The checkout has brought HEAD's files, and a diff fetches the rest in one go. */
+    const GitCall call = { .args = LIST("diff-tree", "-r", "--shortstat", commit->id.hex, "HEAD"),
+                           .is_transport = true };
+    g_autoptr(GString) out = run_git(store, &call, error);
+    return out;
 }
 
 bool store_merge_base(Store *store, const char *base, const char *head, Commit *found,

@@ -13,6 +13,7 @@
 
 struct SigningKey {
     char *path, *fingerprint;
+    char *agent; /* "SSH_AUTH_SOCK=...", once that has left the environment */
 };
 
 struct Signers {
@@ -27,11 +28,14 @@ static char *path_from(const char *dir, const char *path)
 }
 
 /* Gives its yes or its no. It stays in the foreground, where it can ask for a passphrase. */
-static Process *ssh_keygen(const char *const *argv, const char *input, GError **error)
+static Process *ssh_keygen(const char *const *argv, const char *variable, const char *input,
+                           GError **error)
 {
-    const ProcessSpec spec = {
-        .argv = argv, .input = input, .input_length = strlen(input), .foreground = true
-    };
+    const ProcessSpec spec = { .argv = argv,
+                               .env = LIST(variable),
+                               .input = input,
+                               .input_length = strlen(input),
+                               .foreground = true };
     g_autoptr(Process) process = process_run(&spec, error);
     if (!process) {
         g_prefix_error(error, "signatures need OpenSSH's ssh-keygen: ");
@@ -58,7 +62,7 @@ static char *fingerprint_of(const char *text, const char *signature, GError **er
     g_autofree char *file = folder ? write_signature(folder, signature, error) : NULL;
     g_autoptr(Process) check =
         file ? ssh_keygen(LIST("ssh-keygen", "-Y", "check-novalidate", "-n", NAMESPACE, "-s", file),
-                          text, error)
+                          NULL, text, error)
              : NULL;
     if (!check)
         return NULL;
@@ -70,7 +74,8 @@ static char *fingerprint_of(const char *text, const char *signature, GError **er
 char *signing_key_sign(const SigningKey *key, const char *text, GError **error)
 {
     g_autoptr(Process) signing =
-        ssh_keygen(LIST("ssh-keygen", "-Y", "sign", "-n", NAMESPACE, "-f", key->path), text, error);
+        ssh_keygen(LIST("ssh-keygen", "-Y", "sign", "-n", NAMESPACE, "-f", key->path), key->agent,
+                   text, error);
     if (!signing)
         return NULL;
     if (process_succeeded(signing))
@@ -97,12 +102,34 @@ SigningKey *signing_key_open(const char *dir, const char *path, GError **error)
     return key->fingerprint ? g_steal_pointer(&key) : NULL;
 }
 
+void signing_key_conceal(SigningKey *key)
+{
+    const char *socket = g_getenv("SSH_AUTH_SOCK");
+    key->agent = socket ? g_strconcat("SSH_AUTH_SOCK=", socket, NULL) : NULL;
+    g_unsetenv("SSH_AUTH_SOCK");
+    g_unsetenv("SSH_AGENT_PID");
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++) {
+        const char *value = g_getenv(*name);
+        if (value && (strstr(value, "PRIVATE KEY-----") || g_str_equal(value, key->path)))
+            g_unsetenv(*name);
+    }
+}
+
+bool signing_key_is_within(const SigningKey *key, const char *folder)
+{
+    g_autofree char *private = pattern_replace("\\.pub\\z", key->path, "");
+    g_autofree char *resolved = path_resolve(private);
+    return file_exists(private) && path_is_within(resolved, folder);
+}
+
 void signing_key_free(SigningKey *key)
 {
     if (!key)
         return;
     g_free(key->path);
     g_free(key->fingerprint);
+    g_free(key->agent);
     g_free(key);
 }
 
@@ -151,7 +178,7 @@ static bool find_signer(const Signers *signers, Attestation *attestation, GError
     g_autofree char *file = write_signature(signers->folder, attestation->signature, error);
     g_autoptr(Process) search = file ? ssh_keygen(LIST("ssh-keygen", "-Y", "find-principals", "-f",
                                                        signers->path, "-s", file),
-                                                  "", error)
+                                                  NULL, "", error)
                                      : NULL;
     if (!search)
         return false;
@@ -160,7 +187,7 @@ static bool find_signer(const Signers *signers, Attestation *attestation, GError
         g_autoptr(Process) check =
             ssh_keygen(LIST("ssh-keygen", "-Y", "verify", "-n", NAMESPACE, "-f", signers->path,
                             "-I", names->pdata[i], "-s", file),
-                       attestation->body, error);
+                       NULL, attestation->body, error);
         if (!check)
             return false;
         if (process_succeeded(check))

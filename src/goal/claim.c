@@ -36,7 +36,7 @@ static bool is_cancelled(void *data)
 {
     Attempt *attempt = data;
     const Stop *stop = attempt->stop;
-    ledger_refresh(stop->workspace->ledger, stop->goal);
+    attempt->was_cancelled |= stop->watch.is_cancelled(stop->watch.data);
     attempt->was_cancelled |= !loop_awaits(&stop->goal->standing, attempt->iteration->claim->id);
     return attempt->was_cancelled;
 }

@@ -169,8 +169,10 @@ void goal_diagnose(GPtrArray *diagnoses, const DoctorOptions *options)
     }
     g_auto(Settings) settings;
     settings_init(&settings);
-    if (!settings_load(&settings, &(SettingsSources){ NULL, true, place->dir, place->root },
-                       warnings, &problem))
+    const SettingsSources sources = { .environment = true,
+                                      .project_dir = place->dir,
+                                      .project_root = place->root };
+    if (!settings_load(&settings, &sources, warnings, &problem))
         diagnoses_add(diagnoses, HEALTH_FAULT, "settings", "mend it; no goal can start until then",
                       "%s", problem->message);
     EACH (const char, warning, warnings)

@@ -17,6 +17,8 @@ static void add_verdict(GPtrArray *attestations, const Exporter *exporter, const
                         const Iteration *iteration, bool is_fresh)
 {
     g_autoptr(Attestation) attestation = attest(exporter->workspace, goal, iteration);
+    if (attestation_approves(attestation) && attestation_is_empty(attestation))
+        return;
     attest_order(exporter->workspace, exporter->result->notes, attestation, is_fresh);
     g_ptr_array_add(attestations, g_steal_pointer(&attestation));
 }
@@ -68,7 +70,7 @@ static void add_uncommitted_links(GPtrArray *links, const Exporter *exporter, co
         if (key->goal == goal->id || !earlier || !iteration || !iteration->verdict)
             continue;
         bool is_link = key->outcome == OUTCOME_ACHIEVED &&
-                       !object_id_equal(&earlier->spec.base_tree, &iteration->tree);
+                       !object_id_equal(&iteration->base, &iteration->tree);
         if (is_link && key->goal < goal->id)
             add_uncommitted_links(links, exporter, earlier);
         add_verdict(links, exporter, earlier, iteration, false);
@@ -192,7 +194,7 @@ char *export_shortfall(Workspace *workspace, const Goal *goal, const Export *res
     if (strings_contain(result->verdicts, id))
         return NULL;
     bool approves = last->verdict->outcome == OUTCOME_ACHIEVED;
-    if (approves && object_id_equal(&last->tree, &goal->spec.base_tree))
+    if (approves && object_id_equal(&last->tree, &last->base))
         return g_strdup_printf("g%d changed no file, so its verdict vouches for no commit; "
                                "`goalctl review` judges a branch",
                                goal->id);
@@ -207,7 +209,8 @@ char *export_shortfall(Workspace *workspace, const Goal *goal, const Export *res
 
 char *export_on_completion(Workspace *workspace, const Goal *goal)
 {
-    if (!notes_available(workspace->store, NULL))
+    /* A review exports its own verdict, whatever that is. */
+    if (goal->spec.origin != ORIGIN_GOAL || !notes_available(workspace->store, NULL))
         return NULL;
     g_autofree char *uncommitted = workspace_uncommitted(workspace, &goal->tree);
     if (uncommitted)
@@ -222,4 +225,25 @@ char *export_on_completion(Workspace *workspace, const Goal *goal)
     return result.commits->len
                ? g_strdup("The verdict is in a note on HEAD: see `git log --notes=goal`.")
                : NULL;
+}
+
+bool review_export(Workspace *workspace, const Goal *goal, const SigningKey *key, ObjectId *commit,
+                   GError **error)
+{
+    Commit head;
+    if (!store_resolve(workspace->store, "HEAD", &head, error))
+        return false;
+    if (!object_id_equal(&head.tree, &goal->tree)) {
+        g_autofree char *paths = workspace_uncommitted(workspace, &goal->tree);
+        return failure(error,
+                       "HEAD differs from what was judged in %s; commit that, and run `goalctl "
+                       "notes export%s`",
+                       paths ? paths : "some files", key ? " --sign KEY" : "");
+    }
+    const ExportOptions options = { .revision = head.id.hex, .key = key, .is_fresh = true };
+    g_auto(Export) result = { 0 };
+    if (!goal_export(workspace, goal, &options, &result, error))
+        return false;
+    *commit = head.id;
+    return true;
 }

@@ -100,7 +100,7 @@ typedef struct {
     Goal *goal;
     const char *last_message; /* the agent's, or NULL */
     Millis deadline;          /* on the steady clock, short of the host's time-out */
-    Watch watch;              /* cancels when the goal is no longer active */
+    Watch watch;              /* refreshes the goal, and cancels when it is no longer active */
     GString *news;            /* for the agent if the goal goes on, else for the user */
 } Stop;
 

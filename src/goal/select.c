@@ -1,5 +1,6 @@
 /* From what a person or an agent typed to the goal or iteration that they mean. */
 #include "internal.h"
+#include "review_end.h"
 
 #include "goalctl/base/text.h"
 
@@ -11,6 +12,7 @@
 
 static void bring_to_present(Workspace *workspace, Goal *goal)
 {
+    review_presume_ended(workspace, goal);
     goal->owner.released = owner_is_gone(&goal->owner);
     if (goal->activity.doing && !lock_is_held_elsewhere(workspace, goal->id))
         g_clear_pointer(&goal->activity.doing, g_free);
@@ -69,7 +71,12 @@ Goal *goal_find(Workspace *workspace, const char *name, GError **error)
     g_autoptr(GPtrArray) all = goals_list(workspace, error);
     if (all && !all->len)
         failure(error, NO_GOAL);
-    return all && all->len ? goal_ref(all->pdata[all->len - 1]) : NULL;
+    for (guint i = all ? all->len : 0; i--;) {
+        Goal *goal = all->pdata[i];
+        if (!live->len || goal->spec.origin == ORIGIN_GOAL)
+            return goal_ref(goal);
+    }
+    return NULL;
 }
 
 Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context, int *n,
@@ -150,6 +157,13 @@ Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char 
 {
     g_autoptr(Goal) goal =
         name ? find_named(workspace, name, error) : choose_unnamed(workspace, verb, session, error);
+    if (goal && goal->spec.origin != ORIGIN_GOAL && verb != VERB_PAUSE && verb != VERB_CLEAR) {
+        failure(error,
+                "g%d is a review, which no agent works on; `goalctl review --goal g%d` "
+                "repeats it",
+                goal->id, goal->id);
+        return NULL;
+    }
     if (!goal || (verb == VERB_CLAIM ? goal_is_active(goal)
                                      : state_is_live(goal->standing.state) || verb == VERB_CLEAR))
         return g_steal_pointer(&goal);

@@ -1,4 +1,6 @@
+#include "start.h"
 #include "internal.h"
+#include "review_end.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
@@ -7,14 +9,40 @@
 
 #include <string.h>
 
-static char *folder_of(const StartOptions *options)
+char *start_folder(const StartOptions *options)
 {
     const char *named = json_text(options->flags, "dir");
     return path_as_typed(named ? named : ".", options->dir);
 }
 
-/* Everything that can refuse a goal comes before anything is written. */
-static bool configure(Goal *goal, const StartOptions *options, GPtrArray *warnings, GError **error)
+static bool load_settings(GoalSpec *spec, const StartOptions *options, const Place *place,
+                          const char *frozen, GPtrArray *warnings, GError **error)
+{
+    const char *named = json_text(options->flags, "base");
+    g_autofree char *revision = named ? text_trim(named) : NULL;
+    g_auto(Base) base = { 0 };
+    if (revision && !base_find(&base, place, revision, error))
+        return false;
+    if (revision && !frozen)
+        base_warn(&base, place, warnings);
+    const SettingsSources sources = { .flags = options->flags,
+                                      .environment = options->obeys_environment,
+                                      .project_dir = place->dir,
+                                      .project_root = place->root,
+                                      .project = base.project,
+                                      .project_name = base.project_name,
+                                      .frozen = frozen };
+    if (!settings_load(&spec->settings, &sources, warnings, error))
+        return false;
+    g_free(spec->settings.base);
+    spec->settings.base = g_steal_pointer(&base.name);
+    spec->base_head = base.merge_base.id;
+    spec->base_tree = base.merge_base.tree;
+    return true;
+}
+
+bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
+                    GPtrArray *warnings, GError **error)
 {
     goal->spec.objective = text_trim(options->objective);
     if (!*goal->spec.objective)
@@ -22,16 +50,14 @@ static bool configure(Goal *goal, const StartOptions *options, GPtrArray *warnin
     if (strlen(goal->spec.objective) > MAX_OBJECTIVE)
         return failure(error, "the objective is longer than 256 KiB; put it in a file, and name "
                               "that file in a short objective");
-    g_autofree char *folder = folder_of(options);
+    g_autofree char *folder = start_folder(options);
     g_autoptr(Place) place = place_find(folder, error);
     if (!place)
         return false;
     goal->spec.root = g_strdup(place->root);
     goal->spec.dir = g_strdup(place->dir);
     Settings *settings = &goal->spec.settings;
-    const SettingsSources sources = { options->flags, options->obeys_environment, place->dir,
-                                      place->root };
-    if (!settings_load(settings, &sources, warnings, error))
+    if (!load_settings(&goal->spec, options, place, frozen, warnings, error))
         return false;
     if (!settings->judge)
         settings->judge = g_strdup(options->owner.host);
@@ -66,7 +92,10 @@ static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *h
         return false;
     g_autoptr(Iteration) baseline =
         iteration_begin(workspace, goal, ITERATION_BASELINE, &snapshot, error);
-    goal->tree = goal->spec.base_tree = snapshot.tree;
+    /* With --base the work has begun. What git ignores has no past, and is taken as it is. */
+    if (goal->spec.settings.base)
+        baseline->tree = goal->spec.base_tree;
+    goal->tree = goal->spec.base_tree = baseline->tree;
     g_autoptr(GBytes) dependencies = dependencies_capture(&goal->spec, &snapshot);
     ledger_begin_durable(workspace->ledger);
     ledger_add_goal(workspace->ledger, goal, ignore_rules);
@@ -82,26 +111,19 @@ static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *h
     return workspace_commit(workspace, error);
 }
 
-Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **error)
+bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtrArray *warnings,
+                 GError **error)
 {
-    g_autoptr(Goal) goal = goal_new();
-    g_autoptr(GPtrArray) hidden = configure(goal, options, warnings, error)
-                                      ? hidden_tests_read(&goal->spec, options->dir, error)
-                                      : NULL;
-    g_autoptr(Workspace) workspace = hidden ? workspace_create(goal->spec.dir, error) : NULL;
-    if (!workspace)
-        return NULL;
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
     goal->id = ledger_next_goal_id(workspace->ledger);
-    if (!ledger_ok(workspace->ledger, error) ||
-        !store_head(workspace->store, &goal->spec.base_head, error))
-        return NULL;
+    if (!reviews_end_abandoned(workspace, error) ||
+        (!goal->spec.settings.base && !store_head(workspace->store, &goal->spec.base_head, error)))
+        return false;
     goal->created = goal->activity.time = goal->standing.counters.since = clock_now();
-    goal->report = live->len ? goal_file(goal, "report.md")
-                             : g_build_filename(goal->spec.dir, AGENT_FOLDER, "report.md", NULL);
+    goal->report = live->len || goal->spec.origin != ORIGIN_GOAL
+                       ? goal_file(goal, "report.md")
+                       : g_build_filename(goal->spec.dir, AGENT_FOLDER, "report.md", NULL);
     goal->is_shared = live->len;
-    goal->owner = (Owner){ g_strdup(options->owner.host), g_strdup(options->owner.session),
-                           options->owner.process, false };
 
     /* A folder with this id is left from a start that failed, or from a ledger that was removed. */
     g_autofree char *own_folder = goal_file(goal, ""),
@@ -111,14 +133,28 @@ Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **erro
         folder_remove(own_folder);
 
     if (!store_set_anchor(workspace->store, goal->id, &goal->spec.base_head, error))
+        return false;
+    if (record_baseline(workspace, goal, hidden, warnings, error))
+        return true;
+    /* A commit that reported an I/O error may still have reached the disk. */
+    g_autoptr(Goal) recorded = ledger_goal(workspace->ledger, goal->id);
+    if (!recorded && ledger_ok(workspace->ledger, NULL))
+        store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, NULL);
+    return false;
+}
+
+/* Everything that can refuse a goal comes before anything is written. */
+Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(Goal) goal = goal_new();
+    goal->owner = (Owner){ g_strdup(options->owner.host), g_strdup(options->owner.session),
+                           options->owner.process, false };
+    g_autoptr(GPtrArray) hidden = goal_configure(goal, options, NULL, warnings, error)
+                                      ? hidden_tests_read(&goal->spec, options->dir, error)
+                                      : NULL;
+    g_autoptr(Workspace) workspace = hidden ? workspace_create(goal->spec.dir, error) : NULL;
+    if (!workspace || !goal_record(workspace, goal, hidden, warnings, error))
         return NULL;
-    if (!record_baseline(workspace, goal, hidden, warnings, error)) {
-        /* A commit that reported an I/O error may still have reached the disk. */
-        g_autoptr(Goal) recorded = ledger_goal(workspace->ledger, goal->id);
-        if (!recorded && ledger_ok(workspace->ledger, NULL))
-            store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, NULL);
-        return NULL;
-    }
     goal_warn(workspace, goal, options->stop_timeout, warnings);
     return g_steal_pointer(&goal);
 }

@@ -7,6 +7,7 @@ sources += files(
   'iterations.c',
   'order.c',
   'query.c',
+  'reviews.c',
   'runs.c',
   'upstream.c',
   'verdicts.c',

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from support.signing import make_key, signs
 from support.world import ACHIEVED, REJECTED
 
 HOUR = 3600 * 1000
-signs = pytest.mark.needs("ssh-keygen")
 
 
 @pytest.fixture
@@ -138,6 +138,7 @@ def test_a_goal_that_changes_nothing_vouches_for_nothing(world, is_rejected):
         world.sh("git rm -q test.sh; git commit -qm Unjudged")
     judged(world, None)
     world.run("notes", "export", code=None)
+    assert ": achieved" not in world.git("log", "--notes=goal")
     for words in [], ["main.."]:
         assert "goalctl review" in refusal(world, *words)["cure"]
 
@@ -355,14 +356,6 @@ def test_an_approval_from_the_future_does_not_outrank_a_rejection_that_it_never_
 
 
 # ---- Signatures ----
-
-
-def make_key(world, name, kind="ed25519"):
-    """Gives the private key, and a file that allows it."""
-    key = world.home / f"{name} key"
-    world.call(["ssh-keygen", "-q", "-t", kind, "-N", "", "-C", "", "-f", key])
-    public = (world.home / f"{name} key.pub").read_text()
-    return key, world.write(world.home / f"{name} signers", f"{name}@example.invalid {public}")
 
 
 @signs

@@ -30,6 +30,9 @@ typedef struct {
     const cJSON *flags;
     bool environment;
     const char *project_dir, *project_root; /* the nearer .devin/goal.json counts */
+    const cJSON *project;                   /* if set, it stands in for that file, */
+    const char *project_name;               /* under this name */
+    const char *frozen; /* if set, another goal's settings stand in for all but the flags */
 } SettingsSources;
 
 /* Layers the user's file, the project's, the environment and the flags over the defaults. */

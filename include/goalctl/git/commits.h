@@ -23,6 +23,10 @@ bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **e
 
 /* The remote's default branch, else main or master, by a name such as "origin/main". */
 char *store_default_base(Store *store, GError **error);
+/* The same, but it asks the remote if this clone does not know, as one in CI does not. */
+char *store_seek_default_base(Store *store, GError **error);
+/* Makes a commit's files readable as a snapshot's are. A partial clone fetches what it lacks. */
+bool store_obtain(Store *store, const Commit *commit, GError **error);
 /* Where two revisions parted. An error tells an unknown revision, a shallow clone and unrelated
  * histories apart. */
 bool store_merge_base(Store *store, const char *base, const char *head, Commit *found,

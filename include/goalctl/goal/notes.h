@@ -26,6 +26,10 @@ void export_clear(Export *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Export, export_clear)
 /* After the goal's export: why its last verdict is on no commit, and what to do. NULL if it is. */
 char *export_shortfall(Workspace *workspace, const Goal *goal, const Export *result);
+/* Exports the verdict that a review has just got, and sets `commit` to HEAD. Fails, saying what to
+ * do, if HEAD has another tree. `key` may be NULL. */
+bool review_export(Workspace *workspace, const Goal *goal, const SigningKey *key, ObjectId *commit,
+                   GError **error);
 /* The paths in which `tree` differs from HEAD, in a line; NULL if none, or nobody can tell. */
 char *workspace_uncommitted(Workspace *workspace, const ObjectId *tree);
 

@@ -1,0 +1,9 @@
+/* What reviews need of the ledger. */
+#pragma once
+
+#include "goalctl/ledger.h"
+
+/* Those of every work tree that are neither complete nor cleared. */
+GPtrArray *ledger_open_reviews(Ledger *ledger);
+/* Gives a new goal the messages and amendments of another. Its own settings stay as they are. */
+void ledger_copy_additions(Ledger *ledger, int from, const Goal *to);

@@ -1,0 +1,35 @@
+/* The steps of a start, which `review` takes too. */
+#pragma once
+
+#include "goalctl/git/commits.h"
+#include "goalctl/goal.h"
+
+#define REVIEW_TIME (365 * DAY) /* no host waits for it; each check and judge has its own limit */
+
+/* ---- start.c ---- */
+
+/* The folder that the goal will have, as it was typed. */
+char *start_folder(const StartOptions *options);
+/* Fills in the goal's spec, and writes nothing. `frozen`, unless NULL, is the settings to begin
+ * from. */
+bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
+                    GPtrArray *warnings, GError **error);
+/* Gives a configured goal its id, its baseline and its HiddenFiles. `workspace` is from
+ * workspace_create. */
+bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtrArray *warnings,
+                 GError **error);
+
+/* ---- base.c: the option --base ---- */
+
+typedef struct {
+    Commit merge_base;
+    char *name;     /* one that still means this base when HEAD has moved */
+    cJSON *project; /* the base's .devin/goal.json, which the branch cannot edit */
+    char *project_name;
+} Base;
+
+bool base_find(Base *base, const Place *place, const char *revision, GError **error);
+/* Says so if the work tree has other project settings than those that count. */
+void base_warn(const Base *base, const Place *place, GPtrArray *warnings);
+void base_clear(Base *base);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Base, base_clear)
