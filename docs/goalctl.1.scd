@@ -83,8 +83,10 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *review* [*--goal* _GOAL_] [*--sign* _KEY_] [*--markdown*] [*--html* _FILE_] [_GOAL OPTIONS_] [_OBJECTIVE_]
 	Examine and judge the work tree against its merge base with *--base* _REV_, by default the remote's
 	default branch, else main or master. The objective is the one given, or that goal's, or else the
-	commit messages. It prints a report, writes the note if HEAD has that tree, and exits 0 only for
-	achieved.
+	commit messages. With no judge set, it takes the first of devin, claude and codex that is installed.
+	It prints a report, writes the note if HEAD has that tree, and exits 0 only for achieved.
+	*--goal* brings that goal's settings too. *--sign* signs the verdict with an SSH key, which must lie
+	outside the work tree, and refuses uncommitted changes. *--html* also writes the report as a page.
 
 *notes* *export* [_GOAL_] [*--commit* _REV_] [*--sign* _KEY_], *notes* *push* [_REMOTE_] [*--sign* _KEY_], *notes* *fetch* [_REMOTE_]
 	Write verdicts under refs/notes/goal on the commits that have the judged tree, and share them.
@@ -137,7 +139,8 @@ These go before the objective, after */goal*, *start*, *run* or *review*. Once t
 	laid over a scratch copy of the work, and the checks must pass there.
 
 *--base* _REV_
-	Take the merge base with _REV_ as the baseline, so that the whole branch is judged.
+	Take the merge base with _REV_ as the baseline, so that the whole branch is judged. The project's
+	.devin/goal.json is then read from _REV_, and not from the work tree.
 
 *--protect* _GLOB_, *--exclude* _GLOB_, *--junit* _GLOB_, *--allow-failing* _TEST_
 	Paths that must not change; paths not to snapshot; reports that the checks write; a test that a
