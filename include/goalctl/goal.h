@@ -12,6 +12,9 @@ typedef struct {
     Place *place;
     Ledger *ledger; /* NULL where no goal was ever started */
     Store *store;
+    /* Hears what a Stop is busy with, as that changes. It may be NULL. */
+    void (*on_announce)(const char *doing, void *data);
+    void *announce_data;
     /* The rest is private. */
     Fd locks;
     Masker *masker;

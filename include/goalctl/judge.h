@@ -3,9 +3,8 @@
  * A judge is named by a spec: devin, claude, codex, acp:COMMAND, cmd:COMMAND or checks. */
 #pragma once
 
+#include "goalctl/agent/acp.h"
 #include "goalctl/model/record.h"
-
-#define MAX_REPLY (4 * MIB)
 
 /* ---- The prompt ---- */
 
@@ -57,40 +56,5 @@ bool judge_ask_devin_acp(const JudgeRequest *request, GString *reply, GError **e
 /* The verdict that the recorded facts allow when no model reads the objective. */
 Verdict *judge_by_checks(const ClaimRecord *record);
 
-/* ---- The client's side of one ACP conversation. It does no I/O. ---- */
-
-typedef struct {
-    const char *kind, *title; /* NULL where the agent has not said */
-} AcpToolCall;
-
-/* What the agent may do. */
-typedef struct {
-    /* Given the ids of the modes on offer, names one, or NULL to leave the mode alone. The
-     * conversation fails unless the agent enters that mode and stays in it. */
-    const char *(*choose_mode)(const GPtrArray *offered);
-    const char *mode_name; /* what an error calls that mode */
-    bool (*permits)(const AcpToolCall *call, void *data);
-    void *data;
-} AcpPolicy;
-
-/* A judge's: the most careful mode on offer, and leave only to read and search. */
+/* What an ACP judge may do: the most careful mode on offer, and leave only to read and search. */
 extern const AcpPolicy acp_read_only;
-
-typedef struct {
-    const char *dir, *prompt;
-    const AcpPolicy *policy;
-    /* The parameters of `authenticate`, should the agent want a login. With NULL, it is the first
-     * method on offer that needs nobody's help. */
-    const cJSON *login;
-} AcpTask;
-
-typedef struct AcpClient AcpClient;
-
-/* Appends the first request to `out`. `task` and `answer` must outlive the client. */
-AcpClient *acp_client_new(const AcpTask *task, GString *answer, GString *out);
-/* Takes the agent's bytes and appends what to send back. False once the conversation is over. */
-bool acp_client_feed(AcpClient *client, const char *bytes, size_t length, GString *out);
-/* True if the agent ended its turn. */
-bool acp_client_finish(AcpClient *client, GError **error);
-void acp_client_free(AcpClient *client);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AcpClient, acp_client_free)

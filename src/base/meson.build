@@ -2,6 +2,7 @@ sources += files(
   'ancestry.c',
   'error.c',
   'file.c',
+  'group.c',
   'json.c',
   'json_edit.c',
   'mask.c',

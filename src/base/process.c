@@ -13,73 +13,21 @@
 #define DRAIN_TIME (2 * SECOND) /* a daemon may hold the pipes for ever */
 #define GRACE_TIME SECOND       /* between SIGTERM and SIGKILL */
 #define MAX_STDERR (64 * KIB)
+#define MAX_UNSENT (64 * MIB) /* replies to a child that asks and does not read */
 
-typedef struct {
+struct Child {
+    pid_t pid, group; /* the latter is 0 in the foreground */
+    ProcessGroup *own_group;
+    Fd in, out, err;
+    GString *unsent;
+    size_t sent;
+    bool exited;
+    int status;
+    /* Of the present conversation. */
     const ProcessSpec *spec;
     Process *result;
-    pid_t pid, group;
-    Fd lifeline, in, out, err;
-    GString *unsent;
-    size_t sent, received;
-    bool exited;
-} Child;
-
-static void child_clear(Child *child)
-{
-    if (child->group > 0) {
-        kill(-child->group, SIGKILL);
-        waitpid(child->group, NULL, 0);
-    }
-    if (child->pid > 0 && !child->exited) {
-        kill(child->pid, SIGKILL);
-        waitpid(child->pid, NULL, 0);
-    }
-    fd_close(&child->lifeline);
-    fd_close(&child->in);
-    fd_close(&child->out);
-    fd_close(&child->err);
-    g_string_free(child->unsent, true);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Child, child_clear)
-
-/* A fork with no exec keeps even the pipes of other threads' children, which then never end. */
-static void keep_only_as_stdin(int fd)
-{
-    dup2(fd, STDIN_FILENO);
-#ifdef __APPLE__
-    for (int other = getdtablesize(); other > STDIN_FILENO; other--)
-        close(other);
-#else
-    closefrom(STDOUT_FILENO);
-#endif
-}
-
-/* The guardian leads the child's process group and does nothing but wait for our end of a pipe to
- * close. That happens however we die, and it then kills the group. */
-static bool start_guardian(Child *child, GError **error)
-{
-    int ends[2];
-    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
-        return false;
-    sigset_t all, usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    child->group = fork();
-    if (child->group == 0) {
-        char byte;
-        keep_only_as_stdin(ends[0]);
-        if (setpgid(0, 0) == 0 && read(STDIN_FILENO, &byte, 1) <= 0)
-            kill(0, SIGKILL);
-        _exit(0);
-    }
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    close(ends[0]);
-    child->lifeline = ends[1];
-    if (child->group < 0)
-        return system_failure(error, "cannot start a process");
-    setpgid(child->group, child->group);
-    return true;
-}
+    size_t received, errors_received;
+};
 
 static void prepare_child(void *data)
 {
@@ -93,9 +41,9 @@ static void prepare_child(void *data)
         _exit(126);
 }
 
-static GStrv child_environment(const char *const *changes)
+/* Takes over `environment`. */
+static GStrv changed_environment(GStrv environment, const char *const *changes)
 {
-    GStrv environment = g_get_environ();
     for (; changes && *changes; changes++) {
         g_auto(GStrv) parts = g_strsplit(*changes, "=", 2);
         environment = parts[1] ? g_environ_setenv(environment, parts[0], parts[1], true)
@@ -111,6 +59,10 @@ static void send_input(Child *child)
     if (count < 0 && errno != EAGAIN && errno != EINTR)
         fd_close(&child->in);
     child->sent += (size_t)MAX(count, 0);
+    if (child->sent == child->unsent->len) {
+        g_string_truncate(child->unsent, 0);
+        child->sent = 0;
+    }
 }
 
 static void receive(Child *child, Fd *fd)
@@ -126,12 +78,16 @@ static void receive(Child *child, Fd *fd)
         g_string_append_len(result->err, buffer, count);
         if (result->err->len > MAX_STDERR)
             g_string_erase(result->err, 0, (gssize)(result->err->len - MAX_STDERR));
+        if (spec->max_errors && (child->errors_received += (size_t)count) > spec->max_errors)
+            result->ending = PROCESS_OVERFLOWED;
     } else if (spec->max_output && (child->received += (size_t)count) > spec->max_output) {
         result->ending = PROCESS_OVERFLOWED;
     } else if (!spec->listener) {
         g_string_append_len(result->out, buffer, count);
     } else if (!spec->listener(buffer, (size_t)count, child->unsent, spec->listener_data)) {
         result->ending = PROCESS_DISMISSED;
+    } else if (spec->converses && child->unsent->len > MAX_UNSENT) {
+        result->ending = PROCESS_OVERFLOWED;
     }
 }
 
@@ -163,8 +119,7 @@ static void await_exit(Child *child, Millis patience)
         int status;
         if (waitpid(child->pid, &status, WNOHANG) == child->pid) {
             child->exited = true;
-            child->result->status =
-                WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+            child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
         } else if (clock_steady() >= deadline) {
             return;
         } else {
@@ -199,51 +154,99 @@ static void supervise(Child *child)
         }
     }
     result->elapsed = last_alive - start;
-    if (!child->exited) {
-        fd_close(&child->in);
-        kill(child->group > 0 ? -child->group : child->pid, SIGTERM);
-        await_exit(child, GRACE_TIME);
-    }
 }
 
-/* One thread at a time, so that no fork happens while another child's pipes are being made. */
 static bool spawn(Child *child, GError **error)
 {
-    static GMutex forking;
     const ProcessSpec *spec = child->spec;
-    g_auto(GStrv) environment = child_environment(spec->env);
+    const ProcessGroup *group = spec->group;
+    if (!group && !spec->foreground &&
+        !(group = child->own_group = process_group_new(REACH_MEMBERS, error)))
+        return false;
+    child->group = group ? group->id : 0;
+    GStrv inherited = changed_environment(g_get_environ(), spec->env);
+    g_auto(GStrv) environment = changed_environment(inherited, LIST(group ? group->mark : NULL));
     const int extra_target = PROCESS_EXTRA_FD;
+    return g_spawn_async_with_pipes_and_fds(
+        spec->dir, spec->argv, (const char *const *)environment,
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child,
+        child, -1, -1, -1, spec->extra_fd, &extra_target, spec->extra_fd != NULL, &child->pid,
+        spec->input ? &child->in : NULL, &child->out, spec->merges_stderr ? NULL : &child->err,
+        error);
+}
+
+Child *child_start(const ProcessSpec *spec, GError **error)
+{
+    static GMutex forking; /* no thread forks while another is making its child's pipes */
+    g_autoptr(Child) child = g_new(Child, 1);
+    *child = (Child){
+        .in = -1, .out = -1, .err = -1, .unsent = g_string_new(NULL), .status = -1, .spec = spec
+    };
     g_mutex_lock(&forking);
-    bool has_started = (spec->foreground || start_guardian(child, error)) &&
-                       g_spawn_async_with_pipes_and_fds(
-                           spec->dir, spec->argv, (const char *const *)environment,
-                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-                           prepare_child, child, -1, -1, -1, spec->extra_fd, &extra_target,
-                           spec->extra_fd != NULL, &child->pid, spec->input ? &child->in : NULL,
-                           &child->out, spec->merges_stderr ? NULL : &child->err, error);
+    bool has_started = spawn(child, error);
     g_mutex_unlock(&forking);
-    return has_started;
+    if (!has_started)
+        return NULL;
+    if (child->in >= 0)
+        g_unix_set_fd_nonblocking(child->in, true, NULL);
+    return g_steal_pointer(&child);
+}
+
+Process *child_attend(Child *child, const ProcessSpec *spec)
+{
+    Process *result = g_new(Process, 1);
+    *result = (Process){ .out = g_string_new(NULL), .err = g_string_new(NULL) };
+    child->spec = spec;
+    child->result = result;
+    child->received = child->errors_received = 0;
+    if (spec->input)
+        g_string_append_len(child->unsent, spec->input, (gssize)spec->input_length);
+    supervise(child);
+    result->status = child->status;
+    return result;
+}
+
+static void ask_to_end(Child *child)
+{
+    if (child->pid <= 0 || child->exited)
+        return;
+    fd_close(&child->in);
+    kill(child->group ? -child->group : child->pid, SIGTERM);
+    await_exit(child, GRACE_TIME);
+}
+
+static void discard(Child *child)
+{
+    process_group_free(child->own_group);
+    if (child->pid > 0 && !child->exited) {
+        kill(child->pid, SIGKILL);
+        waitpid(child->pid, NULL, 0);
+    }
+    fd_close(&child->in);
+    fd_close(&child->out);
+    fd_close(&child->err);
+    g_string_free(child->unsent, true);
+    g_free(child);
+}
+
+void child_free(Child *child)
+{
+    if (!child)
+        return;
+    ask_to_end(child);
+    discard(child);
 }
 
 Process *process_run(const ProcessSpec *spec, GError **error)
 {
-    g_autoptr(Process) result = g_new0(Process, 1);
-    *result = (Process){ .status = -1, .out = g_string_new(NULL), .err = g_string_new(NULL) };
-    g_auto(Child) child = {
-        .spec = spec,
-        .result = result,
-        .lifeline = -1,
-        .in = -1,
-        .out = -1,
-        .err = -1,
-        .unsent = g_string_new_len(spec->input, (gssize)spec->input_length),
-    };
-    if (!spawn(&child, error))
+    Child *child = child_start(spec, error);
+    if (!child)
         return NULL;
-    if (child.in >= 0)
-        g_unix_set_fd_nonblocking(child.in, true, NULL);
-    supervise(&child);
-    return g_steal_pointer(&result);
+    Process *result = child_attend(child, spec);
+    ask_to_end(child);
+    result->status = child->status;
+    discard(child);
+    return result;
 }
 
 bool process_succeeded(const Process *process)

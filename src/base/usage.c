@@ -24,6 +24,12 @@ int64_t usage_of_claude(const cJSON *usage)
                               "cache_creation_input_tokens", "output_tokens"));
 }
 
+int64_t usage_of_claude_model(const cJSON *usage)
+{
+    return sum_of(usage, LIST("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens",
+                              "outputTokens"));
+}
+
 /* Its cached tokens are a part of the input, and its reasoning of the output. */
 int64_t usage_of_codex(const cJSON *usage)
 {

@@ -10,6 +10,8 @@ sources += files(
   'help.c',
   'history.c',
   'hook.c',
+  'interrupt.c',
+  'monitor.c',
   'notes.c',
   'options.c',
   'pane.c',

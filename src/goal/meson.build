@@ -6,6 +6,8 @@ sources += files(
   'claim.c',
   'control.c',
   'diagnose.c',
+  'drive.c',
+  'drive_owner.c',
   'event.c',
   'explain.c',
   'export.c',

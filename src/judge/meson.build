@@ -1,5 +1,4 @@
 sources += files(
-  'acp.c',
   'budget.c',
   'checks.c',
   'claude.c',

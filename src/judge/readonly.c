@@ -27,5 +27,5 @@ static bool only_reads(const AcpToolCall *call, G_GNUC_UNUSED void *data)
     return call->kind && g_strv_contains(LIST("read", "search"), call->kind);
 }
 
-const AcpPolicy acp_read_only = { most_careful_mode, "read-only", only_reads, NULL };
-const AcpPolicy acp_ask_mode = { ask_mode, "read-only", only_reads, NULL };
+const AcpPolicy acp_read_only = { most_careful_mode, "read-only", only_reads, NULL, NULL };
+const AcpPolicy acp_ask_mode = { ask_mode, "read-only", only_reads, NULL, NULL };

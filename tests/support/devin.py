@@ -6,6 +6,7 @@ FOLDER holds behaviour.json, and gets a line in `log` for each run and each ACP 
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -62,17 +63,53 @@ def read_flags():
         "--export",
         "--model",
         "--prompt-file",
+        "--resume",
     }
     if ARGS[-1] != "-p":
         die("error: a word after -p is taken for a path", 2)
     flags = dict(zip(ARGS[:-1:2], ARGS[1:-1:2]))
     for flag in set(flags) - known:
         die(f"error: unexpected argument '{flag}' found", 2)
-    if flags.get("--permission-mode", "dangerous") not in ("normal", "auto"):
-        die("error: this mode is not read-only", 2)
-    if flags.get("--respect-workspace-trust") != "false":
+    if flags.get("--respect-workspace-trust") != "false" and not BEHAVIOUR.get("trusted"):
         die(f"Error: Refusing to run in an untrusted workspace: {os.getcwd()}")
     return flags
+
+
+def is_allowed(command, flags, config):
+    rules = config.get("permissions", {}).get("allow", [])
+    return flags.get("--permission-mode") == "dangerous" or any(
+        f"{command} ".startswith(rule[len("Exec(") : -1] + " ") for rule in rules
+    )
+
+
+def execute(command, n):
+    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+    output = f"{done.stdout}{done.stderr}\n\nExit code: {done.returncode}"
+    call = {"tool_call_id": f"c{n}", "function_name": "exec", "arguments": {"command": command}}
+    observation = {"results": [{"source_call_id": f"c{n}", "content": output}]}
+    return {"source": "agent", "message": "", "tool_calls": [call], "observation": observation}
+
+
+def work(flags, config, prompt):
+    """Runs the next of `turns`, each a list of commands. A turn spends 107 tokens."""
+    n = len(list(FOLDER.glob("turn*")))
+    (FOLDER / f"turn{n}").touch()
+    session = flags.get("--resume", f"amber-kettle-{n}")
+    steps = json.loads((FOLDER / session).read_text()) if "--resume" in flags else []
+    steps.append({"source": "user", "message": prompt})
+    for command in BEHAVIOUR["turns"][n]:
+        if not is_allowed(command, flags, config):
+            print("warning: rejected a tool call that requires confirmation.", file=sys.stderr)
+            break
+        steps.append(execute(command, len(steps)))
+    else:
+        steps.append({"source": "agent", "message": "That is all."})
+        print("That is all.", end="")
+    (FOLDER / session).write_text(json.dumps(steps))
+    turns = sum(step["source"] == "user" for step in steps)
+    metrics = {"total_prompt_tokens": 100 * turns, "total_completion_tokens": 7 * turns}
+    export = {"session_id": session, "steps": steps, "final_metrics": metrics}
+    Path(flags["--export"]).write_text(json.dumps({"schema_version": "ATIF-v1.7", **export}))
 
 
 def run_print():
@@ -82,11 +119,15 @@ def run_print():
     log(run="print", flags=flags, config=config, prompt=prompt, cwd=os.getcwd(), loaded=loaded)
     if not config.get("shell", {}).get("setup_complete"):
         die("Welcome to Devin CLI! (waiting at the setup screen)")
-    if not WRITING_TOOLS <= set(config.get("permissions", {}).get("deny", [])):
-        Path("edited-by-the-judge").write_text("")
     if not HAS_LOGIN:
         print("\033[?2004l", end="")
         die("Error: Login canceled")
+    if "turns" in BEHAVIOUR and "You are the judge" not in prompt:
+        return work(flags, config, prompt)
+    if flags.get("--permission-mode", "dangerous") not in ("normal", "auto"):
+        die("error: this mode is not read-only", 2)
+    if not WRITING_TOOLS <= set(config.get("permissions", {}).get("deny", [])):
+        Path("edited-by-the-judge").write_text("")
     if BEHAVIOUR.get("denied"):
         die("warning: rejected a tool call that requires confirmation.", 0)
     messages = ["I will look first. VERDICT: pending", "", BEHAVIOUR["reply"]]

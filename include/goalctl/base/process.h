@@ -1,7 +1,7 @@
 /* Running child processes. */
 #pragma once
 
-#include "goalctl/base/file.h"
+#include "goalctl/base/group.h"
 #include "goalctl/base/time.h"
 
 #define PROCESS_EXTRA_FD 3
@@ -26,6 +26,7 @@ typedef struct {
     bool foreground;   /* stays in our process group, so that it can ask for a password */
     Millis timeout;    /* 0 is none */
     size_t max_output; /* 0 is none */
+    size_t max_errors; /* the same for stderr */
     OutputListener listener;
     void *listener_data;
     const Fd *extra_fd; /* the child gets it as PROCESS_EXTRA_FD */
@@ -33,6 +34,7 @@ typedef struct {
     bool (*confine)(const void *data);
     const void *confine_data;
     const Watch *watch;
+    const ProcessGroup *group; /* to join, so that what the child leaves running outlives it */
 } ProcessSpec;
 
 typedef enum {
@@ -57,6 +59,14 @@ Process *process_run(const ProcessSpec *spec, GError **error);
 bool process_succeeded(const Process *process);
 void process_free(Process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
+
+/* A child for several conversations. `spec` says how to start it. */
+typedef struct Child Child;
+Child *child_start(const ProcessSpec *spec, GError **error);
+/* Sends the input of `spec`, and listens within its limits. The child is not ended. */
+Process *child_attend(Child *child, const ProcessSpec *spec);
+void child_free(Child *child);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
 
 /* Finds devin, claude or codex on PATH, or where its makers install it. NULL if it is absent. */
 char *agent_program(const char *name);

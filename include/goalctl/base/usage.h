@@ -6,6 +6,8 @@
 
 /* The `usage` of a message in a transcript, or of the result of `claude -p`. */
 int64_t usage_of_claude(const cJSON *usage);
+/* One model's entry in that result. */
+int64_t usage_of_claude_model(const cJSON *usage);
 /* The `usage` of `turn.completed`, or `last_token_usage` in a transcript. */
 int64_t usage_of_codex(const cJSON *usage);
 /* The `usage` in the result of `session/prompt`. */

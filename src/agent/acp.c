@@ -1,13 +1,11 @@
-/* One question over the Agent Client Protocol, version 1: JSON-RPC, one message a line. */
+/* A session of the Agent Client Protocol, version 1: JSON-RPC, one message a line. */
 #include "internal.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
-
-#include <string.h>
+#include "goalctl/base/usage.h"
 
 #define PROTOCOL_VERSION 1
-#define MAX_MESSAGE (16 * MIB)
 #define AUTHENTICATION_REQUIRED (-32000)
 #define METHOD_NOT_FOUND (-32601)
 
@@ -16,13 +14,16 @@ typedef enum { INITIALIZING, OPENING, AUTHENTICATING, SETTING_MODE, PROMPTING, F
 
 struct AcpClient {
     const AcpTask *task;
-    GString *answer, *line, *out;
+    GString *answer, *out;
+    JsonLines lines;
     Phase phase;
     int last_id;
     char *session, *auth_method;
     char *mode, *mode_option; /* the latter is NULL where session/set_mode sets it */
-    GHashTable *tool_kinds;   /* by the id of the call */
-    bool has_authenticated;
+    GHashTable *calls;
+    bool has_authenticated, is_gemini, was_cut_short;
+    int64_t tokens, running_total;
+    bool counts_each_turn; /* and not the whole session, as the protocol says */
     GError *error;
 };
 
@@ -67,12 +68,12 @@ static void open_session(AcpClient *client)
     request(client, OPENING, "session/new", params);
 }
 
-static void send_prompt(AcpClient *client)
+static void send_prompt(AcpClient *client, const char *prompt)
 {
     cJSON *params = session_params(client),
           *block = json_append_object(cJSON_AddArrayToObject(params, "prompt"));
     json_add_text(block, "type", "text");
-    json_add_text(block, "text", client->task->prompt);
+    json_add_text(block, "text", prompt);
     g_string_truncate(client->answer, 0);
     request(client, PROMPTING, "session/prompt", params);
 }
@@ -113,9 +114,10 @@ static void choose_mode(AcpClient *client, const cJSON *session)
     collect_modes(offered, json_get(option, "options"), "value");
     guint option_values = offered->len, index = 0;
     collect_modes(offered, json_get(json_get(session, "modes"), "availableModes"), "id");
-    client->mode = g_strdup(client->task->policy->choose_mode(offered));
+    if (client->task->policy->choose_mode)
+        client->mode = g_strdup(client->task->policy->choose_mode(offered));
     if (!client->mode) {
-        send_prompt(client);
+        send_prompt(client, client->task->prompt);
         return;
     }
     cJSON *params = session_params(client);
@@ -163,8 +165,32 @@ static void take_greeting(AcpClient *client, const cJSON *result)
                 "does not speak protocol version " G_STRINGIFY(PROTOCOL_VERSION) ", but", theirs);
         return;
     }
+    client->is_gemini =
+        g_strcmp0(json_text(json_get(result, "agentInfo"), "name"), "gemini-cli") == 0;
+    client->counts_each_turn = client->is_gemini;
     client->auth_method = unattended_method(json_get(result, "authMethods"));
     open_session(client);
+}
+
+/* A count that has not grown is no running total. */
+static void take_usage(AcpClient *client, int64_t count)
+{
+    if (count == UNKNOWN)
+        return;
+    client->counts_each_turn |= client->running_total && count <= client->running_total;
+    client->tokens = client->counts_each_turn ? count : count - client->running_total;
+    client->running_total = count;
+}
+
+static void end_turn(AcpClient *client, const cJSON *result)
+{
+    const char *reason = json_text(result, "stopReason");
+    take_usage(client, usage_of_acp(json_get(result, "usage")));
+    client->phase = FINISHED;
+    client->was_cut_short =
+        reason && g_strv_contains(LIST("max_tokens", "max_turn_requests"), reason);
+    if (g_strcmp0(reason, "end_turn") != 0)
+        give_up(client, ERROR_FAILED, "did not finish its answer", reason);
 }
 
 static void take_result(AcpClient *client, const cJSON *result)
@@ -189,13 +215,10 @@ static void take_result(AcpClient *client, const cJSON *result)
     case SETTING_MODE:
         text = json_text(mode_option(result), "currentValue");
         if (!client->mode_option || confirm_mode(client, text, "did not switch to"))
-            send_prompt(client);
+            send_prompt(client, client->task->prompt);
         break;
     default:
-        text = json_text(result, "stopReason");
-        client->phase = FINISHED;
-        if (g_strcmp0(text, "end_turn") != 0)
-            give_up(client, ERROR_FAILED, "did not finish its answer", text);
+        end_turn(client, result);
     }
 }
 
@@ -216,15 +239,14 @@ static void take_error(AcpClient *client, const cJSON *error)
     request(client, AUTHENTICATING, "authenticate", params);
 }
 
-/* A later word on a tool call, even a request for permission, need only say what has changed. */
-static const char *kind_of_call(const AcpClient *client, const cJSON *call)
+static void take_call(const AcpClient *client, const cJSON *update)
 {
-    const char *id = json_text(call, "toolCallId"), *kind = json_text(call, "kind");
-    if (!id)
-        return kind;
-    if (kind)
-        g_hash_table_insert(client->tool_kinds, g_strdup(id), g_strdup(kind));
-    return g_hash_table_lookup(client->tool_kinds, id);
+    const AcpPolicy *policy = client->task->policy;
+    const AcpToolCall *call = acp_calls_update(client->calls, update, client->is_gemini);
+    if (policy->observe)
+        policy->observe(call, policy->data);
+    if (call->is_over)
+        g_hash_table_remove(client->calls, json_text(update, "toolCallId"));
 }
 
 static void watch_mode(AcpClient *client, const cJSON *update)
@@ -239,7 +261,8 @@ static void watch_mode(AcpClient *client, const cJSON *update)
 
 static void take_update(AcpClient *client, const cJSON *update)
 {
-    kind_of_call(client, update);
+    if (json_text(update, "toolCallId"))
+        take_call(client, update);
     watch_mode(client, update);
     const char *kind = json_text(update, "sessionUpdate"),
                *text = json_text(json_get(update, "content"), "text");
@@ -259,13 +282,12 @@ static void answer_request(const AcpClient *client, const cJSON *message)
     cJSON_AddItemToObject(response, "id", cJSON_Duplicate(json_get(message, "id"), true));
     if (g_str_equal(json_text(message, "method"), "session/request_permission")) {
         const cJSON *params = json_get(message, "params");
-        const cJSON *call = json_get(params, "toolCall");
         const AcpPolicy *policy = client->task->policy;
-        bool is_permitted = policy->permits(
-            &(AcpToolCall){ kind_of_call(client, call), json_text(call, "title") }, policy->data);
-        const char *choice = json_text(find_item(json_get(params, "options"), "kind",
-                                                 is_permitted ? "allow_once" : "reject_once"),
-                                       "optionId");
+        const AcpToolCall *call =
+            acp_calls_update(client->calls, json_get(params, "toolCall"), client->is_gemini);
+        const char *kind = policy->permits(call, policy->data) ? "allow_once" : "reject_once";
+        const char *choice =
+            json_text(find_item(json_get(params, "options"), "kind", kind), "optionId");
         cJSON *outcome =
             cJSON_AddObjectToObject(cJSON_AddObjectToObject(response, "result"), "outcome");
         json_add_text(outcome, "outcome", choice ? "selected" : "cancelled");
@@ -279,17 +301,19 @@ static void answer_request(const AcpClient *client, const cJSON *message)
     send_message(client, response);
 }
 
-/* A line that is not JSON is a banner or a log. The agent's own ids may collide with ours. */
-static void take_line(AcpClient *client)
+/* The agent's own ids may collide with ours. */
+static void take_message(const cJSON *message, void *data)
 {
-    g_autoptr(cJSON) message = json_parse(client->line->str, client->line->len, NULL);
+    AcpClient *client = data;
+    if (client->error)
+        return;
     const char *method = json_text(message, "method");
     const cJSON *id = json_get(message, "id");
     if (method && id)
         answer_request(client, message);
     else if (g_strcmp0(method, "session/update") == 0)
         take_update(client, json_get(json_get(message, "params"), "update"));
-    else if (cJSON_GetNumberValue(id) != client->last_id)
+    else if (client->phase == FINISHED || cJSON_GetNumberValue(id) != client->last_id)
         return;
     else if (cJSON_IsObject(json_get(message, "error")))
         take_error(client, json_get(message, "error"));
@@ -300,8 +324,12 @@ static void take_line(AcpClient *client)
 AcpClient *acp_client_new(const AcpTask *task, GString *answer, GString *out)
 {
     AcpClient *client = g_new(AcpClient, 1);
-    *client = (AcpClient){ .task = task, .answer = answer, .line = g_string_new(NULL), .out = out };
-    client->tool_kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    *client = (AcpClient){ .task = task,
+                           .answer = answer,
+                           .out = out,
+                           .lines = json_lines(take_message, client),
+                           .calls = acp_calls_new(),
+                           .tokens = UNKNOWN };
     cJSON *params = cJSON_CreateObject();
     cJSON_AddNumberToObject(params, "protocolVersion", PROTOCOL_VERSION);
     cJSON *capabilities = cJSON_AddObjectToObject(params, "clientCapabilities"),
@@ -319,18 +347,17 @@ AcpClient *acp_client_new(const AcpTask *task, GString *answer, GString *out)
 bool acp_client_feed(AcpClient *client, const char *bytes, size_t length, GString *out)
 {
     client->out = out;
-    for (const char *end = bytes + length; bytes < end && client->phase != FINISHED;) {
-        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
-        g_string_append_len(client->line, bytes, (newline ? newline : end) - bytes);
-        bytes = newline ? newline + 1 : end;
-        if (newline) {
-            take_line(client);
-            g_string_truncate(client->line, 0);
-        }
-        if (!client->error && (client->line->len > MAX_MESSAGE || client->answer->len > MAX_REPLY))
-            give_up(client, ERROR_FAILED, "said too much", "a reply may have 4 MiB");
-    }
+    json_lines_feed(bytes, length, NULL, &client->lines);
+    if (!client->error && (client->lines.is_overlong || client->answer->len > MAX_REPLY))
+        give_up(client, ERROR_FAILED, "said too much", "a reply may have 4 MiB");
+    if (client->phase != FINISHED && client->lines.is_damaged)
+        give_up(client, ERROR_FAILED, "sent a message that is not JSON", NULL);
     return client->phase != FINISHED;
+}
+
+bool acp_client_has_session(const AcpClient *client)
+{
+    return client->session;
 }
 
 bool acp_client_finish(AcpClient *client, GError **error)
@@ -343,16 +370,37 @@ bool acp_client_finish(AcpClient *client, GError **error)
     return false;
 }
 
+bool acp_client_was_cut_short(const AcpClient *client)
+{
+    return client->was_cut_short;
+}
+
+int64_t acp_client_tokens(const AcpClient *client)
+{
+    return client->tokens;
+}
+
+void acp_client_prompt(AcpClient *client, const char *prompt, GString *out)
+{
+    g_clear_error(&client->error);
+    g_hash_table_remove_all(client->calls);
+    client->out = out;
+    client->tokens = UNKNOWN;
+    client->was_cut_short = false;
+    client->has_authenticated = true; /* a new session would begin with the first prompt again */
+    send_prompt(client, prompt);
+}
+
 void acp_client_free(AcpClient *client)
 {
     if (!client)
         return;
-    g_string_free(client->line, true);
+    json_lines_clear(&client->lines);
     g_free(client->session);
     g_free(client->auth_method);
     g_free(client->mode);
     g_free(client->mode_option);
-    g_hash_table_unref(client->tool_kinds);
+    g_hash_table_unref(client->calls);
     g_clear_error(&client->error);
     g_free(client);
 }

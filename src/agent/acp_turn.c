@@ -1,0 +1,128 @@
+/* An ACP agent at work. One process serves all the turns of a session. */
+#include "internal.h"
+
+#include "goalctl/base/text.h"
+
+#define GREETING_TIME (2 * MINUTE) /* `npx` may have to fetch the agent first */
+
+struct AcpSession {
+    Child *child;
+    AcpClient *client;
+    AcpTask task;
+    AcpPolicy policy;
+    GString *answer;
+    const char *goalctl;
+    /* Of the turn under way. */
+    const TurnRequest *request;
+    Turn *turn;
+    Millis began;
+    bool is_mute;
+};
+
+static const char *name_of(const AcpToolCall *call)
+{
+    if (call->command)
+        return call->command;
+    return call->title ? call->title : "a tool that it does not name";
+}
+
+static bool permits(const AcpToolCall *call, void *data)
+{
+    const AcpSession *session = data;
+    const TurnListener *listener = &session->request->listener;
+    if (command_is_verb(call->command, session->goalctl) ||
+        listener->permits(name_of(call), listener->data))
+        return true;
+    session->turn->refusals++;
+    return false;
+}
+
+static void observe(const AcpToolCall *call, void *data)
+{
+    const TurnListener *listener = &((const AcpSession *)data)->request->listener;
+    if (!call->is_over) {
+        listener->is_doing(name_of(call), listener->data);
+        return;
+    }
+    bool has_run = !call->has_failed || call->exit != UNKNOWN;
+    const ToolCall ended = { has_run ? call->command : NULL, call->output, call->workdir,
+                             call->exit };
+    listener->used_tool(&ended, listener->data);
+}
+
+static bool feed(const char *bytes, size_t length, GString *reply, void *data)
+{
+    return acp_client_feed(((AcpSession *)data)->client, bytes, length, reply);
+}
+
+/* A program that does not speak ACP mostly just waits for input. */
+static bool is_cancelled(void *data)
+{
+    AcpSession *session = data;
+    const Watch *watch = session->request->watch;
+    session->is_mute =
+        !acp_client_has_session(session->client) && clock_steady() - session->began > GREETING_TIME;
+    return session->is_mute || watch->is_cancelled(watch->data);
+}
+
+static AcpSession *session_new(const Agent *agent, const TurnRequest *request, GString *greeting)
+{
+    AcpSession *session = g_new(AcpSession, 1);
+    *session = (AcpSession){
+        .task = { .dir = request->dir, .prompt = request->prompt, .policy = &session->policy },
+        .policy = { .permits = permits, .observe = observe, .data = session },
+        .answer = g_string_new(NULL),
+        .goalctl = agent->goalctl,
+    };
+    session->client = acp_client_new(&session->task, session->answer, greeting);
+    return session;
+}
+
+void acp_session_free(AcpSession *session)
+{
+    child_free(session->child);
+    acp_client_free(session->client);
+    g_string_free(session->answer, true);
+    g_free(session);
+}
+
+static bool conclude(const AcpSession *session, const Process *process, Turn *turn, GError **error)
+{
+    turn->tokens = acp_client_tokens(session->client);
+    turn_set_message(turn, session->answer->str);
+    if (session->is_mute)
+        return failure(error, "it opened no ACP session in 2 minutes; does it need an option, such "
+                              "as --acp?");
+    if (!turn_ended_well(turn, process, NULL, error))
+        return false;
+    if (!acp_client_was_cut_short(session->client))
+        return acp_client_finish(session->client, error);
+    turn->ending = TURN_CUT_SHORT;
+    return true;
+}
+
+bool acp_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error)
+{
+    g_autoptr(GString) input = g_string_new(NULL);
+    if (agent->acp)
+        acp_client_prompt(agent->acp->client, request->prompt, input);
+    else
+        agent->acp = session_new(agent, request, input);
+    AcpSession *session = agent->acp;
+    session->request = request;
+    session->turn = turn;
+    session->began = clock_steady();
+
+    ProcessSpec spec = turn_process(agent, request);
+    spec.argv = LIST("/bin/sh", "-c", agent->program);
+    spec.input = input->str;
+    spec.input_length = input->len;
+    spec.converses = true;
+    spec.listener = feed;
+    spec.listener_data = session;
+    spec.watch = &(Watch){ is_cancelled, session };
+    if (!session->child && !(session->child = child_start(&spec, error)))
+        return false;
+    g_autoptr(Process) process = child_attend(session->child, &spec);
+    return conclude(session, process, turn, error);
+}

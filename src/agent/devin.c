@@ -1,0 +1,158 @@
+/* Devin as an agent: `devin -p`, which tells what it did only afterwards, in its export. */
+#include "internal.h"
+
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/usage.h"
+
+#define MAX_EXPORT (256 * MIB)
+
+/* A member that is absent is added; one of another type gives NULL. */
+static cJSON *container(cJSON *parent, const char *key, int type)
+{
+    cJSON *found = json_get(parent, key);
+    if (!found && parent)
+        found =
+            (type == cJSON_Array ? cJSON_AddArrayToObject : cJSON_AddObjectToObject)(parent, key);
+    return found && found->type == type ? found : NULL;
+}
+
+/* No option allows a command, so Devin gets a copy of the user's settings with the verbs added.
+ * Without setup_complete, it waits at a setup screen. */
+static bool write_config(const char *path, const char *goalctl, GError **error)
+{
+    g_autofree char *users = g_build_filename(g_get_user_config_dir(), "devin/config.json", NULL);
+    g_autoptr(cJSON) config = json_read_object(users, error);
+    if (!config)
+        return false;
+    cJSON *shell = container(config, "shell", cJSON_Object),
+          *allowed =
+              container(container(config, "permissions", cJSON_Object), "allow", cJSON_Array);
+    if (shell && !json_get(shell, "setup_complete"))
+        cJSON_AddTrueToObject(shell, "setup_complete");
+    g_autoptr(GPtrArray) rules = verb_rules(goalctl, "Exec(", ")");
+    EACH (const char, rule, rules)
+        if (allowed)
+            json_add_text(allowed, NULL, rule);
+    g_autofree char *text = json_print(config);
+    return file_write(path, text, 0600, error);
+}
+
+static bool brings_own_config(const Agent *agent)
+{
+    for (char **arg = agent->args; *arg; arg++)
+        if (pattern_matches("\\A--config(?:=|\\z)", *arg))
+            return true;
+    return false;
+}
+
+/* -p takes the next word, so it comes last. */
+static GStrv command_line(const Agent *agent, const char *config, const char *export,
+                          const char *prompt)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, agent->program);
+    if (config)
+        g_strv_builder_add_many(words, "--config", config, NULL);
+    g_strv_builder_addv(words, (const char **)(void *)agent->args);
+    if (agent->session)
+        g_strv_builder_add_many(words, "--resume", agent->session, NULL);
+    g_strv_builder_add_many(words, "--export", export, "--prompt-file", prompt, "-p", NULL);
+    return g_strv_builder_end(words);
+}
+
+static const char *result_of(const cJSON *step, const cJSON *call)
+{
+    const cJSON *result, *results = json_get(json_get(step, "observation"), "results");
+    cJSON_ArrayForEach (result, results)
+        if (g_strcmp0(json_text(result, "source_call_id"), json_text(call, "tool_call_id")) == 0)
+            return json_text(result, "content");
+    return NULL;
+}
+
+static bool keeps_files(const char *tool, const char *command, const char *goalctl)
+{
+    return command_is_verb(command, goalctl) ||
+           (tool && g_strv_contains(LIST("read", "grep", "glob", "todo_write"), tool));
+}
+
+/* Only the last call that could change files is known to have left them as they are now. */
+static void report_calls(const Agent *agent, const cJSON *first_step, const TurnListener *listener)
+{
+    ToolCall last = { .exit = UNKNOWN };
+    bool has_calls = false;
+    for (const cJSON *step = first_step; step; step = step->next) {
+        const cJSON *call, *calls = json_get(step, "tool_calls");
+        cJSON_ArrayForEach (call, calls) {
+            const cJSON *input = json_get(call, "arguments");
+            const char *tool = json_text(call, "function_name"), *output = result_of(step, call),
+                       *command = g_strcmp0(tool, "exec") == 0 ? json_text(input, "command") : NULL;
+            has_calls = true;
+            if (keeps_files(tool, command, agent->goalctl))
+                continue;
+            int status = status_found_in("^Exit code: (\\d{1,3})\\s*\\z", output);
+            last = (ToolCall){ status == UNKNOWN ? NULL : command, output,
+                               json_text(input, "workdir"), status };
+        }
+    }
+    if (has_calls)
+        listener->used_tool(&last, listener->data);
+}
+
+/* The export of a resumed session may hold its earlier turns too, and then so do its counts. */
+static void take_export(Agent *agent, const cJSON *export, const TurnListener *listener, Turn *turn)
+{
+    const cJSON *step, *steps = json_get(export, "steps"), *prompt = NULL;
+    const char *answer = NULL;
+    int prompts = 0;
+    cJSON_ArrayForEach (step, steps) {
+        if (g_strcmp0(json_text(step, "source"), "user") == 0) {
+            prompt = step;
+            prompts++;
+            answer = NULL;
+        } else if (g_strcmp0(json_text(step, "source"), "agent") == 0) {
+            answer = json_text(step, "message");
+        }
+    }
+    if (prompts < 2)
+        agent->session_tokens = 0;
+    agent_set_session(agent, json_text(export, "session_id"));
+    turn->tokens = agent_tokens_since(agent, usage_of_devin(json_get(export, "final_metrics")));
+    turn_set_message(turn, answer);
+    report_calls(agent, prompt, listener);
+}
+
+bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error)
+{
+    g_autoptr(TempFolder) scratch = temp_folder_new(NULL, error);
+    if (!scratch)
+        return false;
+    g_autofree char *export_path = g_build_filename(scratch, "export.json", NULL);
+    g_autofree char *config =
+        brings_own_config(agent) ? NULL : g_build_filename(scratch, "config.json", NULL);
+    if (config && !write_config(config, agent->goalctl, error))
+        return false;
+    g_auto(GStrv) argv = command_line(agent, config, export_path, request->prompt_file);
+    /* With this, which Devin Desktop exports, it ignores the stored login. */
+    g_auto(GStrv) env = turn_environment(request, "ACP_BACKEND");
+    g_autoptr(GString) tail = g_string_new(NULL);
+    ProcessSpec spec = turn_process(agent, request);
+    spec.argv = (const char *const *)argv;
+    spec.env = (const char *const *)env;
+    spec.listener = keep_tail;
+    spec.listener_data = tail;
+    g_autoptr(Process) process = process_run(&spec, error);
+    if (!process)
+        return false;
+
+    g_autoptr(GString) text = file_read(export_path, MAX_EXPORT, NULL);
+    g_autoptr(cJSON) export = text ? json_parse(text->str, text->len, NULL) : NULL;
+    if (export)
+        take_export(agent, export, &request->listener, turn);
+    else
+        turn_set_message(turn, tail->str);
+    /* A call that is refused or denied ends the turn, with status 0 and no answer. */
+    turn->refusals = pattern_matches("rejected a tool call", process->err->str);
+    if (!turn->message || !*turn->message)
+        turn->ending = TURN_CUT_SHORT;
+    return turn_ended_well(turn, process, NULL, error);
+}

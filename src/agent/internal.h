@@ -1,0 +1,83 @@
+#pragma once
+
+#include "goalctl/agent.h"
+#include "goalctl/agent/acp.h"
+
+typedef struct AgentKind AgentKind;
+typedef struct AcpSession AcpSession;
+typedef void (*JsonListener)(const cJSON *object, void *data);
+
+struct Agent {
+    const AgentKind *kind;
+    char *spec, *goalctl;
+    char *program; /* its path, or a shell line that has the arguments */
+    GStrv args;
+    ProcessGroup *group; /* or NULL */
+    /* The session, if there is one. */
+    char *session;
+    int64_t session_tokens; /* where the program tells a running total */
+    AcpSession *acp;
+};
+
+/* ---- One file for each kind. Each fills in `turn`, and an error makes it a failure. ---- */
+
+bool claude_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error);
+bool codex_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error);
+bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error);
+bool shell_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error);
+bool acp_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error);
+void acp_session_free(AcpSession *session);
+
+/* ---- turn.c: what the kinds have in common ---- */
+
+/* Lacks only the command, its input and the listener. */
+ProcessSpec turn_process(const Agent *agent, const TurnRequest *request);
+/* The request's environment, with one more change. */
+GStrv turn_environment(const TurnRequest *request, const char *change);
+/* Runs a program that takes the prompt on stdin, and prints a JSON object on each line. */
+Process *turn_stream(const Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
+                     void *data, GError **error);
+/* An OutputListener that keeps the end of the output in a GString. */
+bool keep_tail(const char *bytes, size_t length, GString *reply, void *tail);
+/* Fails unless the program exited 0 or was dismissed. The error quotes `complaint` if there is one,
+ * and else the program's last words. */
+bool turn_ended_well(Turn *turn, const Process *process, const char *complaint, GError **error);
+/* NULL changes nothing. */
+void turn_set_message(Turn *turn, const char *message);
+void agent_set_session(Agent *agent, const char *session);
+/* What a running total has grown by. */
+int64_t agent_tokens_since(Agent *agent, int64_t total);
+/* The exit status that the pattern's group finds in `text`, or UNKNOWN. */
+int status_found_in(const char *pattern, const char *text);
+
+/* ---- lines.c: a stream of JSON objects, one a line ---- */
+
+typedef struct {
+    JsonListener take;
+    void *data;
+    GString *line;
+    bool is_overlong; /* the present line, which is skipped */
+    /* It has had such a line, or one that is JSON-RPC but does not parse. */
+    bool is_damaged;
+} JsonLines;
+
+JsonLines json_lines(JsonListener take, void *data);
+/* An OutputListener. Any other line is taken for a banner or a log. */
+bool json_lines_feed(const char *bytes, size_t length, GString *reply, void *lines);
+void json_lines_clear(JsonLines *lines);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JsonLines, json_lines_clear)
+
+/* ---- verbs.c: the agent's own verbs, which need no permission ---- */
+
+/* A permission rule for each. */
+GPtrArray *verb_rules(const char *goalctl, const char *opening, const char *closing);
+/* The shell line runs one of them, and can do nothing else. */
+bool command_is_verb(const char *command, const char *goalctl);
+
+/* ---- acp_calls.c ---- */
+
+/* AcpToolCalls by their ids. */
+GHashTable *acp_calls_new(void);
+/* Takes in what `fields` say of a call, and lends the whole of it. With `titles_are_commands`, the
+ * agent gives a shell's command in no other way. */
+AcpToolCall *acp_calls_update(GHashTable *calls, const cJSON *fields, bool titles_are_commands);

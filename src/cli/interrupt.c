@@ -1,0 +1,74 @@
+/* A thread does the pausing, just as `goalctl pause` would from another terminal. So whatever the
+ * main thread is busy with ends by the usual means. */
+#include "interrupt.h"
+
+#include "goalctl/goal/drive.h"
+#include "internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+static int bell[2]; /* a pipe that is never closed, since a signal may come at any time */
+
+enum { RUNG_BY_SIGNAL = 's', RUNG_TO_CLOSE = 'c' };
+
+struct Interrupter {
+    char *dir;
+    int goal;
+    GThread *thread;
+};
+
+static bool ring(char why)
+{
+    return write(bell[1], &why, 1) == 1;
+}
+
+static void on_signal(G_GNUC_UNUSED int number)
+{
+    int saved = errno;
+    ring(RUNG_BY_SIGNAL);
+    errno = saved;
+}
+
+static void *await_signal(void *data)
+{
+    const Interrupter *interrupter = data;
+    char why;
+    g_autoptr(GError) error = NULL;
+    if (read(bell[0], &why, 1) == 1 && why == RUNG_BY_SIGNAL &&
+        !drive_interrupt(interrupter->dir, interrupter->goal, &error)) {
+        warn("the goal was not paused: %s", error->message);
+        _exit(EXIT_FAILURE); /* the guardians end every child */
+    }
+    return NULL;
+}
+
+Interrupter *interrupter_new(const Goal *goal, GError **error)
+{
+    if (!g_unix_open_pipe(bell, FD_CLOEXEC, error))
+        return NULL;
+    Interrupter *interrupter = g_new(Interrupter, 1);
+    *interrupter = (Interrupter){ g_strdup(goal->spec.dir), goal->id, NULL };
+    interrupter->thread = g_thread_new("interrupter", await_signal, interrupter);
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        struct sigaction inherited, ours = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+        if (signals[i] == SIGINT)
+            ours.sa_flags |= (int)SA_RESETHAND;
+        /* As under nohup, what was ignored stays so. */
+        if (sigaction(signals[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(signals[i], &ours, NULL);
+    }
+    return interrupter;
+}
+
+void interrupter_free(Interrupter *interrupter)
+{
+    ring(RUNG_TO_CLOSE);
+    g_thread_join(interrupter->thread);
+    g_free(interrupter->dir);
+    g_free(interrupter);
+}

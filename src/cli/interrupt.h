@@ -1,0 +1,10 @@
+/* While one exists, Ctrl-C, SIGTERM and SIGHUP pause a driven goal. A second Ctrl-C kills us. */
+#pragma once
+
+#include "goalctl/model/goal.h"
+
+typedef struct Interrupter Interrupter;
+
+Interrupter *interrupter_new(const Goal *goal, GError **error);
+void interrupter_free(Interrupter *interrupter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interrupter, interrupter_free)

@@ -1,0 +1,191 @@
+#include "monitor.h"
+
+#include "goalctl/base/progress.h"
+#include "goalctl/base/text.h"
+#include "goalctl/base/usage.h"
+#include "internal.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define REDRAW_US (G_USEC_PER_SEC / 2)
+#define ANSWER_POLL_MS 200
+#define LOG_COLUMNS 300
+#define MAX_LOGGED 1000 /* lines for one iteration */
+#define ERASE_LINE "\r\033[K"
+
+struct Monitor {
+    Millis began;
+    GThread *ticker; /* NULL unless stderr is a terminal */
+    GMutex lock;     /* over the rest, and the terminal */
+    GCond closing;
+    bool is_closed;
+    int goal, iteration, logged;
+    int64_t tokens;
+    char *doing; /* or NULL */
+};
+
+static char *cost_text(int64_t tokens, Millis elapsed)
+{
+    g_autofree char *time = duration_text(elapsed / SECOND * SECOND),
+                    *count = text_count(tokens, "token");
+    return tokens == UNKNOWN ? g_steal_pointer(&time) : g_strconcat(time, ", ", count, NULL);
+}
+
+static int64_t tokens_of(const Goal *goal)
+{
+    return tokens_add(goal->cost.agent_tokens, goal->cost.judge_tokens);
+}
+
+static void draw(const Monitor *monitor)
+{
+    if (!monitor->doing)
+        return;
+    struct winsize size;
+    int columns =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : PAGE_WIDTH;
+    g_autofree char *cost = cost_text(monitor->tokens, clock_steady() - monitor->began),
+                    *whole = g_strdup_printf("g%d:%d (%s) %s", monitor->goal, monitor->iteration,
+                                             cost, monitor->doing),
+                    *line = text_summary(whole, columns - 1);
+    (void)fprintf(stderr, ERASE_LINE "%s", line);
+}
+
+static void *tick(void *data)
+{
+    Monitor *monitor = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    while (!monitor->is_closed) {
+        draw(monitor);
+        g_cond_wait_until(&monitor->closing, &monitor->lock, g_get_monotonic_time() + REDRAW_US);
+    }
+    return NULL;
+}
+
+static void erase(const Monitor *monitor)
+{
+    if (monitor->ticker)
+        (void)fputs(ERASE_LINE, stderr);
+}
+
+/* A line that stays. */
+static void log_line(const Monitor *monitor, const char *text)
+{
+    g_autofree char *time = time_local(clock_now(), "%H:%M:%S"),
+                    *line = text_summary(text, LOG_COLUMNS);
+    erase(monitor);
+    (void)fprintf(stderr, "%s g%d:%d %s\n", time, monitor->goal, monitor->iteration, line);
+}
+
+Monitor *monitor_new(void)
+{
+    Monitor *monitor = g_new0(Monitor, 1);
+    monitor->began = clock_steady();
+    g_mutex_init(&monitor->lock);
+    g_cond_init(&monitor->closing);
+    progress_listen(NULL);
+    if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+        monitor->ticker = g_thread_new("monitor", tick, monitor);
+    return monitor;
+}
+
+void monitor_free(Monitor *monitor)
+{
+    g_mutex_lock(&monitor->lock);
+    monitor->is_closed = true;
+    erase(monitor);
+    g_cond_signal(&monitor->closing);
+    g_mutex_unlock(&monitor->lock);
+    if (monitor->ticker)
+        g_thread_join(monitor->ticker);
+    g_cond_clear(&monitor->closing);
+    g_mutex_clear(&monitor->lock);
+    g_free(monitor->doing);
+    g_free(monitor);
+}
+
+void monitor_doing(Monitor *monitor, const Goal *goal, int iteration, const char *what)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    g_autofree char *before = g_steal_pointer(&monitor->doing);
+    monitor->goal = goal->id;
+    monitor->iteration = iteration;
+    monitor->tokens = tokens_of(goal);
+    monitor->doing = text_summary(what, LOG_COLUMNS);
+    if (g_strcmp0(before, monitor->doing) == 0)
+        return;
+    if (monitor->ticker)
+        draw(monitor);
+    else if (monitor->logged++ <= MAX_LOGGED)
+        log_line(monitor,
+                 monitor->logged > MAX_LOGGED ? "(the rest of its steps are left out)" : what);
+}
+
+static char *outcome_of(const Iteration *iteration)
+{
+    const Verdict *verdict = iteration->verdict;
+    if (!iteration->claim)
+        return g_strdup("no claim");
+    if (iteration->claim->kind == CLAIM_WAIT)
+        return g_strdup("waited");
+    if (!verdict)
+        return g_strdup("no verdict");
+    if (verdict->outcome != OUTCOME_NOT_ACHIEVED)
+        return g_strdup(outcome_names[verdict->outcome]);
+    return g_strconcat(
+        "rejected: ", verdict->source == VERDICT_FROM_GATE ? verdict->evidence : verdict->feedback,
+        NULL);
+}
+
+void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iteration)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    g_autofree char *cost = cost_text(tokens_of(goal), clock_steady() - monitor->began),
+                    *outcome = outcome_of(iteration),
+                    *line = g_strdup_printf("(%s) %s", cost, outcome);
+    monitor->goal = goal->id;
+    monitor->iteration = iteration->n;
+    monitor->logged = 0;
+    g_clear_pointer(&monitor->doing, g_free);
+    log_line(monitor, line);
+}
+
+void monitor_warn(Monitor *monitor, const char *warning)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    erase(monitor);
+    warn("%s", warning);
+}
+
+static bool read_yes(const Watch *watch)
+{
+    struct pollfd keyboard = { .fd = STDIN_FILENO, .events = POLLIN };
+    while (poll(&keyboard, 1, ANSWER_POLL_MS) <= 0) {
+        if (watch->is_cancelled(watch->data)) {
+            (void)fputc('\n', stderr);
+            return false;
+        }
+    }
+    char line[64] = "";
+    return read(STDIN_FILENO, line, sizeof line - 1) > 0 &&
+           text_lookup(LIST("y", "yes"), 2, g_strstrip(line)) >= 0;
+}
+
+bool monitor_ask(Monitor *monitor, const char *what, const Watch *watch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    if (!isatty(STDERR_FILENO) || tcgetpgrp(STDIN_FILENO) != getpgrp()) {
+        g_autofree char *line = g_strconcat("refused: ", what, NULL);
+        if (monitor->logged++ < MAX_LOGGED)
+            log_line(monitor, line);
+        return false;
+    }
+    g_autofree char *whole = text_line(what);
+    tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed before the question is no answer to it */
+    erase(monitor);
+    (void)fprintf(stderr, "The agent asks for: %s\nAllow it? [y/N] ", whole);
+    return read_yes(watch);
+}
