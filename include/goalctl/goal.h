@@ -42,7 +42,7 @@ Goal *goal_find(Workspace *workspace, const char *name, GError **error);
 Goal *goal_find_iteration(Workspace *workspace, const char *name, Goal *context, int *n,
                           GError **error);
 
-typedef enum { VERB_PAUSE, VERB_RESUME, VERB_CLEAR, VERB_CLAIM } Verb;
+typedef enum { VERB_PAUSE, VERB_RESUME, VERB_CLEAR, VERB_AMEND, VERB_CLAIM } Verb;
 
 /* With no `name`: the one goal that `verb` could mean, looking first at those of `session`. */
 Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char *session,
@@ -62,6 +62,21 @@ Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **erro
 /* Pauses, resumes or clears. A resumed goal goes to `adopter` if that is given. */
 bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter,
                   GError **error);
+
+typedef struct {
+    const char *text; /* added to the objective; it may be empty */
+    const cJSON *flags;
+    const char *dir; /* that a relative --hidden starts from */
+    Millis stop_timeout;
+} AmendOptions;
+
+/* The baseline stays, and a claim under way lapses. If it fails, `goal` is only fit to be freed. */
+bool goal_amend(Workspace *workspace, Goal *goal, const AmendOptions *options, GPtrArray *warnings,
+                GError **error);
+
+/* Fails, saying where to claim, if the goal's files are in another work tree than this one. With
+ * no `goal`, it looks for an active one there. */
+bool goal_check_work_tree(Workspace *workspace, const Goal *goal, GError **error);
 /* Leaves a claim for the next Stop. It writes only the agent's folder. */
 bool goal_submit(const Goal *goal, const Claim *claim, GError **error);
 
@@ -76,7 +91,8 @@ bool goal_has_snapshots(const Goal *goal, GError **error);
 
 typedef struct {
     GPtrArray *changes; /* made, or to be made in a dry run */
-    GPtrArray *left;    /* Skips: paths that differ and are left alone */
+    GPtrArray *left;    /* Skips: paths that differ, or may, and are left alone */
+    GPtrArray *ignored; /* the topmost paths that git ignores, which are left alone too */
     int undo;           /* the iteration that holds the files as they were, or UNKNOWN */
 } Restoration;
 

@@ -33,6 +33,8 @@ Verdict *reply_read(const char *reply, const char *fence, GError **error);
 bool judge_validate(const char *spec, GError **error);
 /* False for `checks`, which is asked through judge_by_checks. */
 bool judge_is_model(const char *spec);
+/* False if it is certain that its program will not tell its tokens. */
+bool judge_may_tell_tokens(const char *spec);
 /* Fails if the judge's program is not installed. */
 bool judge_is_present(const char *spec, GError **error);
 /* Fails with ERROR_LOGIN if the judge's program says that it has no login. */
@@ -46,6 +48,7 @@ typedef struct {
     Millis deadline;              /* on the steady clock */
     const char *const *read_only; /* folders, for the sandbox; NULL for none */
     const Watch *watch;
+    int64_t *tokens; /* gains what the call spent, if the program tells; it may be NULL */
 } JudgeRequest;
 
 /* Appends to `reply` what the judge said, even if it then failed. */

@@ -33,8 +33,9 @@ bool ledger_check_integrity(Ledger *ledger, GError **error);
 /* ---- Goals ---- */
 
 typedef enum {
-    GOALS_LIVE, /* of this work tree, and no review */
-    GOALS_HERE, /* of this work tree */
+    GOALS_LIVE,           /* of this work tree, and no review */
+    GOALS_LIVE_ELSEWHERE, /* the same, of the others */
+    GOALS_HERE,           /* of this work tree */
     GOALS_EVERYWHERE,
 } GoalScope;
 
@@ -52,6 +53,9 @@ void ledger_add_goal(Ledger *ledger, const Goal *goal, const char *ignore_rules)
 void ledger_add_standing(Ledger *ledger, const Goal *goal);
 void ledger_add_owner(Ledger *ledger, const Goal *goal);
 void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text);
+/* The goal's settings hold from then on. */
+void ledger_add_amendment(Ledger *ledger, const Goal *goal, const char *text, const char *options);
+/* The time since the last activity counts as working time. */
 void ledger_set_activity(Ledger *ledger, const Goal *goal);
 /* Reads again all that another process may have changed, but for the settings: others may hold
  * pointers into those, so an amendment only makes the goal `is_outdated`. */

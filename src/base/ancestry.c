@@ -69,3 +69,12 @@ bool process_is_alive(ProcessId id)
     ProcessId now = process_identify(id.pid);
     return now.pid && now.started == id.started;
 }
+
+bool process_is_our_ancestor(ProcessId id)
+{
+    ProcessInfo info;
+    for (pid_t pid = getppid(); pid > 0 && inspect(&info, pid); pid = info.parent)
+        if (pid == id.pid)
+            return info.started == id.started;
+    return false;
+}

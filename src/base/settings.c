@@ -352,6 +352,44 @@ static cJSON *frozen_value(const Settings *settings, const Setting *setting)
     g_assert_not_reached();
 }
 
+bool settings_amend(Settings *settings, const cJSON *flags, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(cJSON) layer = cJSON_Duplicate(flags, true);
+    EACH_SETTING (setting) {
+        if (setting->type != TYPE_LIST || !json_get(flags, setting->key))
+            continue;
+        cJSON *list = frozen_value(settings, setting);
+        const cJSON *item;
+        cJSON_ArrayForEach (item, json_get(flags, setting->key))
+            if (!strings_contain(VALUE(GPtrArray *, settings, setting), item->valuestring))
+                cJSON_AddItemToArray(list, cJSON_Duplicate(item, false));
+        cJSON_ReplaceItemInObject(layer, setting->key, list);
+    }
+    return apply_layer(settings, layer, NULL, FROM_FLAGS, warnings, error);
+}
+
+static void append_flag(GString *out, const Setting *setting, const char *value)
+{
+    bool is_secret = setting->offset == offsetof(Settings, hidden) && *value;
+    g_autofree char *word = text_shell_word(value);
+    g_string_append_printf(out, "%s--%s", out->len ? " " : "", setting->flag.name);
+    if (setting->flag.argument)
+        g_string_append_printf(out, " %s", is_secret ? setting->flag.argument : word);
+}
+
+char *settings_flags_text(const cJSON *flags)
+{
+    GString *out = g_string_new(NULL);
+    const cJSON *value, *item;
+    cJSON_ArrayForEach (value, flags) {
+        if (cJSON_IsString(value))
+            append_flag(out, find_key(value->string), value->valuestring);
+        cJSON_ArrayForEach (item, value)
+            append_flag(out, find_key(value->string), item->valuestring);
+    }
+    return g_string_free(out, false);
+}
+
 char *settings_freeze(const Settings *settings)
 {
     g_autoptr(cJSON) object = cJSON_CreateObject();

@@ -1,6 +1,48 @@
 #include "internal.h"
 
-bool run_amend(G_GNUC_UNUSED Call *call, GError **error)
+#include "goalctl/base/text.h"
+#include "goalctl/model/owner.h"
+
+/* A first word such as g2 names the goal, and the rest is the text. */
+static const char *take_goal_name(Call *call)
 {
-    return failure(error, "`amend` is not built yet");
+    const char *first = call_argument(call, 0);
+    if (call->values[OPT_GOAL] || !first || !goal_id_parse(first))
+        return call->values[OPT_GOAL];
+    g_ptr_array_remove_index(call->arguments, 0);
+    return first;
+}
+
+static void print_outcome(const Goal *goal)
+{
+    g_autofree char *checks = goal_checks_text(goal), *state = goal_state_text(goal),
+                    *run = goal_run_command(goal);
+    say("g%d is amended. Checks: %s. Judge: %s.", goal->id, checks, goal_judge(goal));
+    if (run && (goal->owner.released || !process_is_alive(goal->owner.process)))
+        say("It is %s; `%s` goes on.", state, run);
+    else if (!goal_is_active(goal))
+        say("It is still %s; `goalctl resume g%d` goes on.", state, goal->id);
+    else
+        say("The agent hears of it at its next step. If it is idle, send it any message.");
+}
+
+bool run_amend(Call *call, GError **error)
+{
+    Workspace *workspace = call->workspace;
+    const char *name = take_goal_name(call);
+    g_autofree char *text = read_text(call, MAX_OBJECTIVE, error), *dir = path_resolve(call->dir);
+    g_autoptr(Goal) goal = text ? goal_choose(workspace, VERB_AMEND, name, NULL, error) : NULL;
+    if (!goal)
+        return false;
+    /* Only a hook knows the time-out that it was installed with. */
+    const AmendOptions options = { text, call->goal_flags, dir, DEFAULT_STOP_TIMEOUT };
+    g_autoptr(GPtrArray) warnings = strings_new();
+    if (!goal_amend(workspace, goal, &options, warnings, error))
+        return false;
+    warn_all(warnings);
+    if (call->values[OPT_JSON])
+        print_json(json_wrap("goal", goal_json(workspace->ledger, goal)));
+    else
+        print_outcome(goal);
+    return true;
 }

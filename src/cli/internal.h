@@ -85,6 +85,7 @@ typedef enum {
     TAKES_PATHS = 1 << 3,
     SHOWS_PAGE = 1 << 4, /* takes --json, --color and --no-pager */
     TAKES_NO_DIR = 1 << 5,
+    NAMES_GOAL_FIRST = 1 << 6, /* goal options may follow its id */
 } Trait;
 
 /* What is opened before the command runs. */

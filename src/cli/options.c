@@ -157,8 +157,10 @@ bool call_parse(Call *call, int argc, char **argv, GError **error)
         if (reads_options && !check_dash(call, word, error))
             return false;
         g_ptr_array_add(words, word);
-        reads_options &=
-            !(command->traits & TAKES_GOAL_OPTIONS); /* they count only before the objective */
+        bool names_goal =
+            command->traits & NAMES_GOAL_FIRST && words->len == 1 && goal_id_parse(word);
+        /* Goal options count only before the objective. */
+        reads_options &= !(command->traits & TAKES_GOAL_OPTIONS) || names_goal;
     }
     call->dir = call->values[OPT_DIR] ? call->values[OPT_DIR] : ".";
     const char *colour = call->values[OPT_COLOR],

@@ -2,6 +2,8 @@
 
 #include "goalctl/base/text.h"
 
+#define MAX_NAMED 10
+
 /* Only the paths that were restored are to be undone, and from wherever the user now is. */
 static char *undo_command(const Call *call, const Goal *goal, int undo)
 {
@@ -30,6 +32,9 @@ static void print_restoration(const Call *call, const Restoration *result, const
         g_autofree char *path = text_line(skip->path);
         say("  %-8s %s (%s)", "leave", path, skip->why);
     }
+    g_autofree char *ignored = strings_summary(result->ignored, MAX_NAMED);
+    if (*ignored)
+        say("  %-8s %s (ignored by git)", "leave", ignored);
     g_autofree char *files = text_count(result->changes->len, "file");
     if (undo)
         say("Restored %s to %s. To undo it:\n\n    %s", files, name, undo);
@@ -37,8 +42,8 @@ static void print_restoration(const Call *call, const Restoration *result, const
         say("That would restore %s to %s. Nothing was changed.", files, name);
     else
         say("There is nothing to restore: no %sfile%s differs from %s.",
-            result->left->len ? "other " : "", call->paths->len ? " that those paths match" : "",
-            name);
+            result->left->len || *ignored ? "other " : "",
+            call->paths->len ? " that those paths match" : "", name);
 }
 
 bool run_restore(Call *call, GError **error)
@@ -65,6 +70,9 @@ bool run_restore(Call *call, GError **error)
     if (ok && call->values[OPT_JSON]) {
         cJSON *object = json_wrap("changes", changes_json(result.changes));
         cJSON_AddItemToObject(object, "left", skips_json(result.left));
+        cJSON *ignored = cJSON_AddArrayToObject(object, "ignored");
+        EACH (const char, path, result.ignored)
+            json_add_text(ignored, NULL, path);
         json_add_text(object, "undo", undo);
         print_json(object);
     }

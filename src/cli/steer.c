@@ -3,6 +3,7 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/host.h"
+#include "goalctl/model/owner.h"
 
 static void print_status(const Call *call, const GPtrArray *goals)
 {
@@ -90,10 +91,15 @@ static bool control(const Call *call, Verb verb, GError **error)
 {
     Workspace *workspace = call->workspace;
     g_autoptr(Goal) goal = goal_choose(workspace, verb, named_goal(call), NULL, error);
+    g_autofree char *run = goal ? goal_run_command(goal) : NULL;
     if (!goal || !goal_control(workspace, goal, verb, NULL, error))
         return false;
     g_autofree char *state = goal_state_text(goal);
-    if (verb == VERB_PAUSE)
+    if (verb == VERB_PAUSE && run)
+        say("g%d is %s, so the agent is stopped. `%s` goes on.", goal->id, state, run);
+    else if (verb == VERB_RESUME && run)
+        say("g%d is %s. If nothing drives its agent, run `%s`.", goal->id, state, run);
+    else if (verb == VERB_PAUSE)
         say("g%d is %s, so the agent may stop. `goalctl resume g%d` goes on.", goal->id, state,
             goal->id);
     else if (verb == VERB_CLEAR)

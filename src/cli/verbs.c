@@ -3,6 +3,20 @@
 
 #include "goalctl/host.h"
 
+/* From another work tree the agent may still wait or give up, but its work there is not judged. */
+static Goal *choose_goal(const Call *call, ClaimKind kind, GError **error)
+{
+    const char *name = call->values[OPT_GOAL];
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Goal) goal =
+        goal_choose(call->workspace, VERB_CLAIM, name, host_shell_session(), &problem);
+    if ((goal ? kind == CLAIM_DONE : !name) && !goal_check_work_tree(call->workspace, goal, error))
+        return NULL;
+    if (!goal)
+        g_propagate_error(error, g_steal_pointer(&problem));
+    return g_steal_pointer(&goal);
+}
+
 static bool submit(const Call *call, Claim claim, const char *next, GError **error)
 {
     g_autofree char *text = read_text(call, MAX_AGENT_TEXT, error);
@@ -12,9 +26,7 @@ static bool submit(const Call *call, Claim claim, const char *next, GError **err
     if (!*text && claim.kind != CLAIM_WAIT)
         return misuse(error, "`%s` needs its text: goalctl %s \"<%s>\"", call->command->name,
                       call->command->name, claim.kind == CLAIM_DONE ? "evidence" : "why");
-    Workspace *workspace = call->workspace;
-    g_autoptr(Goal) goal =
-        goal_choose(workspace, VERB_CLAIM, call->values[OPT_GOAL], host_shell_session(), error);
+    g_autoptr(Goal) goal = choose_goal(call, claim.kind, error);
     if (goal && claim.kind == CLAIM_WAIT && goal->standing.counters.waited >= MAX_WAITING)
         return failure(
             error,

@@ -35,6 +35,17 @@ bool store_is_shallow(Store *store)
     return g_strcmp0(answer, "true") == 0;
 }
 
+GPtrArray *store_ref_names(Store *store)
+{
+    g_autofree char *names = store->place->git_dir
+                                 ? ask_git(store,
+                                           LIST("for-each-ref", "--format=%(refname:short)",
+                                                "refs/heads", "refs/remotes", "refs/tags"),
+                                           NULL)
+                                 : NULL;
+    return names ? strings_split(names, strlen(names), '\n') : strings_new();
+}
+
 bool store_is_ancestor(Store *store, const ObjectId *ancestor, const ObjectId *descendant)
 {
     const GitCall call = { .args = LIST("merge-base", "--is-ancestor", ancestor->hex,

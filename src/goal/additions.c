@@ -7,12 +7,10 @@ static void write_out(const Goal *goal, const GPtrArray *additions)
 {
     g_autoptr(GString) text = g_string_new("# What the user added to the goal, oldest first\n");
     EACH (const Addition, addition, additions) {
-        g_string_append_printf(text, "\n## %s\n",
-                               addition->kind == ADDITION_AMENDMENT ? "Amendment" : "Message");
-        if (*addition->options)
-            g_string_append_printf(text, "Options: %s\n", addition->options);
         if (*addition->text)
-            g_string_append_printf(text, "%s\n", addition->text);
+            g_string_append_printf(text, "\n## %s\n%s\n",
+                                   addition->kind == ADDITION_AMENDMENT ? "Amendment" : "Message",
+                                   addition->text);
     }
     g_autofree char *path = goal_file(goal, ADDITIONS_FILE);
     if (mailbox_prepare(goal, NULL))

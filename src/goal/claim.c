@@ -203,7 +203,7 @@ static const Verdict *deciding_verdict(const Attempt *attempt)
 static const char *why_no_verdict(const Attempt *attempt)
 {
     if (attempt->was_cancelled)
-        return "the goal was paused while it was examined";
+        return "the user stepped in while it was examined";
     const GPtrArray *calls = attempt->calls;
     return calls->len ? ((const JudgeCall *)calls->pdata[calls->len - 1])->error
                       : attempt->decision.reason;
@@ -270,7 +270,7 @@ static void tell_agent(const Attempt *attempt)
     if (!attempt->counts) {
         g_string_append(
             news,
-            "Your claim has lapsed, since the user wrote to you after it. Do what they ask, and claim again.\n");
+            "Your claim has lapsed, since the user wrote to you or amended the goal after it. Do what they ask, and claim again.\n");
         return;
     }
     if (!verdict) {

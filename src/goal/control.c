@@ -1,13 +1,15 @@
 /* The user's controls. They take no lock, so that they work while a check or the judge runs. */
 #include "internal.h"
+#include "spending.h"
 
 bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter, GError **error)
 {
     static const StepKind steps[] = {
         [VERB_PAUSE] = STEP_PAUSE, [VERB_RESUME] = STEP_RESUME, [VERB_CLEAR] = STEP_CLEAR
     };
-    g_assert(verb != VERB_CLAIM);
+    g_assert(verb < G_N_ELEMENTS(steps));
     goal_begin_write(workspace, goal, WRITE_DURABLE);
+    goal_interrupt(workspace, goal);
     goal_step(workspace, goal, (Step){ .kind = steps[verb] }, NULL);
     if (verb == VERB_RESUME && goal_is_active(goal)) {
         if (adopter)
@@ -17,7 +19,6 @@ bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adop
         goal->activity.needs_briefing = !adopter;
         goal->activity.tool_calls = goal->activity.subagents = goal->activity.subagent_stops = 0;
     }
-    goal->activity.time = clock_now();
     ledger_set_activity(workspace->ledger, goal);
     return workspace_commit(workspace, error);
 }

@@ -3,6 +3,8 @@
 
 #include "additions.h"
 #include "goalctl/base/text.h"
+#include "meter.h"
+#include "work_trees.h"
 
 static bool release(Workspace *workspace, Goal *goal, const Event *event, GError **error)
 {
@@ -43,20 +45,37 @@ static void report(GPtrArray *notices, const Event *event, const Goal *goal, con
     notices_add(notices, NOTICE_WARNING, NULL, text);
 }
 
+/* Tool calls are many, so transcripts are read only between them. */
+static void count_tokens(Workspace *workspace, const GPtrArray *goals, const Event *event)
+{
+    if (event->kind == EVENT_TOOL)
+        return;
+    EACH (Goal, goal, goals)
+        meter_start(workspace, goal, event);
+    meter_read(workspace, event);
+}
+
 static void handle_in(Workspace *workspace, const Event *event, GPtrArray *notices)
 {
+    if (!workspace->ledger)
+        return;
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) goals =
-        workspace->ledger ? session_goals(workspace, event, notices, &error) : goals_new();
+    g_autoptr(GPtrArray) adopted = goals_new(),
+                         goals = session_goals(workspace, event, adopted, notices, &error);
     if (!goals) {
         report(notices, event, NULL, error);
         return;
     }
+    EACH (Goal, goal, adopted)
+        prompt_take_goal(workspace, goal, event, notices);
+    count_tokens(workspace, goals, event);
     EACH (Goal, goal, goals) {
         if (!handle_for_goal(workspace, goal, event, notices, &error))
             report(notices, event, goal, error);
         g_clear_error(&error);
     }
+    if (event->kind == EVENT_STOP && goals->len)
+        meter_read(workspace, event); /* the turn's last answer may have been written meanwhile */
 }
 
 static bool is_inside_own_child(const Event *event)
@@ -68,38 +87,56 @@ static bool is_inside_own_child(const Event *event)
 
 static bool is_control(const Request *request)
 {
-    return request->kind >= REQUEST_STATUS && request->kind <= REQUEST_CLEAR;
+    return request->kind >= REQUEST_STATUS && request->kind <= REQUEST_AMEND;
+}
+
+/* Gives true if that was the place for a control. */
+static bool handle_at(Workspace *workspace, const Event *event, bool is_elsewhere,
+                      GPtrArray *notices, GError **error)
+{
+    guint before = notices->len;
+    bool is_done = false;
+    if (is_control(&event->request)) {
+        meter_read(workspace, event);
+        is_done = prompt_control(workspace, event, notices, error);
+    } else {
+        handle_in(workspace, event, notices);
+    }
+    for (guint added = before; added < notices->len; added++) {
+        Notice *notice = notices->pdata[added];
+        notice->is_elsewhere = is_elsewhere;
+        notice_attach_additions(workspace, notice);
+    }
+    return is_done;
 }
 
 /* A control goes to the first workspace that has a goal for it: the newest elsewhere, then home. */
 static void handle_everywhere(const Event *event, GPtrArray *notices)
 {
+    g_autoptr(GError) homeless = NULL, error = NULL;
+    g_autoptr(Workspace) home = workspace_open(event->dir, LEDGER_WRITE, &homeless);
     g_autoptr(GPtrArray) folders = session_other_folders(event), roots = strings_new();
-    g_ptr_array_insert(folders, 0, g_strdup(event->dir));
-    g_autoptr(GError) error = NULL;
+    if (home) {
+        work_trees_add_folders(home, event, folders);
+        g_ptr_array_add(roots, g_strdup(home->place->root));
+    }
     for (guint i = folders->len; i--;) {
-        g_clear_error(&error);
-        g_autoptr(Workspace) workspace = workspace_open(folders->pdata[i], LEDGER_WRITE, &error);
-        guint before = notices->len;
-        bool is_done = false;
-        if (workspace && is_control(&event->request))
-            is_done = prompt_control(workspace, event, notices, &error);
-        else if (workspace && !strings_contain(roots, workspace->place->root))
-            handle_in(workspace, event, notices);
-        else if (!workspace && !is_control(&event->request) && file_exists(folders->pdata[i]))
-            report(notices, event, NULL, error);
-        if (workspace)
-            g_ptr_array_add(roots, g_strdup(workspace->place->root));
-        for (guint added = before; added < notices->len; added++) {
-            Notice *notice = notices->pdata[added];
-            notice->is_elsewhere = i > 0;
-            notice_attach_additions(workspace, notice);
-        }
-        if (is_done)
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Workspace) workspace = workspace_open(folders->pdata[i], LEDGER_WRITE, &problem);
+        if (!workspace && !is_control(&event->request) && file_exists(folders->pdata[i]))
+            report(notices, event, NULL, problem);
+        if (!workspace || strings_contain(roots, workspace->place->root))
+            continue;
+        g_ptr_array_add(roots, g_strdup(workspace->place->root));
+        if (handle_at(workspace, event, true, notices, &problem))
             return;
     }
-    if (is_control(&event->request) && error)
-        notices_add(notices, NOTICE_REFUSED, NULL, error->message);
+    if (home && handle_at(home, event, false, notices, &error))
+        return;
+    if (is_control(&event->request))
+        notices_add(notices, NOTICE_REFUSED, NULL, (home ? error : homeless)->message);
+    else if (!home && file_exists(event->dir))
+        report(notices, event, NULL, homeless);
 }
 
 GPtrArray *goal_handle_event(const Event *event)

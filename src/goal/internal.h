@@ -45,15 +45,18 @@ Owner owner_of_event(const Event *event); /* it borrows the event's strings */
 void goal_set_owner(Workspace *workspace, Goal *goal, const Owner *owner);
 /* Another goal in the checkout has a session that is alive, and was lately seen at work. */
 bool others_are_at_work(Workspace *workspace, const Goal *goal);
-/* The session's live goals, after it has adopted what it may. Tells of orphans at its start. */
-GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices,
-                         GError **error);
+/* The session's live goals, after it has adopted what it may, which it also adds to `adopted`.
+ * Tells of orphans at its start. */
+GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *adopted,
+                         GPtrArray *notices, GError **error);
 /* Hooks look only in the session's own work tree, unless it has been pointed to another. */
 bool session_add_folder(const Event *event, const char *dir, GError **error);
 GPtrArray *session_other_folders(const Event *event);
 
 /* ---- warnings.c, hidden.c and upstream.c ---- */
 
+/* Fails if a judge or a pattern of its settings is not well formed. */
+bool goal_vet(const Goal *goal, GError **error);
 void goal_warn(const Workspace *workspace, const Goal *goal, Millis stop_timeout,
                GPtrArray *warnings);
 /* The HiddenFiles of --hidden, if any, whose path it makes absolute from `dir`. Fails if they
@@ -83,6 +86,8 @@ void mailbox_drop_claim(const Goal *goal, const char *token);
 
 /* The requests that name no goal's folder yet. */
 void prompt_start_goal(const Event *event, GPtrArray *notices);
+/* What follows when the event's session has taken a goal. */
+void prompt_take_goal(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices);
 /* Gives false if `workspace` has nothing to do with the request. */
 bool prompt_control(Workspace *workspace, const Event *event, GPtrArray *notices, GError **error);
 bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
@@ -114,6 +119,9 @@ Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *cla
 Step stop_step(const Stop *stop, StepKind kind, const Iteration *iteration);
 /* Records a Stop that is not examined. */
 bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error);
+/* The same for one with no claim, while `task` runs in the background. The agent `may_rest` until
+ * that wakes it, if it would otherwise be sent back for nothing. */
+bool stop_record_beside_task(const Stop *stop, const char *task, bool *may_rest, GError **error);
 /* Both take over `claim`. */
 bool stop_wait(const Stop *stop, Claim *claim, GError **error);
 bool stop_examine(const Stop *stop, Claim *claim, GError **error);

@@ -36,6 +36,7 @@ static Verdict *ask_model(Workspace *workspace, const ClaimRecord *record,
                          ? NULL
                          : LIST(goal->spec.root, place->state_dir, place->common_dir),
         .watch = watch,
+        .tokens = &call->tokens,
     };
     bool has_answered = attach(record, prompt, &problem) && judge_ask(&request, reply, &problem);
     call->duration = clock_steady() - start;
@@ -58,6 +59,7 @@ static Verdict *ask(Workspace *workspace, const ClaimRecord *record, const Judge
     *call = g_new(JudgeCall, 1);
     **call = (JudgeCall){ .iteration = record->iteration->n,
                           .time = clock_now(),
+                          .tokens = UNKNOWN,
                           .judge = masker_apply(masker, options->judge),
                           .model = g_strdup(options->model) };
     Verdict *verdict = ask_model(workspace, record, options, watch, *call);

@@ -1,6 +1,7 @@
 sources += files(
   'activity.c',
   'additions.c',
+  'amend.c',
   'attest.c',
   'base.c',
   'claim.c',
@@ -17,6 +18,7 @@ sources += files(
   'judging.c',
   'lock.c',
   'mailbox.c',
+  'meter.c',
   'owner.c',
   'prompt.c',
   'record.c',
@@ -36,5 +38,6 @@ sources += files(
   'wait.c',
   'warnings.c',
   'weigh.c',
+  'work_trees.c',
   'workspace.c',
 )

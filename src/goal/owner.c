@@ -3,6 +3,7 @@
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "spending.h"
 
 #include <string.h>
 
@@ -77,6 +78,8 @@ static bool adopt(Workspace *workspace, Goal *goal, const Event *event, GError *
     const Owner owner = owner_of_event(event);
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     if (owner_is_session(&goal->owner, event) || may_adopt(goal, event)) {
+        if (goal_is_active(goal))
+            goal_end_rest(workspace, goal);
         goal->activity.needs_briefing |= !owner_is_session(&goal->owner, event);
         goal->activity.subagents = goal->activity.subagent_stops = 0;
         ledger_set_activity(workspace->ledger, goal);
@@ -94,8 +97,8 @@ static bool has_returned(const Goal *goal, const Event *event)
            (event->kind == EVENT_SESSION_START && goal->owner.process.pid != process_host().pid);
 }
 
-GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *notices,
-                         GError **error)
+GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *adopted,
+                         GPtrArray *notices, GError **error)
 {
     g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE), owned = goals_new();
     if (!ledger_ok(workspace->ledger, error))
@@ -115,6 +118,8 @@ GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *no
             if (!adopt(workspace, goal, event, error))
                 return NULL;
             is_busy = owner_is_session(&goal->owner, event);
+            if (is_busy)
+                g_ptr_array_add(adopted, goal_ref(goal));
         }
         if (owner_is_session(&goal->owner, event))
             g_ptr_array_add(owned, goal_ref(goal));

@@ -3,6 +3,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "spending.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -113,6 +114,24 @@ static bool find_ignored(const Plan *plan, const GPtrArray *differences, GError 
            add_ignored(plan->ignored, ignore_check_in(store, &plan->target->tree, all, error));
 }
 
+/* No snapshot tells whether these differ. Where `only` matches no change, it may have meant a path
+ * inside one of them. */
+static void name_unseen(const Plan *plan, const Pathspec *only, Restoration *result)
+{
+    if (!result->changes->len && !result->left->len)
+        only = NULL;
+    const GPtrArray *lists[] = { plan->now->skipped, plan->target->skipped };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        EACH (const Skip, skip, lists[i])
+            if ((!only || pathspec_matches(only, skip->path)) &&
+                !skips_find(result->left, skip->path))
+                skips_add(result->left, skip->path, skip->why);
+    EACH (const char, path, plan->now->ignored)
+        if ((!only || pathspec_matches(only, path)) && !skips_find(result->left, path) &&
+            !strstr(path, AGENT_FOLDER "/"))
+            g_ptr_array_add(result->ignored, g_strdup(path));
+}
+
 static bool make_plan(const Plan *plan, const Pathspec *only, Restoration *result, GError **error)
 {
     g_autoptr(GPtrArray) differences = diff_trees(plan->workspace->store, &plan->now->tree,
@@ -130,6 +149,7 @@ static bool make_plan(const Plan *plan, const Pathspec *only, Restoration *resul
         if (!reason && change->kind == CHANGE_DELETED)
             g_hash_table_add(plan->deleted, g_strdup(change->path));
     }
+    name_unseen(plan, only, result);
     EACH (const Change, change, result->changes)
         if (!can_finish(plan, change, error))
             return false;
@@ -189,8 +209,7 @@ static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError 
     }
     goal_begin_write(workspace, goal, WRITE_DURABLE);
     ledger_add_iteration(workspace->ledger, goal->id, undo);
-    goal->activity.time = clock_now(); /* gc goes by this, and the undo may be the only copy */
-    ledger_set_activity(workspace->ledger, goal);
+    goal_interrupt(workspace, goal); /* gc goes by activity, and the undo may be the only copy */
     if (!workspace_commit(workspace, error))
         return false;
     result->undo = undo->n;
@@ -210,12 +229,12 @@ static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError 
 bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only, bool dry_run,
                   Restoration *result, GError **error)
 {
-    *result = (Restoration){ changes_new(), skips_new(), UNKNOWN };
+    *result = (Restoration){ changes_new(), skips_new(), strings_new(), UNKNOWN };
     if (!goal_is_here(workspace, goal, error))
         return false;
     g_auto(Snapshot) now = { 0 };
     if (!lock_take(workspace, goal->id, LOCK_EXCLUSIVE, LOCK_PATIENCE, error) ||
-        !goal_has_snapshots(goal, error) || !goal_snapshot(workspace, goal, &now, false, error))
+        !goal_has_snapshots(goal, error) || !goal_snapshot(workspace, goal, &now, true, error))
         return false;
     ledger_refresh(workspace->ledger, goal);
     g_autoptr(Iteration) target = ledger_iteration(workspace->ledger, goal->id, n, DETAIL_BRIEF);
@@ -230,4 +249,5 @@ void restoration_clear(Restoration *restoration)
 {
     g_clear_pointer(&restoration->changes, g_ptr_array_unref);
     g_clear_pointer(&restoration->left, g_ptr_array_unref);
+    g_clear_pointer(&restoration->ignored, g_ptr_array_unref);
 }

@@ -63,11 +63,7 @@ bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
         settings->judge = g_strdup(options->owner.host);
     if (!settings->checks->len && !settings->no_checks)
         goal->spec.detected_check = checks_detect(goal->spec.dir);
-    g_autofree char *prefix = goal_prefix(&goal->spec);
-    g_autoptr(Pathspec) protect =
-        settings->protect->len ? pathspec_new(settings->protect, goal->spec.root, prefix, error)
-                               : NULL;
-    return (protect || !settings->protect->len) && judge_validate(goal_judge(goal), error);
+    return goal_vet(goal, error);
 }
 
 static bool may_be_shared(Workspace *workspace, const Goal *goal)

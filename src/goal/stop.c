@@ -1,7 +1,9 @@
 /* One Stop of one goal: an iteration. */
 #include "internal.h"
 
-#include <string.h>
+#include "goalctl/base/text.h"
+#include "goalctl/model/owner.h"
+#include "work_trees.h"
 
 #define MAX_MARGIN (15 * SECOND)
 
@@ -46,43 +48,81 @@ static bool has_pending_claim(const Stop *stop)
            (filed && !ledger_has_claim(stop->workspace->ledger, filed->token));
 }
 
-/* Devin's subagents fire Stop as if they were their parent. */
-static bool pass_subagent(const Stop *stop, GError **error)
+/* Devin's subagents fire Stop as if they were their parent, so each is owed one that passes. */
+static bool count_subagent_stop(const Stop *stop, GError **error)
 {
+    Activity *activity = &stop->goal->activity;
     goal_begin_write(stop->workspace, stop->goal, WRITE_PLAIN);
-    stop->goal->activity.subagent_stops = MAX(stop->goal->activity.subagent_stops - 1, 0);
+    activity->subagent_stops = MAX(activity->subagent_stops - 1, 0);
+    if (!activity->subagent_stops)
+        activity->subagents = 0; /* no event tells of the end of one in the background */
     ledger_set_activity(stop->workspace->ledger, stop->goal);
     return workspace_commit(stop->workspace, error);
 }
 
-static bool iterate(const Stop *stop, GError **error)
+static void warn_if_slow(const Stop *stop, const Event *event, GPtrArray *notices)
+{
+    Millis taken = clock_steady() - event->began, allowed = stop_allowance(event->stop_timeout);
+    const Goal *goal = stop->goal;
+    if (taken < allowed / 4 * 3 || goal->spec.settings.wait_for || owner_is_run(&goal->owner) ||
+        !state_is_live(goal->standing.state))
+        return;
+    g_autofree char *time = duration_text(taken), *limit = duration_text(allowed);
+    g_autofree char *text =
+        g_strdup_printf("the claim took %s of the %s that the Stop hook has for checks and judges; "
+                        "`goalctl install --stop-timeout` gives it more",
+                        time, limit);
+    notices_add(notices, NOTICE_WARNING, NULL, text);
+}
+
+static bool iterate(const Stop *stop, const Event *event, bool *may_rest, GPtrArray *notices,
+                    GError **error)
 {
     g_autoptr(Claim) claim = NULL;
     if (!mailbox_prepare(stop->goal, error) || !find_claim(stop, &claim, error))
         return false;
+    if (!claim && event->background_task)
+        return stop_record_beside_task(stop, event->background_task, may_rest, error);
     if (!claim)
         return stop_record(stop, NULL, 0, error);
-    return (claim->kind == CLAIM_WAIT ? stop_wait : stop_examine)(stop, g_steal_pointer(&claim),
-                                                                  error);
+    if (claim->kind == CLAIM_WAIT)
+        return stop_wait(stop, g_steal_pointer(&claim), error);
+    if (!stop_examine(stop, g_steal_pointer(&claim), error))
+        return false;
+    warn_if_slow(stop, event, notices);
+    return true;
 }
 
 static bool stop_under_lock(const Stop *stop, const Event *event, GPtrArray *notices,
                             GError **error)
 {
+    Ledger *ledger = stop->workspace->ledger;
     Goal *goal = stop->goal;
-    ledger_refresh(stop->workspace->ledger, goal);
-    if (!ledger_ok(stop->workspace->ledger, error))
+    ledger_refresh_settings(ledger, goal);
+    if (!ledger_ok(ledger, error))
         return false;
     if (!goal_is_active(goal) || !owner_is_session(&goal->owner, event))
         return true;
-    if (goal->activity.subagent_stops && !has_pending_claim(stop))
-        return pass_subagent(stop, error);
-    if (!iterate(stop, error))
+    if (goal->activity.subagent_stops) {
+        if (!count_subagent_stop(stop, error))
+            return false;
+        if (!has_pending_claim(stop))
+            return true;
+    }
+    g_autofree char *remark = work_trees_remark(stop->workspace, goal, event);
+    if (remark)
+        g_string_append_printf(stop->news, "Note that %s.\n", remark);
+    bool may_rest = false;
+    if (!iterate(stop, event, &may_rest, notices, error))
         return false;
+    ledger_refresh_settings(ledger, goal);
     /* Another session may have taken the goal over meanwhile. */
     if (owner_is_session(&goal->owner, event))
-        notices_add(notices, goal_is_active(goal) ? NOTICE_CONTINUE : NOTICE_ENDED, goal,
-                    g_strchomp(stop->news->str));
+        notices_add(notices,
+                    !goal_is_active(goal) ? NOTICE_ENDED
+                    : may_rest            ? NOTICE_STATUS
+                                          : NOTICE_CONTINUE,
+                    goal, g_strchomp(stop->news->str));
     return true;
 }
 

@@ -55,7 +55,15 @@ static void tell_changes(const Stop *stop, const Iteration *iteration)
         g_string_append_printf(stop->news, "No file has changed since %s.\n", since);
 }
 
-bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
+/* Sending the agent back is no use if it has nothing to do but wait, or has only been polling. */
+static bool only_waits(const Goal *goal, const Step *step)
+{
+    return !step->used_tools ||
+           loop_advance(goal->standing, &goal->spec.settings, step).reason == REASON_STALLED;
+}
+
+/* `may_rest` is NULL unless a background task will wake the agent. */
+static bool record(const Stop *stop, Claim *wait, Millis waited, bool *may_rest, GError **error)
 {
     Workspace *workspace = stop->workspace;
     Goal *goal = stop->goal;
@@ -71,7 +79,9 @@ bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
     if (wait)
         ledger_add_claim(workspace->ledger, goal->id, wait);
     ledger_add_iteration(workspace->ledger, goal->id, iteration);
-    Step step = stop_step(stop, wait ? STEP_WAIT : STEP_STOP, iteration);
+    Step step = stop_step(stop, STEP_STOP, iteration);
+    bool rests = may_rest && (*may_rest = only_waits(goal, &step));
+    step.kind = wait || rests ? STEP_WAIT : STEP_STOP;
     step.waited = waited;
     goal_step(workspace, goal, step, NULL);
     if (!workspace_commit(workspace, error))
@@ -79,7 +89,33 @@ bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
     goal->iterations = iteration->n;
     if (wait)
         mailbox_drop_claim(goal, wait->token);
-    if (goal_is_active(goal))
+    if (goal_is_active(goal) && !rests)
         tell_changes(stop, iteration);
+    return true;
+}
+
+bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
+{
+    return record(stop, wait, waited, NULL, error);
+}
+
+bool stop_record_beside_task(const Stop *stop, const char *task, bool *may_rest, GError **error)
+{
+    if (!record(stop, NULL, 0, may_rest, error))
+        return false;
+    if (!goal_is_active(stop->goal))
+        return true;
+    g_autofree char *masked = masker_apply(workspace_masker(stop->workspace), task),
+                    *name = text_summary(masked, 100);
+    if (*may_rest)
+        g_string_append_printf(stop->news,
+                               "The agent waits for a background task (%s), and goes on when that "
+                               "reports or you send a message.\n",
+                               name);
+    else
+        g_string_append_printf(stop->news,
+                               "A background task still runs (%s). If it will end and you can only "
+                               "wait for it, end your turn with no tool call.\n",
+                               name);
     return true;
 }

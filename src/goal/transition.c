@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/ledger/cost.h"
 
 #define NOTIFY_TIMEOUT (10 * SECOND)
 #define MAX_DETAIL (4 * KIB)
@@ -12,12 +13,25 @@ void goal_begin_write(Workspace *workspace, Goal *goal, Durability durability)
     ledger_refresh(workspace->ledger, goal);
 }
 
+/* The limits and the cost are taken as they are now. A claim that would be examined under settings
+ * that have since been amended lapses at once. */
+static Standing advance(Workspace *workspace, const Goal *goal, Step step)
+{
+    g_autoptr(Goal) amended = goal->is_outdated ? ledger_goal(workspace->ledger, goal->id) : NULL;
+    const Settings *settings = amended ? &amended->spec.settings : &goal->spec.settings;
+    step.now = clock_now();
+    step.tokens = ledger_tokens(workspace->ledger, goal->id);
+    Standing standing = loop_advance(goal->standing, settings, &step);
+    if (goal->is_outdated && step.kind == STEP_ATTEMPT)
+        return loop_advance(standing, settings, &(Step){ .kind = STEP_MESSAGE });
+    return standing;
+}
+
 void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail)
 {
     GoalState before = goal->standing.state;
     int64_t open_claim = goal->standing.open_claim;
-    step.now = clock_now();
-    goal->standing = loop_advance(goal->standing, &goal->spec.settings, &step);
+    goal->standing = advance(workspace, goal, step);
     if (goal->standing.state != before) {
         g_free(goal->detail);
         goal->detail = detail && !goal_is_active(goal) ? text_abridge(detail, MAX_DETAIL) : NULL;

@@ -70,6 +70,7 @@ static const Host hosts[] = {
         .events = claude_events,
         .project_variable = "CLAUDE_PROJECT_DIR",
         .read_tool_call = claude_read_tool_call,
+        .transcript_format = &claude_transcript,
         .user_folder = claude_folder,
         .user_config = "settings.json",
         .project_config = ".claude/settings.json",
@@ -88,6 +89,7 @@ static const Host hosts[] = {
         .oldest_version = "0.177.3",
         .events = codex_events,
         .read_tool_call = codex_read_tool_call,
+        .transcript_format = &codex_transcript,
         .user_folder = codex_folder,
         .user_config = "hooks.json",
         .user_skills = ".agents/skills",
@@ -139,5 +141,6 @@ const char *host_shell_session(void)
 
 bool host_runs_this_shell(void)
 {
-    return host_shell_session() || first_set(LIST("CHISEL_SESSION_DB", "AI_AGENT"));
+    return host_shell_session() ||
+           first_set(LIST("CHISEL_SESSION_DB", "AI_AGENT", "GEMINI_CLI", "COPILOT_CLI"));
 }

@@ -4,6 +4,10 @@
 
 #define SKILL_MARKER "goalctl-request"
 
+/* For patterns. With the no-break and zero-width spaces that come along with pasted text. */
+#define SPACE "(?:\\s|\\xc2\\xa0|\\xe2\\x80\\x8b|\\xef\\xbb\\xbf)"
+#define CLOSING "(?:[.!?,;]|" SPACE "|…|。|！)*+\\z"
+
 typedef struct {
     const char *name;
     EventKind kind;
@@ -16,6 +20,7 @@ struct Host {
     const HookEvent *events;      /* ends with an empty one */
     const char *project_variable; /* names the project's folder in a hook, or NULL */
     void (*read_tool_call)(const cJSON *payload, Event *event);
+    const TranscriptFormat *transcript_format; /* NULL if it tells of no tokens */
 
     char *(*user_folder)(void);
     const char *user_config; /* within that folder */
@@ -35,9 +40,21 @@ extern const Host *const devin_host, *const claude_host;
 
 /* ---- tools.c ---- */
 
+/* The call that is about to be made runs a subagent, and ends when that does. */
+bool devin_starts_subagent(const cJSON *payload);
 void devin_read_tool_call(const cJSON *payload, Event *event);
 void claude_read_tool_call(const cJSON *payload, Event *event);
 void codex_read_tool_call(const cJSON *payload, Event *event);
+
+/* ---- transcripts.c ---- */
+
+extern const TranscriptFormat claude_transcript, codex_transcript;
+
+/* ---- controls.c ---- */
+
+/* Reads the words after the trigger, if they are about goals and no objective. Gives what is left
+ * of them, which is options and an amendment's text; or NULL for an objective. */
+const char *control_read(Request *request, const char *words, const char *trigger);
 
 /* ---- layout.c: where a copy of the hooks lives, and how to recognise it ---- */
 

@@ -1,5 +1,6 @@
 sources += files(
   'config.c',
+  'controls.c',
   'diagnose.c',
   'heartbeat.c',
   'hosts.c',
@@ -8,5 +9,6 @@ sources += files(
   'payload.c',
   'reply.c',
   'tools.c',
+  'transcripts.c',
   'trigger.c',
 )

@@ -51,18 +51,36 @@ static const HookEvent *find_event(const Host *host, const char *name)
     return NULL;
 }
 
+static void read_stop(const cJSON *payload, Event *event)
+{
+    event->last_message = g_strdup(json_text(payload, "last_assistant_message"));
+    event->workdir = g_strdup(json_text(payload, "cwd"));
+    const cJSON *task;
+    cJSON_ArrayForEach (task, json_get(payload, "background_tasks")) {
+        const char *status = json_text(task, "status"), *name = json_text(task, "description");
+        if (status && !g_strv_contains(LIST("running", "pending"), status))
+            continue;
+        name = name && *name ? name : json_text(task, "command");
+        event->background_task = g_strdup(name ? name : "unnamed");
+        return;
+    }
+}
+
 static void read_details(const Host *host, const cJSON *payload, Event *event)
 {
     const char *session = json_text(payload, "session_id"), *prompt = json_text(payload, "prompt");
     event->session = session && *session ? g_strdup(session) : NULL;
+    const char *transcript = json_text(payload, "transcript_path");
+    event->transcript_format = host->transcript_format;
+    if (host->transcript_format && transcript && *transcript)
+        event->transcript = g_strdup(transcript);
     if (event->kind == EVENT_PROMPT && prompt)
         event->request = request_parse(prompt);
     else if (event->kind == EVENT_TOOL)
         host->read_tool_call(payload, event);
     else if (event->kind == EVENT_STOP)
-        event->last_message = g_strdup(json_text(payload, "last_assistant_message"));
-    else if (event->kind == EVENT_SUBAGENT_START &&
-             g_strcmp0(json_text(payload, "tool_name"), "run_subagent") != 0)
+        read_stop(payload, event);
+    else if (event->kind == EVENT_SUBAGENT_START && !devin_starts_subagent(payload))
         event->kind = EVENT_IGNORED;
 }
 

@@ -28,17 +28,50 @@ static bool take_command(const cJSON *payload, const char *tool, Event *event)
     return event->command;
 }
 
+static bool calls_subagent(const cJSON *payload)
+{
+    return g_strcmp0(json_text(payload, "tool_name"), "run_subagent") == 0;
+}
+
+bool devin_starts_subagent(const cJSON *payload)
+{
+    return calls_subagent(payload) &&
+           !cJSON_IsTrue(json_get(json_get(payload, "tool_input"), "is_background"));
+}
+
+/* One in the background counts only once it is known to have started: another hook may deny it. */
+static void read_subagent(const cJSON *payload, const char *output, Event *event)
+{
+    event->ends_subagent = devin_starts_subagent(payload);
+    if (output && g_str_has_prefix(output, "Background subagent started"))
+        event->kind = EVENT_SUBAGENT_START;
+}
+
+/* Devin puts a line of its own before a command's output, and its exit status after. */
+static char *without_frame(const char *output, int exit)
+{
+    const char *line_end = strchr(output, '\n');
+    if (line_end && g_str_has_prefix(output, "Output from command in shell "))
+        output = line_end + 1;
+    if (exit == UNKNOWN)
+        return g_strdup(output);
+    size_t length = (size_t)(g_strrstr(output, "Exit code: ") - output);
+    while (length > 1 && output[length - 1] == '\n' && output[length - 2] == '\n')
+        length--;
+    return g_strndup(output, length);
+}
+
 /* `success` is unreliable, and the status is only in the output's closing line. */
 void devin_read_tool_call(const cJSON *payload, Event *event)
 {
     const char *output = json_text(json_get(payload, "tool_response"), "output");
-    if (g_strcmp0(json_text(payload, "tool_name"), "run_subagent") == 0)
-        event->ends_subagent = !(output && g_str_has_prefix(output, "Background subagent started"));
+    if (calls_subagent(payload))
+        read_subagent(payload, output, event);
     if (!take_command(payload, "exec", event))
         return;
-    event->output =
-        g_strdup(output ? output : json_text(json_get(payload, "tool_response"), "error"));
-    event->exit = status_in("^Exit code: (\\d{1,3})\\s*\\z", event->output);
+    output = output ? output : json_text(json_get(payload, "tool_response"), "error");
+    event->exit = status_in("^Exit code: (\\d{1,3})\\s*\\z", output);
+    event->output = output ? without_frame(output, event->exit) : NULL;
 }
 
 void claude_read_tool_call(const cJSON *payload, Event *event)

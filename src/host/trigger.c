@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* With the no-break and zero-width spaces that come along with pasted text. */
-#define SPACE "(?:\\s|\\xc2\\xa0|\\xe2\\x80\\x8b|\\xef\\xbb\\xbf)"
-#define CLOSING "(?:[.!,;]|" SPACE "|…|。|！)*+\\z"
 #define MAX_OPTIONS 10000
 
 static const char *skip(const char *source, const char *text)
@@ -99,7 +96,8 @@ static bool take_option(const char **cursor, cJSON *flags, GError **error)
     return value && settings_add_flag(flags, flag->name, value, error);
 }
 
-static bool read_start(Request *request, const char *at, GError **error)
+/* Options, and then free text. */
+static bool read_words(Request *request, const char *at, GError **error)
 {
     request->flags = cJSON_CreateObject();
     at = skip_space(at);
@@ -117,22 +115,27 @@ static bool read_start(Request *request, const char *at, GError **error)
     return true;
 }
 
-static bool read_control(Request *request, const char *arguments)
+/* As the user would have to type it again. */
+static const char *trigger_of(const char *prompt)
 {
-    static const char *const words[] = { "status", "pause", "resume", "clear", "stop" };
-    static const RequestKind kinds[] = { REQUEST_STATUS, REQUEST_PAUSE, REQUEST_RESUME,
-                                         REQUEST_CLEAR, REQUEST_PAUSE };
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(pattern("(?i)\\A" SPACE "*+(?:(status|pause|resume|clear|stop)(?:" SPACE
-                               "++g?(\\d{1,9}))?)?" CLOSING),
-                       arguments, 0, &match))
-        return false;
-    g_autofree char *word = g_match_info_fetch(match, 1), *number = g_match_info_fetch(match, 2);
-    request->kind = kinds[MAX(text_lookup(words, G_N_ELEMENTS(words), word), 0)];
-    request->goal = number && *number ? (int)g_ascii_strtoll(number, NULL, 10) : 0;
-    if (number && *number && !request->goal)
-        request->goal = UNKNOWN;
-    return true;
+    if (skip("\\A" SPACE "*+\\[?\\$", prompt))
+        return "$goal";
+    return skip("(?i)\\A" SPACE "*+/goal(?!ctl)", prompt) ? "/goal" : "/goalctl";
+}
+
+static void read_arguments(Request *request, const char *arguments, const char *trigger)
+{
+    const char *rest = control_read(request, arguments, trigger);
+    if (rest && !*rest)
+        return;
+    if (!rest)
+        request->kind = REQUEST_START;
+    g_autoptr(GError) problem = NULL;
+    if (read_words(request, rest ? rest : arguments, &problem))
+        return;
+    request->kind = REQUEST_INVALID;
+    request->text = g_strconcat(
+        rest ? "nothing was changed: " : "no goal was started: ", problem->message, NULL);
 }
 
 Request request_parse(const char *prompt)
@@ -141,16 +144,13 @@ Request request_parse(const char *prompt)
     if (skip("\\A\\s*+(?:<task-notification>|\\z)", prompt))
         return request;
     g_autofree char *arguments = arguments_of(prompt);
-    g_autoptr(GError) problem = NULL;
-    if (!arguments) {
-        request.kind = pattern_matches("(?i)\\A" SPACE "*+(?:stop|pause)" CLOSING, prompt)
-                           ? REQUEST_STOP_WORD
-                           : REQUEST_MESSAGE;
-        request.text = text_trim(prompt);
-    } else if (!read_control(&request, arguments)) {
-        request.kind = read_start(&request, arguments, &problem) ? REQUEST_START : REQUEST_INVALID;
-        if (problem)
-            request.text = g_strconcat("no goal was started: ", problem->message, NULL);
+    if (arguments) {
+        read_arguments(&request, arguments, trigger_of(prompt));
+        return request;
     }
+    request.kind = pattern_matches("(?i)\\A" SPACE "*+(?:stop|pause)" CLOSING, prompt)
+                       ? REQUEST_STOP_WORD
+                       : REQUEST_MESSAGE;
+    request.text = text_trim(prompt);
     return request;
 }

@@ -1,6 +1,8 @@
 /* Claude Code as a judge. */
 #include "internal.h"
 
+#include "goalctl/base/usage.h"
+
 /* The settings that say how to reach a model, and as whom. */
 #define LOGIN_SETTINGS                                                                             \
     LIST("apiKeyHelper", "env", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh",         \
@@ -18,6 +20,20 @@ static bool write_login_settings(const char *path, GError **error)
     return judge_write_config(path, settings, users_path, LOGIN_SETTINGS, error);
 }
 
+/* Leaves only the answer in the process's output, or the words of its failure. With Claude Code's
+ * `verbose` setting, the result is the last of a list of messages. */
+static void unwrap_result(const JudgeRequest *request, Process *process)
+{
+    g_autoptr(cJSON) output = json_parse(process->out->str, process->out->len, NULL);
+    const cJSON *result =
+        cJSON_IsArray(output) ? cJSON_GetArrayItem(output, cJSON_GetArraySize(output) - 1) : output;
+    if (g_strcmp0(json_text(result, "type"), "result") != 0)
+        return;
+    judge_spend(request, usage_of_claude(json_get(result, "usage")));
+    if (json_text(result, "result"))
+        g_string_assign(process->out, json_text(result, "result"));
+}
+
 /* --tools makes it read-only; the other flags drop hooks, CLAUDE.md and the project's settings. */
 bool claude_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, GString *reply,
                 GError **error)
@@ -30,11 +46,16 @@ bool claude_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument,
     if (!write_login_settings(settings, error))
         return false;
     const ProcessSpec spec = {
-        .argv =
-            LIST(claude, "-p", "--safe-mode", "--restricted", "--tools", "Read,Grep,Glob",
-                 "--permission-mode", "dontAsk", "--strict-mcp-config", "--no-session-persistence",
-                 "--settings", settings, request->model ? "--model" : NULL, request->model),
+        .argv = LIST(claude, "-p", "--safe-mode", "--restricted", "--tools", "Read,Grep,Glob",
+                     "--permission-mode", "dontAsk", "--strict-mcp-config",
+                     "--no-session-persistence", "--output-format", "json", "--settings", settings,
+                     request->model ? "--model" : NULL, request->model),
         .input = request->prompt,
     };
-    return judge_run_plain(request, &spec, reply, error);
+    g_autoptr(Process) process = judge_run(request, &spec, error);
+    if (!process)
+        return false;
+    unwrap_result(request, process);
+    g_string_append(reply, process->out->str);
+    return judge_ended_well(process, error);
 }

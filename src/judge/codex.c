@@ -3,6 +3,11 @@
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/base/usage.h"
+
+#include <string.h>
+
+#define MAX_EVENTS (64 * MIB) /* they hold the output of all that the judge ran */
 
 /* Codex reads a project's .codex/, with its instructions and MCP servers, only if it is trusted. */
 static char *distrust(const char *root)
@@ -26,6 +31,26 @@ static bool has_skills(const char *root)
     return file_exists(shared) || file_exists(own);
 }
 
+/* Leaves only the last message in the process's output, and a failure's words in its errors. */
+static void unwrap_events(const JudgeRequest *request, Process *process)
+{
+    g_autoptr(GPtrArray) lines = strings_split(process->out->str, process->out->len, '\n');
+    EACH (const char, line, lines) {
+        g_autoptr(cJSON) event = json_parse(line, strlen(line), NULL);
+        const cJSON *item = json_get(event, "item");
+        const char *type = json_text(event, "type"), *text = json_text(item, "text"),
+                   *problem = json_text(json_get(event, "error"), "message");
+        if (g_strcmp0(type, "thread.started") == 0)
+            g_string_truncate(process->out, 0);
+        else if (g_strcmp0(type, "turn.completed") == 0)
+            judge_spend(request, usage_of_codex(json_get(event, "usage")));
+        else if (g_strcmp0(type, "turn.failed") == 0 && problem)
+            g_string_assign(process->err, problem);
+        else if (g_strcmp0(json_text(item, "type"), "agent_message") == 0 && text)
+            g_string_assign(process->out, text);
+    }
+}
+
 /* project_doc_max_bytes=0 drops AGENTS.md. */
 bool codex_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, GString *reply,
                GError **error)
@@ -37,14 +62,23 @@ bool codex_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, 
         return false;
     g_autofree char *trust = distrust(workdir->path);
     const ProcessSpec spec = {
-        .argv = LIST(codex, "exec", "-s", "read-only", "--disable", "hooks", "--disable", "goals",
-                     "--ephemeral", "--skip-git-repo-check", "-c", "approval_policy=never", "-c",
-                     "project_doc_max_bytes=0", "-c", "web_search=disabled", "-c", trust, "-",
-                     request->model ? "-m" : NULL, request->model),
+        .argv =
+            LIST(codex, "exec", "-s", "read-only", "--disable", "hooks", "--disable", "goals",
+                 "--json", "--ephemeral", "--skip-git-repo-check", "-c", "approval_policy=never",
+                 "-c", "project_doc_max_bytes=0", "-c", "web_search=disabled", "-c", trust, "-",
+                 request->model ? "-m" : NULL, request->model),
         .dir = workdir->path,
         .input = workdir->prompt,
+        .max_output = MAX_EVENTS,
     };
-    return judge_run_plain(request, &spec, reply, error);
+    g_autoptr(Process) process = judge_run(request, &spec, error);
+    if (!process)
+        return false;
+    unwrap_events(request, process);
+    if (process->out->len > MAX_REPLY)
+        return failure(error, "the judge's reply is longer than 4 MiB");
+    g_string_append(reply, process->out->str);
+    return judge_ended_well(process, error);
 }
 
 /* `codex login status` knows nothing of a key in the environment, or of another provider. */

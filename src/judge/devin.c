@@ -4,6 +4,7 @@
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/place.h"
 #include "goalctl/base/text.h"
+#include "goalctl/base/usage.h"
 
 #include <string.h>
 
@@ -97,11 +98,12 @@ static bool launch_prepare(Launch *launch, const JudgeRequest *request, GError *
 }
 
 /* Stdout joins every message with no separator, while the export keeps the last one apart. */
-static bool read_answer(const char *export_path, const Process *process, GString *reply,
-                        GError **error)
+static bool read_answer(const JudgeRequest *request, const char *export_path,
+                        const Process *process, GString *reply, GError **error)
 {
     g_autoptr(GString) text = file_read(export_path, MAX_EXPORT, NULL);
     g_autoptr(cJSON) export = text ? json_parse(text->str, text->len, NULL) : NULL;
+    judge_spend(request, usage_of_devin(json_get(export, "final_metrics")));
     const char *answer = export ? NULL : process->out->str;
     const cJSON *step, *steps = json_get(export, "steps");
     cJSON_ArrayForEach (step, steps)
@@ -138,7 +140,7 @@ static bool ask_by_print(const JudgeRequest *request, const Launch *launch, GStr
     if (!process)
         return false;
     if (judge_ended_well(process, error))
-        return read_answer(export, process, reply, error);
+        return read_answer(request, export, process, reply, error);
     if (process->ending == PROCESS_EXITED &&
         pattern_matches("(?i)login cancel|not logged in|please log in|not authenticated",
                         process->err->str))

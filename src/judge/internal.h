@@ -55,6 +55,7 @@ char *judge_program(const char *name, GError **error);
 Process *judge_run(const JudgeRequest *request, const ProcessSpec *spec, GError **error);
 /* Fails, with the program's last words, unless it exited 0. */
 bool judge_ended_well(const Process *process, GError **error);
+void judge_spend(const JudgeRequest *request, int64_t tokens);
 /* Runs a program whose stdout is the reply. */
 bool judge_run_plain(const JudgeRequest *request, const ProcessSpec *spec, GString *reply,
                      GError **error);

@@ -3,6 +3,7 @@
 
 #include "goalctl/base/place.h"
 #include "goalctl/base/text.h"
+#include "goalctl/base/usage.h"
 
 #include <string.h>
 
@@ -44,7 +45,7 @@ Process *judge_run(const JudgeRequest *request, const ProcessSpec *spec, GError 
     full.dir = spec->dir ? spec->dir : request->root;
     full.input_length = spec->input ? strlen(spec->input) : 0;
     full.timeout = MAX(request->deadline - clock_steady(), 1);
-    full.max_output = spec->listener ? 0 : MAX_REPLY;
+    full.max_output = spec->listener ? 0 : MAX(spec->max_output, MAX_REPLY);
     full.watch = request->watch;
     return sandbox_try(&full, request->read_only, NULL, error);
 }
@@ -77,6 +78,12 @@ bool judge_ended_well(const Process *process, GError **error)
     return !process->status ||
            failure(error, "the judge exited with status %d%s%s", process->status,
                    *complaint || *said ? ": " : "", *complaint ? complaint : said);
+}
+
+void judge_spend(const JudgeRequest *request, int64_t tokens)
+{
+    if (request->tokens)
+        *request->tokens = tokens_add(*request->tokens, tokens);
 }
 
 bool judge_run_plain(const JudgeRequest *request, const ProcessSpec *spec, GString *reply,

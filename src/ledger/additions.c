@@ -29,3 +29,11 @@ void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text)
     EXECUTE(ledger, "INSERT INTO message VALUES (?, ?, ?, ?)", NUMBER(goal->id),
             NUMBER(goal->iterations + 1), NUMBER(clock_now()), TEXT(text));
 }
+
+void ledger_add_amendment(Ledger *ledger, const Goal *goal, const char *text, const char *options)
+{
+    g_autofree char *settings = settings_freeze(&goal->spec.settings);
+    EXECUTE(ledger, "INSERT INTO amendment VALUES (NULL, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
+            NUMBER(goal->iterations + 1), NUMBER(clock_now()), TEXT(text), TEXT(options),
+            TEXT(settings));
+}

@@ -25,6 +25,8 @@ void ledger_drop_bulk(Ledger *ledger, int goal)
     EXECUTE(ledger, "DELETE " OUTPUT_OF_GOAL, NUMBER(goal));
     EXECUTE(ledger, "UPDATE judge_call SET prompt = NULL, reply = NULL WHERE goal = ?",
             NUMBER(goal));
+    EXECUTE(ledger, "DELETE FROM answer WHERE goal = ?", NUMBER(goal));
+    EXECUTE(ledger, "DELETE FROM bookmark WHERE goal = ?", NUMBER(goal));
     EXECUTE(ledger, "INSERT OR IGNORE INTO collected VALUES (?, ?)", NUMBER(goal),
             NUMBER(clock_now()));
 }

@@ -51,13 +51,39 @@ CREATE TABLE amendment(               -- what the user changed while the goal wa
 );
 CREATE INDEX amendment_by_goal ON amendment(goal);
 
-CREATE TABLE spending(                -- tokens, where a program tells
-  goal    INTEGER NOT NULL REFERENCES goal,
-  n       INTEGER NOT NULL,
-  spender TEXT NOT NULL,              -- agent or judge
-  tokens  INTEGER NOT NULL
+-- The tokens that were spent before the counters last began.
+ALTER TABLE standing ADD earlier_tokens INTEGER NOT NULL DEFAULT 0;
+-- NULL where the judge's program does not tell.
+ALTER TABLE judge_call ADD tokens INTEGER;
+-- The time that has been spent on the goal. For an older one, all the time that it was active.
+ALTER TABLE activity ADD worked INTEGER NOT NULL DEFAULT 0;
+UPDATE activity SET worked = (
+  SELECT CAST(total(max(span, 0)) AS INTEGER)
+  FROM (SELECT state, lead(time) OVER (ORDER BY id) - time AS span
+        FROM standing WHERE standing.goal = activity.goal)
+  WHERE state = 'active');
+
+CREATE TABLE spending(                -- a goal's tokens so far; overwritten
+  goal  INTEGER PRIMARY KEY REFERENCES goal,
+  agent INTEGER,                      -- NULL until a program has told
+  judge INTEGER
 );
-CREATE INDEX spending_by_goal ON spending(goal);
+
+CREATE TABLE bookmark(                -- how far a transcript is read; kept while it is needed
+  host     TEXT NOT NULL,
+  session  TEXT NOT NULL,
+  goal     INTEGER NOT NULL REFERENCES goal,
+  path     TEXT NOT NULL,
+  position INTEGER NOT NULL,          -- in bytes
+  PRIMARY KEY (host, session, goal, path)
+) WITHOUT ROWID;
+
+CREATE TABLE answer(                  -- those met in transcripts, so that none counts twice
+  goal   INTEGER NOT NULL REFERENCES goal,
+  id     TEXT NOT NULL,
+  tokens INTEGER NOT NULL,
+  PRIMARY KEY (goal, id)
+) WITHOUT ROWID;
 
 CREATE TABLE fixed(                   -- tests that fail without the change and pass with it
   goal INTEGER NOT NULL REFERENCES goal,

@@ -16,8 +16,8 @@ static void load_standing(Ledger *ledger, Goal *goal)
     g_auto(Rows) row =
         QUERY(ledger,
               "SELECT state, reason, detail, open_claim, since, waited, stops, claims, idle, stuck,"
-              " attempts, timeouts, blocked_verdicts, blocked_claims, toolless, voids"
-              " FROM standing" LAST_OF_GOAL,
+              " attempts, timeouts, blocked_verdicts, blocked_claims, toolless, voids,"
+              " earlier_tokens FROM standing" LAST_OF_GOAL,
               NUMBER(goal->id));
     if (!rows_next(&row))
         return;
@@ -41,6 +41,7 @@ static void load_standing(Ledger *ledger, Goal *goal)
                             &counters->voids };
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         *counts[i] = take_int(&row);
+    counters->earlier_tokens = take_number(&row);
 }
 
 static void load_owner(Ledger *ledger, Goal *goal)
@@ -74,9 +75,10 @@ static void load_activity(Ledger *ledger, Goal *goal)
 {
     g_auto(Rows) row =
         QUERY(ledger,
-              "SELECT time, tool_calls, subagents, subagent_stops, needs_briefing, doing"
-              " FROM activity WHERE goal = ?",
-              NUMBER(goal->id));
+              "SELECT time, tool_calls, subagents, subagent_stops, needs_briefing, doing,"
+              " worked, coalesce(agent, ?2), coalesce(judge, ?2)"
+              " FROM activity LEFT JOIN spending USING (goal) WHERE goal = ?1",
+              NUMBER(goal->id), NUMBER(UNKNOWN));
     if (!rows_next(&row))
         return;
     Activity *activity = &goal->activity;
@@ -87,6 +89,9 @@ static void load_activity(Ledger *ledger, Goal *goal)
     activity->needs_briefing = take_int(&row);
     g_free(activity->doing);
     activity->doing = take_copy(&row);
+    goal->cost.working_time = take_number(&row);
+    goal->cost.agent_tokens = take_number(&row);
+    goal->cost.judge_tokens = take_number(&row);
 }
 
 static void load_progress(Ledger *ledger, Goal *goal)
@@ -193,11 +198,12 @@ GPtrArray *ledger_goals(Ledger *ledger, GoalScope scope)
 {
     GPtrArray *goals = goals_new();
     g_auto(Rows) rows = QUERY(ledger,
-                              "SELECT id FROM goal WHERE (? OR work_tree = ?)"
+                              "SELECT id FROM goal WHERE (? OR (work_tree = ?) != ?)"
                               " AND (? OR origin = 'goal' AND " PRESENT_STATE
                               " NOT IN ('complete', 'cleared')) ORDER BY id",
                               NUMBER(scope == GOALS_EVERYWHERE), TEXT(work_tree_key(ledger->place)),
-                              NUMBER(scope != GOALS_LIVE));
+                              NUMBER(scope == GOALS_LIVE_ELSEWHERE),
+                              NUMBER(scope == GOALS_HERE || scope == GOALS_EVERYWHERE));
     while (rows_next(&rows)) {
         Goal *goal = ledger_goal(ledger, take_int(&rows));
         if (goal)
@@ -245,14 +251,15 @@ void ledger_add_standing(Ledger *ledger, const Goal *goal)
     EXECUTE(ledger,
             "INSERT INTO standing(goal, time, state, reason, detail, open_claim, since, waited,"
             " stops, claims, idle, stuck, attempts, timeouts, blocked_verdicts, blocked_claims,"
-            " toolless, voids) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " toolless, voids, earlier_tokens)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             NUMBER(goal->id), NUMBER(clock_now()), TEXT(state_names[standing->state]),
             TEXT(reason_names[standing->reason]), TEXT(goal->detail), NUMBER(standing->open_claim),
             NUMBER(counters->since), NUMBER(counters->waited), NUMBER(counters->stops),
             NUMBER(counters->claims), NUMBER(counters->idle), NUMBER(counters->stuck),
             NUMBER(counters->attempts), NUMBER(counters->timeouts),
             NUMBER(counters->blocked_verdicts), NUMBER(counters->blocked_claims),
-            NUMBER(counters->toolless), NUMBER(counters->voids));
+            NUMBER(counters->toolless), NUMBER(counters->voids), NUMBER(counters->earlier_tokens));
 }
 
 void ledger_add_owner(Ledger *ledger, const Goal *goal)
@@ -266,8 +273,10 @@ void ledger_add_owner(Ledger *ledger, const Goal *goal)
 void ledger_set_activity(Ledger *ledger, const Goal *goal)
 {
     const Activity *activity = &goal->activity;
-    EXECUTE(ledger, "REPLACE INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
-            NUMBER(activity->time), NUMBER(activity->tool_calls), NUMBER(activity->subagents),
-            NUMBER(activity->subagent_stops), NUMBER(activity->needs_briefing),
-            TEXT(activity->doing));
+    EXECUTE(ledger,
+            "REPLACE INTO activity VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
+            " coalesce((SELECT worked + max(?2 - time, 0) FROM activity WHERE goal = ?1), 0))",
+            NUMBER(goal->id), NUMBER(activity->time), NUMBER(activity->tool_calls),
+            NUMBER(activity->subagents), NUMBER(activity->subagent_stops),
+            NUMBER(activity->needs_briefing), TEXT(activity->doing));
 }

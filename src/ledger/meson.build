@@ -2,6 +2,7 @@ sources += files(
   'additions.c',
   'bulk.c',
   'connection.c',
+  'cost.c',
   'frozen.c',
   'goals.c',
   'iterations.c',

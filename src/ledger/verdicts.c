@@ -1,6 +1,8 @@
 /* Claims, and what judges made of them. */
 #include "internal.h"
 
+#include "goalctl/ledger/cost.h"
+
 #define SELECT_VERDICT                                                                             \
     "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256"          \
     " FROM verdict JOIN iteration USING (goal, n) WHERE goal = ?"
@@ -104,10 +106,12 @@ GPtrArray *ledger_verdicts(Ledger *ledger, int goal)
 
 void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call)
 {
-    EXECUTE(ledger, "INSERT INTO judge_call VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
+    EXECUTE(ledger, "INSERT INTO judge_call VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
             NUMBER(call->iteration), NUMBER(call->time), NUMBER(call->duration), TEXT(call->judge),
             TEXT(call->model), NUMBER(call->is_second_opinion), TEXT(call->error),
-            TEXT(call->prompt), TEXT(call->reply));
+            TEXT(call->prompt), TEXT(call->reply), COUNT(call->tokens));
+    if (!call->is_second_opinion)
+        ledger_add_tokens(ledger, goal, UNKNOWN, call->tokens);
 }
 
 GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n)
@@ -115,8 +119,8 @@ GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n)
     GPtrArray *calls = g_ptr_array_new_with_free_func((GDestroyNotify)judge_call_free);
     g_auto(Rows) rows =
         QUERY(ledger,
-              "SELECT n, time, duration, judge, model, is_second_opinion, error, prompt, reply"
-              " FROM judge_call WHERE goal = ? AND n = coalesce(?, n) ORDER BY rowid",
+              "SELECT n, time, duration, judge, model, is_second_opinion, error, prompt, reply,"
+              " tokens FROM judge_call WHERE goal = ? AND n = coalesce(?, n) ORDER BY rowid",
               NUMBER(goal), COUNT(n));
     while (rows_next(&rows)) {
         JudgeCall *call = g_new(JudgeCall, 1);
@@ -129,6 +133,7 @@ GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n)
         call->error = take_copy(&rows);
         call->prompt = take_copy(&rows);
         call->reply = take_copy(&rows);
+        call->tokens = take_int(&rows);
         g_ptr_array_add(calls, call);
     }
     return calls;

@@ -16,6 +16,8 @@ void event_clear(Event *event)
     g_free(event->output);
     g_free(event->workdir);
     g_free(event->last_message);
+    g_free(event->background_task);
+    g_free(event->transcript);
 }
 
 static void notice_free(void *data)

@@ -27,15 +27,17 @@ static bool reached(int64_t value, int64_t cap)
 }
 
 /* The end of every stop that would otherwise be blocked. */
-static Standing within_caps(Standing standing, const Settings *settings, Millis now)
+static Standing within_caps(Standing standing, const Settings *settings, const Step *step)
 {
     const Counters *counters = &standing.counters;
     if (reached(counters->claims, settings->max_claims) && !standing.open_claim)
         return moved(standing, STATE_PAUSED, REASON_MAX_CLAIMS);
     if (reached(counters->stops, settings->max_iterations))
         return moved(standing, STATE_PAUSED, REASON_MAX_ITERATIONS);
-    if (reached(now - counters->since, settings->max_time))
+    if (reached(step->now - counters->since, settings->max_time))
         return moved(standing, STATE_PAUSED, REASON_MAX_TIME);
+    if (reached(step->tokens - counters->earlier_tokens, settings->max_tokens))
+        return moved(standing, STATE_PAUSED, REASON_MAX_TOKENS);
     if (reached(counters->idle, settings->stall_idle) ||
         reached(counters->stuck, settings->stall_no_progress) ||
         reached(counters->toolless, settings->stall_no_progress))
@@ -92,19 +94,19 @@ static Standing settle(Standing standing, const Settings *settings, const Step *
         return moved(standing, STATE_PAUSED, REASON_CHECK_TIMEOUT);
     if (counters->voids >= MAX_VOIDS)
         return moved(standing, STATE_PAUSED, REASON_UNSETTLED);
-    return within_caps(standing, settings, step->now);
+    return within_caps(standing, settings, step);
 }
 
 static Standing conclude(Standing standing, const Settings *settings, const Step *step)
 {
     DecisionKind kind = step->decision->kind;
     if (!loop_awaits(&standing, step->claim))
-        return within_caps(standing, settings, step->now);
+        return within_caps(standing, settings, step);
     if (kind != DECISION_NO_RESULT && kind != DECISION_NEEDS_JUDGE)
         return settle(standing, settings, step);
     if (standing.counters.attempts >= MAX_IN_A_ROW)
         return moved(standing, STATE_JUDGE_ERROR, REASON_JUDGE_FAILED);
-    return within_caps(standing, settings, step->now);
+    return within_caps(standing, settings, step);
 }
 
 static Standing advance_active(Standing standing, const Settings *settings, const Step *step)
@@ -117,12 +119,12 @@ static Standing advance_active(Standing standing, const Settings *settings, cons
             counters->stops++;
             counters->idle = counters->toolless = 0;
             counters->stuck = step->progressed ? 0 : counters->stuck;
-            return within_caps(standing, settings, step->now);
+            return within_caps(standing, settings, step);
         }
         G_GNUC_FALLTHROUGH;
     case STEP_STOP:
         count_stop(counters, step->used_tools, step->progressed);
-        return within_caps(standing, settings, step->now);
+        return within_caps(standing, settings, step);
     case STEP_ATTEMPT:
         return attempt(standing, step);
     case STEP_DECISION:
@@ -141,7 +143,7 @@ Standing loop_advance(Standing standing, const Settings *settings, const Step *s
     if (step->kind == STEP_CLEAR)
         return moved(standing, STATE_CLEARED, REASON_USER);
     if (step->kind == STEP_RESUME) {
-        standing.counters = (Counters){ .since = step->now };
+        standing.counters = (Counters){ .since = step->now, .earlier_tokens = step->tokens };
         return moved(standing, STATE_ACTIVE, REASON_NONE);
     }
     if (step->kind == STEP_PAUSE &&

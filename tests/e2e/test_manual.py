@@ -70,8 +70,16 @@ def test_the_completions_offer_every_command_and_option(world, agent, complete):
         ("install --host cl", "claude"),
         ("notes f", "fetch"),
         ("rejudge --judge ch", "checks"),
+        ("run --agent ac", "acp:"),
+        ("run --goal ", "g1"),
+        ("amend ", "g1"),
+        ("amend g1 --also-judge cod", "codex"),
+        ("review --scratch ov", "overlay"),
+        ("review --base ma", "main"),
+        ("verify ma", "main"),
     ):
         assert complete(world, f"goalctl {line}") == [expected]
+    assert complete(world, "goalctl status --color=ne") in (["never"], ["--color=never"])
 
 
 def test_misuse_exits_2_and_says_where_help_is(world):

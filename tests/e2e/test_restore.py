@@ -54,7 +54,7 @@ def test_it_leaves_what_is_ignored_skipped_or_without_content(world):
     world.write("huge.bin", bytes(11 << 20))
     left = {skip["path"] for skip in world.json("restore", "0")["left"]}
     assert (
-        left == {"x.log", ".env", "gone.txt", "a.txt"}
+        left == {"x.log", ".env", "gone.txt", "a.txt", "huge.bin"}
         and world.read(".gitignore") == "*.log\n.env\n"
     )
     assert world.read(".env") == "KEY=1\n" and world.read("gone.txt") == "mine\n"
@@ -63,6 +63,26 @@ def test_it_leaves_what_is_ignored_skipped_or_without_content(world):
         == (world.repo / "huge.bin").stat().st_size
         == 11 << 20
     )
+
+
+def test_whatever_it_leaves_alone_is_named(bare):
+    world = bare.init({"a.txt": "one\n", ".gitignore": "build/\n"})
+    world.sh(
+        "git init -q nested; git -C nested commit -q --allow-empty -m One; git clone -q nested ../lib;"
+        "git submodule -q add ../lib lib; git commit -qm Lib"
+    )
+    world.run("start", "--exclude", "cache", "Fix it")
+    for path in "a.txt", "nested/new", "lib/new", "build/new", "cache/new":
+        world.write(path)
+    assert "nested (nested repository)" in world.out("restore", "0", "--", "nested/new")
+    assert "leave" not in world.out("restore", "-n", "0", "--", "a.txt")
+    plan = world.json("restore", "-n", "0")
+    assert {skip["path"] for skip in plan["left"]} == {"nested", "lib", "cache"}
+    assert plan["ignored"] == ["build/"]
+    said = world.out("restore", "0")
+    for words in "Restored 1 file", "nested (", "lib (submodule", "cache (excl", "build/ (ignored":
+        assert words in said
+    assert all((world.repo / top / "new").exists() for top in ("nested", "lib", "build", "cache"))
 
 
 def test_it_never_writes_through_a_symlink(world):

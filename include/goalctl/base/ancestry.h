@@ -12,3 +12,4 @@ typedef struct {
 ProcessId process_identify(pid_t pid); /* pid 0 if it is not running */
 ProcessId process_host(void);          /* our nearest ancestor that is not a shell */
 bool process_is_alive(ProcessId id);
+bool process_is_our_ancestor(ProcessId id);

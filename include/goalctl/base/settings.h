@@ -38,6 +38,10 @@ typedef struct {
 /* Layers the user's file, the project's, the environment and the flags over the defaults. */
 bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
                    GError **error);
+/* Adds the items of `flags` to the lists, and replaces each other setting that it names. */
+bool settings_amend(Settings *settings, const cJSON *flags, GPtrArray *warnings, GError **error);
+/* `flags` as on a command line, less the folder of --hidden, which the agent must not learn. */
+char *settings_flags_text(const cJSON *flags);
 char *settings_freeze(const Settings *settings);
 bool settings_thaw(Settings *settings, const char *frozen, GError **error);
 

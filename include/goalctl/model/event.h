@@ -25,19 +25,35 @@ typedef enum {
     REQUEST_PAUSE,
     REQUEST_RESUME,
     REQUEST_CLEAR,
-    REQUEST_INVALID,
+    REQUEST_AMEND,
+    REQUEST_INVALID, /* or one for help: its text is all the answer */
 } RequestKind;
 
 /* What a prompt asks of goalctl. */
 typedef struct {
     RequestKind kind;
-    char *text;   /* the message, the objective, or what is invalid */
-    cJSON *flags; /* for REQUEST_START */
+    char *text;   /* the message, the objective, the amendment, or what is invalid */
+    cJSON *flags; /* to start or amend with; NULL for a plain resume */
     int goal;     /* or 0 */
 } Request;
 
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+/* One answer of the agent's model. A transcript may tell of it several times. */
+typedef struct {
+    char *id;    /* or NULL */
+    Millis time; /* or UNKNOWN */
+    int64_t tokens;
+} Answer;
+
+/* How a host writes down its sessions: in files with one JSON object a line. */
+typedef struct {
+    const char *marker; /* a line without it has no tokens */
+    /* Gives UNKNOWN tokens for a line that tells of no answer. */
+    Answer (*read_answer)(const cJSON *line, const char *session);
+    GPtrArray *(*find_subagents)(const char *transcript); /* their files; it may be NULL */
+} TranscriptFormat;
 
 typedef struct {
     EventKind kind;
@@ -49,12 +65,16 @@ typedef struct {
     Millis stop_timeout; /* as installed */
     Request request;
     char *command, *output; /* of a shell tool, or NULL */
-    char *workdir;          /* where it ran, if the host tells; may be relative to `dir` */
+    char *workdir;          /* the shell's, if the host tells; may be relative to `dir` */
     int exit;
     Millis duration;
-    bool ends_subagent;
-    bool is_subagents; /* the host says that a subagent made the call */
+    bool ends_subagent; /* the call that started one is over, though it may go on in the background
+                         */
+    bool is_subagents;  /* the host says that a subagent made the call */
     char *last_message;
+    char *background_task; /* at a Stop: one that still runs and will wake the agent, or NULL */
+    char *transcript;      /* NULL unless the host keeps one that tells of tokens */
+    const TranscriptFormat *transcript_format;
 } Event;
 
 void event_clear(Event *event);

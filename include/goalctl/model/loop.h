@@ -47,6 +47,7 @@ typedef struct {
     int toolless;    /* stops in a row with no tool call and no claim, whatever the tree did */
     int voids;       /* claims in a row whose tree did not stand still */
     int timeouts, blocked_verdicts, blocked_claims;
+    int64_t earlier_tokens; /* spent before that moment, and so outside --max-tokens */
 } Counters;
 
 typedef struct {
@@ -62,7 +63,7 @@ typedef enum {
     STEP_ATTEMPT,      /* a claim is about to be examined */
     STEP_DECISION,     /* about that claim, which ends the stop */
     STEP_AGENT_FAILED, /* its program did, for good */
-    STEP_MESSAGE,      /* from the user, like the rest */
+    STEP_MESSAGE,      /* or an amendment: from the user, like the rest */
     STEP_PAUSE,
     STEP_RESUME,
     STEP_CLEAR,
@@ -72,6 +73,7 @@ typedef enum {
 typedef struct {
     StepKind kind;
     Millis now;
+    int64_t tokens; /* all that the goal is known to have spent */
     bool used_tools, progressed;
     int64_t claim;
     ClaimKind claim_kind;

@@ -73,6 +73,7 @@ typedef struct {
     Millis time, duration;
     char *judge, *model;
     bool is_second_opinion;
+    int64_t tokens;       /* or UNKNOWN */
     char *prompt, *reply; /* NULL once freed by gc */
     char *error;          /* NULL if it gave a verdict */
 } JudgeCall;
