@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define PROJECT_FILE ".devin/goal.json"
-
 /* It is the tip's and not the merge base's, since a branch chooses where it begins. */
 static bool read_project(Base *base, Store *store, const Place *place, const Commit *tip,
                          GError **error)

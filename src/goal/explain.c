@@ -89,6 +89,9 @@ static void prescribe_review(const Inquiry *inquiry, const Cure *cure)
     if (cure->may_lack_notes)
         g_string_append(text,
                         "run `goalctl notes fetch` if it was judged in another clone, or else ");
+    g_autofree char *uncommitted = store_uncommitted(verifier->store);
+    if (uncommitted)
+        g_string_append(text, "commit, ignore or remove what is not committed, and then ");
     ObjectId head;
     if (store_head(verifier->store, &head, NULL) && !object_id_equal(&head, &verifier->head.id))
         g_string_append_printf(text, "check out %.12s and ", verifier->head.id.hex);

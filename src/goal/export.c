@@ -235,10 +235,11 @@ bool review_export(Workspace *workspace, const Goal *goal, const SigningKey *key
         return false;
     if (!object_id_equal(&head.tree, &goal->tree)) {
         g_autofree char *paths = workspace_uncommitted(workspace, &goal->tree);
-        return failure(error,
-                       "HEAD differs from what was judged in %s; commit that, and run `goalctl "
-                       "notes export%s`",
-                       paths ? paths : "some files", key ? " --sign KEY" : "");
+        return failure(
+            error,
+            "HEAD differs from what was judged in %s. Commit that and run `goalctl "
+            "notes export%s`; or if it is only output, have git ignore it and review again",
+            paths ? paths : "some files", key ? " --sign KEY" : "");
     }
     const ExportOptions options = { .revision = head.id.hex, .key = key, .is_fresh = true };
     g_auto(Export) result = { 0 };

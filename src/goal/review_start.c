@@ -3,6 +3,7 @@
 #include "start.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
 #include "goalctl/goal/notes.h"
 #include "goalctl/goal/review.h"
 #include "goalctl/judge.h"
@@ -33,6 +34,19 @@ static void set_default(cJSON *flags, const char *key, const char *value)
         json_add_text(flags, key, value);
 }
 
+/* A review is of the whole branch, so a mere subfolder such as src/ gives way to the root. It stays
+ * if it is a project of its own, or if an option may name a path from there. */
+static bool belongs_at_root(const Plan *plan)
+{
+    const char *dir = plan->here->place->dir;
+    for (const char *const *key = LIST("checks", "protect", "exclude", "junit"); *key; key++)
+        if (json_get(plan->flags, *key))
+            return false;
+    g_autofree char *check = checks_detect(dir),
+                    *project = g_build_filename(dir, PROJECT_FILE, NULL);
+    return !check && !file_exists(project);
+}
+
 /* There is no agent to wait with, and the user is at hand unless they say otherwise. */
 static bool complete_flags(const Plan *plan, GError **error)
 {
@@ -51,6 +65,8 @@ static bool complete_flags(const Plan *plan, GError **error)
             set_default(flags, "judge", goal_judge(plan->model));
         if (plan->model->spec.settings.base)
             set_default(flags, "base", plan->model->spec.settings.base);
+    } else if (belongs_at_root(plan)) {
+        set_default(flags, "dir", plan->here->place->root);
     }
     if (json_get(flags, "base"))
         return true;

@@ -4,6 +4,7 @@
 #include "goalctl/git/commits.h"
 #include "goalctl/goal.h"
 
+#define PROJECT_FILE ".devin/goal.json"
 #define REVIEW_TIME (365 * DAY) /* no host waits for it; each check and judge has its own limit */
 
 /* ---- start.c ---- */

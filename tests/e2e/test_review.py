@@ -146,6 +146,7 @@ def test_uncommitted_work_is_reviewed_and_gets_its_note_once_committed(world):
     done = world.run("review", *by(world.judge(ACHIEVED)), "Add a file")
     assert "not committed: new file.txt" in done.stderr and "in no note" in done.stderr
     assert changed(world, "g1:1") == ["a.txt", "new file.txt"] and not has_notes(world)
+    assert "what is not committed, and then run" in world.json("verify", code=1)["cure"]
     world.commit()
     world.run("notes", "export")
     world.run("verify", "--base", "main")
@@ -182,6 +183,15 @@ def test_a_branch_cannot_choose_its_own_checks(world):
     world.commit()
     done = world.run("review", *by(world.judge(ACHIEVED)), code=1)
     assert "taken as main has it" in done.stderr and "exit 1 | false" in note(world)
+
+
+def test_in_a_subfolder_the_checks_still_run_at_the_root(world):
+    world.write("src/b.txt")
+    world.write(".devin/goal.json", '{"checks": ["test -f a.txt"]}')
+    world.commit()
+    world.sh("git branch -f main; echo more >src/b.txt; git commit -qam More")
+    for options in [], ["--check", "test -f b.txt"]:
+        world.run("review", "--judge", "checks", *options, cwd=world.repo / "src")
 
 
 def test_a_goal_is_reviewed_by_all_that_was_asked_of_it(world, agent):
