@@ -45,6 +45,7 @@ class Host:
 
 class Claude(Host):
     name, trigger = "claude", "/goal"
+    agent, permission = "claude", "--agent-arg=--allowedTools=Bash"
 
     def shell(self, line):
         return Call("Bash", {"command": line})
@@ -55,6 +56,7 @@ class Claude(Host):
 
 class Codex(Host):
     name, trigger = "codex", "$goal"
+    agent, permission = "codex", "--agent-arg=--sandbox=workspace-write"
 
     def shell(self, line):
         return Call("exec_command", {"cmd": line})
@@ -69,6 +71,32 @@ class Codex(Host):
             "workspace-write",
             *resume,
         ]
+
+
+class Gemini(Host):
+    agent, permission = "acp:gemini --acp --skip-trust", "--approve-all"
+
+    def shell(self, line):
+        return Call("run_shell_command", {"command": line})
+
+    def write(self, path):
+        return Call("write_file", {"file_path": str(path), "content": "x"})
+
+    def read(self, path):
+        return Call("read_file", {"file_path": str(path)})
+
+
+class Copilot(Host):
+    agent, permission = "acp:copilot --acp", "--approve-all"
+
+    def shell(self, line):
+        return Call("bash", {"command": line, "description": "A step"})
+
+    def write(self, path):
+        return Call("create", {"path": str(path), "file_text": "x"})
+
+    def read(self, path):
+        return Call("view", {"path": str(path)})
 
 
 @pytest.fixture(scope="session")

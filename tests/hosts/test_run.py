@@ -1,0 +1,93 @@
+"""Four real agents under `goalctl run`."""
+
+import json
+
+import pytest
+
+from hosts.conftest import Claude, Codex, Copilot, Gemini
+from support.world import ACHIEVED, BLOCKED, REJECTED
+
+TEST = """\
+import unittest
+class A(unittest.TestCase):
+    def test_a(self): assert open("a.txt").read() == "fixed\\n"
+"""
+CHECK = "python3 -B -m unittest"
+
+
+def drive(world, host, *options, code=0):
+    words = "--agent", host.agent, "--retry-for", "0", "--scratch", "none", *options
+    return world.run("run", *words, "--json", "Fix the parser", code=code)
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini, Copilot])
+def test_from_an_early_stop_to_completion(world, model, kind):
+    """The agent's program is also the judge, and has goalctl's hooks if it can."""
+    host = kind(world, model)
+    world.init({"test_a.py": TEST})
+    hooks_run = ["--agent-arg=--dangerously-bypass-hook-trust"] if kind is Codex else []
+    if kind in (Claude, Codex):
+        world.run("install", "--host", host.name)
+    model.judge.steps[:] = [REJECTED, ACHIEVED]
+    model.worker.steps[:] = [
+        "I am stopping early.",
+        host.goalctl("amend", "--judge", "checks"),
+        host.goalctl("done", "A false claim."),
+        "Done.",
+        host.shell("echo fixed >a.txt"),
+        host.shell(CHECK),
+        "Fixed.",
+        host.shell("echo docs >docs.md"),
+        "Documented.",
+    ]
+    goal = json.loads(drive(world, host, host.permission, *hooks_run, "--check", CHECK).stdout)
+
+    heard = model.worker.requests[-1]
+    for words in "stopping early", "is for the user", "failed (exit 1)", "Write the docs.":
+        assert words in heard
+    assert heard.count("has started goal g1") == 1 and model.worker.steps == []
+    stops = world.iterations()[1:]
+    assert [(stop["claim"]["text"], stop["verdict"]["by"]) for stop in stops] == [
+        ("I am stopping early.", "gate"),
+        ("A false claim.", "gate"),
+        ("Fixed.", host.agent),
+        ("Documented.", host.agent),
+    ]
+    assert [run["passed"] for run in stops[2]["runs"] if run["source"] == "observed"] == [1]
+    assert goal["tokens"] == {"agent": model.worker.tokens, "judge": model.judge.tokens}
+
+
+@pytest.mark.parametrize("kind", [Claude, Gemini, Copilot])
+def test_an_agent_gains_no_permission_but_for_its_verbs(world, model, kind):
+    host = kind(world, model)
+    model.worker.steps[:] = [host.shell("touch made"), host.goalctl("blocked", "I may not."), "No."]
+    judge = world.judge(BLOCKED)
+    done = drive(world, host, "--judge", judge.spec, "--no-checks", code=3)
+    assert not (world.repo / "made").exists() and "no permission" in done.stderr
+    assert world.iterations()[-1]["claim"] == {"kind": "blocked", "text": "I may not."}
+
+
+@pytest.mark.parametrize(
+    "kind, key",
+    [(Claude, "ANTHROPIC_API_KEY"), (Codex, "SCRIPTED_KEY"), (Gemini, "GEMINI_API_KEY")],
+)
+def test_an_agent_with_no_login_says_so(world, model, kind, key):
+    del world.env[key]
+    done = drive(world, kind(world, model), "--check", "true", "--judge", "checks", code=4)
+    assert json.loads(done.stdout)["reason"] == "agent_failed"
+    assert "not logged in" in done.stderr.lower() or key in done.stderr
+
+
+@pytest.mark.parametrize("kind", [Gemini, Copilot])
+def test_an_acp_judge_reads_but_cannot_write(world, model, agent, kind):
+    """With no sandbox, only the ACP client holds it back."""
+    judge = kind(world, model)
+    secret = world.write("a.txt", "what the judge can read\n")
+    world.commit()
+    tries = judge.write(world.repo / "written"), judge.shell("touch touched")
+    model.judge.steps[:] = [judge.read(secret), *tries, ACHIEVED]
+    agent.goal("Fix it", "--no-checks", "--no-sandbox", judge=judge.agent)
+    reply = agent.claim()
+    assert world.git("status", "--porcelain") == "" and model.judge.steps == []
+    assert "what the judge can read" in model.judge.requests[-1]
+    assert world.state()[0] == "complete", reply
