@@ -64,9 +64,9 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	List the iterations, or browse them in the terminal. The last three options give the report for a
 	reviewer: in the terminal, as Markdown, or as one page.
 
-*show* [_ITER_] [*--prompt* | *--reply* | *--report* | *--output* _N_]
+*show* [_ITER_] [*--prompt* | *--reply* | *--report* | *--hidden* | *--output* _N_]
 	Show one iteration, or one part of it exactly as it was stored. *--report* is the agent's own. The
-	output of hidden tests is refused in an agent's shell.
+	source of hidden tests (*--hidden*) and their output are refused in an agent's shell.
 
 *diff* [_ITER_ [_ITER_]] [*--stat*] [*--* _PATH_...]
 	Print a patch that *git apply* takes. With one _ITER_ it starts from the baseline.

@@ -50,11 +50,12 @@ void page_prose(Page *page, Style style, const char *text);
 void page_block(Page *page, const char *margin, const char *text);
 GString *page_render(const Page *page, bool in_colour);
 
-void view_status(Page *page, const Goal *goal);
+/* `ledger` may be NULL for a goal that has only just begun. Without `store`, no diff is taken. */
+void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal);
 /* The goal's heading and a row for each iteration. */
 void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds);
 void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown);
-void view_iteration(Page *page, const Goal *goal, const Iteration *iteration);
+void view_iteration(Page *page, Ledger *ledger, const Goal *goal, const Iteration *iteration);
 void view_verdict(Page *page, const Verdict *verdict);
 typedef enum {
     ASPECT_SUMMARY,

@@ -53,9 +53,19 @@ typedef struct {
     const char *message;
 } Browser;
 
+/* The line of the last iteration. Remarks stand between the rows, and a footer below them. */
+static int last_row(const Page *table)
+{
+    guint row = table->lines->len - 1;
+    while (row && ((const Line *)table->lines->pdata[row])->iteration == UNKNOWN)
+        row--;
+    return (int)row;
+}
+
 static void lay_out(Browser *browser)
 {
-    int rows = MAX(LINES - HEADER_ROWS - 1, 1), wanted = browser->goal->iterations + 1;
+    int rows = MAX(LINES - HEADER_ROWS - 1, 1),
+        wanted = last_row(browser->table.page) + 1 - HEADER_ROWS;
     browser->table.y = HEADER_ROWS;
     browser->table.height = browser->mode == SHOWS_TABLE ? rows : MAX(MIN(rows / 3, wanted), 1);
     browser->detail.y = HEADER_ROWS + browser->table.height + 1;
@@ -107,9 +117,10 @@ static bool follow(Browser *browser, GError **error)
     if (!goal)
         return false;
     const Standing *standing = &goal->standing;
-    g_autofree char *state = g_strdup_printf(
-        "%d %d %d %d %d %s", COLS, goal->iterations, standing->state, (int)standing->open_claim,
-        standing->counters.attempts, goal->activity.doing ? goal->activity.doing : "");
+    g_autofree char *state =
+        g_strdup_printf("%d %d %d %d %d %d %s", COLS, goal->iterations, (int)goal->amendment,
+                        standing->state, (int)standing->open_claim, standing->counters.attempts,
+                        goal->activity.doing ? goal->activity.doing : "");
     if (g_strcmp0(state, browser->shown_state) == 0)
         return true;
     if (browser->n == browser->goal->iterations && browser->mode == SHOWS_TABLE)

@@ -20,6 +20,7 @@ typedef enum {
     OPT_PROMPT,
     OPT_REPLY,
     OPT_REPORT,
+    OPT_HIDDEN,
     OPT_OUTPUT,
     OPT_STAT,
     OPT_DRY_RUN,

@@ -2,6 +2,10 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/host.h"
+#include "goalctl/model/subject.h"
+
+#include <string.h>
 
 static char *judge_part(const Call *call, Ledger *ledger, const Goal *goal, int n, GError **error)
 {
@@ -20,8 +24,46 @@ static char *judge_part(const Call *call, Ledger *ledger, const Goal *goal, int 
     return NULL;
 }
 
-static char *run_output(const char *number, const Goal *goal, const Iteration *iteration,
-                        GError **error)
+/* What a check or a judge prints may reach the agent too. */
+static bool may_see_hidden_tests(GError **error)
+{
+    if (!host_runs_this_shell() && !g_getenv(INSIDE_VARIABLE))
+        return true;
+    return failure(error, "the source and output of hidden tests are for the user, and this is the "
+                          "shell of an agent, a check or a judge");
+}
+
+static char *hidden_source(Ledger *ledger, const Goal *goal, GError **error)
+{
+    if (!may_see_hidden_tests(error))
+        return NULL;
+    g_autoptr(GPtrArray) files = ledger_hidden_files(ledger, goal->id);
+    if (!ledger_ok(ledger, error))
+        return NULL;
+    if (!files->len) {
+        failure(error, "the ledger holds no hidden tests for g%d", goal->id);
+        return NULL;
+    }
+    GString *out = g_string_new(NULL);
+    EACH (const HiddenFile, file, files) {
+        const GString *bytes = file->content.bytes;
+        g_autofree char *path = text_line(file->path);
+        g_string_append_printf(out, "%s==> %s <==\n%s", out->len ? "\n" : "", path,
+                               strlen(bytes->str) == bytes->len ? bytes->str : "(not text)\n");
+    }
+    return g_string_free(out, false);
+}
+
+static char *output_of(Ledger *ledger, const Run *run, GError **error)
+{
+    if (run->view == VIEW_HIDDEN && !may_see_hidden_tests(error))
+        return NULL;
+    g_autofree char *output = ledger_run_output(ledger, run->id);
+    return ledger_ok(ledger, error) ? g_strconcat("", output, NULL) : NULL;
+}
+
+static char *run_output(const char *number, Ledger *ledger, const Goal *goal,
+                        const Iteration *iteration, GError **error)
 {
     guint64 index;
     if (!iteration->runs->len)
@@ -32,17 +74,26 @@ static char *run_output(const char *number, const Goal *goal, const Iteration *i
     else if (goal->is_collected)
         failure(error, "`goalctl gc` has freed the output of g%d", goal->id);
     else
-        return g_strconcat("", ((const Run *)iteration->runs->pdata[index - 1])->output, NULL);
+        return output_of(ledger, iteration->runs->pdata[index - 1], error);
     return NULL;
+}
+
+static char *read_part(const Call *call, Ledger *ledger, const Goal *goal,
+                       const Iteration *iteration, GError **error)
+{
+    if (call->values[OPT_OUTPUT])
+        return run_output(call->values[OPT_OUTPUT], ledger, goal, iteration, error);
+    if (call->values[OPT_HIDDEN])
+        return hidden_source(ledger, goal, error);
+    if (call->values[OPT_REPORT])
+        return g_strconcat("", iteration->report, NULL);
+    return judge_part(call, ledger, goal, iteration->n, error);
 }
 
 static bool print_part(const Call *call, Ledger *ledger, const Goal *goal,
                        const Iteration *iteration, GError **error)
 {
-    g_autofree char *part =
-        call->values[OPT_OUTPUT]   ? run_output(call->values[OPT_OUTPUT], goal, iteration, error)
-        : call->values[OPT_REPORT] ? g_strconcat("", iteration->report, NULL)
-                                   : judge_part(call, ledger, goal, iteration->n, error);
+    g_autofree char *part = read_part(call, ledger, goal, iteration, error);
     if (part && call->values[OPT_JSON]) {
         cJSON *object = cJSON_CreateObject();
         json_add_text(object, "text", part);
@@ -60,7 +111,7 @@ bool run_show(Call *call, GError **error)
     for (Option option = OPT_PROMPT; option <= OPT_OUTPUT; option++)
         parts += !!call->values[option];
     if (parts > 1)
-        return misuse(error, "choose one of --prompt, --reply, --report and --output");
+        return misuse(error, "choose one of --prompt, --reply, --report, --hidden and --output");
     Workspace *workspace = call->workspace;
     g_autoptr(Goal) goal = goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error);
     g_autoptr(Iteration) iteration =
@@ -79,22 +130,24 @@ bool run_show(Call *call, GError **error)
         return true;
     }
     g_autoptr(Page) page = page_new(PAGE_WIDTH);
-    view_iteration(page, goal, iteration);
+    view_iteration(page, workspace->ledger, goal, iteration);
     print_page(call, page);
     return true;
 }
 
-/* Gives the goal, and the iteration's tree. */
-static Goal *find_tree(Workspace *workspace, const char *name, Goal *context, ObjectId *tree,
-                       GError **error)
+/* Gives the goal, and sets `iteration`. */
+static Goal *find_snapshot(Workspace *workspace, const char *name, Goal *context,
+                           Iteration **iteration, GError **error)
 {
     int n;
     g_autoptr(Goal) goal = goal_find_iteration(workspace, name, context, &n, error);
     if (!goal || !goal_has_snapshots(goal, error))
         return NULL;
-    g_autoptr(Iteration) iteration = ledger_iteration(workspace->ledger, goal->id, n, DETAIL_BRIEF);
-    *tree = iteration ? iteration->tree : object_id(NULL);
-    return ledger_ok(workspace->ledger, error) ? g_steal_pointer(&goal) : NULL;
+    *iteration = ledger_iteration(workspace->ledger, goal->id, n, DETAIL_BRIEF);
+    if (!ledger_ok(workspace->ledger, error) ||
+        (!*iteration && !failure(error, "the ledger lacks g%d:%d", goal->id, n)))
+        return NULL;
+    return g_steal_pointer(&goal);
 }
 
 static bool print_changes(const Call *call, Store *store, const ObjectId *from, const ObjectId *to,
@@ -120,18 +173,21 @@ static bool print_changes(const Call *call, Store *store, const ObjectId *from, 
 
 bool run_diff(Call *call, GError **error)
 {
-    ObjectId from, to;
     g_autoptr(Pathspec) only = NULL;
+    g_autoptr(Iteration) first = NULL, second = NULL;
     Workspace *workspace = call->workspace;
-    g_autoptr(Goal) first = find_tree(workspace, call_argument(call, 0), NULL, &to, error);
-    if (!first || !call_pathspec(call, workspace->place, &only, error))
+    g_autoptr(Goal) goal = find_snapshot(workspace, call_argument(call, 0), NULL, &first, error);
+    if (!goal || !call_pathspec(call, workspace->place, &only, error))
         return false;
-    from = call_argument(call, 1) ? to : first->spec.base_tree;
-    g_autoptr(Goal) second = call_argument(call, 1)
-                                 ? find_tree(workspace, call_argument(call, 1), first, &to, error)
-                                 : goal_ref(first);
-    if (!second)
-        return false;
+    ObjectId from = first->base, to = first->tree;
+    if (call_argument(call, 1)) {
+        g_autoptr(Goal) other =
+            find_snapshot(workspace, call_argument(call, 1), goal, &second, error);
+        if (!other)
+            return false;
+        from = first->tree;
+        to = second->tree;
+    }
     if (call->values[OPT_STAT] || call->values[OPT_JSON])
         return print_changes(call, workspace->store, &from, &to, only, error);
     g_autoptr(GPtrArray) omitted = strings_new();

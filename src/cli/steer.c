@@ -7,11 +7,13 @@
 
 static void print_status(const Call *call, const GPtrArray *goals)
 {
+    const Workspace *workspace = call->workspace;
+    Store *store = workspace && !call->values[OPT_ALL] ? workspace->store : NULL;
     g_autoptr(Page) page = page_new(PAGE_WIDTH);
     EACH (const Goal, goal, goals) {
         if (page->lines->len)
             page_gap(page);
-        view_status(page, goal);
+        view_status(page, workspace ? workspace->ledger : NULL, store, goal);
     }
     if (!goals->len)
         page_line(page, STYLE_PLAIN,

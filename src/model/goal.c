@@ -90,6 +90,17 @@ static char *completion_text(const Goal *goal)
     return g_strdup("The judge agreed that the objective is met.");
 }
 
+/* A review that accepts nothing ends as a cleared goal does. */
+static const char *ending_text(const Goal *goal)
+{
+    if (goal->standing.state != STATE_CLEARED)
+        return "It was paused by hand.";
+    if (goal->spec.origin == ORIGIN_GOAL)
+        return "It was dropped by hand.";
+    return goal->feedback ? "The review did not accept the change."
+                          : "The review ended with no verdict.";
+}
+
 /* An amendment may have raised the limit since. `amount` is the limit, in words. */
 static char *limit_text(const char *option, int64_t used, int64_t limit, const char *amount)
 {
@@ -122,7 +133,7 @@ static char *cause_text(const Goal *goal)
         [REASON_NONE] = "",
         [REASON_OUTSIDE_EVENT] = "The agent's side is proven, and only outside events remain.",
         [REASON_JUDGE_BLOCKED] = "The judge found three times that it needs you.",
-        [REASON_AGENT_BLOCKED] = "The agent cannot go on without you.",
+        [REASON_AGENT_BLOCKED] = "The agent says that it cannot go on without you.",
         [REASON_AGENT_FAILED] = "The agent's program failed.",
         [REASON_CHECK_TIMEOUT] =
             "A check timed out twice in a row; it may need a longer --check-timeout.",
@@ -140,9 +151,7 @@ static char *cause_text(const Goal *goal)
     case REASON_ACHIEVED:
         return completion_text(goal);
     case REASON_USER:
-        return g_strdup(goal->standing.state == STATE_CLEARED
-                            ? "It was dropped by hand, unfinished."
-                            : "It was paused by hand.");
+        return g_strdup(ending_text(goal));
     case REASON_STALLED:
         return stall_text(goal);
     case REASON_MAX_ITERATIONS:

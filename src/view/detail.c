@@ -24,20 +24,22 @@ static void add_calls(Page *page, Ledger *ledger, const Goal *goal, const Iterat
                       Aspect aspect)
 {
     g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, iteration->n);
-    const JudgeCall *call = calls->len ? calls->pdata[0] : NULL;
     if (aspect == ASPECT_PROMPT) {
-        page_block(page, "", call && call->prompt ? call->prompt : "");
+        const JudgeCall *first = calls->len ? calls->pdata[0] : NULL;
+        page_block(page, "", first && first->prompt ? first->prompt : "");
         return;
     }
-    if (iteration->verdict)
-        view_verdict(page, iteration->verdict);
-    if (call && call->error)
-        page_field(page, "no verdict", STYLE_BAD, call->error);
-    if (call && call->reply) {
-        page_gap(page);
-        page_line(page, STYLE_BOLD, "The reply of %s", call->judge);
+    EACH (const Verdict, verdict, iteration->verdicts)
+        view_verdict(page, verdict);
+    EACH (const JudgeCall, call, calls) {
+        if (page->lines->len)
+            page_gap(page);
+        page_line(page, STYLE_BOLD, "The reply of %s%s", call->judge,
+                  call->is_second_opinion ? ", as a second opinion" : "");
+        if (call->error)
+            page_field(page, "no verdict", STYLE_BAD, call->error);
         page_line(page, STYLE_PLAIN, "  ");
-        page_prose(page, STYLE_PLAIN, call->reply);
+        page_prose(page, STYLE_PLAIN, call->reply ? call->reply : "(none is stored)");
     }
 }
 
@@ -49,15 +51,15 @@ void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int
     if (!iteration)
         return;
     if (aspect == ASPECT_SUMMARY)
-        view_iteration(page, goal, iteration);
+        view_iteration(page, ledger, goal, iteration);
     else if (aspect == ASPECT_OUTPUT)
-        view_output(page, iteration);
+        view_output(page, goal, iteration);
     else if (aspect == ASPECT_REPORT)
         page_block(page, "", iteration->report ? iteration->report : "");
     else if (aspect == ASPECT_VERDICT || aspect == ASPECT_PROMPT)
         add_calls(page, ledger, goal, iteration, aspect);
     else if (!goal->is_collected)
-        add_diff(page, store, previous ? &previous->tree : &goal->spec.base_tree, &iteration->tree);
+        add_diff(page, store, previous ? &previous->tree : &iteration->base, &iteration->tree);
     if (!page->lines->len)
         page_line(page, STYLE_DIM,
                   goal->is_collected ? "There is none, or `goalctl gc` has freed it."

@@ -88,8 +88,7 @@ bool iteration_is_claim(const Iteration *iteration)
 const char *claim_outcome_words(const Iteration *iteration, Style *style)
 {
     const Verdict *verdict = iteration->verdict;
-    /* One judge's consent decides nothing if the next could not be asked. */
-    if (!verdict || (iteration->judge_failed && verdict->outcome == OUTCOME_ACHIEVED)) {
+    if (!verdict || iteration_lacks_verdict(iteration)) {
         *style = STYLE_NOTABLE;
         return "no verdict";
     }

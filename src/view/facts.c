@@ -2,9 +2,11 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/model/addition.h"
+#include "goalctl/model/finding.h"
 
 #include <string.h>
+
+#define LONG_SILENCE (15 * MINUTE) /* a tool call is reported only when it has ended */
 
 static char *without_hidden_path(const char *options)
 {
@@ -35,6 +37,17 @@ GPtrArray *additions_to_show(Ledger *ledger, const Goal *goal)
     return additions;
 }
 
+const char *addition_label(const Addition *addition)
+{
+    return addition->kind == ADDITION_AMENDMENT ? "amended" : "you said";
+}
+
+char *addition_text(const Addition *addition)
+{
+    return g_strconcat(addition->options, *addition->options && *addition->text ? " " : "",
+                       addition->text, NULL);
+}
+
 GPtrArray *upstream_commits(const Iteration *iteration)
 {
     const char *lines = iteration->upstream ? iteration->upstream : "";
@@ -59,4 +72,99 @@ guint requirements_proven(const Verdict *verdict)
     EACH (const Requirement, requirement, verdict->requirements)
         proven += requirement->grade == GRADE_PROVEN;
     return proven;
+}
+
+Verdict *last_grading(Ledger *ledger, const Goal *goal)
+{
+    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id);
+    for (guint i = verdicts->len; i--;)
+        if (((const Verdict *)verdicts->pdata[i])->requirements->len)
+            return g_ptr_array_steal_index(verdicts, i);
+    return NULL;
+}
+
+bool iteration_lacks_verdict(const Iteration *iteration)
+{
+    return iteration->judge_failed &&
+           (!iteration->verdict || iteration->verdict->outcome == OUTCOME_ACHIEVED);
+}
+
+guint strong_findings(const Iteration *iteration)
+{
+    guint strong = 0;
+    EACH (const Finding, finding, iteration->findings)
+        strong += finding->is_strong;
+    return strong;
+}
+
+GPtrArray *claim_remarks(const Iteration *claim, const Goal *goal)
+{
+    GPtrArray *remarks = strings_new();
+    guint hidden = 0, hidden_failures = 0, inconclusive = 0;
+    EACH (const Run, run, claim->runs) {
+        inconclusive += run->is_inconclusive;
+        if (run->view == VIEW_HIDDEN) {
+            hidden += run_passed(run, goal->spec.settings.allow_failing);
+            hidden_failures += !run_passed(run, goal->spec.settings.allow_failing);
+        }
+    }
+    g_autofree char *fixed = text_count(claim->fixed->len, "test"),
+                    *unclear = text_count(inconclusive, "run");
+    if (claim->fixed->len)
+        strings_addf(remarks, "%s prove%s the change", fixed, claim->fixed->len == 1 ? "s" : "");
+    if (hidden || hidden_failures)
+        strings_addf(remarks, "the hidden tests %s", hidden_failures ? "did not pass" : "passed");
+    if (inconclusive)
+        strings_addf(remarks, "%s inconclusive", unclear);
+    return remarks;
+}
+
+char *rough_duration(Millis duration)
+{
+    Millis unit = duration < 10 * MINUTE ? SECOND : MINUTE;
+    return duration_text(MAX(duration, 0) / unit * unit);
+}
+
+/* "1,234,567" */
+static void append_grouped(GString *out, int64_t number)
+{
+    gssize start = (gssize)out->len;
+    g_string_append_printf(out, "%" G_GINT64_FORMAT, number);
+    for (gssize at = (gssize)out->len - 3; at > start; at -= 3)
+        g_string_insert_c(out, at, ',');
+}
+
+char *cost_text(const Goal *goal)
+{
+    const Cost *cost = &goal->cost;
+    const struct {
+        const char *spender;
+        int64_t tokens;
+    } parts[] = { { "agent", cost->agent_tokens }, { "judge", cost->judge_tokens } };
+    g_autofree char *time = rough_duration(cost->working_time);
+    GString *out = g_string_new(time);
+    g_string_append(out, " of work; tokens:");
+    if (cost->agent_tokens == UNKNOWN && cost->judge_tokens == UNKNOWN)
+        return g_string_free(g_string_append(out, " not reported"), false);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_string_append_printf(out, "%s %s ", i ? "," : "", parts[i].spender);
+        if (parts[i].tokens == UNKNOWN)
+            g_string_append(out, "not reported");
+        else
+            append_grouped(out, parts[i].tokens);
+    }
+    if (goal->spec.settings.max_tokens)
+        append_grouped(g_string_append(out, "; limit "), goal->spec.settings.max_tokens);
+    return g_string_free(out, false);
+}
+
+Presence goal_presence(const Goal *goal)
+{
+    if (!goal->owner.session)
+        return PRESENCE_NONE;
+    if (goal->owner.released)
+        return PRESENCE_GONE;
+    bool is_silent = clock_now() - goal->activity.time >= LONG_SILENCE;
+    return goal_is_active(goal) && !goal->activity.doing && is_silent ? PRESENCE_QUIET
+                                                                      : PRESENCE_ALIVE;
 }

@@ -3,18 +3,10 @@
 
 #include "goalctl/base/text.h"
 
-static guint strong_findings(const Iteration *iteration)
-{
-    guint strong = 0;
-    EACH (const Finding, finding, iteration->findings)
-        strong += finding->is_strong;
-    return strong;
-}
-
 static Figure tests_figure(const Report *report)
 {
     Figure figure = { PART_TESTS, "Tests", STYLE_NOTABLE, NULL, NULL };
-    const GPtrArray *allow_failing = report->goal->spec.settings.allow_failing;
+    const GPtrArray *allow_failing = report->terms->spec.settings.allow_failing;
     bool has_checks = false, has_failure = false, has_gap = false;
     const char *remark = NULL;
     EACH (const Run, run, report->judged->runs) {
@@ -64,6 +56,11 @@ static Figure proof_figure(const Iteration *judged)
     if (judged->fixed->len)
         return (Figure){ PART_PROOF, "Proof", STYLE_GOOD, text_count(judged->fixed->len, "test"),
                          g_strdup("would fail without it") };
+    /* A remark says that the tests did not even load there. */
+    EACH (const Run, run, judged->runs)
+        if (run->view == VIEW_NEW_TESTS && run->exit > 0 && !run->remark && !run->failing->len)
+            return (Figure){ PART_PROOF, "Proof", STYLE_PLAIN, g_strdup("a check"),
+                             g_strdup("would fail without it") };
     return (Figure){ PART_PROOF, "Proof", STYLE_DIM, g_strdup("no named test"), NULL };
 }
 
@@ -162,6 +159,11 @@ static void add_headline(Report *report)
 void report_add_figures(Report *report)
 {
     add_headline(report);
+    if (report->parts[PART_REQUEST].entries->len > 1) {
+        g_autofree char *summary = report->summary;
+        report->summary =
+            g_strconcat(summary, " The user added to the request later: see below.", NULL);
+    }
     Figure *figure = report->figures;
     if (report->judged) {
         *figure++ = tests_figure(report);

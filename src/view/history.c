@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/model/finding.h"
 
 #include <inttypes.h>
 
@@ -18,6 +17,8 @@ typedef struct {
     Iteration *held[LEAST_FOLD]; /* the last of a run of uneventful ones, not yet shown */
     int run, first_hidden;
     Churn hidden;
+    GPtrArray *additions;
+    guint next_addition;
 } Table;
 
 static char *compact(int64_t number)
@@ -68,13 +69,30 @@ static void add_tests_cell(Page *page, const Goal *goal, const Iteration *iterat
 
 static void add_findings_cell(Page *page, const Iteration *iteration)
 {
-    guint strong = 0;
-    EACH (const Finding, finding, iteration->findings)
-        strong += finding->is_strong;
+    guint strong = strong_findings(iteration);
     g_autofree char *cell =
         strong ? g_strdup_printf("%u (%u!)", iteration->findings->len, MIN(strong, 99))
                : g_strdup_printf("%.0u", iteration->findings->len);
     page_add(page, strong ? STYLE_BAD : STYLE_NOTABLE, "%-8s ", cell);
+}
+
+/* A line between the rows, for what no column holds. */
+static void add_aside(Page *page, Style style, const char *label, const char *text)
+{
+    const Line *line = page_line(page, style, "      %s%s", label, *label ? ": " : "");
+    g_autofree char *brief = text_summary(text, page->width - text_width(line->text->str));
+    page_add(page, style, "%s", brief);
+}
+
+static void add_remarks(Page *page, const Goal *goal, const Iteration *iteration)
+{
+    g_autoptr(GPtrArray) remarks = claim_remarks(iteration, goal);
+    g_autofree char *list = strings_summary(remarks, remarks->len);
+    if (remarks->len)
+        add_aside(page, STYLE_DIM, "", list);
+    EACH (const Verdict, verdict, iteration->verdicts)
+        if (iteration->verdicts->len > 1 || iteration_lacks_verdict(iteration))
+            add_aside(page, STYLE_DIM, outcome_names[verdict->outcome], verdict->by);
 }
 
 static void add_row(Table *table, const Goal *goal, const Iteration *iteration)
@@ -101,13 +119,14 @@ static void add_row(Table *table, const Goal *goal, const Iteration *iteration)
     page_add(page, STYLE_PLAIN, "%-7s ",
              iteration->claim ? claim_kind_names[iteration->claim->kind] : "");
     const Verdict *verdict = iteration->verdict;
-    if (verdict)
+    if (iteration_lacks_verdict(iteration))
+        page_add(page, STYLE_BAD, "judge failed");
+    else if (verdict)
         page_add(page, outcome_style(verdict->outcome), "%s%s", outcome_names[verdict->outcome],
                  verdict->source == VERDICT_FROM_GATE ? " gate" : "");
-    else if (iteration->judge_failed)
-        page_add(page, STYLE_BAD, "judge failed");
     else if (iteration->kind == ITERATION_RESTORE)
         page_add(page, STYLE_DIM, "before a restore");
+    add_remarks(page, goal, iteration);
 }
 
 /* Ends a run of uneventful iterations: a short one in full, a long one as a fold and its last. */
@@ -144,11 +163,33 @@ static void hold(Table *table, Iteration *iteration)
     *slot = iteration;
 }
 
+/* What the user said before iteration `n`, and has not been shown. */
+static void add_additions(Table *table, const Goal *goal, int n)
+{
+    for (; table->next_addition < table->additions->len; table->next_addition++) {
+        const Addition *addition = table->additions->pdata[table->next_addition];
+        if (addition->iteration > n)
+            return;
+        flush(table, goal);
+        g_autofree char *text = addition_text(addition);
+        add_aside(table->page, STYLE_ACCENT, addition_label(addition), text);
+    }
+}
+
+static void add_upstream(Table *table, const Goal *goal, const Iteration *iteration)
+{
+    flush(table, goal);
+    g_autoptr(GPtrArray) commits = upstream_commits(iteration);
+    g_autofree char *count = text_count(commits->len, "commit"),
+                    *text = g_strdup_printf("the baseline has moved, by %s in all", count);
+    add_aside(table->page, STYLE_ACCENT, "upstream", text);
+}
+
 static void add_footer(Page *page, const Goal *goal, int last_good, const ObjectId *good_tree)
 {
     g_autofree char *why = goal_explanation(goal), *brief = text_summary(why, 4 * PAGE_WIDTH);
-    if (*brief || last_good != UNKNOWN || goal->activity.doing)
-        page_gap(page);
+    g_autofree char *cost = cost_text(goal);
+    page_gap(page);
     if (goal->activity.doing)
         page_field(page, "now", STYLE_ACCENT, goal->activity.doing);
     if (*brief) {
@@ -162,6 +203,8 @@ static void add_footer(Page *page, const Goal *goal, int last_good, const Object
     else if (last_good != UNKNOWN)
         page_add(page, STYLE_PLAIN, "; `goalctl restore g%d:%d` goes back there.", goal->id,
                  last_good);
+    page_line(page, STYLE_DIM, "Cost: ");
+    page_prose(page, STYLE_DIM, cost);
 }
 
 void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
@@ -169,14 +212,19 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
     goal_headline(page, goal);
     page_line(page, STYLE_BOLD, "%5s %-5s %5s %8s    %-14s %-8s %-7s %s", "#", "time", "files",
               "lines", "pass/fail/skip", "findings", "claim", "verdict");
-    Table table = { .page = page };
     int last_good = UNKNOWN;
-    ObjectId good_tree = { "" };
+    ObjectId good_tree = { "" }, base = { "" };
     ledger_begin_reading(ledger);
+    g_autoptr(GPtrArray) additions = additions_to_show(ledger, goal);
+    Table table = { .page = page, .additions = additions };
     for (int n = 0; n <= goal->iterations; n++) {
         g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_BRIEF);
         if (!iteration)
             break;
+        add_additions(&table, goal, n);
+        if (n && !object_id_equal(&base, &iteration->base))
+            add_upstream(&table, goal, iteration);
+        base = iteration->base;
         if (iteration_passed(iteration, goal->spec.settings.allow_failing)) {
             last_good = n;
             good_tree = iteration->tree;
@@ -191,6 +239,7 @@ void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
     }
     ledger_end_reading(ledger);
     flush(&table, goal);
+    add_additions(&table, goal, G_MAXINT);
     g_free(table.day);
     add_footer(page, goal, last_good, &good_tree);
 }

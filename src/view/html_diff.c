@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-#define MAX_OPEN_LINES 400 /* a longer patch, such as a lock file's, starts folded */
+#define MAX_OPEN_LINES 400      /* a longer patch, such as a lock file's, starts folded */
+#define MAX_FLAGGED (256 * KIB) /* a file with a finding is not cut to make room for others */
 
 typedef struct {
     GString *out;
@@ -70,8 +71,8 @@ static void add_file(const File *file, const Change *change, size_t allowance, b
     int left;
     bool is_flagged = file->findings->len;
     g_autofree char *title = change_title(change), *size = change_size(change),
-                    *patch =
-                        patch_opening(change->patch, is_flagged ? G_MAXSIZE : allowance, &left);
+                    *patch = patch_opening(
+                        change->patch, is_flagged ? MAX(allowance, MAX_FLAGGED) : allowance, &left);
     is_open &= change->added + change->deleted <= MAX_OPEN_LINES;
     html_add(file->out,
              "<details class=\"file\" id=\"%s\"%s><summary><code>%s</code> <small>%s</small>"

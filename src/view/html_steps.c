@@ -41,8 +41,12 @@ static void gather(Entries *entries, const Report *report, const Iteration *iter
         entries_add_verdicts(entries, report->ledger, report->goal, iteration);
         entries_add_requirements(entries, iteration);
     }
+    /* A failure that was allowed later was not allowed then. */
+    g_autoptr(Goal) terms = report->goal->amendment && iteration->runs->len
+                                ? ledger_goal_at(report->ledger, report->goal->id, iteration->n)
+                                : NULL;
     EACH (const Run, run, iteration->runs)
-        entries_add_run(entries, report->goal, run);
+        entries_add_run(entries, terms ? terms : report->goal, run);
     entries_add_findings(entries, iteration);
     entries_add(entries, STYLE_DIM, "git tree", iteration->tree.hex, NULL);
 }

@@ -85,17 +85,39 @@ void view_verdict(Page *page, const Verdict *verdict)
     }
 }
 
+static Style run_style(const Run *run)
+{
+    if (run->is_inconclusive || (run->exit == UNKNOWN && !run->timed_out))
+        return STYLE_NOTABLE;
+    /* To fail without the change is no fault. */
+    if (run->view == VIEW_BASELINE || run->view == VIEW_NEW_TESTS)
+        return STYLE_PLAIN;
+    return run->exit == 0 ? STYLE_GOOD : STYLE_BAD;
+}
+
 static void run_headline(Page *page, const Run *run, guint number)
 {
     g_autofree char *command = text_summary(run->command, 200), *result = run_result(run);
     page_line(page, STYLE_NOTABLE, "  %u. ", number);
     page_add(page, STYLE_PLAIN, "%s", command);
     page_line(page, STYLE_DIM, "     %s: ", run_label(run));
-    page_prose(page,
-               run->exit == 0                            ? STYLE_GOOD
-               : run->exit == UNKNOWN && !run->timed_out ? STYLE_NOTABLE
-                                                         : STYLE_BAD,
-               result);
+    page_prose(page, run_style(run), result);
+}
+
+static void add_circumstances(Page *page, const Run *run)
+{
+    static const char *const places[N_SCRATCH_MEANS] = { [SCRATCH_NONE] = "the work tree",
+                                                         [SCRATCH_OVERLAY] = "a scratch overlay",
+                                                         [SCRATCH_COPY] = "a scratch copy",
+                                                         [SCRATCH_AUTO] = "a scratch tree" };
+    if (run->confinement == CONFINEMENT_UNKNOWN)
+        return;
+    g_autofree char *duration = duration_text(run->duration);
+    page_line(page, STYLE_DIM, "     took %s in %s, ", duration, places[run->scratch]);
+    if (run->confinement == CONFINEMENT_NONE)
+        page_add(page, STYLE_DIM, "unconfined");
+    else
+        page_add(page, STYLE_DIM, "confined by %s", confinement_names[run->confinement]);
 }
 
 static void add_runs(Page *page, const Iteration *iteration)
@@ -112,7 +134,16 @@ static void add_runs(Page *page, const Iteration *iteration)
             page_line(page, STYLE_DIM, "     failing: ");
             page_prose(page, STYLE_PLAIN, names);
         }
+        if (run->cut_short) {
+            page_line(page, STYLE_DIM, "     cut short: ");
+            page_prose(page, STYLE_PLAIN, run->cut_short);
+        }
+        add_circumstances(page, run);
     }
+    if (iteration->fixed->len)
+        heading(page, "Tests that fail without the change and pass with it");
+    EACH (const char, test, iteration->fixed)
+        page_line(page, STYLE_GOOD, "  %s", test);
 }
 
 static void add_quoted(Page *page, const char *title, const char *text)
@@ -125,7 +156,49 @@ static void add_quoted(Page *page, const char *title, const char *text)
     page_prose(page, STYLE_PLAIN, brief);
 }
 
-void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
+/* The baseline and the latest iteration have all of it, and any other what had been said by then.
+ */
+static void add_request(Page *page, Ledger *ledger, const Goal *goal, int n)
+{
+    g_autoptr(GPtrArray) additions = additions_to_show(ledger, goal);
+    heading(page, "What was asked");
+    g_autofree char *objective = n ? text_summary(goal->spec.objective, 4 * PAGE_WIDTH)
+                                   : text_abridge(goal->spec.objective, MAX_QUOTED);
+    page_field(page, "objective", STYLE_PLAIN, objective);
+    EACH (const Addition, addition, additions) {
+        if (addition->iteration > n && n != 0 && n != goal->iterations)
+            break;
+        g_autofree char *text = addition_text(addition), *brief = text_abridge(text, MAX_QUOTED);
+        page_field(page, addition_label(addition), STYLE_PLAIN, brief);
+        page_add(page, STYLE_DIM, " (after g%d:%d)", goal->id, addition->iteration - 1);
+    }
+}
+
+static void add_upstream(Page *page, const Iteration *iteration)
+{
+    g_autoptr(GPtrArray) commits = upstream_commits(iteration);
+    if (commits->len || iteration->upstream_doubt)
+        heading(page, "Upstream's work, which has moved the baseline");
+    EACH (const char, commit, commits)
+        page_line(page, STYLE_PLAIN, "  %s", commit);
+    if (iteration->upstream_doubt)
+        page_field(page, "in doubt", STYLE_NOTABLE, iteration->upstream_doubt);
+}
+
+static void add_verdicts(Page *page, const Goal *goal, const Iteration *iteration)
+{
+    EACH (const Verdict, verdict, iteration->verdicts) {
+        page_gap(page);
+        view_verdict(page, verdict);
+    }
+    if (iteration_lacks_verdict(iteration)) {
+        page_gap(page);
+        page_line(page, STYLE_BAD, "%s judge gave no verdict; `goalctl log g%d` says why.",
+                  iteration->verdict ? "The next" : "The", goal->id);
+    }
+}
+
+void view_iteration(Page *page, Ledger *ledger, const Goal *goal, const Iteration *iteration)
 {
     static const char *const kinds[N_ITERATION_KINDS] = { [ITERATION_BASELINE] = ", the baseline",
                                                           [ITERATION_STOP] = "",
@@ -139,12 +212,16 @@ void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
     page_field(page, "head", STYLE_PLAIN, *iteration->head.hex ? iteration->head.hex : "none");
     if (iteration->is_shared)
         page_field(page, "shared", STYLE_PLAIN, "another goal was at work in the checkout");
+    if (iteration->n && iteration->n == goal->iterations) {
+        g_autofree char *cost = cost_text(goal);
+        page_field(page, "in all", STYLE_PLAIN, cost);
+    }
+    add_request(page, ledger, goal, iteration->n);
     if (iteration->n) {
         heading(page, "Changes since the iteration before");
         view_stat(page, iteration->changes);
-    } else {
-        add_quoted(page, "Objective", goal->spec.objective);
     }
+    add_upstream(page, iteration);
     if (iteration->skipped->len)
         heading(page, "Left out of the snapshot");
     EACH (const Skip, skip, iteration->skipped)
@@ -163,21 +240,19 @@ void view_iteration(Page *page, const Goal *goal, const Iteration *iteration)
             : NULL;
     add_quoted(page, title, iteration->claim ? iteration->claim->text : NULL);
     add_quoted(page, "The agent's last message", iteration->last_message);
-    if (iteration->verdict || iteration->judge_failed)
-        page_gap(page);
-    if (iteration->verdict)
-        view_verdict(page, iteration->verdict);
-    else if (iteration->judge_failed)
-        page_line(page, STYLE_BAD, "The judge gave no verdict; `goalctl log g%d` says why.",
-                  goal->id);
+    add_verdicts(page, goal, iteration);
 }
 
-void view_output(Page *page, const Iteration *iteration)
+void view_output(Page *page, const Goal *goal, const Iteration *iteration)
 {
     guint number = 0;
     EACH (const Run, run, iteration->runs) {
         run_headline(page, run, ++number);
-        page_block(page, "", run->output ? run->output : "(no output is stored)");
+        if (run->view == VIEW_HIDDEN)
+            page_line(page, STYLE_DIM, "(only `goalctl show g%d:%d --output %u` prints this)",
+                      goal->id, iteration->n, number);
+        else
+            page_block(page, "", run->output ? run->output : "(no output is stored)");
         page_gap(page);
     }
 }

@@ -1,7 +1,6 @@
 /* The keys here are public: add to them, and never change one. */
 #include "internal.h"
 
-#include "goalctl/model/addition.h"
 #include "goalctl/model/diagnosis.h"
 #include "goalctl/model/finding.h"
 
@@ -64,6 +63,24 @@ static void add_additions(cJSON *object, Ledger *ledger, const Goal *goal)
     }
 }
 
+static void add_progress(cJSON *object, Ledger *ledger, const Goal *goal)
+{
+    static const char *const presences[N_PRESENCES] = {
+        [PRESENCE_ALIVE] = "alive", [PRESENCE_QUIET] = "quiet", [PRESENCE_GONE] = "gone"
+    };
+    json_add_text(object, "presence",
+                  state_is_live(goal->standing.state) ? presences[goal_presence(goal)] : NULL);
+    g_autoptr(Verdict) graded = ledger ? last_grading(ledger, goal) : NULL;
+    if (!graded) {
+        cJSON_AddNullToObject(object, "requirements");
+        return;
+    }
+    cJSON *requirements = cJSON_AddObjectToObject(object, "requirements");
+    add_count(requirements, "proven", requirements_proven(graded));
+    add_count(requirements, "total", graded->requirements->len);
+    add_count(requirements, "iteration", graded->iteration);
+}
+
 cJSON *goal_json(Ledger *ledger, const Goal *goal)
 {
     cJSON *object = cJSON_CreateObject();
@@ -95,6 +112,7 @@ cJSON *goal_json(Ledger *ledger, const Goal *goal)
     add_settings(object, &goal->spec.settings);
     add_cost(object, &goal->cost);
     add_additions(object, ledger, goal);
+    add_progress(object, ledger, goal);
     return object;
 }
 

@@ -2,7 +2,6 @@
 #include "report.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/model/addition.h"
 
 #include <string.h>
 
@@ -75,20 +74,20 @@ static void add_tests(Report *report)
     const Run *observed = NULL;
     EACH (const Run, run, report->judged->runs) {
         if (run_is_check(run) || run->view == VIEW_HIDDEN || run->view == VIEW_OLD_TESTS)
-            entries_add_run(part, report->goal, run);
+            entries_add_run(part, report->terms, run);
         else if (run->role == RUN_OBSERVED && object_id_equal(&run->tree, &report->judged->tree))
             observed = run;
     }
     if (!part->entries->len) {
         entry_say(entries_add(part, STYLE_NOTABLE, "none", NULL, NULL), "goalctl ran no tests");
         if (observed)
-            entries_add_run(part, report->goal, observed);
+            entries_add_run(part, report->terms, observed);
     }
     EACH (const Run, run, report->baseline)
-        entries_add_run(part, report->goal, run);
+        entries_add_run(part, report->terms, run);
     EACH (const Run, run, report->judged->runs)
         if (run->view == VIEW_BASELINE && !runs_find(report->baseline, run->command, VIEW_BASELINE))
-            entries_add_run(part, report->goal, run);
+            entries_add_run(part, report->terms, run);
 }
 
 static void add_proof(Report *report)
@@ -98,10 +97,10 @@ static void add_proof(Report *report)
         entries_add(part, STYLE_GOOD, "proves it", test, NULL);
     if (!part->entries->len)
         entry_say(entries_add(part, STYLE_DIM, "none", NULL, NULL),
-                  "No test can be named that was seen to do so");
+                  "No test that has a name was seen to do so");
     EACH (const Run, run, report->judged->runs)
         if (run->view == VIEW_NEW_TESTS)
-            entries_add_run(part, report->goal, run);
+            entries_add_run(part, report->terms, run);
 }
 
 static void add_change(Report *report)
@@ -163,10 +162,11 @@ static bool load(Report *report, GError **error)
     report->judged = ledger_iteration(report->ledger, goal->id, last_claim, DETAIL_FULL);
     report->final = ledger_iteration(report->ledger, goal->id,
                                      ends_there ? last_claim : goal->iterations, DETAIL_BRIEF);
+    report->terms = ledger_goal_at(report->ledger, goal->id, MAX(last_claim, 0));
     report->baseline = ledger_baseline_runs(report->ledger, goal);
     if (!ledger_ok(report->ledger, error))
         return false;
-    if (!report->final)
+    if (!report->final || !report->terms)
         return failure(error, "the ledger lacks g%d:%d", goal->id, goal->iterations);
     report->change_is_judged = report->judged &&
                                object_id_equal(&report->judged->tree, &report->final->tree) &&
@@ -184,8 +184,8 @@ Report *report_gather(Ledger *ledger, Store *store, const Goal *goal, const Mask
         report->parts[part] = entries_new(masker);
     if (!load(report, error))
         return NULL;
-    report_add_figures(report);
     add_request(report);
+    report_add_figures(report);
     add_verdict(report);
     if (report->judged) {
         add_tests(report);
@@ -207,6 +207,7 @@ void report_free(Report *report)
         g_free(report->figures[i].value);
         g_free(report->figures[i].note);
     }
+    goal_unref(report->terms);
     iteration_free(report->judged);
     iteration_free(report->final);
     g_clear_pointer(&report->baseline, g_ptr_array_unref);

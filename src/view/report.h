@@ -58,6 +58,7 @@ struct Report {
     const Masker *masker;
     const Goal *goal;
     Iteration *judged;     /* the last claim, or NULL */
+    Goal *terms;           /* the goal, with the settings that held at that claim */
     Iteration *final;      /* whose tree is the change */
     GPtrArray *baseline;   /* Runs */
     GPtrArray *changes;    /* with masked patches */
@@ -78,6 +79,7 @@ GPtrArray *report_diff(const Report *report, const ObjectId *from, const ObjectI
 
 /* ---- figures.c ---- */
 
+/* After the request has been gathered. */
 void report_add_figures(Report *report);
 
 /* ---- entries.c: records in plain words ---- */

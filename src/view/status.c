@@ -1,10 +1,13 @@
-/* Where a goal stands. */
+/* Where a goal stands: the summary that a person reads in the morning. */
 #include "internal.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/model/diagnosis.h"
+#include "goalctl/model/owner.h"
 
 #define MAX_LISTED 10
+#define MAX_ADDITIONS 5
+#define MAX_GAPS 3
 #define MAX_FEEDBACK_COLUMNS 400
 
 Style state_style(GoalState state)
@@ -28,69 +31,236 @@ void goal_headline(Page *page, const Goal *goal)
     page_add(page, STYLE_PLAIN, "%s", objective);
 }
 
-static char *owner_text(const Goal *goal)
+/* Takes over `text`, and leaves the field out if that is NULL or empty. */
+static void add_field(Page *page, const char *label, Style style, char *text)
 {
-    const Owner *owner = &goal->owner;
-    if (!owner->session)
-        return g_strdup("none yet: the next one in this folder takes it");
-    return g_strdup_printf("%s %s%s", owner->host, owner->session,
-                           owner->released ? ", which has ended" : "");
+    if (text && *text)
+        page_field(page, label, style, text);
+    g_free(text);
 }
 
-static char *next_command(const Goal *goal)
+static void add_additions(Page *page, Ledger *ledger, const Goal *goal)
 {
-    switch (goal->standing.state) {
-    case STATE_ACTIVE:
-        if (goal->owner.released)
-            return g_strdup_printf("type `/goal resume g%d` in a new session", goal->id);
-        return g_strdup_printf("`goalctl history -i g%d` follows it; `goalctl pause g%d` stops it",
-                               goal->id, goal->id);
-    case STATE_WAITING:
-        return g_strdup_printf("send the agent any message, or run `goalctl resume g%d`", goal->id);
-    case STATE_JUDGE_ERROR:
-        return g_strdup_printf("`goalctl doctor --judge`, then `goalctl resume g%d`", goal->id);
-    case STATE_BLOCKED:
-        return g_strdup_printf("answer the agent, then `goalctl resume g%d`", goal->id);
-    case STATE_PAUSED:
-        return g_strdup_printf("`goalctl resume g%d`, or `goalctl clear g%d`", goal->id, goal->id);
-    default:
-        return g_strdup_printf("`goalctl history g%d`", goal->id);
+    g_autoptr(GPtrArray) additions = additions_to_show(ledger, goal);
+    guint first = additions->len - MIN(additions->len, MAX_ADDITIONS);
+    if (first)
+        add_field(page, "earlier", STYLE_DIM,
+                  g_strdup_printf("%u more, in `goalctl show g%d:0`", first, goal->id));
+    for (guint i = first; i < additions->len; i++) {
+        g_autofree char *text = addition_text(additions->pdata[i]);
+        add_field(page, addition_label(additions->pdata[i]), STYLE_PLAIN,
+                  text_summary(text, 2 * PAGE_WIDTH));
     }
 }
 
-void view_status(Page *page, const Goal *goal)
+static char *agent_text(const Goal *goal)
 {
-    bool is_live = state_is_live(goal->standing.state);
+    const Owner *owner = &goal->owner;
+    Presence presence = goal_presence(goal);
+    if (presence == PRESENCE_NONE)
+        return g_strdup("none yet: the next session in this folder takes the goal");
+    g_autofree char *who = owner_is_run(owner)
+                               ? g_strdup_printf("%s under `goalctl run`", owner->host)
+                               : g_strdup_printf("%s %s", owner->host, owner->session),
+                    *silence = rough_duration(clock_now() - goal->activity.time);
+    if (presence == PRESENCE_GONE)
+        return g_strdup_printf("%s, which has ended; last heard from %s ago", who, silence);
+    if (presence == PRESENCE_QUIET)
+        return g_strdup_printf("%s has gone quiet: nothing for %s. It may be in a long command, be "
+                               "waiting for a permission, or have hit an error or a usage limit.",
+                               who, silence);
+    return g_strdup_printf("%s; last heard from %s ago", who, silence);
+}
+
+static void add_progress(Page *page, Ledger *ledger, const Goal *goal)
+{
+    g_autoptr(Verdict) graded = ledger ? last_grading(ledger, goal) : NULL;
     g_autofree char *iterations = text_count(goal->iterations, "iteration"),
                     *claims = text_count(goal->claims, "claim");
-    g_autofree char *age =
-        duration_text(MAX(clock_now() - goal->activity.time, 0) / SECOND * SECOND);
-    g_autofree char *progress =
-        g_strdup_printf("%s, %s; last activity %s ago", iterations, claims, age);
-    g_autofree char *why = goal_explanation(goal), *owner = owner_text(goal),
-                    *checks = goal_checks_text(goal), *next = next_command(goal);
-    g_autofree char *feedback = text_summary(
-        goal->feedback && is_live && !goal->detail ? goal->feedback : "", MAX_FEEDBACK_COLUMNS);
-    const struct {
-        const char *label, *text;
-    } fields[] = {
-        { "why", why },
-        { "now", goal->activity.doing },
-        { "progress", progress },
-        { "session", is_live ? owner : NULL },
-        { "checks", checks },
-        { "judge", goal->spec.settings.judge || goal->owner.host
-                       ? goal_judge(goal)
-                       : "that of the host that takes it" },
-        { "report", is_live ? goal->report : NULL },
-        { "shared", is_live && goal->is_shared ? "another goal is active in this checkout" : NULL },
-        { "feedback", feedback },
-        { "next", next },
+    if (!graded) {
+        add_field(page, "progress", STYLE_PLAIN,
+                  g_strdup_printf("%s, %s%s", iterations, claims,
+                                  goal->iterations ? "; no requirement has been graded" : ""));
+        return;
+    }
+    g_autofree char *all = text_count(graded->requirements->len, "requirement");
+    add_field(page, "progress", STYLE_PLAIN,
+              g_strdup_printf("%u of %s proven at g%d:%d; %s, %s", requirements_proven(graded), all,
+                              goal->id, graded->iteration, iterations, claims));
+    guint gaps = 0;
+    EACH (const Requirement, requirement, graded->requirements)
+        if (requirement->grade != GRADE_PROVEN && gaps++ < MAX_GAPS) {
+            g_autofree char *text = text_summary(requirement->text, PAGE_WIDTH);
+            add_field(page, "", STYLE_BAD,
+                      g_strdup_printf("%s: %s", grade_names[requirement->grade], text));
+        }
+    if (gaps > MAX_GAPS)
+        add_field(page, "", STYLE_DIM, g_strdup_printf("and %u more", gaps - MAX_GAPS));
+}
+
+/* What the checks showed at the last claim that got a verdict. */
+static void add_tests(Page *page, Ledger *ledger, const Goal *goal)
+{
+    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id);
+    const Verdict *last = verdicts->len ? verdicts->pdata[verdicts->len - 1] : NULL;
+    g_autoptr(Iteration) claim =
+        last ? ledger_iteration(ledger, goal->id, last->iteration, DETAIL_BRIEF) : NULL;
+    if (!claim)
+        return;
+    g_autoptr(GPtrArray) facts = strings_new();
+    bool has_checks = false;
+    EACH (const Run, run, claim->runs)
+        has_checks |= run_is_check(run);
+    Counts counts = iteration_counts(claim);
+    g_autofree char *tests = counts_text(&counts);
+    bool passed = iteration_passed(claim, goal->spec.settings.allow_failing);
+    if (has_checks)
+        strings_addf(facts, "the checks %s%s%s%s", passed ? "passed" : "did not pass",
+                     *tests ? " (" : "", tests, *tests ? ")" : "");
+    g_ptr_array_extend_and_steal(facts, claim_remarks(claim, goal));
+    g_autofree char *strong = text_count(strong_findings(claim), "strong finding");
+    if (strong_findings(claim))
+        strings_addf(facts, "%s", strong);
+    if (!facts->len)
+        return;
+    g_ptr_array_add(facts, NULL);
+    g_autofree char *list = g_strjoinv("; ", (char **)facts->pdata);
+    add_field(page, "tests", STYLE_PLAIN,
+              g_strdup_printf("at g%d:%d, %s", goal->id, claim->n, list));
+}
+
+static char *change_text(Store *store, const Goal *goal)
+{
+    if (object_id_equal(&goal->spec.base_tree, &goal->tree))
+        return g_strdup(goal_is_active(goal) ? "nothing, as of the last stop" : "nothing");
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GPtrArray) changes =
+        diff_trees(store, &goal->spec.base_tree, &goal->tree, DIFF_COUNTS, &problem);
+    if (!changes)
+        return g_strconcat("unknown: ", problem->message, NULL);
+    g_autofree char *summary = changes_summary(changes), *names = changes_names(changes);
+    return g_strdup_printf("%s: %s", summary, names);
+}
+
+static char *judges_text(const Goal *goal)
+{
+    const Settings *settings = &goal->spec.settings;
+    GString *out = g_string_new(
+        settings->judge || goal->owner.host ? goal_judge(goal) : "that of the host that takes it");
+    EACH (const char, judge, settings->also_judge)
+        g_string_append_printf(out, ", then %s", judge);
+    return g_string_free(out, false);
+}
+
+static char *gates_text(const Goal *goal)
+{
+    const Settings *settings = &goal->spec.settings;
+    g_autofree char *checks = goal_checks_text(goal);
+    return g_strconcat(checks, settings->hidden ? "; hidden tests must pass too" : "",
+                       settings->prove ? "; a test must prove the change" : "", NULL);
+}
+
+/* How a goal that is not active is set going again. */
+static char *resume_step(const Goal *goal)
+{
+    g_autofree char *run = goal_run_command(goal);
+    if (run)
+        return g_strdup_printf("`%s`", run);
+    if (goal->owner.released)
+        return g_strdup_printf("type `/goal resume g%d` in a new session", goal->id);
+    return g_strdup_printf("`goalctl resume g%d`", goal->id);
+}
+
+static char *next_while_active(const Goal *goal, const char *resume)
+{
+    switch (goal_presence(goal)) {
+    case PRESENCE_NONE:
+        return g_strdup_printf(
+            "start an agent here and send it any message, or `goalctl run --agent AGENT --goal g%d`",
+            goal->id);
+    case PRESENCE_GONE:
+        return g_strdup(resume);
+    case PRESENCE_QUIET:
+        if (owner_is_run(&goal->owner))
+            return g_strdup_printf("look at its terminal; or `goalctl pause g%d`, then %s",
+                                   goal->id, resume);
+        return g_strdup_printf("look at its window and send it any message, or type `/goal resume "
+                               "g%d` in a new session",
+                               goal->id);
+    default:
+        return g_strdup_printf("`goalctl history -i g%d` follows it; `goalctl pause g%d` stops it",
+                               goal->id, goal->id);
+    }
+}
+
+static char *next_while_paused(const Goal *goal, const char *resume)
+{
+    /* Going on without these would only pause it again. */
+    static const char *const amendments[N_REASONS] = {
+        [REASON_MAX_TOKENS] = "--max-tokens N",
+        [REASON_CHECK_TIMEOUT] = "--check-timeout TIME",
+        [REASON_UNSETTLED] = "--exclude PATH",
     };
+    const char *amendment = amendments[goal->standing.reason];
+    if (amendment)
+        return g_strdup_printf("`goalctl amend g%d %s`, then %s", goal->id, amendment, resume);
+    if (goal->standing.reason == REASON_AGENT_FAILED)
+        return g_strdup_printf("mend the cause, then %s", resume);
+    return g_strdup_printf("%s, or `goalctl clear g%d`", resume, goal->id);
+}
+
+static char *next_step(const Goal *goal)
+{
+    g_autofree char *resume = resume_step(goal);
+    bool can_be_told = !goal->owner.released && !owner_is_run(&goal->owner);
+    switch (goal->standing.state) {
+    case STATE_ACTIVE:
+        return next_while_active(goal, resume);
+    case STATE_PAUSED:
+        return next_while_paused(goal, resume);
+    case STATE_WAITING:
+        return g_strconcat(can_be_told ? "send the agent any message, or run " : "", resume, NULL);
+    case STATE_JUDGE_ERROR:
+        return g_strconcat("`goalctl doctor --judge`, then ", resume, NULL);
+    case STATE_BLOCKED:
+        if (can_be_told)
+            return g_strconcat("answer the agent, then ", resume, NULL);
+        return g_strdup_printf("answer with `goalctl amend g%d TEXT`, then %s", goal->id, resume);
+    default:
+        return g_strdup_printf("`goalctl history g%d --report`", goal->id);
+    }
+}
+
+void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
+{
+    bool is_live = state_is_live(goal->standing.state);
     goal_headline(page, goal);
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        if (fields[i].text && *fields[i].text)
-            page_field(page, fields[i].label, STYLE_PLAIN, fields[i].text);
+    if (ledger)
+        add_additions(page, ledger, goal);
+    add_field(page, "why", STYLE_PLAIN, goal_explanation(goal));
+    if (is_live && goal->spec.origin == ORIGIN_GOAL) {
+        Presence presence = goal_presence(goal);
+        bool is_lost = goal_is_active(goal) && presence >= PRESENCE_QUIET;
+        add_field(page, "agent", is_lost ? STYLE_NOTABLE : STYLE_PLAIN, agent_text(goal));
+    }
+    add_field(page, "now", STYLE_PLAIN, g_strdup(goal->activity.doing));
+    add_progress(page, ledger, goal);
+    if (ledger)
+        add_tests(page, ledger, goal);
+    if (store && goal->iterations && !goal->is_collected)
+        add_field(page, "changed", STYLE_PLAIN, change_text(store, goal));
+    add_field(page, "cost", STYLE_PLAIN, ledger ? cost_text(goal) : NULL);
+    add_field(page, "checks", STYLE_PLAIN, gates_text(goal));
+    add_field(page, "judge", STYLE_PLAIN, judges_text(goal));
+    if (is_live && goal->spec.origin == ORIGIN_GOAL)
+        page_field(page, "report", STYLE_PLAIN, goal->report);
+    if (is_live && goal->is_shared)
+        page_field(page, "shared", STYLE_PLAIN, "another goal is active in this checkout");
+    if (is_live && goal->feedback && !goal->detail)
+        add_field(page, "feedback", STYLE_PLAIN,
+                  text_summary(goal->feedback, MAX_FEEDBACK_COLUMNS));
+    if (!is_live || goal->spec.origin == ORIGIN_GOAL)
+        add_field(page, "next", STYLE_BOLD, next_step(goal));
 }
 
 void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown)

@@ -118,6 +118,8 @@ def test_recorded_text_stays_text_in_every_view(bare):
         "log --json",
         "show 3 --json",
         "history --html -",
+        "history --report",
+        "history --markdown",
     ]
     for view in views:
         done = world.run(*view.split(), code=None)

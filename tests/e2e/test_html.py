@@ -1,62 +1,116 @@
-"""`history --html`, as a real browser reads it."""
-
-import html
-import json
-import os
-import re
+"""The report's page, as a real browser shows it."""
 
 import pytest
 
+from support.chromium import Chromium
 from support.stories import HOSTILE, play
+from support.world import ACHIEVED, REJECTED
 
-pytestmark = pytest.mark.needs("chromium")
+pytestmark = [pytest.mark.needs("chromium"), pytest.mark.slow]
 
-# The page allows no script of its own, so another page looks into it.
-PROBE = """<iframe src="history.html" onload="
-const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
-document.title = JSON.stringify({
-  title: page.title, text: page.body.textContent, paper: getComputedStyle(page.body).backgroundColor,
-  active: all('script, img, link, iframe, [src]').length, links: all('a').map(a => a.getAttribute('href')),
-  targets: all('li a').map(a => page.querySelector(a.getAttribute('href')).parentNode.textContent),
-  bars: all('svg rect').map(bar => bar.textContent), claims: all('svg .claim').length, folds: all('details').length,
-  broken: all('a').filter(a => !page.querySelector(a.getAttribute('href'))).length})"></iframe>"""
+UNFOLD = "all('details').forEach(fold => fold.open = true)"
+LONG_LINE = "".join(f"w{n:03}_" for n in range(120))
 
 
-def look(world, *flags):
-    world.write(world.root / "probe.html", PROBE)
-    quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
-    argv = [
-        "chromium",
-        *quiet.split(),
-        *["--no-sandbox"] * (os.geteuid() == 0),
-        *flags,
-        "--allow-file-access-from-files",
-        f"--user-data-dir={world.root / 'profile'}",
-        "--dump-dom",
-        (world.root / "probe.html").as_uri(),
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    browser = Chromium(tmp_path_factory.mktemp("chromium"))
+    yield browser
+    browser.close()
+
+
+def page_of(world):
+    path = world.root / "report.html"
+    assert "Wrote" in world.out("history", "--html", path)
+    return path
+
+
+def tab_to(page, words):
+    """The number of presses that it takes."""
+    for presses in range(1, 300):
+        if page.press("Tab").startswith(words):
+            return presses
+    pytest.fail(f"the keyboard never reaches '{words}'")
+
+
+def test_recorded_text_stays_text_and_every_link_leads_somewhere(bare, chromium):
+    path = page_of(play(bare, words=HOSTILE + '<img src=x onerror="alert(1)"> {{source}}'))
+    page = chromium.open(path)
+    assert page.value("document.title").startswith("Accepted: Fix 日本語 addition<script>")
+    assert page.texts("script, img, link, iframe, [src]") == []
+    for words in "<script>document.title", "\\x1b[2J", "{{source}}", "not ok 1 - adds":
+        assert words in page.texts("main")[0]
+    assert page.value("all('a').every(a => document.querySelector(a.getAttribute('href')))")
+    flagged = page.value("all('a.place').map(a => all(a.hash)[0].parentNode.textContent)")
+    assert any("skip 1; return" in line for line in flagged)
+    assert page.texts("svg rect")[-5:] == [
+        "1 passed",
+        "1 failed",
+        "1 passed",
+        "1 skipped",
+        "2 passed",
     ]
-    dom = world.call(argv, env={"TMPDIR": "/tmp"}).stdout  # its socket's path must be short
-    return json.loads(html.unescape(re.search("<title>(.*?)</title>", dom, re.S)[1]))
+    assert page.texts("svg .claim") == ["▼", "▼", "✓"]
+    paper = "getComputedStyle(document.body).backgroundColor"
+    assert page.value(paper) == "rgb(255, 255, 255)"
+    assert chromium.open(path, scheme="dark").value(paper) == "rgb(20, 23, 27)"
 
 
-def test_the_page(bare):
-    world = play(bare, words=HOSTILE + '<img src=x onerror="alert(1)">')
-    assert "Wrote" in world.out("history", "--html", world.root / "history.html")
-    page = look(world)
-    assert page["title"] == "Goal g1: history" and page["active"] == page["broken"] == 0
-    assert all(link.startswith("#") for link in page["links"])
-    for words in (
-        "Goal g1 is complete",
-        "provenIt works",
-        "<script>document.title",
-        "\\x1b[2J",
-        "not ok 1 - adds",
-    ):
-        assert words in page["text"]
-    assert any("skip 1; return" in line for line in page["targets"])
+@pytest.mark.parametrize("width", [1280, 390])
+def test_it_fits_the_screen_and_stays_legible(bare, chromium, width):
+    page = chromium.open(page_of(play(bare, words=LONG_LINE[:200])), width)
+    assert page.value("all('.figures')[0].getBoundingClientRect().bottom") < 800
+    page.value(UNFOLD)
+    assert page.value("[innerWidth, document.documentElement.scrollWidth <= innerWidth]") == [
+        width,
+        True,
+    ]
     assert (
-        page["bars"][-5:] == ["1 passed", "1 failed", "1 passed", "1 skipped", "2 passed"]
-        and page["claims"] == 3
+        page.value(f"all('main *').filter(e => e.getBoundingClientRect().right > {width}).length")
+        == 0
     )
-    assert page["folds"] > 10 and page["paper"] == "rgb(255, 255, 255)"
-    assert look(world, "--blink-settings=preferredColorScheme=0")["paper"] == "rgb(20, 23, 27)"
+    assert page.value("all('pre, .file').every(e => e.scrollWidth <= e.clientWidth)")
+    assert (
+        page.value("Math.min(...all('main *').map(e => parseFloat(getComputedStyle(e).fontSize)))")
+        >= 12
+    )
+    assert (
+        page.value("Math.min(...all('svg text').map(e => e.getBoundingClientRect().height))") >= 12
+    )
+
+
+def test_a_long_history_takes_few_keys(world, agent, chromium):
+    limits = "--max-iterations", "0", "--stall-idle", "0", "--stall-no-progress", "0"
+    agent.goal("Fix it", *limits, judge=world.judge(REJECTED, ACHIEVED))
+    for n in range(1, 201):
+        world.write("a.txt", f"state {n}\n")
+        agent.tool()
+        agent.claim(f"Claim {n}.") if n in (7, 200) else agent.stop()
+    path = page_of(world)
+
+    page = chromium.open(path)
+    assert page.press("Tab") == "Skip to the change"
+    assert page.value("document.activeElement.getBoundingClientRect().top") >= 0
+    page.press("Enter")
+    assert page.press("Tab").startswith("a.txt")
+    assert tab_to(page, "Step 7") <= 3
+    page.press("Enter")
+    assert page.press("Tab").startswith("Step 7 ")
+    page.press("Enter")
+    assert "Claim 7." in page.value("all('#i7')[0].innerText")
+    assert tab_to(page, "Steps 0 to 6") <= 3
+
+
+@pytest.mark.needs("pdftotext")
+def test_on_paper_the_diff_and_the_output_are_whole(world, agent, chromium):
+    agent.goal(
+        "Fix it", "--check", "tr w o <wide.txt; seq -f out%gput 90", judge=world.judge(ACHIEVED)
+    )
+    world.write("wide.txt", LONG_LINE + "\n")
+    world.write("long.txt", "".join(f"line{n}end\n" for n in range(450)))
+    agent.claim()
+    world.write(world.root / "report.pdf", chromium.open(page_of(world)).pdf())
+    text = "".join(world.call(["pdftotext", "-raw", world.root / "report.pdf", "-"]).stdout.split())
+    assert LONG_LINE in text and LONG_LINE.replace("w", "o") in text
+    assert all(f"+line{n}end" in text for n in range(450))
+    assert all(f"out{n}put" in text for n in range(1, 91))
