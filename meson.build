@@ -56,7 +56,9 @@ embedded_files = files(
   'prompts/commands.md',
   'prompts/continue.md',
   'prompts/judge.md',
+  'prompts/method.md',
   'prompts/start.md',
+  'prompts/terms.md',
   'skills/goal/SKILL.md',
 )
 

@@ -150,6 +150,26 @@ const char *text_without_bom(const char *text)
     return strncmp(text, bom, strlen(bom)) == 0 ? text + strlen(bom) : text;
 }
 
+static const char *value_of(const char *name, const char *const *pairs)
+{
+    while (*pairs && !g_str_equal(*pairs, name))
+        pairs += 2;
+    g_assert(*pairs);
+    return pairs[1];
+}
+
+/* Where a template goes on, given the text after the line of a section's mark. */
+static const char *after_mark(const char *mark, const char *rest, const char *const *pairs)
+{
+    bool is_empty = !*value_of(mark + 1, pairs);
+    if (*mark == '/' || is_empty == (*mark == '^'))
+        return rest;
+    g_autofree char *closing = g_strdup_printf("{{/%s}}", mark + 1);
+    const char *end = strstr(rest, closing);
+    g_assert(end);
+    return end;
+}
+
 char *text_fill(const char *template, const char *const *pairs)
 {
     GString *out = g_string_new(NULL);
@@ -157,15 +177,19 @@ char *text_fill(const char *template, const char *const *pairs)
         const char *close = strstr(open, "}}");
         g_assert(close);
         g_autofree char *name = g_strndup(open + 2, (size_t)(close - open - 2));
-        const char *const *pair = pairs;
-        while (*pair && !g_str_equal(*pair, name))
-            pair += 2;
-        g_assert(*pair);
         g_string_append_len(out, template, open - template);
-        g_string_append(out, pair[1]);
         template = close + 2;
+        if (strchr("#^/", *name))
+            template = after_mark(name, template + (*template == '\n'), pairs);
+        else
+            g_string_append(out, value_of(name, pairs));
     }
     return g_string_free(g_string_append(out, template), false);
+}
+
+const char *text_flag(bool is_set)
+{
+    return is_set ? "set" : "";
 }
 
 int text_lookup(const char *const *names, size_t count, const char *name)

@@ -1,9 +1,10 @@
 /* What happens in a session between its Stops. */
-#include "internal.h"
+#include "commands.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/evidence/commands.h"
+#include "goalctl/ledger/commands.h"
 
 #include <string.h>
 
@@ -71,11 +72,14 @@ bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrA
     g_autoptr(GError) problem = NULL;
     g_autoptr(Run) run =
         runs_on_this_tree(goal, event) ? observe(workspace, goal, event, &problem) : NULL;
+    g_autoptr(ShellCommand) command = run ? NULL : command_to_keep(workspace, goal, event);
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     bool briefs = count(&goal->activity, event);
     ledger_set_activity(workspace->ledger, goal);
     if (run)
         ledger_add_run(workspace->ledger, goal->id, goal->iterations + 1, run);
+    if (command)
+        ledger_add_command(workspace->ledger, goal->id, goal->iterations + 1, command);
     if (!workspace_commit(workspace, error))
         return false;
     if (briefs && goal_is_active(goal))

@@ -5,6 +5,7 @@ sources += files(
   'attest.c',
   'base.c',
   'claim.c',
+  'commands.c',
   'control.c',
   'diagnose.c',
   'drive.c',

@@ -1,28 +1,81 @@
 /* Gathers from the record what a judge is shown, and keeps secrets out of it. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+#include "goalctl/ledger/commands.h"
+#include "goalctl/ledger/earlier.h"
+#include "goalctl/model/finding.h"
 
 #include <string.h>
 
-/* The iteration's checks and reruns, what the baseline gave earlier, then the agent's own runs. */
-static GPtrArray *gather_runs(Ledger *ledger, const Goal *goal, int n)
+static bool holds_run(const GPtrArray *runs, const Run *wanted)
 {
-    GPtrArray *runs = runs_new();
-    g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL);
-    for (guint i = 0; iteration && i < iteration->runs->len;) {
-        const Run *run = iteration->runs->pdata[i];
-        if (run->role == RUN_GATE || run->role == RUN_DETECTED)
-            g_ptr_array_add(runs, g_ptr_array_steal_index(iteration->runs, i));
-        else
-            i++;
+    EACH (const Run, run, runs)
+        if (run->id == wanted->id)
+            return true;
+    return false;
+}
+
+static guint number_in_show(Ledger *ledger, const Goal *goal, const Run *run)
+{
+    g_autoptr(Iteration) own = ledger_iteration(ledger, goal->id, run->iteration, DETAIL_BRIEF);
+    guint number = 1;
+    while (own && number < own->runs->len && ((Run *)own->runs->pdata[number - 1])->id != run->id)
+        number++;
+    return number;
+}
+
+/* The last of each command that the agent ran before it changed anything. */
+static GPtrArray *first_looks(Ledger *ledger, const EarlierRuns *earlier, int n)
+{
+    GPtrArray *runs = g_ptr_array_new();
+    for (guint i = earlier->own_baseline->len; i--;) {
+        Run *run = earlier->own_baseline->pdata[i];
+        if (run->iteration > n || runs_find(runs, run->command, VIEW_SUBMITTED) ||
+            runs_find(earlier->baseline, run->command, VIEW_BASELINE))
+            continue;
+        run->output = ledger_run_output(ledger, run->id);
+        g_ptr_array_insert(runs, 0, run);
     }
-    g_autoptr(GPtrArray) baseline = ledger_baseline_runs(ledger, goal);
-    for (guint i = baseline->len; i--;)
-        if (((Run *)baseline->pdata[i])->iteration < n)
-            g_ptr_array_add(runs, g_ptr_array_steal_index(baseline, i));
-    g_ptr_array_extend_and_steal(runs, ledger_recent_runs(ledger, goal->id, n));
     return runs;
+}
+
+/* All that goalctl ran for this claim, and the earlier runs that still count. */
+static GPtrArray *gather_runs(Ledger *ledger, const Goal *goal, const Iteration *iteration)
+{
+    g_auto(EarlierRuns) earlier = ledger_earlier_runs(ledger, goal, iteration->n);
+    g_autoptr(GPtrArray) kept = first_looks(ledger, &earlier, iteration->n);
+    g_ptr_array_extend(kept, earlier.baseline, NULL, NULL);
+    EACH (Run, run, earlier.recent)
+        if (!holds_run(kept, run))
+            g_ptr_array_add(kept, run);
+
+    GPtrArray *runs = numbered_runs_new();
+    guint number = 0;
+    EACH (const Run, run, iteration->runs) {
+        number++;
+        if (run->role == RUN_GATE || run->role == RUN_DETECTED || holds_run(kept, run))
+            numbered_runs_add(runs, run, number);
+    }
+    EACH (const Run, run, kept)
+        if (run->iteration < iteration->n)
+            numbered_runs_add(runs, run, number_in_show(ledger, goal, run));
+    return runs;
+}
+
+static void gather_documents(ClaimRecord *record, Store *store, const Masker *masker)
+{
+    GoalSpec spec = record->goal->spec;
+    spec.base_tree = record->iteration->base;
+    g_autoptr(GPtrArray) paths = documents_named(store, &spec, record->additions);
+    EACH (const char, path, paths) {
+        bool is_secret = path_holds_secrets(path) || store_is_filtered(store, path);
+        g_autofree char *text = is_secret ? NULL : store_text(store, &spec.base_tree, path);
+        if (text)
+            documents_add(record->documents, path, masker_apply(masker, text_without_bom(text)));
+    }
 }
 
 ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArray *changes,
@@ -35,13 +88,16 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
         .goal = goal_ref(goal),
         .objective = masker_apply(masker, goal->spec.objective),
         .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL),
-        .messages = ledger_messages(ledger, goal->id, n),
-        .runs = gather_runs(ledger, goal, n),
+        .additions = ledger_additions(ledger, goal->id, n),
+        .documents = documents_new(),
+        .commands = ledger_commands(ledger, goal->id, n),
         .earlier = ledger_verdict_before(ledger, goal->id, n),
     };
+    const Iteration *iteration = record->iteration;
+    if (iteration)
+        record->runs = gather_runs(ledger, goal, iteration);
     if (!ledger_ok(ledger, error))
         return NULL;
-    const Iteration *iteration = record->iteration;
     if (!iteration || !iteration->claim || iteration->claim->kind == CLAIM_WAIT) {
         failure(error,
                 "g%d:%d has no claim to judge; `goalctl history g%d` shows which iterations have",
@@ -54,8 +110,11 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
     if (!record->changes)
         return NULL;
     diff_hide_secrets(workspace->store, record->changes, masker);
-    EACH (Run, run, record->runs)
-        masker_rewrite(masker, &run->command);
+    gather_documents(record, workspace->store, masker);
+    EACH (NumberedRun, numbered, record->runs)
+        masker_rewrite(masker, &numbered->run->command);
+    EACH (Addition, addition, record->additions)
+        masker_rewrite(masker, &addition->text);
     return g_steal_pointer(&record);
 }
 
@@ -64,19 +123,41 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* It shows nothing that a judge could not see for itself. */
+static bool only_looks(const ShellCommand *command)
+{
+    return pattern_matches(
+        "\\A(?:\\s*(?:cd|ls|cat|head|tail|grep|rg|find|sed|wc|pwd|echo|true|sleep"
+        "|git (?:status|diff|log|show))(?![^\\s;&|])[^;&|\\n]*+[;&|\\n]*+)++\\z",
+        command->text);
+}
+
 char *claim_record_fingerprint(const ClaimRecord *record)
 {
     const Iteration *iteration = record->iteration;
     g_autoptr(GPtrArray) facts = strings_new();
-    EACH (const Run, run, record->runs)
+    EACH (const NumberedRun, numbered, record->runs) {
+        const Run *run = numbered->run;
         if (run->view != VIEW_BASELINE)
             strings_addf(facts, "%d %d %d %d %d %d %d %d %s", run->role, run->view, run->exit,
                          run->timed_out, run->counts.passed, run->counts.failed,
                          run->counts.skipped, object_id_equal(&run->tree, &iteration->tree),
                          run->command);
+    }
+    EACH (const ShellCommand, command, record->commands) {
+        g_autofree char *fact = g_strdup_printf("$ %d %s", command->exit, command->text);
+        if (!only_looks(command) && !strings_contain(facts, fact))
+            g_ptr_array_add(facts, g_steal_pointer(&fact));
+    }
+    /* These may change while the tree does not, as when a dependency is installed again. */
+    EACH (const Finding, finding, iteration->findings)
+        if (finding->is_strong)
+            strings_addf(facts, "! %d %s", finding->kind, finding->path ? finding->path : "");
     g_ptr_array_sort(facts, by_text);
-    strings_addf(facts, "%d %s %u %s", iteration->claim->kind, iteration->tree.hex,
-                 record->messages->len, iteration->report ? iteration->report : "");
+    EACH (const Addition, addition, record->additions)
+        strings_addf(facts, "%d %s %s", addition->kind, addition->options, addition->text);
+    strings_addf(facts, "%d %s %s %s", iteration->claim->kind, iteration->base.hex,
+                 iteration->tree.hex, iteration->report ? iteration->report : "");
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     EACH (const char, fact, facts)
         g_checksum_update(digest, (const guchar *)fact, (gssize)strlen(fact) + 1);

@@ -5,6 +5,7 @@ sources += files(
   'heartbeat.c',
   'hosts.c',
   'install.c',
+  'instructions.c',
   'layout.c',
   'payload.c',
   'reply.c',

@@ -3,92 +3,11 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/host/wording.h"
+#include "instructions.h"
 
 #include <string.h>
 
 #define MAX_TO_USER (2 * KIB)
-
-/* Its opening, and where the whole is. */
-static char *opening_of(const char *text, size_t max, const Goal *goal, const char *file)
-{
-    g_autofree char *printable = text_printable(text), *path = goal_file(goal, file);
-    if (strlen(printable) <= max)
-        return g_steal_pointer(&printable);
-    g_autofree char *notice =
-        g_strdup_printf("\n[This is only its opening. Read all of it in %s]", path);
-    return g_strdup_printf("%.*s%s", (int)text_fit(printable, max - MIN(max, strlen(notice))),
-                           printable, notice);
-}
-
-static char *commands_for(const Notice *notice, const char *program)
-{
-    const Goal *goal = notice->goal;
-    g_autofree char *goalctl = text_shell_word(program), *dir = text_shell_word(goal->spec.dir);
-    g_autofree char *target =
-        g_strdup_printf("--goal g%d%s%s", goal->id, notice->is_elsewhere ? " --dir " : "",
-                        notice->is_elsewhere ? dir : "");
-    return g_strchomp(
-        text_fill(embedded_file("prompts/commands.md"),
-                  LIST("goalctl", goalctl, "target", target, "report", goal->report)));
-}
-
-static char *fill(const Notice *notice, const char *program, const char *news, const char *feedback,
-                  const char *objective)
-{
-    const Goal *goal = notice->goal;
-    const char *template = notice->kind == NOTICE_STARTED    ? "prompts/start.md"
-                           : notice->kind == NOTICE_BRIEFING ? "prompts/briefing.md"
-                                                             : "prompts/continue.md";
-    g_autofree char *id = g_strdup_printf("g%d", goal->id),
-                    *iteration = g_strdup_printf("%d", goal->iterations),
-                    *commands = commands_for(notice, program);
-    g_autofree char *all_checks = goal_checks_text(goal), *checks = text_summary(all_checks, 400),
-                    *judge = text_summary(goal_judge(goal), 100);
-    g_autofree char *protected = strings_summary(goal->spec.settings.protect, 10),
-                    *brief = text_summary(protected, 300);
-    g_autofree char *protect =
-        *brief ? g_strdup_printf("\nProtected, so not to be changed: %s", brief) : g_strdup("");
-    g_autofree char *open =
-        feedback ? g_strdup_printf("\n<feedback>\n%s\n</feedback>\n", feedback) : g_strdup("");
-    return text_fill(embedded_file(template),
-                     LIST("id", id, "iteration", iteration, "news", news, "feedback", open,
-                          "objective", objective, "checks", checks, "judge", judge, "protect",
-                          protect, "commands", commands));
-}
-
-/* The commands always fit. The news, the feedback and the objective share what is left. */
-static char *instructions(const Notice *notice, const char *program, size_t max)
-{
-    const Goal *goal = notice->goal;
-    bool has_feedback = goal->feedback && *goal->feedback;
-    g_autofree char *frame = fill(notice, program, "", has_feedback ? "" : NULL, "");
-    size_t room = max - MIN(max, strlen(frame));
-    g_autofree char *printable = text_printable(notice->text ? notice->text : ""),
-                    *news = text_abridge(printable, room / 2);
-    room -= MIN(room, strlen(news));
-    size_t kept_for_objective = MIN(strlen(goal->spec.objective), room / 3);
-    g_autofree char *feedback =
-        has_feedback ? opening_of(goal->feedback, room - kept_for_objective, goal, "feedback.md")
-                     : NULL;
-    g_autofree char *objective =
-        opening_of(goal->spec.objective, room - MIN(room, feedback ? strlen(feedback) : 0), goal,
-                   "objective.md");
-    return g_strchomp(fill(notice, program, news, feedback, objective));
-}
-
-char *host_briefing(Goal *goal, const char *program)
-{
-    return instructions(&(Notice){ .kind = NOTICE_STARTED, .goal = goal }, program, MAX_INJECTED);
-}
-
-char *wording_briefing(Goal *goal, const char *news, const char *program, size_t max)
-{
-    g_autofree char *text = g_strdup(news);
-    const Notice notice = { .kind = goal->iterations || news ? NOTICE_BRIEFING : NOTICE_STARTED,
-                            .goal = goal,
-                            .text = text };
-    return instructions(&notice, program, max);
-}
 
 static char *standing_text(const Notice *notice, const char *trigger)
 {
@@ -153,7 +72,8 @@ char *wording_for_agent(const GPtrArray *notices, const char *program, size_t ma
     g_autoptr(GString) out = g_string_new(NULL);
     EACH (const Notice, notice, notices) {
         g_autofree char *text =
-            instructs(notice) ? instructions(notice, program, max / count - strlen("\n\n")) : NULL;
+            instructs(notice) ? instructions_for(notice, program, max / count - strlen("\n\n"))
+                              : NULL;
         if (text)
             add_paragraph(out, text);
     }

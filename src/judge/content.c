@@ -1,4 +1,4 @@
-/* The diff and the runs' output, cut so that what a judge most needs survives. */
+/* The diff and the named documents, cut so that what a judge most needs survives. */
 #include "internal.h"
 
 #include "goalctl/base/pattern.h"
@@ -11,19 +11,36 @@
 #define MAX_NAMED 10
 #define LIST_ROOM KIB
 
-typedef enum { RANK_FLAGGED, RANK_WRITTEN, RANK_GENERATED, N_RANKS } Rank;
+typedef enum { RANK_FLAGGED, RANK_WRITTEN, RANK_BULKY, N_RANKS } Rank;
 
-static Rank rank_of(const Change *change, const ClaimRecord *record)
+static bool is_flagged(const Change *change, const ClaimRecord *record)
 {
     EACH (const Finding, finding, record->iteration->findings)
         if (g_strcmp0(finding->path, change->path) == 0)
-            return RANK_FLAGGED;
-    bool is_generated = pattern_matches(
-        "(?:^|/)(?:vendor|node_modules|third_party|dist|__snapshots__|generated)/"
-        "|(?:[-.]lock(?:\\.json|\\.yaml|b)?|go\\.sum|shrinkwrap\\.json|\\.min\\.(?:js|css)"
-        "|\\.map|\\.snap|\\.svg|\\.pb\\.(?:go|cc|h)|_pb2\\.py|[._]generated\\.\\w+)$",
+            return true;
+    return false;
+}
+
+bool change_is_generated(const Change *change, const ClaimRecord *record)
+{
+    static const char lock[] =
+        "(?:\\.lock(?:b|file)?|[-.]lock\\.(?:json|ya?ml|hcl)|(?:^|/)(?:go(?:\\.work)?\\.sum"
+        "|npm-shrinkwrap\\.json|Package\\.resolved|\\.pnp\\.c?js))\\z";
+    static const char built[] =
+        "(?:^|/)(?:dist|generated|__generated__)/|(?:\\.min\\.(?:js|css)|\\.(?:[cm]?js|css|ts)\\.map"
+        "|\\.pb\\.(?:go|cc|h)|_pb2(?:_grpc)?\\.pyi?|[._]generated\\.\\w+)\\z";
+    return pattern_matches(lock, change->path) ||
+           (pattern_matches(built, change->path) && !is_flagged(change, record));
+}
+
+static Rank rank_of(const Change *change, const ClaimRecord *record)
+{
+    if (is_flagged(change, record))
+        return RANK_FLAGGED;
+    bool is_bulky = pattern_matches(
+        "(?:^|/)(?:vendor|node_modules|third_party|__snapshots__)/|\\.(?:snap|svg)\\z",
         change->path);
-    return is_generated ? RANK_GENERATED : RANK_WRITTEN;
+    return is_bulky ? RANK_BULKY : RANK_WRITTEN;
 }
 
 static char *file_section(const Change *change)
@@ -62,13 +79,13 @@ static void append_rank(GString *out, const GPtrArray *changes, size_t room, GPt
 
 char *content_of_diff(const ClaimRecord *record, size_t max)
 {
-    GString *out = g_string_new(record->changes->len ? "" : "(empty)");
+    GString *out = g_string_new(NULL);
     g_autoptr(GPtrArray) left_out = strings_new();
     size_t room = max - MIN(max, LIST_ROOM);
     for (Rank rank = 0; rank < N_RANKS; rank++) {
         g_autoptr(GPtrArray) changes = g_ptr_array_new();
         EACH (Change, change, record->changes)
-            if (rank_of(change, record) == rank)
+            if (rank_of(change, record) == rank && !change_is_generated(change, record))
                 g_ptr_array_add(changes, change);
         /* Flagged files must not crowd out the rest of the work. */
         append_rank(out, changes, (room - MIN(room, out->len)) / (rank == RANK_FLAGGED ? 2 : 1),
@@ -83,35 +100,12 @@ char *content_of_diff(const ClaimRecord *record, size_t max)
     return g_string_free(out, false);
 }
 
-char *content_of_output(const ClaimRecord *record, size_t max)
+char *content_of_documents(const ClaimRecord *record)
 {
-    enum { HEADING_ROOM = 64 };
-    const GPtrArray *runs = record->runs;
-    g_autoptr(GPtrArray) outputs = strings_new();
-    g_autofree Share *shares = g_new(Share, runs->len);
-    EACH (const Run, run, runs) {
-        /* The baseline's output matters only for telling an old failure from a new one. */
-        bool is_shown =
-            run->output &&
-            !(run->view == VIEW_BASELINE &&
-              iteration_passed(record->iteration, record->goal->spec.settings.allow_failing));
-        char *output = text_printable(is_shown ? run->output : "");
-        bool is_current =
-            run->view != VIEW_BASELINE && object_id_equal(&run->tree, &record->iteration->tree);
-        shares[outputs->len] = (Share){ .wanted = strlen(output),
-                                        .weight = !is_current ? 1
-                                                  : run->exit ? 8
-                                                              : 4 };
-        g_ptr_array_add(outputs, output);
-    }
-    budget_divide(shares, runs->len, max - MIN(max, (size_t)runs->len * HEADING_ROOM));
     GString *out = g_string_new(NULL);
-    for (guint i = 0; i < runs->len; i++) {
-        if (!shares[i].wanted)
-            continue;
-        g_autofree char *excerpt = output_excerpt(outputs->pdata[i], shares[i].granted);
-        g_string_append_printf(out, "=== Output of run %u (%s) ===\n%s\n", i + 1,
-                               run_label(runs->pdata[i]), g_strchomp(excerpt));
+    EACH (const Document, document, record->documents) {
+        g_autofree char *path = text_line(document->path), *text = text_printable(document->text);
+        g_string_append_printf(out, "=== %s ===\n%s\n", path, g_strchomp(text));
     }
-    return g_string_free(out->len ? out : g_string_assign(out, "(none)"), false);
+    return g_string_free(out, false);
 }

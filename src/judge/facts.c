@@ -7,20 +7,13 @@
 
 #include <string.h>
 
-#define MAX_NAMED_FAILURES 20
-#define MAX_COLUMNS 400
-
-static char *or_else(GString *text, const char *fallback)
-{
-    return g_string_free(text->len ? text : g_string_assign(text, fallback), false);
-}
-
 char *facts_of_paths(const ClaimRecord *record)
 {
+    if (!record->changes->len)
+        return g_strdup("Nothing changed: the work tree is the same as the baseline.");
     GString *out = g_string_new(NULL);
     g_autofree char *summary = changes_summary(record->changes);
-    if (record->changes->len)
-        g_string_printf(out, "%s\n", summary);
+    g_string_printf(out, "%s\n", summary);
     EACH (const Change, change, record->changes) {
         g_autofree char *path = text_line(change->path), *old_path = text_line(change->old_path);
         g_string_append_printf(out, "- %s %s", change_kind_names[change->kind], path);
@@ -28,9 +21,11 @@ char *facts_of_paths(const ClaimRecord *record)
             g_string_append_printf(out, " from %s", old_path);
         if (change->added != UNKNOWN)
             g_string_append_printf(out, " (+%d -%d)", change->added, change->deleted);
+        if (change_is_generated(change, record))
+            g_string_append(out, ": by its name a lock or generated file, so not in the diff");
         g_string_append_c(out, '\n');
     }
-    return or_else(out, "Nothing changed: the work tree is the same as when the goal began.");
+    return g_string_free(out, false);
 }
 
 char *facts_of_skipped(const ClaimRecord *record)
@@ -40,48 +35,43 @@ char *facts_of_skipped(const ClaimRecord *record)
         g_autofree char *path = text_line(skip->path), *why = text_line(skip->why);
         g_string_append_printf(out, "- %s: %s\n", path, why);
     }
-    return or_else(out, "None, apart from what git ignores.");
+    return g_string_free(out, false);
 }
 
-char *facts_of_commits(const ClaimRecord *record)
+static void append_commits(GString *out, const char *log)
 {
-    const char *log = record->iteration->commits ? record->iteration->commits : "";
     g_autoptr(GPtrArray) commits = strings_split(log, strlen(log), '\n');
-    GString *out = g_string_new(
-        commits->len ? "Newest first. The subjects are the author's words, and prove nothing.\n"
-                     : "");
     EACH (const char, commit, commits) {
         g_autofree char *line = text_summary(commit, MAX_COLUMNS);
         g_string_append_printf(out, "- %s\n", line);
     }
-    return or_else(out, "None.");
 }
 
-static const char *freshness(const Run *run, const ClaimRecord *record)
-{
-    if (run->view != VIEW_SUBMITTED)
-        return "";
-    return object_id_equal(&run->tree, &record->iteration->tree) ? ", fresh" : ", STALE";
-}
-
-char *facts_of_runs(const ClaimRecord *record)
+char *facts_of_commits(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
-    int number = 0;
-    EACH (const Run, run, record->runs) {
-        g_autofree char *command = text_summary(run->command, MAX_COLUMNS),
-                        *result = run_result(run);
-        g_string_append_printf(out, "%d. `%s` (%s%s): %s\n", ++number, command, run_label(run),
-                               freshness(run, record), result);
-        g_autofree char *names = strings_summary(run->failing, MAX_NAMED_FAILURES);
-        if (*names)
-            g_string_append_printf(out, "   failing: %s\n", names);
+    if (record->iteration->commits && record->goal->spec.origin != ORIGIN_COMMIT_MESSAGES)
+        append_commits(out, record->iteration->commits);
+    return g_string_free(out, false);
+}
+
+char *facts_of_upstream(const ClaimRecord *record)
+{
+    const Iteration *iteration = record->iteration;
+    GString *out = g_string_new(NULL);
+    if (iteration->upstream_doubt && *iteration->upstream_doubt) {
+        g_autofree char *doubt = text_summary(iteration->upstream_doubt, 2 * MAX_COLUMNS);
+        g_string_append_printf(
+            out,
+            "goalctl could not tell all of upstream's work from the agent's, so the diff and the findings may hold some of it: %s\n",
+            doubt);
     }
-    g_autofree char *allowed =
-        strings_summary(record->goal->spec.settings.allow_failing, MAX_NAMED_FAILURES);
-    if (out->len && *allowed)
-        g_string_append_printf(out, "The user allows these tests to fail: %s\n", allowed);
-    return or_else(out, "None: goalctl ran no check, and saw the agent run no test.");
+    if (iteration->upstream && *iteration->upstream) {
+        g_string_append(out, "These commits came from the remote's default branch during the goal. "
+                             "They are not the agent's work, and the baseline includes them:\n");
+        append_commits(out, iteration->upstream);
+    }
+    return g_string_free(out, false);
 }
 
 char *facts_of_findings(const ClaimRecord *record)
@@ -91,14 +81,14 @@ char *facts_of_findings(const ClaimRecord *record)
         g_autofree char *text = finding_text(finding);
         g_string_append_printf(out, "- %s\n", text);
     }
-    return or_else(out, "None.");
+    return g_string_free(out, false);
 }
 
 char *facts_of_gaps(const ClaimRecord *record)
 {
     const Verdict *earlier = record->earlier;
     if (!earlier)
-        return g_strdup("None: no judge has seen this goal before.");
+        return g_strdup("");
     GString *out = g_string_new(NULL);
     g_string_printf(out, "At iteration %d the verdict was %s.\n", earlier->iteration,
                     outcome_names[earlier->outcome]);
@@ -119,9 +109,13 @@ char *facts_of_setting(const ClaimRecord *record)
     g_autofree char *root = text_line(goal->spec.root), *raw_prefix = goal_prefix(&goal->spec),
                     *prefix = text_line(raw_prefix);
     GString *out = g_string_new(NULL);
-    g_string_printf(out,
-                    "This is iteration %d of goal g%d, with tree %s. Paths are relative to %s.",
-                    iteration->n, goal->id, iteration->tree.hex, root);
+    if (goal->spec.origin == ORIGIN_GOAL)
+        g_string_printf(out, "This is iteration %d of goal g%d", iteration->n, goal->id);
+    else
+        g_string_printf(out, "This is review g%d", goal->id);
+    g_string_append_printf(
+        out, ", with tree %s. The baseline is the tree before the work. Paths are relative to %s.",
+        iteration->tree.hex, root);
     if (*prefix)
         g_string_append_printf(out, " The goal's folder, where checks run, is %s.", prefix);
     if (iteration->claim->kind == CLAIM_BLOCKED)

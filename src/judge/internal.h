@@ -2,20 +2,40 @@
 
 #include "goalctl/judge.h"
 
-/* ---- facts.c and content.c: the parts of a prompt. Each is printable text. ---- */
+/* ---- The parts of a prompt. Each is printable text, and empty if it has nothing to say. ---- */
 
+#define MAX_NAMED_FAILURES 20
+#define MAX_COLUMNS 400
+
+/* facts.c */
 char *facts_of_paths(const ClaimRecord *record);
 char *facts_of_skipped(const ClaimRecord *record);
 char *facts_of_commits(const ClaimRecord *record);
-char *facts_of_runs(const ClaimRecord *record);
+char *facts_of_upstream(const ClaimRecord *record);
 char *facts_of_findings(const ClaimRecord *record);
 char *facts_of_gaps(const ClaimRecord *record);
 /* Remarks on the circumstances of the claim, which are always short. */
 char *facts_of_setting(const ClaimRecord *record);
 
-/* Both keep to about `max` bytes. */
+/* runs.c */
+char *facts_of_proof(const ClaimRecord *record);
+char *facts_of_runs(const ClaimRecord *record);
+/* What the words in that list mean, which is always short. */
+char *facts_of_legend(const ClaimRecord *record);
+/* "2", or "2 of iteration 1" */
+char *run_name(const NumberedRun *numbered, const ClaimRecord *record);
+/* "check, fresh" */
+char *run_full_label(const Run *run, const ClaimRecord *record);
+bool run_is_stale(const Run *run, const ClaimRecord *record);
+bool run_saw_baseline(const Run *run, const ClaimRecord *record);
+
+/* content.c and output.c. Those that take `max` keep to about that many bytes. */
+char *content_of_documents(const ClaimRecord *record);
 char *content_of_diff(const ClaimRecord *record, size_t max);
 char *content_of_output(const ClaimRecord *record, size_t max);
+char *content_of_commands(const ClaimRecord *record);
+/* A tool wrote the file, so the diff leaves it out. */
+bool change_is_generated(const Change *change, const ClaimRecord *record);
 
 /* ---- budget.c ---- */
 

@@ -8,10 +8,12 @@ sources += files(
   'facts.c',
   'grades.c',
   'judges.c',
+  'output.c',
   'prompt.c',
   'readonly.c',
   'reasoning.c',
   'reply.c',
+  'runs.c',
   'transport.c',
   'workdir.c',
 )

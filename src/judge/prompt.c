@@ -8,41 +8,62 @@
 #define LEAST_BUDGET (24 * KIB)
 #define UNLIMITED (G_MAXSIZE / 64)
 
-static char *printable_or(const char *text, const char *fallback)
-{
-    return text_printable(text && text[strspn(text, " \t\r\n")] ? text : fallback);
-}
-
 static char *objective_of(const ClaimRecord *record)
 {
     return text_printable(record->objective);
 }
 
-static char *messages_of(const ClaimRecord *record)
+static char *additions_of(const ClaimRecord *record)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    EACH (const char, message, record->messages)
-        g_string_append_printf(out, "<message>\n%s\n</message>\n", message);
-    return printable_or(out->str, "None.");
+    GString *out = g_string_new(NULL);
+    EACH (const Addition, addition, record->additions) {
+        g_autofree char *quoted = addition_quoted(addition);
+        g_string_append(out, quoted);
+        if (*addition->options)
+            g_string_append_printf(
+                out, "Before iteration %d, the user changed the goal's checks or settings.\n",
+                addition->iteration);
+    }
+    return g_string_free(out, false);
+}
+
+typedef enum { SAID_CLAIM, SAID_LAST_MESSAGE, SAID_REPORT, N_SAID } Said;
+
+/* Empty if another of the agent's texts says all of it. Of equal ones, the first stays. */
+static char *said(const ClaimRecord *record, Said which)
+{
+    const Iteration *iteration = record->iteration;
+    const char *texts[N_SAID] = { iteration->claim->text, iteration->last_message,
+                                  iteration->report };
+    if (!texts[which] || record->goal->spec.origin != ORIGIN_GOAL)
+        return g_strdup("");
+    g_autofree char *text = text_trim(texts[which]);
+    for (Said i = 0; i < N_SAID; i++) {
+        g_autofree char *other = text_trim(texts[i] ? texts[i] : "");
+        if (g_str_equal(other, text) ? i < which : strstr(other, text) != NULL)
+            return g_strdup("");
+    }
+    return text_printable(text);
 }
 
 static char *claim_of(const ClaimRecord *record)
 {
-    return printable_or(record->iteration->claim->text, "(empty)");
+    return said(record, SAID_CLAIM);
 }
 
 static char *last_message_of(const ClaimRecord *record)
 {
-    return printable_or(record->iteration->last_message, "(none)");
+    return said(record, SAID_LAST_MESSAGE);
 }
 
 static char *report_of(const ClaimRecord *record)
 {
-    return printable_or(record->iteration->report, "(empty)");
+    return said(record, SAID_REPORT);
 }
 
 typedef struct {
     const char *name;
+    const char *chapter; /* names a heading that goes if all of its parts are empty, or NULL */
     size_t weight;
     /* One of the two: a part that is cut as plain text, or one that cuts itself. */
     char *(*whole)(const ClaimRecord *record);
@@ -50,19 +71,23 @@ typedef struct {
 } Part;
 
 static const Part parts[] = {
-    { "objective", 16, objective_of, NULL },
-    { "messages", 4, messages_of, NULL },
-    { "paths", 4, facts_of_paths, NULL },
-    { "skipped", 1, facts_of_skipped, NULL },
-    { "commits", 1, facts_of_commits, NULL },
-    { "runs", 4, facts_of_runs, NULL },
-    { "findings", 4, facts_of_findings, NULL },
-    { "gaps", 2, facts_of_gaps, NULL },
-    { "diff", 16, NULL, content_of_diff },
-    { "output", 5, NULL, content_of_output },
-    { "claim", 1, claim_of, NULL },
-    { "last_message", 1, last_message_of, NULL },
-    { "report", 3, report_of, NULL },
+    { "objective", NULL, 16, objective_of, NULL },
+    { "additions", NULL, 8, additions_of, NULL },
+    { "documents", NULL, 8, content_of_documents, NULL },
+    { "proof", NULL, 2, facts_of_proof, NULL },
+    { "runs", NULL, 4, facts_of_runs, NULL },
+    { "findings", NULL, 4, facts_of_findings, NULL },
+    { "gaps", NULL, 2, facts_of_gaps, NULL },
+    { "paths", NULL, 4, facts_of_paths, NULL },
+    { "skipped", NULL, 1, facts_of_skipped, NULL },
+    { "commits", NULL, 1, facts_of_commits, NULL },
+    { "upstream", NULL, 1, facts_of_upstream, NULL },
+    { "diff", "content", 16, NULL, content_of_diff },
+    { "output", "content", 5, NULL, content_of_output },
+    { "commands", "content", 2, content_of_commands, NULL },
+    { "claim", "words", 1, claim_of, NULL },
+    { "last_message", "words", 1, last_message_of, NULL },
+    { "report", "words", 3, report_of, NULL },
 };
 #define N_PARTS G_N_ELEMENTS(parts)
 
@@ -91,45 +116,75 @@ static char *cut_and_attach(Prompt *prompt, const ClaimRecord *record, const Par
     return g_strconcat(g_strchomp(fitted), "\n", notice, NULL);
 }
 
+static bool has_chapter(const GPtrArray *texts, const char *chapter)
+{
+    for (size_t i = 0; i < N_PARTS; i++)
+        if (g_strcmp0(parts[i].chapter, chapter) == 0 && *(const char *)texts->pdata[i])
+            return true;
+    return false;
+}
+
+static bool is_any_masked(const GPtrArray *texts)
+{
+    EACH (const char, text, texts)
+        if (strstr(text, "[masked]"))
+            return true;
+    return false;
+}
+
+/* `texts` has one for each part. */
+static char *fill(const ClaimRecord *record, const char *fence, const GPtrArray *texts)
+{
+    Origin origin = record->goal->spec.origin;
+    g_autofree char *setting = facts_of_setting(record),
+                    *legend = g_strchomp(facts_of_legend(record));
+    const char *pairs[][2] = {
+        [N_PARTS] = { "fence", fence },
+        { "setting", setting },
+        { "legend", legend },
+        { "agent", text_flag(origin == ORIGIN_GOAL) },
+        { "from_commits", text_flag(origin == ORIGIN_COMMIT_MESSAGES) },
+        { "masked", text_flag(is_any_masked(texts)) },
+        { "content", text_flag(has_chapter(texts, "content")) },
+        { "words", text_flag(has_chapter(texts, "words")) },
+        { NULL, NULL },
+    };
+    for (size_t i = 0; i < N_PARTS; i++) {
+        pairs[i][0] = parts[i].name;
+        pairs[i][1] = texts->pdata[i];
+    }
+    return text_fill(embedded_file("prompts/judge.md"), (const char *const *)pairs);
+}
+
 Prompt *prompt_build(const ClaimRecord *record)
 {
     Prompt *prompt = g_new0(Prompt, 1);
     prompt->fence = g_uuid_string_random();
     prompt->attachments = g_ptr_array_new_with_free_func(attachment_free);
-    g_autofree char *setting = facts_of_setting(record);
 
-    /* Filled with empty parts first, to learn what the rest costs. */
-    const char *pairs[2 * N_PARTS + 7] = {
-        [2 * N_PARTS] = "fence",
-        prompt->fence,
-        "setting",
-        setting,
-        "claim_kind",
-        claim_kind_names[record->iteration->claim->kind],
-    };
     g_autoptr(GPtrArray) texts = strings_new();
     Share shares[N_PARTS];
+    size_t wanted = 0;
     for (size_t i = 0; i < N_PARTS; i++) {
         char *whole = g_strchomp(parts[i].whole ? parts[i].whole(record)
                                                 : parts[i].within(record, UNLIMITED));
         g_ptr_array_add(texts, whole);
         shares[i] = (Share){ .wanted = strlen(whole), .weight = parts[i].weight };
-        pairs[2 * i] = parts[i].name;
-        pairs[2 * i + 1] = "";
+        wanted += shares[i].wanted;
     }
-    const char *template = embedded_file("prompts/judge.md");
-    g_autofree char *frame = text_fill(template, pairs);
-    size_t budget = MAX((size_t)record->goal->spec.settings.prompt_kib * KIB, LEAST_BUDGET);
-    budget_divide(shares, N_PARTS, budget - MIN(budget, strlen(frame)));
+    /* Filled once with nothing cut, to learn what the words around the parts cost. */
+    g_autofree char *uncut = fill(record, prompt->fence, texts);
+    size_t frame = strlen(uncut) - wanted,
+           budget = MAX((size_t)record->goal->spec.settings.prompt_kib * KIB, LEAST_BUDGET);
+    budget_divide(shares, N_PARTS, budget - MIN(budget, frame));
 
     for (size_t i = 0; i < N_PARTS; i++) {
         if (shares[i].granted < shares[i].wanted) {
             g_autofree char *whole = texts->pdata[i];
             texts->pdata[i] = cut_and_attach(prompt, record, &parts[i], whole, shares[i].granted);
         }
-        pairs[2 * i + 1] = texts->pdata[i];
     }
-    prompt->text = text_fill(template, pairs);
+    prompt->text = fill(record, prompt->fence, texts);
     return prompt;
 }
 

@@ -15,6 +15,7 @@ int64_t ledger_bulk_size(Ledger *ledger, int goal)
 {
     return EXECUTE(ledger,
                    "SELECT (SELECT total(length(data)) " OUTPUT_OF_GOAL
+                   ") + (SELECT total(length(text) + length(output)) FROM command WHERE goal = ?1"
                    ") + total(length(prompt)) + total(length(reply))"
                    " FROM judge_call WHERE goal = ?1",
                    NUMBER(goal));
@@ -23,6 +24,7 @@ int64_t ledger_bulk_size(Ledger *ledger, int goal)
 void ledger_drop_bulk(Ledger *ledger, int goal)
 {
     EXECUTE(ledger, "DELETE " OUTPUT_OF_GOAL, NUMBER(goal));
+    EXECUTE(ledger, "DELETE FROM command WHERE goal = ?", NUMBER(goal));
     EXECUTE(ledger, "UPDATE judge_call SET prompt = NULL, reply = NULL WHERE goal = ?",
             NUMBER(goal));
     EXECUTE(ledger, "DELETE FROM answer WHERE goal = ?", NUMBER(goal));

@@ -1,6 +1,7 @@
 sources += files(
   'additions.c',
   'bulk.c',
+  'commands.c',
   'connection.c',
   'cost.c',
   'frozen.c',

@@ -1,4 +1,5 @@
 #include "goalctl/model/addition.h"
+#include "goalctl/base/text.h"
 
 static void addition_free(void *data)
 {
@@ -11,4 +12,11 @@ static void addition_free(void *data)
 GPtrArray *additions_new(void)
 {
     return g_ptr_array_new_with_free_func(addition_free);
+}
+
+char *addition_quoted(const Addition *addition)
+{
+    const char *tag = addition->kind == ADDITION_AMENDMENT ? "amendment" : "message";
+    g_autofree char *text = text_printable(addition->text);
+    return *text ? g_strdup_printf("<%s>\n%s\n</%s>\n", tag, text, tag) : g_strdup("");
 }

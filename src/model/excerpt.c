@@ -1,3 +1,4 @@
+#include "goalctl/model/excerpt.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/model/run.h"
@@ -7,6 +8,7 @@
 #define LINES_BEFORE 2
 #define LINES_AFTER 6
 #define MAX_LINE 400
+#define LEAST_FOLD 8 /* lines; fewer may well be two failures that look alike */
 #define GAP "[...]\n"
 
 /* A passing test's name may hold any word, so these are spellings kept for failures. */
@@ -102,4 +104,45 @@ char *output_excerpt(const char *output, size_t max)
     const char *whole_line = tail[-1] == '\n' ? tail : line_after(tail, end);
     g_autofree char *ending = g_utf8_make_valid(whole_line < end ? whole_line : tail, -1);
     return g_string_free(g_string_append(out, ending), false);
+}
+
+/* Appends the stretch of `count` lines from `from` to `to`, all of which were printed before. */
+static void append_repeats(GString *out, const char *from, const char *to, size_t count)
+{
+    if (count < LEAST_FOLD)
+        g_string_append_len(out, from, to - from);
+    else
+        g_string_append_printf(out, "[%zu lines that repeat earlier ones]\n", count);
+}
+
+char *output_fold(const char *output)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GString *out = g_string_new(NULL);
+    const char *end = output + strlen(output), *stretch = output;
+    size_t repeats = 0;
+    for (const char *line = output, *next; line < end; line = next) {
+        next = line_after(line, end);
+        bool is_new = g_hash_table_add(seen, g_strndup(line, (size_t)(next - line)));
+        /* The last line is often the result, whatever came before. */
+        if (!is_new && next < end) {
+            repeats++;
+            continue;
+        }
+        append_repeats(out, stretch, line, repeats);
+        g_string_append_len(out, line, next - line);
+        stretch = next;
+        repeats = 0;
+    }
+    return g_string_free(out, false);
+}
+
+char *output_ending(const char *output, size_t max)
+{
+    size_t length = strlen(output);
+    if (length <= max)
+        return g_utf8_make_valid(output, -1);
+    const char *end = output + length, *whole_line = line_after(end - max - 1, end);
+    g_autofree char *ending = g_utf8_make_valid(whole_line < end ? whole_line : end - max, -1);
+    return g_strconcat("[cut to its end]\n", ending, NULL);
 }

@@ -2,6 +2,7 @@ sources += files(
   'addition.c',
   'attestation.c',
   'change.c',
+  'command.c',
   'decision.c',
   'diagnosis.c',
   'event.c',

@@ -132,9 +132,18 @@ def test_only_tests_run_in_the_goals_tree_are_its_runs(world, agent):
     assert recorded(world, agent) == [command for command, _ in here]
 
 
-def test_a_background_subagent_that_failed_to_start_leaves_no_pass(world, agent):
+@pytest.mark.parametrize("is_background", [False, True])
+@pytest.mark.parametrize("cause", [{"output": "Subagent failed to start."}, {"error": "No quota"}])
+def test_a_subagent_that_failed_to_start_leaves_no_pass(world, agent, is_background, cause):
     agent.goal()
-    call = {"tool_name": "run_subagent", "tool_input": {"task": "Look", "is_background": True}}
+    task = {"task": "Look", "is_background": is_background}
+    call = {"tool_name": "run_subagent", "tool_input": task}
     agent.send("PreToolUse", **call)
-    agent.send("PostToolUse", **call, tool_response={"success": False, "error": "no such profile"})
+    agent.send("PostToolUse", **call, tool_response={"success": False, **cause})
     assert agent.stop().blocked
+
+
+def test_a_claim_is_examined_although_a_subagent_was_never_heard_of_again(world, agent):
+    agent.goal(judge=world.judge(REJECTED))
+    agent.send("PreToolUse", tool_name="run_subagent", tool_input={"task": "Look"})
+    assert "Write the docs" in agent.claim().reason

@@ -25,8 +25,12 @@ char *text_count(int64_t count, const char *noun);
 /* Quotes for a POSIX shell, if it has to. */
 char *text_shell_word(const char *word);
 const char *text_without_bom(const char *text);
-/* Replaces each {{name}} in one pass, so values are never expanded. `pairs` is name, value, ... */
+/* Replaces each {{name}} in one pass, so values are never expanded. `pairs` is name, value, ...
+ * The lines between {{#name}} and {{/name}} stay only if that value is not empty, and those after
+ * {{^name}} only if it is. Each such mark has a line of its own. */
 char *text_fill(const char *template, const char *const *pairs);
+/* A value for text_fill that only decides a section. */
+const char *text_flag(bool is_set);
 /* The index of `name` in `names`, in any letter case, or -1. */
 int text_lookup(const char *const *names, size_t count, const char *name);
 #define ENUM_FROM_NAME(names, name) text_lookup(names, G_N_ELEMENTS(names), name)

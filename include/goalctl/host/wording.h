@@ -13,6 +13,6 @@ char *wording_for_agent(const GPtrArray *notices, const char *program, size_t ma
 /* What happened; NULL if nothing did. `trigger` is what the user types before `resume`, such as
  * "/goal". With NULL, the caller says how to go on. */
 char *wording_for_user(const GPtrArray *notices, const char *trigger);
-/* All that a new session must know, with the last feedback. `news` is what has just happened, such
- * as the text of a NOTICE_CONTINUE, or NULL. */
-char *wording_briefing(Goal *goal, const char *news, const char *program, size_t max);
+/* All that a new session must know of the notice's goal, with its last feedback, and with the
+ * notice's text and additions if it has any. The notice may be of any kind. */
+char *wording_briefing(const Notice *notice, const char *program, size_t max);

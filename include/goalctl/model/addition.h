@@ -16,3 +16,6 @@ typedef struct {
 } Addition;
 
 GPtrArray *additions_new(void);
+/* Its text in tags, as printable lines for a model; empty if it has none. The options stay out,
+ * since they may say where the hidden tests are. */
+char *addition_quoted(const Addition *addition);

@@ -1,17 +1,39 @@
 /* Everything that a judge is shown about one claim. */
 #pragma once
 
+#include "goalctl/model/addition.h"
+#include "goalctl/model/command.h"
 #include "goalctl/model/goal.h"
 #include "goalctl/model/iteration.h"
+
+typedef struct {
+    Run *run;     /* with output */
+    guint number; /* among the runs of its own iteration, as `show` counts them */
+} NumberedRun;
+
+GPtrArray *numbered_runs_new(void);
+/* Adds a copy. */
+void numbered_runs_add(GPtrArray *runs, const Run *run, guint number);
+
+/* A file that the objective names, as the baseline has it. */
+typedef struct {
+    char *path, *text;
+} Document;
+
+GPtrArray *documents_new(void);
+/* Takes over `text`. */
+void documents_add(GPtrArray *documents, const char *path, char *text);
 
 /* All but the goal is already masked. */
 typedef struct {
     Goal *goal;
     char *objective;
     Iteration *iteration;
-    GPtrArray *messages; /* the user's, oldest first */
+    GPtrArray *additions; /* oldest first */
+    GPtrArray *documents;
     GPtrArray *changes;  /* since the baseline, with patches */
-    GPtrArray *runs;     /* with output */
+    GPtrArray *runs;     /* NumberedRuns: this iteration's, then earlier ones that still count */
+    GPtrArray *commands; /* ShellCommands, oldest first */
     Verdict *earlier;    /* the last one that a judge gave, or NULL */
     bool is_outdated;    /* the work tree is no longer this iteration's */
 } ClaimRecord;
