@@ -35,3 +35,6 @@ void scratch_catch_up(const Scratch *scratch);
 Process *scratch_run(Scratch *scratch, const ProcessSpec *spec, GError **error);
 /* A folder that stands for the root, and holds at least what the last command wrote there. */
 const char *scratch_files(const Scratch *scratch);
+/* The first line of a command's output that may be a scratch refusing it something, unless the
+ * output `harmless` has that line too. NULL if there is none. Either may be NULL. */
+char *scratch_refusal(const char *output, const char *harmless);

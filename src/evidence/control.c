@@ -45,6 +45,21 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
         run_scratch_name(control), control->exit, line);
 }
 
+/* The control shows nothing about what only these files do, such as write to the home folder. */
+static char *doubt_that_it_was_free(Series *series, Parts reverted)
+{
+    const Run *run = variant_find(series, (Variant){ reverted, 0 });
+    g_autofree char *sign = scratch_refusal(run->output, series->check->output);
+    g_autofree char *line =
+        sign ? scratch_refusal(run->output, variant_run(series, (Variant){ 0, 0 })->output) : NULL;
+    if (!line)
+        return NULL;
+    g_autofree char *quoted = text_summary(line, 160);
+    return g_strdup_printf("it may fail only because the scratch %s refused it something%s%s",
+                           run_scratch_name(run), reverted == PART_HIDDEN ? "" : ": ",
+                           reverted == PART_HIDDEN ? "" : quoted);
+}
+
 /* `unknown` gets the reason if it could not be found out. */
 static bool is_read(Series *series, Parts reverted, Parts part, const char **unknown)
 {
@@ -142,6 +157,8 @@ static char *doubt_about(Series *series, Parts reverted)
         return g_strdup(reverted == PART_HIDDEN ? "it stopped at a test that is allowed to fail"
                                                 : run->cut_short);
     char *doubt = doubt_that_it_works(series, reverted);
+    if (!doubt)
+        doubt = doubt_that_it_was_free(series, reverted);
     if (doubt)
         return doubt;
     /* New and hidden tests may well need what only the change brings, and that is a result. */

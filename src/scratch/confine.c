@@ -96,10 +96,17 @@ static void allow_reading_around(int ruleset, const char *root)
     }
 }
 
-static bool restrict_self(const void *ruleset)
+typedef struct {
+    int ruleset;
+    const Guard *guard;
+} Restrictions;
+
+static bool restrict_self(const void *data)
 {
+    const Restrictions *restrictions = data;
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           syscall(SYS_landlock_restrict_self, *(const int *)ruleset, 0) == 0;
+           syscall(SYS_landlock_restrict_self, restrictions->ruleset, 0) == 0 &&
+           guard_enter(restrictions->guard);
 }
 
 Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **error)
@@ -124,9 +131,12 @@ Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **
     /* Semaphores live here, and parallel test runners need them. */
     if (!path_is_within(place->root, "/dev/shm"))
         allow(ruleset, "/dev/shm", handled.files);
+    g_autoptr(Guard) guard = guard_new(scratch->folder, error);
+    if (!guard)
+        return NULL;
     ProcessSpec confined = *spec;
     confined.confine = restrict_self;
-    confined.confine_data = &ruleset;
+    confined.confine_data = &(Restrictions){ ruleset, guard };
     return process_run(&confined, error);
 }
 

@@ -40,6 +40,21 @@ bool scratch_folder_make(Scratch *scratch, GError **error)
     return system_failure(error, "cannot create a folder in '%s'", parent);
 }
 
+static void remove_files(const Visit *visit)
+{
+    g_autoptr(GPtrArray) names = folder_list(visit->to);
+    for (guint i = 0; names && i < names->len; i++)
+        if (unlinkat(visit->to, names->pdata[i], 0) < 0)
+            walk_into(visit->walk, -1, openat(visit->to, names->pdata[i], OPEN_FOLDER), "");
+}
+
+/* The files are most of the work, so several threads take those first. */
+void scratch_folder_remove(const Scratch *scratch)
+{
+    walk_tree(scratch, remove_files, -1, open(scratch->folder, OPEN_FOLDER), NULL, NULL);
+    folder_remove(scratch->folder);
+}
+
 bool folder_renew(const char *folder, GError **error)
 {
     folder_remove(folder);

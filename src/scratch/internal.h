@@ -32,6 +32,7 @@ extern const Means overlay_means, copy_means;
 
 /* Sets `folder` and `lock`. */
 bool scratch_folder_make(Scratch *scratch, GError **error);
+void scratch_folder_remove(const Scratch *scratch);
 /* Makes it anew, and empty. */
 bool folder_renew(const char *folder, GError **error);
 /* Ends the processes whose TMPDIR is in that folder. */
@@ -47,10 +48,45 @@ char *relocated_text(const Scratch *scratch, const char *text);
 /* What the symlink at `path` must say in the copy, to lead to the same thing. */
 char *relocated_link(const Scratch *scratch, const char *path, const char *target);
 
+/* ---- walk.c ---- */
+
+typedef struct Walk Walk;
+
+/* One folder, in the work tree and in the scratch. */
+typedef struct {
+    Walk *walk;
+    const Scratch *scratch;
+    int from, to;
+    const char *path; /* from the top, which is "" */
+} Visit;
+
+typedef void (*FolderVisitor)(const Visit *visit);
+
+/* Visits the top, and each folder that a visitor passes to walk_into, on any thread. Both close
+ * the descriptors. Only the calling thread asks `watch`, which may be NULL. */
+bool walk_tree(const Scratch *scratch, FolderVisitor visit, Fd from, Fd to, const Watch *watch,
+               GError **error);
+void walk_into(Walk *walk, Fd from, Fd to, const char *path);
+/* Takes the error. The first one is the walk's. */
+void walk_fail(Walk *walk, GError *error);
+bool walk_has_failed(Walk *walk);
+
 /* ---- mirror.c ---- */
 
 /* Makes `files` the same as the work tree, touching only what differs. */
 bool mirror_work_tree(const Scratch *scratch, const Watch *watch, GError **error);
+
+/* ---- guard.c: Linux only ---- */
+
+/* Keeps one child, and all that it starts, from changing the status of any file outside `folder`,
+ * and from connecting to a daemon that is already running on this machine. */
+typedef struct Guard Guard;
+
+Guard *guard_new(const char *folder, GError **error);
+/* For the child, between fork and exec. */
+bool guard_enter(const Guard *guard);
+void guard_free(Guard *guard);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guard, guard_free)
 
 /* ---- confine.c ---- */
 

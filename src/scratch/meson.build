@@ -3,8 +3,10 @@ sources += files(
   'copy.c',
   'edit.c',
   'folder.c',
+  'guard.c',
   'mirror.c',
   'overlay.c',
   'relocate.c',
   'scratch.c',
+  'walk.c',
 )

@@ -21,20 +21,12 @@
 
 #define LEAST_FREE (64 * MIB) /* a copy must not be what fills the user's disk */
 #define MAX_LAUNCHER (64 * KIB)
-#define WATCH_INTERVAL ((Millis)200)
-
-typedef struct {
-    const Scratch *scratch;
-    const Watch *watch;
-    Millis last_asked;
-    GString *path; /* of the entry at hand, from the root */
-    GError **error;
-} Mirror;
 
 /* One name, in a folder of the work tree and in its copy. */
 typedef struct {
+    const Scratch *scratch;
     int from, to;
-    const char *name;
+    const char *name, *path;
     struct stat status;
 } Item;
 
@@ -79,9 +71,9 @@ static int duplicate(const Item *item, int source)
 }
 
 /* Installers write the project's absolute path into editable installs and launchers. */
-static bool may_name_the_root(const Mirror *mirror, const Item *item)
+static bool may_name_the_root(const Item *item)
 {
-    const char *path = mirror->path->str;
+    const char *path = item->path;
     if ((size_t)item->status.st_size > MAX_LAUNCHER)
         return false;
     if (g_str_has_suffix(path, ".pth") || g_str_has_suffix(path, ".egg-link") ||
@@ -90,16 +82,16 @@ static bool may_name_the_root(const Mirror *mirror, const Item *item)
     return strstr(path, "bin/") && faccessat(item->from, "../pyvenv.cfg", F_OK, 0) == 0;
 }
 
-static bool copy_file(const Mirror *mirror, const Item *item)
+static bool copy_file(const Item *item)
 {
     g_auto(Fd) source =
         openat(item->from, item->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (source < 0)
         return errno == EACCES || errno == ENOENT;
     g_autoptr(GString) text =
-        may_name_the_root(mirror, item) ? fd_read(source, MAX_LAUNCHER, NULL) : NULL;
+        may_name_the_root(item) ? fd_read(source, MAX_LAUNCHER, NULL) : NULL;
     g_autofree char *moved =
-        text && strlen(text->str) == text->len ? relocated_text(mirror->scratch, text->str) : NULL;
+        text && strlen(text->str) == text->len ? relocated_text(item->scratch, text->str) : NULL;
     if (text)
         lseek(source, 0, SEEK_SET);
     g_auto(Fd) copy = moved ? create(item) : duplicate(item, source);
@@ -108,12 +100,12 @@ static bool copy_file(const Mirror *mirror, const Item *item)
            fchmod(copy, item->status.st_mode & 0777) == 0 && futimens(copy, times) == 0;
 }
 
-static bool copy_link(const Mirror *mirror, const Item *item)
+static bool copy_link(const Item *item)
 {
     char target[PATH_MAX + 1] = "";
     if (readlinkat(item->from, item->name, target, PATH_MAX) < 0)
         return errno == ENOENT;
-    g_autofree char *moved = relocated_link(mirror->scratch, mirror->path->str, target);
+    g_autofree char *moved = relocated_link(item->scratch, item->path, target);
     return symlinkat(moved, item->to, item->name) == 0;
 }
 
@@ -125,89 +117,91 @@ static bool is_current(const Item *item, const struct stat *copy)
            source->st_mtim.tv_nsec == copy->st_mtim.tv_nsec;
 }
 
-static bool cannot_copy(const Mirror *mirror)
+static bool copy_folder(Walk *walk, const Item *item, bool exists)
 {
-    return system_failure(mirror->error, "cannot copy '%s' to '%s'",
-                          mirror->path->len ? mirror->path->str : ".", mirror->scratch->folder);
+    if (!exists && mkdirat(item->to, item->name, 0700) < 0)
+        return false;
+    g_auto(Fd) to = openat(item->to, item->name, OPEN_FOLDER);
+    if (to < 0 || (!exists && fchmod(to, (item->status.st_mode & 07777) | 0700) < 0))
+        return false;
+    Fd from = openat(item->from, item->name, OPEN_FOLDER);
+    if (from < 0)
+        return errno == EACCES || errno == ENOENT;
+    walk_into(walk, from, g_steal_fd(&to), item->path);
+    return true;
 }
 
-static bool mirror_folder(Mirror *mirror, int from, int to);
-
-static bool mirror_item(Mirror *mirror, const Item *item)
+static bool mirror_item(Walk *walk, const Item *item, bool may_have_copy)
 {
     mode_t mode = item->status.st_mode;
     struct stat copy;
-    bool has_copy = fstatat(item->to, item->name, &copy, AT_SYMLINK_NOFOLLOW) == 0;
-    if (has_copy && is_current(item, &copy))
-        return true;
-    bool keeps = has_copy && S_ISDIR(mode) && copy.st_mode == (mode | 0700);
-    if (has_copy && !keeps && !entry_remove(item->to, item->name))
-        return cannot_copy(mirror);
-    if (S_ISREG(mode))
-        return copy_file(mirror, item) || cannot_copy(mirror);
-    if (S_ISLNK(mode))
-        return copy_link(mirror, item) || cannot_copy(mirror);
-    if (!S_ISDIR(mode))
-        return true;
-    if (!keeps && mkdirat(item->to, item->name, 0700) < 0)
-        return cannot_copy(mirror);
-    g_auto(Fd) to = openat(item->to, item->name, OPEN_FOLDER);
-    if (to < 0 || fchmod(to, (mode & 07777) | 0700) < 0)
-        return cannot_copy(mirror);
-    g_auto(Fd) from = openat(item->from, item->name, OPEN_FOLDER);
-    if (from < 0)
-        return errno == EACCES || errno == ENOENT || cannot_copy(mirror);
-    return mirror_folder(mirror, from, to);
-}
-
-static bool is_cancelled(Mirror *mirror)
-{
-    if (!mirror->watch || clock_steady() - mirror->last_asked < WATCH_INTERVAL)
-        return false;
-    mirror->last_asked = clock_steady();
-    return mirror->watch->is_cancelled(mirror->watch->data);
-}
-
-static bool mirror_folder(Mirror *mirror, int from, int to)
-{
-    g_autoptr(GPtrArray) names = folder_list(from), copies = folder_list(to);
-    if (!names || !copies)
-        return cannot_copy(mirror);
-    struct stat status;
-    EACH (const char, name, copies)
-        if (fstatat(from, name, &status, AT_SYMLINK_NOFOLLOW) < 0 && !entry_remove(to, name))
-            return cannot_copy(mirror);
-    size_t length = mirror->path->len;
-    EACH (const char, name, names) {
-        if (is_cancelled(mirror))
-            return failure(mirror->error, "the copying of the work tree was stopped");
-        Item item = { .from = from, .to = to, .name = name };
-        if ((!length && g_str_equal(name, ".git")) ||
-            fstatat(from, name, &item.status, AT_SYMLINK_NOFOLLOW) < 0)
-            continue;
-        g_string_append(g_string_append(mirror->path, length ? "/" : ""), name);
-        if (!mirror_item(mirror, &item))
+    if (may_have_copy && fstatat(item->to, item->name, &copy, AT_SYMLINK_NOFOLLOW) == 0) {
+        if (is_current(item, &copy))
+            return true;
+        if (S_ISDIR(mode) && copy.st_mode == (mode | 0700))
+            return copy_folder(walk, item, true);
+        if (!entry_remove(item->to, item->name))
             return false;
-        g_string_truncate(mirror->path, length);
+    }
+    if (S_ISREG(mode))
+        return copy_file(item);
+    if (S_ISLNK(mode))
+        return copy_link(item);
+    return !S_ISDIR(mode) || copy_folder(walk, item, false);
+}
+
+static bool remove_all_but(int folder, const GPtrArray *present, const GPtrArray *wanted)
+{
+    g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (char, name, wanted)
+        g_hash_table_add(kept, name);
+    EACH (const char, name, present)
+        if (!g_hash_table_contains(kept, name) && !entry_remove(folder, name))
+            return false;
+    return true;
+}
+
+static bool cannot_copy(const Scratch *scratch, const char *path, GError **error)
+{
+    return system_failure(error, "cannot copy '%s' to '%s'", *path ? path : ".", scratch->folder);
+}
+
+static bool mirror_folder(const Visit *visit, GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_list(visit->from), copies = folder_list(visit->to);
+    if (!names || !copies || !remove_all_but(visit->to, copies, names))
+        return cannot_copy(visit->scratch, visit->path, error);
+    EACH (const char, name, names) {
+        if (walk_has_failed(visit->walk))
+            break;
+        g_autofree char *path = g_strconcat(visit->path, *visit->path ? "/" : "", name, NULL);
+        Item item = { visit->scratch, visit->from, visit->to, name, path, .status = { 0 } };
+        if (g_str_equal(path, ".git") ||
+            fstatat(visit->from, name, &item.status, AT_SYMLINK_NOFOLLOW) < 0)
+            continue;
+        if (!mirror_item(visit->walk, &item, copies->len > 0))
+            return cannot_copy(visit->scratch, path, error);
     }
     return true;
 }
 
+static void visit_folder(const Visit *visit)
+{
+    GError *error = NULL;
+    if (!mirror_folder(visit, &error))
+        walk_fail(visit->walk, error);
+}
+
 bool mirror_work_tree(const Scratch *scratch, const Watch *watch, GError **error)
 {
-    g_autoptr(GString) path = g_string_new(NULL);
-    Mirror mirror = { scratch, watch, clock_steady(), path, error };
-    /* The last command may have put anything in the place of the copy, or of the folder above. */
+    /* The last command may have put anything beside the copy, or in its place. */
     g_autofree char *parent = g_path_get_dirname(scratch->files),
                     *name = g_path_get_basename(scratch->files);
     g_auto(Fd) above = open(parent, OPEN_FOLDER);
-    g_autoptr(GPtrArray) beside = folder_list(above);
-    if (!beside)
-        return cannot_copy(&mirror);
-    EACH (const char, other, beside)
-        if (!g_str_equal(other, name) && !entry_remove(above, other))
-            return cannot_copy(&mirror);
-    g_auto(Fd) from = open(scratch->place->root, OPEN_FOLDER),
-               to = openat(above, name, OPEN_FOLDER);
-    return mirror_folder(&mirror, from, to);
+    g_autoptr(GPtrArray) beside = folder_list(above), wanted = g_ptr_array_new();
+    g_ptr_array_add(wanted, name);
+    if (!beside || !remove_all_but(above, beside, wanted))
+        return cannot_copy(scratch, "", error);
+    return walk_tree(scratch, visit_folder, open(scratch->place->root, OPEN_FOLDER),
+                     openat(above, name, OPEN_FOLDER), watch, error);
 }

@@ -7,17 +7,33 @@ static bool continues_name(char c)
     return g_ascii_isalnum(c) || (c && strchr("._-", c)) || (unsigned char)c >= 0x80;
 }
 
-char *relocated_text(const Scratch *scratch, const char *text)
+static char *with_path_replaced(const char *text, const char *root, const char *copy)
 {
-    const char *root = scratch->place->root;
     GString *out = g_string_new(NULL);
     for (const char *found; (found = strstr(text, root)); text = found + strlen(root)) {
         g_string_append_len(out, text, found - text);
         bool is_root = !continues_name(found[strlen(root)]) &&
                        !(out->len && continues_name(out->str[out->len - 1]));
-        g_string_append(out, is_root ? scratch->files : root);
+        g_string_append(out, is_root ? copy : root);
     }
     return g_string_free(g_string_append(out, text), false);
+}
+
+static char *with_spaces_escaped(const char *path)
+{
+    GString *escaped = g_string_new(path);
+    g_string_replace(escaped, " ", "\\ ", 0);
+    return g_string_free(escaped, false);
+}
+
+char *relocated_text(const Scratch *scratch, const char *text)
+{
+    g_autofree char *moved = with_path_replaced(text, scratch->place->root, scratch->files);
+    if (!strchr(scratch->place->root, ' '))
+        return g_steal_pointer(&moved);
+    g_autofree char *root = with_spaces_escaped(scratch->place->root),
+                    *copy = with_spaces_escaped(scratch->files);
+    return with_path_replaced(moved, root, copy);
 }
 
 char *relocated_link(const Scratch *scratch, const char *path, const char *target)

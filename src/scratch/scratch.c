@@ -1,6 +1,9 @@
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+
+#include <string.h>
 
 static const Means *const all_means[] = { &overlay_means, &copy_means };
 
@@ -50,7 +53,7 @@ void scratch_free(Scratch *scratch)
     if (!scratch)
         return;
     if (scratch->folder)
-        folder_remove(scratch->folder);
+        scratch_folder_remove(scratch);
     fd_close(&scratch->lock);
     g_free(scratch->folder);
     g_free(scratch->files);
@@ -91,4 +94,25 @@ Process *scratch_run(Scratch *scratch, const ProcessSpec *spec, GError **error)
 const char *scratch_files(const Scratch *scratch)
 {
     return scratch->files;
+}
+
+char *scratch_refusal(const char *output, const char *harmless)
+{
+    /* As a program reports the system's error, and not as a test quotes what it expects. */
+    static const char refusals[] =
+        "\\bE(?:ACCES|PERM|ROFS|XDEV|NOSPC|CONNREFUSED|NETUNREACH)\\b"
+        "|(?:[:\\]] |\\(|, message: \")(?i:permission denied|operation not permitted"
+        "|read-only file system|invalid cross-device link|value too large for|no space left"
+        "|disk quota exceeded|connection refused|network is unreachable"
+        "|temporary failure in name resolution)";
+    g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", -1);
+    /* Times, process ids and ports differ from run to run. */
+    g_autofree char *known = pattern_replace("\\d+", harmless ? harmless : "", "");
+    for (char **line = lines; *line; line++) {
+        g_autofree char *bare =
+            pattern_matches(refusals, *line) ? pattern_replace("\\d+", *line, "") : NULL;
+        if (bare && !strstr(known, bare))
+            return g_strdup(*line);
+    }
+    return NULL;
 }
