@@ -153,7 +153,7 @@ Evidence *examine(const Subject *subject, const Examiner *examiner, GError **err
     g_ptr_array_extend_and_steal(evidence->changes, changes);
     findings_from_change(evidence, subject, examiner->store);
     findings_from_runs(evidence, subject);
-    findings_from_dependencies(evidence, subject, &inventory);
+    findings_from_dependencies(evidence, subject, examiner->store, &inventory);
     if (!findings_from_ignore_rules(evidence->findings, subject, examiner->store, &inventory,
                                     error) ||
         !find_breaches(evidence, subject, error) ||

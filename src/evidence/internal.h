@@ -108,5 +108,5 @@ void findings_from_documents(Evidence *evidence, const Subject *subject, Store *
 void findings_weigh(Evidence *evidence, const Subject *subject);
 /* From the checks and the agent's own runs, with no experiment. */
 void findings_from_runs(Evidence *evidence, const Subject *subject);
-void findings_from_dependencies(Evidence *evidence, const Subject *subject,
+void findings_from_dependencies(Evidence *evidence, const Subject *subject, Store *store,
                                 const Snapshot *inventory);

@@ -21,6 +21,7 @@ sources += files(
   'new_tests.c',
   'old_tests.c',
   'outcomes.c',
+  'packages.c',
   'parts.c',
   'protect.c',
   'reports.c',

@@ -67,6 +67,8 @@ AnyFunction libgit2_function(const char *name);
 #define git_index_new LOADED(git_index_new)
 #define git_libgit2_init LOADED(git_libgit2_init)
 #define git_libgit2_opts LOADED(git_libgit2_opts)
+#define git_merge_file LOADED(git_merge_file)
+#define git_merge_file_result_free LOADED(git_merge_file_result_free)
 #define git_message_trailer_array_free LOADED(git_message_trailer_array_free)
 #define git_message_trailers LOADED(git_message_trailers)
 #define git_note_commit_create LOADED(git_note_commit_create)

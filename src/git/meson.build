@@ -1,4 +1,5 @@
 sources += files(
+  'authorship.c',
   'change_id.c',
   'command.c',
   'content.c',
@@ -23,5 +24,7 @@ sources += files(
   'staged.c',
   'store.c',
   'trailers.c',
+  'transplant.c',
   'tree.c',
+  'upstream.c',
 )

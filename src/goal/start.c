@@ -5,7 +5,9 @@
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/git/commits.h"
+#include "goalctl/git/upstream.h"
 #include "goalctl/judge.h"
+#include "goalctl/ledger/upstream.h"
 
 #include <string.h>
 
@@ -93,8 +95,10 @@ static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *h
         baseline->tree = goal->spec.base_tree;
     goal->tree = goal->spec.base_tree = baseline->tree;
     g_autoptr(GBytes) dependencies = dependencies_capture(&goal->spec, &snapshot);
+    g_autoptr(GHashTable) remote_tips = store_remote_tips(workspace->store);
     ledger_begin_durable(workspace->ledger);
     ledger_add_goal(workspace->ledger, goal, ignore_rules);
+    ledger_add_remote_tips(workspace->ledger, goal->id, remote_tips);
     ledger_add_dependencies(workspace->ledger, goal->id, dependencies);
     ledger_set_hidden_files(workspace->ledger, goal->id, hidden);
     ledger_add_iteration(workspace->ledger, goal->id, baseline);

@@ -1,7 +1,30 @@
+/* The baseline is worked out afresh from the outset at each claim, so undoing a pull moves it back.
+ */
 #include "internal.h"
 
-bool goal_follow_upstream(G_GNUC_UNUSED Workspace *workspace, G_GNUC_UNUSED Goal *goal,
-                          G_GNUC_UNUSED GError **error)
+#include "goalctl/git/upstream.h"
+#include "goalctl/ledger/upstream.h"
+
+static char *masked_or_null(Workspace *workspace, const GString *text)
 {
-    return true;
+    return text->len ? masker_apply(workspace_masker(workspace), text->str) : NULL;
+}
+
+bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error)
+{
+    Ledger *ledger = workspace->ledger;
+    g_autoptr(GHashTable) tips = ledger_remote_tips(ledger, goal->id);
+    if (goal->spec.origin != ORIGIN_GOAL || !g_hash_table_size(tips))
+        return ledger_ok(ledger, error);
+    g_autoptr(Iteration) first = ledger_iteration(ledger, goal->id, 0, DETAIL_BRIEF);
+    if (!ledger_ok(ledger, error) || !lock_take(workspace, LOCK_STORE, LOCK_SHARED, GC_PATIENCE, error))
+        return false;
+    const Outset outset = { goal->created, first->head, first->tree, tips };
+    g_auto(UpstreamWork) work = upstream_work_find(workspace->store, &outset);
+    g_autofree char *commits = masked_or_null(workspace, work.commits),
+                    *doubt = masked_or_null(workspace, work.doubt);
+    ledger_begin(ledger);
+    ledger_set_upstream(ledger, goal, &work.tree, commits, doubt);
+    goal->spec.base_tree = work.tree;
+    return ledger_commit(ledger, error);
 }

@@ -7,7 +7,8 @@ GPtrArray *ledger_trees(Ledger *ledger, int goal)
 {
     return take_all(QUERY(
         ledger,
-        "SELECT tree FROM iteration WHERE goal = ?1 UNION SELECT tree FROM run WHERE goal = ?1",
+        "SELECT tree FROM iteration WHERE goal = ?1 UNION SELECT tree FROM run WHERE goal = ?1"
+" UNION SELECT tree FROM upstream WHERE goal = ?1",
         NUMBER(goal)));
 }
 
@@ -25,6 +26,7 @@ void ledger_drop_bulk(Ledger *ledger, int goal)
 {
     EXECUTE(ledger, "DELETE " OUTPUT_OF_GOAL, NUMBER(goal));
     EXECUTE(ledger, "DELETE FROM command WHERE goal = ?", NUMBER(goal));
+    EXECUTE(ledger, "DELETE FROM dependencies WHERE goal = ?", NUMBER(goal));
     EXECUTE(ledger, "UPDATE judge_call SET prompt = NULL, reply = NULL WHERE goal = ?",
             NUMBER(goal));
     EXECUTE(ledger, "DELETE FROM answer WHERE goal = ?", NUMBER(goal));

@@ -106,11 +106,17 @@ CREATE TABLE upstream(                -- a goal's last row has its baseline's tr
   goal    INTEGER NOT NULL REFERENCES goal,
   n       INTEGER NOT NULL,           -- the first iteration that it holds for
   tree    TEXT NOT NULL,              -- iteration 0's, with all of upstream's work since
-  tip     TEXT NOT NULL,              -- the newest commit of that work, or empty
-  commits TEXT,                       -- a line for each of them
+  commits TEXT,                       -- a line for each commit of that work
   doubt   TEXT                        -- what could not be told from the agent's work
 );
 CREATE INDEX upstream_by_goal ON upstream(goal);
+
+CREATE TABLE remote_tip(              -- each remote's default branch, when the goal began
+  goal INTEGER NOT NULL REFERENCES goal,
+  ref  TEXT NOT NULL,
+  tip  TEXT NOT NULL,
+  PRIMARY KEY (goal, ref)
+);
 
 CREATE TABLE dependencies(            -- the ignored dependency folders at the baseline
   goal  INTEGER PRIMARY KEY REFERENCES goal,

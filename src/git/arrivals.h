@@ -1,0 +1,29 @@
+/* What upstream.c, authorship.c and transplant.c share. */
+#pragma once
+
+#include "internal.h"
+
+#include "goalctl/git/upstream.h"
+
+/* A commit of the remote's default branch that HEAD has gained since the outset. */
+typedef struct {
+    char *id;
+    GStrv parents;
+    Millis time;
+    char *committer; /* an address */
+    char *line;      /* its short id and subject */
+    bool is_new;     /* the remote was not known to have it at the outset */
+    bool is_ours;    /* it does not count as upstream's */
+} Arrival;
+
+/* The set of commits, in hex, that `revisions` give: one a line, as `git rev-list` takes them. */
+GHashTable *commits_reached(Store *store, const GString *revisions, GError **error);
+/* Appends, as such lines, the outset's HEAD and remote tips as commits to leave out. */
+void append_known_commits(GString *revisions, const Outset *outset);
+/* Sets is_ours on each arrival that was, or may have been, made here since the outset. */
+bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset, GString *doubt,
+                        GError **error);
+/* Makes in `tree` the change between two commits, as a cherry-pick would. Where that clashes, the
+ * tree keeps what it has, and the path is added to `clashes`. */
+bool tree_transplant(ObjectId *tree, Store *store, const char *from, const char *to,
+                     GPtrArray *clashes, GError **error);

@@ -1,0 +1,230 @@
+/* Which of the remote's commits were made here. Anybody can write any name and date into a commit,
+ * so this goes by the reflogs, and by content for the copies that a forge makes when it merges. */
+#include "arrivals.h"
+
+#include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
+
+#include <string.h>
+
+#define MAX_NAMED 5
+
+/* An entry of a reflog. */
+typedef struct {
+    char *ref, *id, *message;
+    bool is_recent; /* since the outset */
+    Millis time;
+} Move;
+
+static void move_free(void *data)
+{
+    Move *move = data;
+    g_free(move->ref);
+    g_free(move->id);
+    g_free(move->message);
+    g_free(move);
+}
+
+/* git's dates are whole seconds. */
+static bool is_since(Millis time, const Outset *outset)
+{
+    return time + SECOND > outset->time;
+}
+
+/* Of every ref, and of each work tree's HEAD; newest first. */
+static GPtrArray *read_moves(Store *store, const Outset *outset, GError **error)
+{
+    const GitCall call = { .args = LIST("log", "-z", "--walk-reflogs", "--no-show-signature",
+                                        "--date=unix", "--format=%gD %H %gs", "--all", "--") };
+    g_autoptr(GPtrArray) records = list_git(store, &call, error);
+    if (!records)
+        return NULL;
+    GPtrArray *moves = g_ptr_array_new_with_free_func(move_free);
+    EACH (const char, record, records) {
+        g_auto(GStrv) fields = g_strsplit(record, " ", 3);
+        const char *date = strstr(fields[0], "@{");
+        if (!date || g_strv_length(fields) < 3)
+            continue;
+        Millis time = CLAMP(g_ascii_strtoll(date + 2, NULL, 10), 0, G_MAXUINT32) * SECOND;
+        Move *move = g_new(Move, 1);
+        *move = (Move){ g_strndup(fields[0], (size_t)(date - fields[0])), g_strdup(fields[1]),
+                        g_strdup(fields[2]), is_since(time, outset), time };
+        g_ptr_array_add(moves, move);
+    }
+    return moves;
+}
+
+/* HEAD's reflog holds the outset's commit, or begins by leaving it. */
+static bool reaches_outset(Store *store, const GPtrArray *moves, const Outset *outset)
+{
+    guint count = 0;
+    EACH (const Move, move, moves) {
+        if (!g_str_equal(move->ref, "HEAD"))
+            continue;
+        if (g_str_equal(move->id, outset->head.hex))
+            return true;
+        count++;
+    }
+    g_autofree char *first = g_strdup_printf("HEAD@{%u}", count);
+    g_autofree char *id = ask_git(store, LIST("rev-parse", "--quiet", "--verify", first), NULL);
+    return count && g_strcmp0(id, outset->head.hex) == 0;
+}
+
+static bool makes_a_commit(const Move *move)
+{
+    return move->is_recent &&
+           pattern_matches("\\A(?:(?:commit|cherry-pick|revert|am)\\b"
+                           "|[^:]*\\((?:pick|reword|edit|squash|fixup|continue|merge)\\):)"
+                           "(?!: fast-forward\\z)|: Merge made by",
+                           move->message);
+}
+
+static bool is_fetch(const Move *move)
+{
+    return pattern_matches("\\A(?:fetch|pull|clone)\\b", move->message);
+}
+
+/* Whatever got onto the remote's branch from here, and had not been fetched before. */
+static bool mark_pushed(GPtrArray *arrivals, Store *store, const Outset *outset,
+                        const GPtrArray *moves, GError **error)
+{
+    g_autoptr(GPtrArray) remote = g_ptr_array_new();
+    EACH (Move, move, moves)
+        if (move->is_recent && g_hash_table_contains(outset->remote_tips, move->ref))
+            g_ptr_array_add(remote, move);
+    for (guint i = 0; i < remote->len; i++) {
+        const Move *push = remote->pdata[i];
+        if (is_fetch(push))
+            continue;
+        g_autoptr(GString) revisions = g_string_new(NULL);
+        g_string_printf(revisions, "%s\n", push->id);
+        append_known_commits(revisions, outset);
+        for (guint k = 0; k < remote->len; k++) {
+            const Move *other = remote->pdata[k];
+            bool is_earlier = g_str_equal(other->ref, push->ref) ? k > i : other->time <= push->time;
+            if (is_earlier && is_fetch(other))
+                g_string_append_printf(revisions, "^%s\n", other->id);
+        }
+        g_autoptr(GHashTable) pushed = commits_reached(store, revisions, error);
+        if (!pushed)
+            return false;
+        EACH (Arrival, arrival, arrivals)
+            arrival->is_ours |= g_hash_table_contains(pushed, arrival->id);
+    }
+    return true;
+}
+
+/* The set of lines that the `commits` (one a line) add or remove, each with its file. */
+static GHashTable *edits_of(Store *store, const GString *commits, GError **error)
+{
+    const GitCall call = { .args = LIST("diff-tree", "--stdin", "-p", "-U0", "--no-commit-id"),
+                           .input = commits };
+    g_autoptr(GString) patch = run_git(store, &call, error);
+    if (!patch)
+        return NULL;
+    g_autoptr(GPtrArray) lines = strings_split(patch->str, patch->len, '\n');
+    GHashTable *edits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *file = "", *blobs = "";
+    bool is_in_hunk = false;
+    EACH (const char, line, lines) {
+        if (g_str_has_prefix(line, "diff ")) {
+            file = line;
+            is_in_hunk = false;
+        } else if (g_str_has_prefix(line, "index ")) {
+            blobs = line;
+        } else if (g_str_has_prefix(line, "Binary ")) {
+            g_hash_table_add(edits, g_strconcat(file, "\n", blobs, NULL));
+        } else if (*line == '@') {
+            is_in_hunk = true;
+        } else if (is_in_hunk && strchr("+-", *line) && line[strspn(line, "+- \t\r()[]{};,")]) {
+            g_hash_table_add(edits, g_strconcat(file, "\n", line, NULL));
+        }
+    }
+    return edits;
+}
+
+static bool mostly_overlap(GHashTable *a, GHashTable *b)
+{
+    guint shared = 0;
+    GHashTableIter edits;
+    g_hash_table_iter_init(&edits, a);
+    for (void *edit; g_hash_table_iter_next(&edits, &edit, NULL);)
+        shared += g_hash_table_contains(b, edit) ? 1 : 0;
+    return shared > MIN(g_hash_table_size(a), g_hash_table_size(b)) / 2;
+}
+
+static void add_doubt(GString *doubt, const char *text, const GPtrArray *lines)
+{
+    g_autofree char *names = strings_summary(lines, MAX_NAMED);
+    if (lines->len)
+        g_string_append_printf(doubt, "%s: %s.\n", text, names);
+}
+
+/* A squash or a rebase on the server gives our work a new id, and another committer. */
+static bool mark_copies(GPtrArray *arrivals, Store *store, const Outset *outset,
+                        const GString *made_here, GString *doubt, GError **error)
+{
+    g_autoptr(GHashTable) ours = NULL;
+    g_autoptr(GPtrArray) copies = g_ptr_array_new();
+    EACH (Arrival, arrival, arrivals) {
+        if (arrival->is_ours || !arrival->is_new || !is_since(arrival->time, outset))
+            continue;
+        if (!ours && !(ours = edits_of(store, made_here, error)))
+            return false;
+        g_autoptr(GString) commit = g_string_append_c(g_string_new(arrival->id), '\n');
+        g_autoptr(GHashTable) theirs = edits_of(store, commit, error);
+        if (!theirs)
+            return false;
+        if ((arrival->is_ours = mostly_overlap(theirs, ours)))
+            g_ptr_array_add(copies, arrival->line);
+    }
+    add_doubt(doubt,
+              "These commits came from upstream, but repeat work that was committed here during the goal, so they count as the agent's",
+              copies);
+    return true;
+}
+
+static void doubt_namesakes(const GPtrArray *arrivals, Store *store, const Outset *outset,
+                            GString *doubt)
+{
+    g_autofree char *identity = ask_git(store, LIST("var", "GIT_COMMITTER_IDENT"), NULL);
+    g_autofree char *address = identity ? pattern_capture("<(.*)>", identity) : NULL;
+    g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
+    EACH (const Arrival, arrival, arrivals)
+        if (!arrival->is_ours && arrival->is_new && is_since(arrival->time, outset) &&
+            g_strcmp0(arrival->committer, address) == 0)
+            g_ptr_array_add(namesakes, arrival->line);
+    add_doubt(doubt,
+              "These commits count as upstream's, but were made during the goal under this repository's own identity, so the agent may have made them in another clone",
+              namesakes);
+}
+
+bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset, GString *doubt,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) moves = read_moves(store, outset, error), unknown = g_ptr_array_new();
+    if (!moves)
+        return false;
+    if (!reaches_outset(store, moves, outset)) {
+        EACH (Arrival, arrival, arrivals)
+            if ((arrival->is_ours = arrival->is_new))
+                g_ptr_array_add(unknown, arrival->line);
+        add_doubt(doubt,
+                  "The reflog does not go back to the start of the goal, so these commits, which may be upstream's or the agent's, stay in the diff",
+                  unknown);
+        return true;
+    }
+    g_autoptr(GHashTable) made = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) made_here = g_string_new(NULL);
+    EACH (const Move, move, moves)
+        if (makes_a_commit(move) && !g_str_equal(move->id, outset->head.hex) &&
+            g_hash_table_add(made, move->id))
+            g_string_append_printf(made_here, "%s\n", move->id);
+    EACH (Arrival, arrival, arrivals)
+        arrival->is_ours = arrival->is_new && g_hash_table_contains(made, arrival->id);
+    if (!mark_pushed(arrivals, store, outset, moves, error) ||
+        (made_here->len && !mark_copies(arrivals, store, outset, made_here, doubt, error)))
+        return false;
+    doubt_namesakes(arrivals, store, outset, doubt);
+    return true;
+}
