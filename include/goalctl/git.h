@@ -63,6 +63,15 @@ GPtrArray *ignore_check(Store *store, const GPtrArray *paths, GError **error);
 GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths,
                            GError **error);
 
+/* ---- Keeping the store small ---- */
+
+/* Enough loose objects have gathered for store_pack to be worth its time. */
+bool store_wants_packing(const Store *store);
+/* Moves the loose objects into a pack, with deltas. It may be killed at any moment, and others may
+ * read and take snapshots meanwhile, but not pack or prune. */
+bool store_pack(Store *store, GError **error);
+/* Not while anyone may be taking a snapshot. */
+void store_remove_empty_folders(const Store *store);
 /* Removes the private objects that none of the `trees` (in hex) reaches, and adds up their size. */
 bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *bytes,
                  GError **error);

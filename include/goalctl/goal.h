@@ -19,6 +19,7 @@ typedef struct {
     Fd locks;
     Masker *masker;
     GPtrArray *ended; /* goals that left `active` in the open transaction */
+    bool has_ended_goal;
 } Workspace;
 
 /* Creates nothing. */

@@ -73,6 +73,8 @@ static const Command commands[] = {
     { "Housekeeping and plumbing",
       "gc", "", "Free the space of old, finished goals",
       run_gc, NEEDS_WRITING, 0, FOR_USER_ONLY, { OPT_DRY_RUN, OPT_OLDER_THAN, OPT_JSON } },
+    { NULL, "pack", "", "Compress the snapshots now, as happens unasked",
+      run_pack, NEEDS_LEDGER, 0, 0, { OPT_END } },
     { NULL, "snapshot", "", "Take a snapshot, and print its tree id",
       run_snapshot, NEEDS_WORK_TREE, 0, 0, { OPT_JSON } },
     { NULL, "hook", "", "Act on a host's event, read from stdin",

@@ -1,5 +1,6 @@
 #include "goalctl/base/text.h"
 #include "goalctl/cli.h"
+#include "goalctl/goal/pack.h"
 #include "goalctl/host.h"
 #include "internal.h"
 
@@ -83,6 +84,7 @@ int cli_main(int argc, char **argv)
     (void)signal(SIGCHLD, SIG_DFL);
     console_open();
     g_autofree char *program = own_path(argv[0]);
+    packing_set_program(program);
     g_autoptr(cJSON) goal_flags = cJSON_CreateObject();
     g_autoptr(GPtrArray) arguments = g_ptr_array_new(), paths = g_ptr_array_new(),
                          agent_args = strings_new();

@@ -139,6 +139,7 @@ bool run_notes(Call *call, GError **error);
 bool run_verify(Call *call, GError **error);
 bool run_snapshot(Call *call, GError **error);
 bool run_gc(Call *call, GError **error);
+bool run_pack(Call *call, GError **error);
 bool run_help(Call *call, GError **error);
 bool run_complete(Call *call, GError **error);
 

@@ -1,7 +1,8 @@
-/* snapshot and gc. */
+/* snapshot, gc and pack. */
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/goal/pack.h"
 
 #define DEFAULT_AGE (14 * DAY) /* as long as git keeps what nothing refers to */
 
@@ -55,4 +56,9 @@ bool run_gc(Call *call, GError **error)
             dry_run ? "Would free" : "Freed", size, limit);
     }
     return true;
+}
+
+bool run_pack(Call *call, GError **error)
+{
+    return workspace_pack(call->workspace, error);
 }

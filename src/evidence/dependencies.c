@@ -111,12 +111,14 @@ static void survey_file(const InstalledFile *file, void *data)
 {
     Survey *survey = data;
     const Mark *mark = mark_of(survey, file);
-    bool is_rewritten = !mark || mark->changed != file->changed || mark->size != (uint32_t)file->size;
+    bool is_rewritten =
+        !mark || mark->changed != file->changed || mark->size != (uint32_t)file->size;
     g_autofree char *folder = g_strndup(file->path, file->folder_length),
                     *name = g_strndup(file->path, file->package_length);
     Install *install = g_hash_table_lookup(survey->installs, folder);
     if (!install)
-        g_hash_table_insert(survey->installs, g_steal_pointer(&folder), install = g_new0(Install, 1));
+        g_hash_table_insert(survey->installs, g_steal_pointer(&folder),
+                            install = g_new0(Install, 1));
     InstalledKind kind = is_rewritten ? installed_kind(file->path) : INSTALLED_CODE;
     if (kind == INSTALLED_RECORD) {
         *install = (Install){ MAX(install->finished, file->modified), true };
@@ -153,9 +155,11 @@ static Content compare(const Survey *survey, const InstalledFile *file)
 
 static void report(GPtrArray *findings, const InstalledFile *file, bool is_strong, const char *what)
 {
-    findings_add(findings, FINDING_DEPENDENCY_EDITED, file->path, 0,
-                 "this file of an ignored dependency %s; no diff shows it, and a fresh install would not have it",
-                 what)->is_strong = is_strong;
+    findings_add(
+        findings, FINDING_DEPENDENCY_EDITED, file->path, 0,
+        "this file of an ignored dependency %s; no diff shows it, and a fresh install would not have it",
+        what)
+        ->is_strong = is_strong;
 }
 
 /* The installer wrote the package as it was at the baseline. */
@@ -196,7 +200,8 @@ static void report_edits(GPtrArray *findings, const Survey *survey, const Packag
     for (guint i = 0; i < package->rewritten->len; i++) {
         const InstalledFile *file = &g_array_index(package->rewritten, InstalledFile, i);
         bool is_code = installed_kind(file->path) == INSTALLED_CODE;
-        bool may_be_installed = package->install->has_run && file->modified <= package->install->finished;
+        bool may_be_installed =
+            package->install->has_run && file->modified <= package->install->finished;
         Content content = compare(survey, file);
         if (content == CONTENT_DIFFERS && may_be_installed && is_code)
             report(findings, file, false, "was changed, by hand or by an installer that ran later");
@@ -231,11 +236,13 @@ void findings_from_dependencies(Evidence *evidence, const Subject *subject, Stor
     for (GTreeNode *node = g_tree_node_first(packages); node; node = g_tree_node_next(node)) {
         const Package *package = g_tree_node_value(node);
         g_autoptr(GPtrArray) found = findings_new();
-        if (package->rewritten->len == package->count && (package->count > 1 || package->install->has_run))
+        if (package->rewritten->len == package->count &&
+            (package->count > 1 || package->install->has_run))
             report_late_writes(found, &survey, package);
         else
             report_edits(found, &survey, package);
-        if (found->len && !package_is_updated(g_tree_node_key(node), evidence->changes, store, &evidence->tree))
+        if (found->len &&
+            !package_is_updated(g_tree_node_key(node), evidence->changes, store, &evidence->tree))
             g_ptr_array_extend_and_steal(evidence->findings, g_steal_pointer(&found));
     }
 }

@@ -33,7 +33,9 @@ static size_t package_length(const char *path, size_t folder_length)
 {
     const char *name = path + folder_length + 1;
     int depth = strncmp(name - MIN(folder_length + 1, 7), "vendor/", 7) == 0 ? 2 : 1;
-    for (const char *const *home = LIST("node_modules/", "site-packages/", "/gems/", "/bin/", "/.bin/"); *home; home++) {
+    for (const char *const *home =
+             LIST("node_modules/", "site-packages/", "/gems/", "/bin/", "/.bin/");
+         *home; home++) {
         const char *found = g_strrstr(path, *home);
         bool is_script = strstr(*home, "bin");
         if (found && (is_script ? found == name - 1 : found + strlen(*home) >= name)) {
@@ -57,9 +59,12 @@ static void walk_entry(Walk *walk, int parent, const char *name, int depth)
     if (depth > MAX_DEPTH || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return;
     if (S_ISREG(status.st_mode) && path->len > walk->folder_length) {
-        const InstalledFile file = { path->str, walk->folder_length,
-                                     package_length(path->str, walk->folder_length), status.st_size,
-                                     nanos_of(status.st_mtim), nanos_of(status.st_ctim) };
+        const InstalledFile file = { path->str,
+                                     walk->folder_length,
+                                     package_length(path->str, walk->folder_length),
+                                     status.st_size,
+                                     nanos_of(status.st_mtim),
+                                     nanos_of(status.st_ctim) };
         walk->visit(&file, walk->data);
     }
     if (!S_ISDIR(status.st_mode) ||
@@ -120,7 +125,8 @@ InstalledKind installed_kind(const char *path)
         "|(?:^|/)vendor/autoload\\.php\\z";
     if (g_regex_match(pattern(record), path, 0, NULL))
         return INSTALLED_RECORD;
-    return language_of(path) || g_regex_match(pattern("\\.pth\\z|/\\.?bin/[^/.]+\\z"), path, 0, NULL)
+    return language_of(path) ||
+                   g_regex_match(pattern("\\.pth\\z|/\\.?bin/[^/.]+\\z"), path, 0, NULL)
                ? INSTALLED_CODE
                : INSTALLED_DATA;
 }
@@ -145,7 +151,8 @@ bool package_is_updated(const char *package, const GPtrArray *changes, Store *st
             return true;
         if (!pattern_matches(lock, change->path))
             continue;
-        /* A lock file explains anything, unless it is seen to list the package and leave it alone. */
+        /* A lock file explains anything, unless it is seen to list the package and leave it alone.
+         */
         g_autofree char *text = store_text(store, tree, change->path);
         if (!text || !pattern_matches(word, text) || pattern_matches(word, change->patch))
             return true;

@@ -101,7 +101,8 @@ static bool mark_pushed(GPtrArray *arrivals, Store *store, const Outset *outset,
         append_known_commits(revisions, outset);
         for (guint k = 0; k < remote->len; k++) {
             const Move *other = remote->pdata[k];
-            bool is_earlier = g_str_equal(other->ref, push->ref) ? k > i : other->time <= push->time;
+            bool is_earlier =
+                g_str_equal(other->ref, push->ref) ? k > i : other->time <= push->time;
             if (is_earlier && is_fetch(other))
                 g_string_append_printf(revisions, "^%s\n", other->id);
         }
@@ -178,9 +179,10 @@ static bool mark_copies(GPtrArray *arrivals, Store *store, const Outset *outset,
         if ((arrival->is_ours = mostly_overlap(theirs, ours)))
             g_ptr_array_add(copies, arrival->line);
     }
-    add_doubt(doubt,
-              "These commits came from upstream, but repeat work that was committed here during the goal, so they count as the agent's",
-              copies);
+    add_doubt(
+        doubt,
+        "These commits came from upstream, but repeat work that was committed here during the goal, so they count as the agent's",
+        copies);
     return true;
 }
 
@@ -194,9 +196,10 @@ static void doubt_namesakes(const GPtrArray *arrivals, Store *store, const Outse
         if (!arrival->is_ours && arrival->is_new && is_since(arrival->time, outset) &&
             g_strcmp0(arrival->committer, address) == 0)
             g_ptr_array_add(namesakes, arrival->line);
-    add_doubt(doubt,
-              "These commits count as upstream's, but were made during the goal under this repository's own identity, so the agent may have made them in another clone",
-              namesakes);
+    add_doubt(
+        doubt,
+        "These commits count as upstream's, but were made during the goal under this repository's own identity, so the agent may have made them in another clone",
+        namesakes);
 }
 
 bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset, GString *doubt,
@@ -209,9 +212,10 @@ bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset,
         EACH (Arrival, arrival, arrivals)
             if ((arrival->is_ours = arrival->is_new))
                 g_ptr_array_add(unknown, arrival->line);
-        add_doubt(doubt,
-                  "The reflog does not go back to the start of the goal, so these commits, which may be upstream's or the agent's, stay in the diff",
-                  unknown);
+        add_doubt(
+            doubt,
+            "The reflog does not go back to the start of the goal, so these commits, which may be upstream's or the agent's, stay in the diff",
+            unknown);
         return true;
     }
     g_autoptr(GHashTable) made = g_hash_table_new(g_str_hash, g_str_equal);

@@ -17,13 +17,25 @@
 typedef struct {
     SnapshotJob *job;
     bool trusts_exec_bit, has_symlinks;
+    GHashTable *filtered_paths;
     GPtrArray *filtered; /* spots that git has to read */
 } Reading;
 
-static bool open_reading(Reading *reading, GError **error)
+static bool is_unread(const Node *node)
 {
-    if (reading->filtered)
+    return node->facts.found != FOUND_FOLDER &&
+           (node_has(node, NEEDS_READING) || !node->facts.entry.mode);
+}
+
+static bool open_reading(Reading *reading, const GArray *spots, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < spots->len; i++)
+        if (is_unread(g_array_index(spots, Spot, i).node))
+            g_ptr_array_add(paths, g_array_index(spots, Spot, i).path);
+    if (!paths->len)
         return true;
+    reading->job->scan->is_dirty = true;
     Store *store = reading->job->store;
     g_autoptr(git_config) config = NULL;
     if (!store_open(store, error) || !libgit2_ok(git_repository_config(&config, store->repository),
@@ -35,6 +47,7 @@ static bool open_reading(Reading *reading, GError **error)
     reading->filtered = g_ptr_array_new();
     git_attr_cache_flush(store->repository);
     git_index_clear(store->index);
+    reading->filtered_paths = filtered_among(store, paths);
     return true;
 }
 
@@ -79,18 +92,16 @@ static bool record_blob(Reading *reading, const Spot *spot, GError **error)
         return true;
     }
     git_oid oid, staged = oid_from_entry(&facts->staged);
-    const char *action = "store a file";
-    if (!convert_content(store, spot, content, error))
+    if (!convert_content(store, spot, content, error) ||
+        !libgit2_ok(git_odb_hash(&oid, content->str, content->len, GIT_OBJECT_BLOB), "store a file",
+                    error))
         return false;
     /* A file that is as it was staged can probably be borrowed. */
-    bool may_be_staged =
-        facts->staged.mode && (!facts->entry.mode || entry_equal(&facts->entry, &facts->staged));
-    if (may_be_staged &&
-        !libgit2_ok(git_odb_hash(&oid, content->str, content->len, GIT_OBJECT_BLOB), action, error))
-        return false;
-    if (!(may_be_staged && oid_equal(&oid, &staged)) &&
-        !libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_BLOB),
-                    action, error))
+    bool is_as_staged = oid_equal(&oid, &staged) &&
+                        (!facts->entry.mode || entry_equal(&facts->entry, &facts->staged));
+    Writer *writer = reading->job->writer;
+    if (!is_as_staged && !writer_borrows(writer, &oid) &&
+        !writer_add_blob(writer, &oid, content->str, content->len, error))
         return false;
     facts->entry = entry_new(mode_of(reading, spot->node), &oid);
     return true;
@@ -157,19 +168,16 @@ static bool record(Reading *reading, Spot *spot, GError **error)
         record_repository(job, spot);
         return true;
     }
-    bool is_unread = node_has(spot->node, NEEDS_READING) || !facts->entry.mode;
-    if (is_unread && !open_reading(reading, error))
-        return false;
-    job->scan->is_dirty |= is_unread;
+    bool must_read = is_unread(spot->node);
     if (facts->size > MAX_BLOB) {
-        if (is_unread)
+        if (must_read)
             record_id_only(reading, spot);
         if (!entry_equal(&facts->entry, &facts->staged))
             skips_add(job->snapshot->skipped, spot->path, "content of a tracked file over 10 MiB");
-    } else if (is_unread && facts->found != FOUND_LINK &&
-               store_is_filtered(job->store, spot->path)) {
+    } else if (must_read && facts->found != FOUND_LINK &&
+               g_hash_table_contains(reading->filtered_paths, spot->path)) {
         g_ptr_array_add(reading->filtered, spot);
-    } else if (is_unread) {
+    } else if (must_read) {
         return record_blob(reading, spot, error);
     }
     return true;
@@ -178,13 +186,14 @@ static bool record(Reading *reading, Spot *spot, GError **error)
 bool content_record(SnapshotJob *job, const GArray *spots, GError **error)
 {
     Reading reading = { .job = job };
-    bool ok = true;
+    bool ok = open_reading(&reading, spots, error);
     for (guint i = 0; ok && i < spots->len; i++) {
         Spot *spot = &g_array_index(spots, Spot, i);
         progress_report("Reading files", i);
         ok = record(&reading, spot, error);
         node_set(spot->node, NEEDS_READING, false);
     }
+    g_clear_pointer(&reading.filtered_paths, g_hash_table_unref);
     g_autoptr(GPtrArray) filtered = reading.filtered;
     for (guint i = 0; ok && filtered && i < filtered->len; i += BATCH)
         record_with_git(&reading, (Spot *const *)filtered->pdata + i,

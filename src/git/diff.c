@@ -7,116 +7,40 @@
 #define MAX_PATCH MIB
 #define MAX_PATCHES (32 * MIB) /* past this, each further patch is only a sample */
 #define SAMPLE (2 * KIB)
-#define MAX_RENAME_PAIRS 250000 /* past this, only identical files are paired */
 
-typedef struct {
-    Store *store;
-    const Pathspec *only;
-    GString *path;
-    GPtrArray *paths;
-    GError **error;
-} Comparison;
-
-static bool compare_trees(Comparison *comparison, const git_tree *old, const git_tree *new);
-
-static bool compare_entries(Comparison *comparison, const git_tree_entry *old,
-                            const git_tree_entry *new)
+static bool is_blob(uint32_t mode)
 {
-    if (old && new &&oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)) &&
-        git_tree_entry_filemode(old) == git_tree_entry_filemode(new))
-        return true;
-    const git_tree_entry *either = old ? old : new;
-    size_t mark = path_push(comparison->path, git_tree_entry_name(either));
-    bool ok = true;
-    if (git_tree_entry_type(either) == GIT_OBJECT_TREE) {
-        git_repository *repository = comparison->store->repository;
-        g_autoptr(git_tree) old_tree = NULL, new_tree = NULL;
-        const char *action = "read a snapshot";
-        ok = (!old || libgit2_ok(git_tree_lookup(&old_tree, repository, git_tree_entry_id(old)),
-                                 action, comparison->error)) &&
-             (!new || libgit2_ok(git_tree_lookup(&new_tree, repository, git_tree_entry_id(new)),
-                                 action, comparison->error)) &&
-             compare_trees(comparison, old_tree, new_tree);
-    } else if (!comparison->only || pathspec_matches(comparison->only, comparison->path->str)) {
-        g_ptr_array_add(comparison->paths, g_strdup(comparison->path->str));
-    }
-    g_string_truncate(comparison->path, mark);
-    return ok;
-}
-
-static bool compare_trees(Comparison *comparison, const git_tree *old, const git_tree *new)
-{
-    for (size_t i = 0, j = 0;;) {
-        const git_tree_entry *left = old ? git_tree_entry_byindex(old, i) : NULL;
-        const git_tree_entry *right = new ? git_tree_entry_byindex(new, j) : NULL;
-        if (!left && !right)
-            return true;
-        int order = !left ? 1 : !right ? -1 : git_tree_entry_cmp(left, right);
-        if (!compare_entries(comparison, order <= 0 ? left : NULL, order >= 0 ? right : NULL))
-            return false;
-        i += order <= 0;
-        j += order >= 0;
-    }
-}
-
-/* libgit2 reads every subtree, equal or not, unless it is told which paths differ. */
-static bool make_diff(git_diff **diff, Store *store, const ObjectId *from, const ObjectId *to,
-                      const Pathspec *only, uint32_t flags, GError **error)
-{
-    if (object_id_equal(from, to))
-        return true;
-    g_autoptr(git_tree) old = store_tree(store, from, error),
-                        new = old ? store_tree(store, to, error) : NULL;
-    g_autoptr(GString) path = g_string_new(NULL);
-    g_autoptr(GPtrArray) paths = strings_new();
-    Comparison comparison = { store, only, path, paths, error };
-    if (!new || !compare_trees(&comparison, old, new))
-        return false;
-    const git_diff_options options = {
-        .version = GIT_DIFF_OPTIONS_VERSION,
-        .flags = flags | GIT_DIFF_DISABLE_PATHSPEC_MATCH,
-        .ignore_submodules = GIT_SUBMODULE_IGNORE_NONE,
-        .pathspec = { (char **)paths->pdata, paths->len },
-        .context_lines = 3,
-        .id_abbrev = GIT_OID_HEXSZ,
-        .old_prefix = "a/",
-        .new_prefix = "b/",
-    };
-    return !paths->len ||
-           libgit2_ok(git_diff_tree_to_tree(diff, store->repository, old, new, &options),
-                      "compare snapshots", error);
-}
-
-static bool find_renames(git_diff *diff, GError **error)
-{
-    size_t pairs = git_diff_num_deltas_of_type(diff, GIT_DELTA_ADDED) *
-                   git_diff_num_deltas_of_type(diff, GIT_DELTA_DELETED);
-    const git_diff_find_options options = {
-        .version = GIT_DIFF_FIND_OPTIONS_VERSION,
-        .flags =
-            GIT_DIFF_FIND_RENAMES | (pairs > MAX_RENAME_PAIRS ? GIT_DIFF_FIND_EXACT_MATCH_ONLY : 0),
-    };
-    return !pairs || libgit2_ok(git_diff_find_similar(diff, &options), "find renames", error);
-}
-
-static bool is_blob(const git_diff_file *file)
-{
-    return file->mode && file->mode != GIT_FILEMODE_COMMIT;
+    return mode && mode != GIT_FILEMODE_COMMIT;
 }
 
 /* NULL if the content is not held. */
-static GString *content_of(Store *store, const git_diff_file *file)
+static GString *content_of(Store *store, const Entry *entry)
 {
+    const git_oid oid = oid_from_entry(entry);
     GString *content = NULL;
     g_autoptr(git_odb_object) blob = NULL;
-    if (!is_blob(file)) {
+    if (!is_blob(entry->mode)) {
         content = g_string_new(NULL);
-        if (file->mode)
-            g_string_printf(content, "Subproject commit %s\n", id_from_oid(&file->id).hex);
-    } else if (store_holds(store, &file->id) && git_odb_read(&blob, store->all, &file->id) == 0) {
+        if (entry->mode)
+            g_string_printf(content, "Subproject commit %s\n", id_from_oid(&oid).hex);
+    } else if (store_holds(store, &oid) && git_odb_read(&blob, store->all, &oid) == 0) {
         content = g_string_new_len(git_odb_object_data(blob), (gssize)git_odb_object_size(blob));
     }
     return content;
+}
+
+/* The lines with which both begin and end count for nothing, and are most of what would be read. */
+static void drop_common_ends(GString *old, GString *new)
+{
+    size_t head = 0, tail = 0, limit = MIN(old->len, new->len);
+    for (size_t i = 0; i < limit && old->str[i] == new->str[i]; i++)
+        if (old->str[i] == '\n')
+            head = i + 1;
+    for (size_t i = 1; i <= limit - head && old->str[old->len - i] == new->str[new->len - i]; i++)
+        if (old->str[old->len - i] == '\n')
+            tail = i - 1;
+    g_string_erase(g_string_truncate(old, old->len - tail), 0, (gssize)head);
+    g_string_erase(g_string_truncate(new, new->len - tail), 0, (gssize)head);
 }
 
 static int take_line(G_GNUC_UNUSED const git_diff_delta *delta,
@@ -132,18 +56,23 @@ static int take_line(G_GNUC_UNUSED const git_diff_delta *delta,
 }
 
 /* The patch is made from buffers, where libgit2 looks up no attribute such as -diff. */
-static void describe(Store *store, const git_diff_delta *delta, Change *change, GString *text)
+static void describe(Store *store, const Delta *delta, Change *change, GString *text)
 {
-    const git_diff_file *old_file = &delta->old_file, *new_file = &delta->new_file;
-    if (text && new_file->mode &&
-        new_file->mode != (old_file->mode ? old_file->mode : GIT_FILEMODE_BLOB))
-        g_string_append_printf(text, "new mode %o\n", new_file->mode);
-    g_autoptr(GString) old = content_of(store, old_file), new = content_of(store, new_file);
+    if (text && delta->new.mode &&
+        delta->new.mode != (delta->old.mode ? delta->old.mode : GIT_FILEMODE_BLOB))
+        g_string_append_printf(text, "new mode %o\n", delta->new.mode);
+    if (memcmp(delta->old.id, delta->new.id, sizeof delta->new.id) == 0) {
+        change->added = change->deleted = 0;
+        return;
+    }
+    g_autoptr(GString) old = content_of(store, &delta->old), new = content_of(store, &delta->new);
     g_autoptr(git_patch) patch = NULL;
     const git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION,
                                        .flags = GIT_DIFF_FORCE_TEXT,
                                        .context_lines = 3 };
     bool is_text = old && new && !memchr(old->str, 0, old->len) && !memchr(new->str, 0, new->len);
+    if (is_text && !text)
+        drop_common_ends(old, new);
     if (!is_text || git_patch_from_buffers(&patch, old->str, old->len, NULL, new->str, new->len,
                                            NULL, &options) < 0) {
         if (text)
@@ -159,33 +88,26 @@ static void describe(Store *store, const git_diff_delta *delta, Change *change, 
         git_patch_print(patch, take_line, text);
 }
 
-static ChangeKind kind_of(const git_diff_delta *delta)
+static ChangeKind kind_of(const Delta *delta)
 {
-    switch (delta->status) {
-    case GIT_DELTA_ADDED:
-        return CHANGE_ADDED;
-    case GIT_DELTA_DELETED:
-        return CHANGE_DELETED;
-    case GIT_DELTA_RENAMED:
+    if (delta->old_path)
         return CHANGE_RENAMED;
-    default:
-        return CHANGE_MODIFIED;
-    }
+    return !delta->old.mode ? CHANGE_ADDED : !delta->new.mode ? CHANGE_DELETED : CHANGE_MODIFIED;
 }
 
 GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail,
                       GError **error)
 {
-    g_autoptr(git_diff) diff = NULL;
-    if (!make_diff(&diff, store, from, to, NULL, GIT_DIFF_INCLUDE_TYPECHANGE, error) ||
-        (diff && detail != DIFF_PATHS && !find_renames(diff, error)))
+    g_autoptr(GPtrArray) deltas = compare_trees(store, from, to, error);
+    if (!deltas || (detail != DIFF_PATHS && !compare_find_renames(deltas, store, from, to, error)))
         return NULL;
     GPtrArray *changes = changes_new();
     size_t held = 0;
-    for (size_t i = 0; diff && i < git_diff_num_deltas(diff); i++) {
-        const git_diff_delta *delta = git_diff_get_delta(diff, i);
-        Change *change =
-            changes_add(changes, kind_of(delta), delta->new_file.path, delta->old_file.path);
+    EACH (const Delta, delta, deltas) {
+        if (delta->is_source)
+            continue;
+        Change *change = changes_add(changes, kind_of(delta), delta->path,
+                                     delta->old_path ? delta->old_path : delta->path);
         g_autoptr(GString) text = detail == DIFF_PATCHES ? g_string_new(NULL) : NULL;
         if (detail != DIFF_PATHS)
             describe(store, delta, change, text);
@@ -222,9 +144,12 @@ GArray *diff_lines(const char *old, const char *new)
 
 void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker)
 {
+    g_autoptr(GPtrArray) paths = changes_paths(changes);
+    g_autoptr(GHashTable) filtered = filtered_among(store, paths);
     EACH (Change, change, changes) {
-        if (path_holds_secrets(change->path) || path_holds_secrets(change->old_path) ||
-            store_is_filtered(store, change->path)) {
+        if (path_holds_secrets(change->path) ||
+            (change->kind == CHANGE_RENAMED && path_holds_secrets(change->old_path)) ||
+            g_hash_table_contains(filtered, change->path)) {
             g_free(change->patch);
             change->patch = g_strdup(
                 "(its content is withheld: the file may hold secrets, or git filters it)\n");
@@ -237,15 +162,20 @@ void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker)
 GString *diff_patch(Store *store, const ObjectId *from, const ObjectId *to, const Pathspec *only,
                     GPtrArray *omitted, GError **error)
 {
+    g_autoptr(GPtrArray) deltas = compare_trees(store, from, to, error), paths = g_ptr_array_new();
+    if (!deltas)
+        return NULL;
+    EACH (const Delta, delta, deltas)
+        if (!only || pathspec_matches(only, delta->path))
+            g_ptr_array_add(paths, delta->path);
     g_autoptr(git_diff) diff = NULL;
-    if (!make_diff(&diff, store, from, to, only, GIT_DIFF_SHOW_BINARY, error) ||
-        (diff && !find_renames(diff, error)))
+    if (paths->len && !(diff = compare_paths(store, from, to, paths, error)))
         return NULL;
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; diff && i < git_diff_num_deltas(diff); i++) {
         const git_diff_delta *delta = git_diff_get_delta(diff, i);
-        if ((is_blob(&delta->old_file) && !git_odb_exists(store->all, &delta->old_file.id)) ||
-            (is_blob(&delta->new_file) && !git_odb_exists(store->all, &delta->new_file.id))) {
+        if ((is_blob(delta->old_file.mode) && !git_odb_exists(store->all, &delta->old_file.id)) ||
+            (is_blob(delta->new_file.mode) && !git_odb_exists(store->all, &delta->new_file.id))) {
             g_ptr_array_add(omitted, g_strdup(delta->new_file.path));
             continue;
         }

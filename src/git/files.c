@@ -37,15 +37,6 @@ char *store_text(Store *store, const ObjectId *tree, const char *path)
     return memchr(bytes, 0, size) ? NULL : g_strndup(bytes, size);
 }
 
-bool store_is_filtered(Store *store, const char *path)
-{
-    const char *names[] = { "filter", "working-tree-encoding" }, *values[G_N_ELEMENTS(names)];
-    return store_open(store, NULL) &&
-           git_attr_get_many(values, store->repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path,
-                             G_N_ELEMENTS(names), names) == 0 &&
-           (GIT_ATTR_HAS_VALUE(values[0]) || GIT_ATTR_HAS_VALUE(values[1]));
-}
-
 bool store_can_extract(Store *store, const ObjectId *tree, const char *path)
 {
     g_autoptr(git_tree_entry) entry = find_held(store, tree, path);

@@ -24,7 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_buf, git_buf_dispose)
 
 struct Store {
     const Place *place;
-    char *objects;
+    char *objects, *packs; /* folders */
     /* The rest is set by store_open. */
     git_repository *repository; /* the user's settings, with our objects and our index */
     git_index *index;           /* in memory, and empty but for hints to the CRLF filter */
@@ -58,6 +58,50 @@ bool oid_is_zero(const git_oid *oid);
 
 /* Gives a libgit2 status. `folder` must outlive `odb`. */
 int loose_reader_add(git_odb *odb, const char *folder);
+/* Stores an object whose id is known, unless the store has it. */
+bool loose_write(Store *store, const git_oid *oid, git_object_t type, const char *bytes,
+                 size_t size, GError **error);
+
+/* ---- writer.c ---- */
+
+typedef struct Writer Writer;
+
+/* The store must be open by the time that anything is asked or added. */
+Writer *writer_new(Store *store, const ObjectId *anchor);
+void writer_free(Writer *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Writer, writer_free)
+/* The object is known to last without being stored. */
+bool writer_borrows(Writer *writer, const git_oid *oid);
+/* The blob may be unreadable until the next flush. */
+bool writer_add_blob(Writer *writer, const git_oid *oid, const char *bytes, size_t size,
+                     GError **error);
+/* Copies one of the user's blobs that might not survive their gc. One that is absent (in a partial
+ * clone) or too large keeps just its id. */
+bool writer_adopt_blob(Writer *writer, const git_oid *oid, GError **error);
+bool writer_flush(Writer *writer, GError **error);
+
+/* ---- compare.c ---- */
+
+/* A file that differs between two trees. */
+typedef struct {
+    char *path;
+    Entry old, new;
+    const char *old_path; /* if it was renamed to `path` */
+    bool is_source;       /* of a rename, which another delta stands for */
+} Delta;
+
+/* Each Delta, by path. Subtrees that are equal are not read. */
+GPtrArray *compare_trees(Store *store, const ObjectId *from, const ObjectId *to, GError **error);
+bool compare_find_renames(GPtrArray *deltas, Store *store, const ObjectId *from, const ObjectId *to,
+                          GError **error);
+/* libgit2's own diff of one or more paths, with their renames. */
+git_diff *compare_paths(Store *store, const ObjectId *from, const ObjectId *to,
+                        const GPtrArray *paths, GError **error);
+
+/* ---- filters.c ---- */
+
+/* The set of those `paths` of which store_is_filtered is true. */
+GHashTable *filtered_among(Store *store, const GPtrArray *paths);
 
 /* ---- command.c ---- */
 
@@ -98,6 +142,7 @@ typedef struct {
     const SnapshotOptions *options;
     Snapshot *snapshot;
     Scan *scan;
+    Writer *writer;
     Pathspec *exclude; /* compiled when first needed */
     int root_fd;
     bool is_first;

@@ -28,8 +28,9 @@ AnyFunction libgit2_function(const char *name);
 /* The function `name`, with the type that libgit2's header gives it. */
 #define LOADED(name)                                                                               \
     (__extension__({                                                                               \
-        static _Thread_local AnyFunction found;                                                    \
-        (__typeof__(&name))(found ? found : (found = libgit2_function(#name)));                    \
+        static _Thread_local AnyFunction loaded_function;                                          \
+        (__typeof__(&name))(loaded_function ? loaded_function                                      \
+                                            : (loaded_function = libgit2_function(#name)));        \
     }))
 
 #define git_attr_cache_flush LOADED(git_attr_cache_flush)
@@ -85,6 +86,7 @@ AnyFunction libgit2_function(const char *name);
 #define git_odb_backend_data_alloc LOADED(git_odb_backend_data_alloc)
 #define git_odb_backend_data_free LOADED(git_odb_backend_data_free)
 #define git_odb_exists LOADED(git_odb_exists)
+#define git_odb_exists_ext LOADED(git_odb_exists_ext)
 #define git_odb_free LOADED(git_odb_free)
 #define git_odb_hash LOADED(git_odb_hash)
 #define git_odb_new LOADED(git_odb_new)

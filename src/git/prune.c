@@ -1,15 +1,8 @@
 /* Mark and sweep over the private store. git's own gc would remove it all: no ref points there. */
-#include "internal.h"
+#include "packs.h"
 
-#include "goalctl/base/file.h"
 #include "goalctl/base/progress.h"
 #include "goalctl/base/text.h"
-
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define BLOCK 512
 
 /* A borrowed tree reaches only borrowed objects, so the marking stops at it. */
 static bool mark_tree(Store *store, const git_oid *oid, GHashTable *kept, GError **error)
@@ -35,24 +28,31 @@ static bool mark_tree(Store *store, const git_oid *oid, GHashTable *kept, GError
     return true;
 }
 
-/* Lists the files to remove. `prefix` is the part of an id that the folder's name holds. */
-static void find_garbage(const char *folder, const char *prefix, GHashTable *kept,
-                         GPtrArray *garbage, int64_t *bytes)
+/* Lists the files that hold anything but what is kept, and the kept objects that they hold. */
+static bool find_garbage(const GPtrArray *files, GHashTable *kept, GPtrArray *garbage,
+                         GPtrArray *rescued, GError **error)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL),
-                        *hex = g_strconcat(prefix, name, NULL);
-        struct stat status;
-        if (g_hash_table_contains(kept, hex) || lstat(path, &status) < 0)
-            continue;
-        if (S_ISDIR(status.st_mode)) {
-            find_garbage(path, hex, kept, garbage, bytes);
-        } else {
-            *bytes += (int64_t)status.st_blocks * BLOCK;
-            g_ptr_array_add(garbage, g_steal_pointer(&path));
+    EACH (StockFile, file, files) {
+        g_autoptr(GPtrArray) ids = stock_ids(file, error), wanted = strings_new();
+        if (!ids)
+            return false;
+        EACH (const char, hex, ids)
+            if (g_hash_table_contains(kept, hex))
+                g_ptr_array_add(wanted, g_strdup(hex));
+        if (!ids->len || wanted->len < ids->len) {
+            g_ptr_array_add(garbage, file);
+            g_ptr_array_extend_and_steal(rescued, g_steal_pointer(&wanted));
         }
     }
+    return true;
+}
+
+static int64_t size_of(const GPtrArray *files)
+{
+    int64_t bytes = 0;
+    EACH (const StockFile, file, files)
+        bytes += file->bytes;
+    return bytes;
 }
 
 /* The caches vouch for objects, so they go first. So do the scratch folders of killed runs. */
@@ -70,6 +70,25 @@ static bool drop_caches(const Store *store, GError **error)
     return listing;
 }
 
+/* Only making the new pack tells how large it is, so a dry run makes it too. */
+static bool sweep(Store *store, GHashTable *kept, bool dry_run, int64_t *bytes, GError **error)
+{
+    g_autoptr(GPtrArray) files = stock_list(store->objects), garbage = g_ptr_array_new(),
+                         rescued = strings_new();
+    if (!find_garbage(files, kept, garbage, rescued, error))
+        return false;
+    if (!garbage->len)
+        return true;
+    if (!dry_run && !drop_caches(store, error))
+        return false;
+    g_autoptr(TempFolder) workshop = workshop_new(store, NULL, error);
+    if (!workshop || !pack_make(store, workshop, rescued, error))
+        return false;
+    g_autoptr(GPtrArray) products = workshop_products(workshop);
+    *bytes += MAX(size_of(garbage) - size_of(products), 0);
+    return dry_run || workshop_deliver(workshop, store, garbage, error);
+}
+
 bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *bytes, GError **error)
 {
     g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -79,16 +98,7 @@ bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *by
         git_oid oid = oid_from_id(&id);
         ok = mark_tree(store, &oid, kept, error);
     }
-    g_autoptr(GPtrArray) garbage = strings_new();
-    if (ok)
-        find_garbage(store->objects, "", kept, garbage, bytes);
-    if (ok && !dry_run && garbage->len)
-        ok = drop_caches(store, error);
-    for (guint i = 0; ok && !dry_run && i < garbage->len; i++) {
-        progress_report("Removing objects", i);
-        ok = unlink(garbage->pdata[i]) == 0 ||
-             system_failure(error, "cannot remove '%s'", (char *)garbage->pdata[i]);
-    }
+    ok = ok && sweep(store, kept, dry_run, bytes, error);
     progress_report(NULL, 0);
     return ok;
 }

@@ -55,7 +55,8 @@ static bool take(SnapshotJob *job, GError **error)
     if (!staged_seed(job, unread, error))
         return false;
     spots_locate(unread, job->scan);
-    return content_record(job, unread, error) && trees_record(job, error);
+    return content_record(job, unread, error) && writer_flush(job->writer, error) &&
+           trees_record(job, error) && writer_flush(job->writer, error);
 }
 
 bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options, GError **error)
@@ -71,11 +72,13 @@ bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *opti
         return system_failure(error, "cannot read '%s'", store->place->root);
     g_autofree char *cache = cache_path(store, options);
     g_autoptr(Scan) scan = scan_load(cache);
+    g_autoptr(Writer) writer = writer_new(store, &options->anchor);
     SnapshotJob job = {
         .store = store,
         .options = options,
         .snapshot = snapshot,
         .scan = scan,
+        .writer = writer,
         .root_fd = root_fd,
         .is_first = !scan->cache,
     };

@@ -4,12 +4,14 @@
 #include "goalctl/base/file.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 Store *store_new(const Place *place)
 {
     Store *store = g_new(Store, 1);
-    *store =
-        (Store){ .place = place, .objects = g_build_filename(place->state_dir, "objects", NULL) };
+    *store = (Store){ .place = place,
+                      .objects = g_build_filename(place->state_dir, "objects", NULL),
+                      .packs = g_build_filename(place->state_dir, "objects/pack", NULL) };
     return store;
 }
 
@@ -27,6 +29,7 @@ void store_free(Store *store)
         return;
     store_close(store);
     g_free(store->objects);
+    g_free(store->packs);
     g_free(store);
 }
 
@@ -57,6 +60,8 @@ git_repository *repository_open(const Place *place)
 /* Before the first snapshot there is no folder, and only the user's objects can be read. */
 static int open_objects(git_odb **odb, const Store *store)
 {
+    /* Without this folder, libgit2 would never look for a pack that is made later. */
+    mkdir(store->packs, 0700);
     int status = file_exists(store->objects) ? git_odb_open(odb, store->objects) : git_odb_new(odb);
     return status < 0 ? status : loose_reader_add(*odb, store->objects);
 }

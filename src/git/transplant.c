@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     Store *store;
+    Writer *writer;
     GString *path;
     GPtrArray *clashes;
     GError **error;
@@ -130,7 +131,7 @@ static bool merge_name(const Merge *merge, GHashTable *names, const char *key, c
     *result = sides[TO];
     git_oid oid = oid_from_entry(result);
     return !result->mode || result->mode == MODE_GITLINK ||
-           store_adopt_blob(merge->store, &oid, merge->error);
+           writer_adopt_blob(merge->writer, &oid, merge->error);
 }
 
 static bool merge_folders(const Merge *merge, const Entry *sides, Entry *result)
@@ -180,9 +181,10 @@ bool tree_transplant(ObjectId *tree, Store *store, const char *from, const char 
     git_oid oid = oid_from_id(tree);
     Entry sides[N_SIDES] = { [BASE] = entry_new(GIT_FILEMODE_TREE, &oid) }, result;
     g_autoptr(GString) path = g_string_new(NULL);
-    const Merge merge = { store, path, clashes, error };
+    g_autoptr(Writer) writer = writer_new(store, &(ObjectId){ "" });
+    const Merge merge = { store, writer, path, clashes, error };
     if (!root_of(&sides[FROM], store, from, error) || !root_of(&sides[TO], store, to, error) ||
-        !merge_folders(&merge, sides, &result))
+        !merge_folders(&merge, sides, &result) || !writer_flush(writer, error))
         return false;
     oid = oid_from_entry(&result);
     *tree = id_from_oid(&oid);

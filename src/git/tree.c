@@ -67,45 +67,26 @@ static void compute(Node *folder)
     node_set(folder, NEEDS_READING, false);
 }
 
-/* A blob that was only staged would not survive the user's gc. One that is absent (in a partial
- * clone) or too large keeps just its id. */
-static bool adopt_blob(Store *store, const git_oid *oid, GError **error)
-{
-    size_t size;
-    git_object_t type;
-    if (git_odb_exists(store->own, oid))
-        return true;
-    int status = git_odb_read_header(&size, &type, store->all, oid);
-    if (status == GIT_ENOTFOUND || (status == 0 && size > MAX_BLOB))
-        return true;
-    g_autoptr(git_odb_object) blob = NULL;
-    git_oid written;
-    return libgit2_ok(git_odb_read(&blob, store->all, oid), "read a staged file", error) &&
-           libgit2_ok(git_odb_write(&written, store->own, git_odb_object_data(blob),
-                                    git_odb_object_size(blob), GIT_OBJECT_BLOB),
-                      "store a file", error);
-}
-
 /* Stores what differs from `safe_id`, a tree whose objects are known to last. It may be NULL. */
-static bool secure(Store *store, const Node *node, const git_oid *safe_id, GError **error)
+static bool secure(const SnapshotJob *job, const Node *node, const git_oid *safe_id, GError **error)
 {
     const Entry *entry = &node->facts.entry;
     git_oid oid = oid_from_entry(entry);
-    if (!entry->mode || entry->mode == MODE_GITLINK || (safe_id && oid_equal(&oid, safe_id)))
+    if (!entry->mode || entry->mode == MODE_GITLINK || (safe_id && oid_equal(&oid, safe_id)) ||
+        writer_borrows(job->writer, &oid))
         return true;
     if (entry->mode != GIT_FILEMODE_TREE)
-        return adopt_blob(store, &oid, error);
+        return writer_adopt_blob(job->writer, &oid, error);
     g_autoptr(git_tree) safe = NULL;
     if (safe_id)
-        git_tree_lookup(&safe, store->repository, safe_id);
+        git_tree_lookup(&safe, job->store->repository, safe_id);
     EACH_CHILD (child, node) {
         const git_tree_entry *counterpart = safe ? git_tree_entry_byname(safe, child->name) : NULL;
-        if (!secure(store, child, counterpart ? git_tree_entry_id(counterpart) : NULL, error))
+        if (!secure(job, child, counterpart ? git_tree_entry_id(counterpart) : NULL, error))
             return false;
     }
     g_autoptr(GString) content = serialise(node);
-    return libgit2_ok(git_odb_write(&oid, store->own, content->str, content->len, GIT_OBJECT_TREE),
-                      "store a folder", error);
+    return loose_write(job->store, &oid, GIT_OBJECT_TREE, content->str, content->len, error);
 }
 
 bool trees_record(SnapshotJob *job, GError **error)
@@ -128,5 +109,5 @@ bool trees_record(SnapshotJob *job, GError **error)
         safe = *git_commit_tree_id(commit);
     scan->facts.anchor = anchor;
     scan->is_dirty = true;
-    return secure(store, &scan->root, has_same_anchor || commit ? &safe : NULL, error);
+    return secure(job, &scan->root, has_same_anchor || commit ? &safe : NULL, error);
 }

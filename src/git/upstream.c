@@ -12,9 +12,10 @@
 GHashTable *store_remote_tips(Store *store)
 {
     GHashTable *tips = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    const GitCall call = { .args = LIST("for-each-ref", "--format=%(refname) %(objectname) %(symref)",
-                                        "refs/remotes/*/HEAD", "refs/remotes/*/main",
-                                        "refs/remotes/*/master") };
+    const GitCall call = {
+        .args = LIST("for-each-ref", "--format=%(refname) %(objectname) %(symref)",
+                     "refs/remotes/*/HEAD", "refs/remotes/*/main", "refs/remotes/*/master")
+    };
     g_autoptr(GString) out = store->place->git_dir ? run_git(store, &call, NULL) : NULL;
     if (!out)
         return tips;
@@ -106,12 +107,13 @@ static GPtrArray *find_arrivals(Store *store, const Outset *outset, GError **err
         if (g_strv_length(fields) < 5 || g_hash_table_contains(local, fields[0]))
             continue;
         Arrival *arrival = g_new(Arrival, 1);
-        *arrival = (Arrival){ .id = g_strdup(fields[0]),
-                              .parents = g_strsplit(fields[1], " ", -1),
-                              .time = CLAMP(g_ascii_strtoll(fields[2], NULL, 10), 0, G_MAXUINT32) * SECOND,
-                              .committer = g_strdup(fields[3]),
-                              .line = text_summary(fields[4], 200),
-                              .is_new = g_hash_table_contains(new, fields[0]) };
+        *arrival =
+            (Arrival){ .id = g_strdup(fields[0]),
+                       .parents = g_strsplit(fields[1], " ", -1),
+                       .time = CLAMP(g_ascii_strtoll(fields[2], NULL, 10), 0, G_MAXUINT32) * SECOND,
+                       .committer = g_strdup(fields[3]),
+                       .line = text_summary(fields[4], 200),
+                       .is_new = g_hash_table_contains(new, fields[0]) };
         g_ptr_array_add(arrivals, arrival);
     }
     return g_steal_pointer(&arrivals);
@@ -171,7 +173,8 @@ static bool follow(UpstreamWork *work, Store *store, const Outset *outset, GErro
     if (!merge_unmixed(&tree, store, outset, arrivals, mixed, clashes, error))
         return false;
     EACH (const Arrival, arrival, arrivals)
-        if (!arrival->is_ours && g_hash_table_contains(mixed, arrival->id) && !arrival->parents[1] &&
+        if (!arrival->is_ours && g_hash_table_contains(mixed, arrival->id) &&
+            !arrival->parents[1] &&
             !tree_transplant(&tree, store, arrival->parents[0], arrival->id, clashes, error))
             return false;
     work->tree = tree;
@@ -186,9 +189,10 @@ static bool follow(UpstreamWork *work, Store *store, const Outset *outset, GErro
         g_string_append_printf(work->commits, "and %u more\n", count - MAX_LISTED);
     g_autofree char *names = strings_summary(clashes, MAX_NAMED);
     if (clashes->len)
-        g_string_append_printf(work->doubt,
-                               "Upstream's edits overlap those made here, so the diff may show some of them as the agent's, in: %s.\n",
-                               names);
+        g_string_append_printf(
+            work->doubt,
+            "Upstream's edits overlap those made here, so the diff may show some of them as the agent's, in: %s.\n",
+            names);
     return true;
 }
 
@@ -199,9 +203,10 @@ UpstreamWork upstream_work_find(Store *store, const Outset *outset)
     if (*outset->head.hex && g_hash_table_size(outset->remote_tips) &&
         !follow(&work, store, outset, &problem)) {
         g_autofree char *cause = text_summary(problem->message, 300);
-        g_string_printf(work.doubt,
-                        "Upstream's work could not be told from the agent's, so the diff may hold both: %s.\n",
-                        cause);
+        g_string_printf(
+            work.doubt,
+            "Upstream's work could not be told from the agent's, so the diff may hold both: %s.\n",
+            cause);
     }
     return work;
 }

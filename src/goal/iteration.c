@@ -1,6 +1,7 @@
 #include "internal.h"
 
 #include "goalctl/git/commits.h"
+#include "goalctl/goal/pack.h"
 
 Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind kind,
                            const Snapshot *snapshot, GError **error)
@@ -15,6 +16,7 @@ Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind
         skips_add(iteration->skipped, skip->path, skip->why);
     if (is_baseline)
         return g_steal_pointer(&iteration);
+    packing_on_iteration(workspace, goal);
     GPtrArray *changes =
         diff_trees(workspace->store, &goal->tree, &snapshot->tree, DIFF_COUNTS, error);
     if (!changes)

@@ -21,6 +21,7 @@ sources += files(
   'mailbox.c',
   'meter.c',
   'owner.c',
+  'pack.c',
   'prompt.c',
   'record.c',
   'rejudge.c',

@@ -74,6 +74,7 @@ bool workspace_commit(Workspace *workspace, GError **error)
     EACH (const Goal, goal, workspace->ended)
         if (ok && goal->spec.settings.notify)
             notify(workspace, goal);
+    workspace->has_ended_goal |= ok && workspace->ended->len;
     g_ptr_array_set_size(workspace->ended, 0);
     return ok;
 }

@@ -17,7 +17,8 @@ bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error)
     if (goal->spec.origin != ORIGIN_GOAL || !g_hash_table_size(tips))
         return ledger_ok(ledger, error);
     g_autoptr(Iteration) first = ledger_iteration(ledger, goal->id, 0, DETAIL_BRIEF);
-    if (!ledger_ok(ledger, error) || !lock_take(workspace, LOCK_STORE, LOCK_SHARED, GC_PATIENCE, error))
+    if (!ledger_ok(ledger, error) ||
+        !lock_take(workspace, LOCK_STORE, LOCK_SHARED, GC_PATIENCE, error))
         return false;
     const Outset outset = { goal->created, first->head, first->tree, tips };
     g_auto(UpstreamWork) work = upstream_work_find(workspace->store, &outset);

@@ -1,9 +1,9 @@
 #include "internal.h"
 
 #include "goalctl/git/commits.h"
+#include "goalctl/goal/pack.h"
 
 #define START_PATIENCE (5 * MINUTE) /* another start may be taking a first snapshot */
-#define GC_PATIENCE (2 * MINUTE)
 
 static Workspace *workspace_new(const char *dir, GError **error)
 {
@@ -62,8 +62,10 @@ void workspace_close(Workspace *workspace)
     if (!workspace)
         return;
     ledger_close(workspace->ledger);
-    store_free(workspace->store);
     fd_close(&workspace->locks);
+    if (workspace->has_ended_goal)
+        packing_on_ending(workspace);
+    store_free(workspace->store);
     masker_free(workspace->masker);
     g_ptr_array_unref(workspace->ended);
     place_free(workspace->place);

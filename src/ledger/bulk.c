@@ -8,7 +8,7 @@ GPtrArray *ledger_trees(Ledger *ledger, int goal)
     return take_all(QUERY(
         ledger,
         "SELECT tree FROM iteration WHERE goal = ?1 UNION SELECT tree FROM run WHERE goal = ?1"
-" UNION SELECT tree FROM upstream WHERE goal = ?1",
+        " UNION SELECT tree FROM upstream WHERE goal = ?1",
         NUMBER(goal)));
 }
 

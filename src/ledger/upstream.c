@@ -7,13 +7,15 @@ void ledger_add_remote_tips(Ledger *ledger, int goal, GHashTable *tips)
     GHashTableIter each;
     g_hash_table_iter_init(&each, tips);
     for (void *ref, *tip; g_hash_table_iter_next(&each, &ref, &tip);)
-        EXECUTE(ledger, "INSERT INTO remote_tip VALUES (?, ?, ?)", NUMBER(goal), TEXT(ref), TEXT(tip));
+        EXECUTE(ledger, "INSERT INTO remote_tip VALUES (?, ?, ?)", NUMBER(goal), TEXT(ref),
+                TEXT(tip));
 }
 
 GHashTable *ledger_remote_tips(Ledger *ledger, int goal)
 {
     GHashTable *tips = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_auto(Rows) rows = QUERY(ledger, "SELECT ref, tip FROM remote_tip WHERE goal = ?", NUMBER(goal));
+    g_auto(Rows) rows =
+        QUERY(ledger, "SELECT ref, tip FROM remote_tip WHERE goal = ?", NUMBER(goal));
     while (rows_next(&rows)) {
         char *ref = g_strdup(take_text(&rows));
         g_hash_table_insert(tips, ref, g_strdup(take_text(&rows)));
@@ -21,14 +23,15 @@ GHashTable *ledger_remote_tips(Ledger *ledger, int goal)
     return tips;
 }
 
-void ledger_set_upstream(Ledger *ledger, const Goal *goal, const ObjectId *base, const char *commits,
-                         const char *doubt)
+void ledger_set_upstream(Ledger *ledger, const Goal *goal, const ObjectId *base,
+                         const char *commits, const char *doubt)
 {
     g_autoptr(Iteration) next = iteration_new(goal->iterations + 1, ITERATION_STOP);
     upstream_load(ledger, goal->id, next);
     if (!object_id_equal(&next->base, base) || g_strcmp0(next->upstream, commits) != 0 ||
         g_strcmp0(next->upstream_doubt, doubt) != 0)
-        EXECUTE(ledger, "INSERT INTO upstream(goal, n, tree, commits, doubt) VALUES (?, ?, ?, ?, ?)",
+        EXECUTE(ledger,
+                "INSERT INTO upstream(goal, n, tree, commits, doubt) VALUES (?, ?, ?, ?, ?)",
                 NUMBER(goal->id), NUMBER(next->n), TEXT(base->hex), TEXT(commits), TEXT(doubt));
 }
 

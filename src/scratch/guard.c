@@ -198,7 +198,8 @@ bool guard_enter(const Guard *guard)
     const struct sock_fprog program = { G_N_ELEMENTS(code), code };
     /* Without this, of Linux 5.19, a signal makes a held call fail with EINTR. */
     enum { WAIT_KILLABLE = 1 << 5, FLAGS = SECCOMP_FILTER_FLAG_NEW_LISTENER };
-    int filter = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, FLAGS | WAIT_KILLABLE, &program);
+    int filter =
+        (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, FLAGS | WAIT_KILLABLE, &program);
     if (filter < 0 && errno == EINVAL)
         filter = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, FLAGS, &program);
     if (filter < 0)

@@ -88,8 +88,7 @@ static bool copy_file(const Item *item)
         openat(item->from, item->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (source < 0)
         return errno == EACCES || errno == ENOENT;
-    g_autoptr(GString) text =
-        may_name_the_root(item) ? fd_read(source, MAX_LAUNCHER, NULL) : NULL;
+    g_autoptr(GString) text = may_name_the_root(item) ? fd_read(source, MAX_LAUNCHER, NULL) : NULL;
     g_autofree char *moved =
         text && strlen(text->str) == text->len ? relocated_text(item->scratch, text->str) : NULL;
     if (text)

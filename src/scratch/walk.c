@@ -82,8 +82,8 @@ bool walk_tree(const Scratch *scratch, FolderVisitor visit, Fd from, Fd to, cons
     Walk walk = { .visit = visit, .scratch = scratch };
     g_mutex_init(&walk.mutex);
     g_cond_init(&walk.finished);
-    walk.pool =
-        g_thread_pool_new(work, &walk, MIN((int)g_get_num_processors() + 1, MAX_THREADS), true, NULL);
+    walk.pool = g_thread_pool_new(work, &walk, MIN((int)g_get_num_processors() + 1, MAX_THREADS),
+                                  true, NULL);
     walk.threads = g_thread_pool_get_num_threads(walk.pool);
     walk_into(&walk, from, to, "");
     while (!await_end(&walk)) {

@@ -6,9 +6,10 @@
 
 #include <string.h>
 
-#define MAX_COMMENT ((size_t)60000) /* GitHub takes 65,536 characters, and a job may add its own   \
-                                     */
-#define MAX_SPAN 200                /* longer text reads better in a fence */
+#define MAX_COMMENT                                                                                \
+    ((size_t)60000)  /* GitHub takes 65,536 characters, and a job may add its own                  \
+                      */
+#define MAX_SPAN 200 /* longer text reads better in a fence */
 #define FENCE_WIDTH 100
 #define LEAST_PATCH 200 /* a shorter opening tells nothing */
 

@@ -46,7 +46,9 @@ def run_under_bubblewrap(world, *options):
     world.program = world.program_in_bin("mounted", f'exec {shlex.join(map(str, words))} "$@"')
 
 
-@pytest.mark.parametrize("change, result", [(FIX, "pass"), (EDIT_THE_EXPECTATION, "masked_failure")])
+@pytest.mark.parametrize(
+    "change, result", [(FIX, "pass"), (EDIT_THE_EXPECTATION, "masked_failure")]
+)
 def test_the_means_agree(world, means, change, result):
     assert play(world, means, change) == result
 
@@ -114,7 +116,9 @@ class Daemon:
     def check(self, otherwise):
         family, address = int(self.socket.family), self.socket.getsockname()
         text = CLIENT.format(family=family, address=address, otherwise=otherwise)
-        return shlex.join([sys.executable, "-S", str(self.world.write(self.world.root / "client.py", text))])
+        return shlex.join(
+            [sys.executable, "-S", str(self.world.write(self.world.root / "client.py", text))]
+        )
 
     def stop(self):
         self.socket.shutdown(socket.SHUT_RDWR)

@@ -1,6 +1,7 @@
 /* Upstream's work: what a pull, merge or rebase brings from a remote's default branch. */
 #pragma once
 
+#include "goalctl/base/time.h"
 #include "goalctl/git.h"
 
 /* The commit, in hex, at each ref that tracks such a branch: that of `origin`, of `upstream`, or of
