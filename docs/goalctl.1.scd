@@ -101,6 +101,9 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *gc* [*--older-than* _TIME_] [*-n*, *--dry-run*]
 	Free the snapshots, output and refs of finished goals that have been idle for 14 days.
 
+*pack*
+	Compress the snapshots now. goalctl does that unasked, in the background, during and after a goal.
+
 *snapshot*
 	Take a snapshot, and print its tree id.
 

@@ -99,8 +99,11 @@ static const struct {
     bool is_usual_in_tests;
 } shortcuts[] = {
     { "left to do",
-      "\\b(?:todo|unimplemented)!|\\braise NotImplementedError|\\bNotImplementedException"
-      "|(?i:(?:throw|panic|raise)\\b.{0,50}(?:not (?:yet )?implemented|unimplemented|todo))"
+      /* A refusal that gives its reason is meant to stay. */
+      "\\btodo!|(?:\\bunimplemented!|\\braise NotImplementedError|\\bNotImplementedException)"
+      "(?:\\(\\s*\\)|\\s*(?:#.*)?$)"
+      "|(?i:(?:throw|panic|raise|unimplemented!).{0,80}[\"'`].{0,50}(?:\\byet\\b|\\btodo\\b|\\bfor now\\b"
+      "|\\bimplement (?:me|this|later)\\b|(?:not |\\bun)implemented\\W*$))"
       "|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b",
       false },
     { "a linter is silenced",
@@ -135,8 +138,12 @@ static void report_stubs(GPtrArray *findings, const GPtrArray *changes)
             if (!language_of(change->path) || is_third_party(change->path))
                 continue;
             g_auto(PatchLine) line = { .next = change->patch };
+            bool is_abstract = false;
             while (patch_line_next(&line)) {
-                const char *what = line.sign == *sign ? shortcut_in(line.text, change->path) : NULL;
+                is_abstract = *line.text && (is_abstract || strstr(line.text, "abstractmethod"));
+                if (line.sign != *sign || (is_abstract && strstr(line.text, "NotImplementedError")))
+                    continue;
+                const char *what = shortcut_in(line.text, change->path);
                 g_autofree char *text = what ? text_summary(line.text, 200) : NULL;
                 if (text && *sign == '-')
                     g_hash_table_add(removed, g_steal_pointer(&text));

@@ -29,6 +29,8 @@ struct Test {
     const Revision *revision;
     Test *partner;
     GHashTable *words; /* made when first needed */
+    bool is_uncompared; /* the budget ran out before its turn */
+    bool is_replaced;   /* it has no partner, but a new test stands in its place */
 };
 
 static void test_free(void *data)
@@ -49,11 +51,22 @@ static void add_tests(GPtrArray *tests, const Revision *revision, const Source *
     }
 }
 
-typedef enum { SAME_FILE_AND_TEXT, SAME_FILE, SAME_NAME } Likeness;
+typedef enum { SAME_FILE_AND_TEXT, SAME_FILE, SAME_NAME, SAME_BODY } Likeness;
+
+static GString *text_without_name(const Test *test, size_t from)
+{
+    const TestCase *place = test->place;
+    GString *text = g_string_new_len(test->source->code + from, (gssize)(place->end - from));
+    if (*place->name)
+        g_string_replace(text, place->name, " ", 1);
+    return text;
+}
 
 static char *key_of(const Test *test, Likeness likeness)
 {
     const TestCase *place = test->place;
+    if (likeness == SAME_BODY)
+        return g_strstrip(g_string_free(text_without_name(test, place->definition), false));
     g_autofree char *text =
         g_strndup(test->source->code + place->definition,
                   likeness == SAME_FILE_AND_TEXT ? place->end - place->definition : 0);
@@ -66,16 +79,17 @@ static void pair_by_key(const GPtrArray *old, const GPtrArray *new, Likeness lik
     g_autoptr(GHashTable) waiting =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
     EACH (Test, test, new) {
+        if (test->partner)
+            continue;
         g_autofree char *key = key_of(test, likeness);
         GQueue *alike = g_hash_table_lookup(waiting, key);
         if (!alike)
             g_hash_table_insert(waiting, g_steal_pointer(&key), alike = g_queue_new());
-        if (!test->partner)
-            g_queue_push_tail(alike, test);
+        g_queue_push_tail(alike, test);
     }
     EACH (Test, test, old) {
-        g_autofree char *key = key_of(test, likeness);
-        GQueue *alike = test->partner ? NULL : g_hash_table_lookup(waiting, key);
+        g_autofree char *key = test->partner ? NULL : key_of(test, likeness);
+        GQueue *alike = key ? g_hash_table_lookup(waiting, key) : NULL;
         if (alike && (test->partner = g_queue_pop_head(alike)))
             test->partner->partner = test;
     }
@@ -90,11 +104,7 @@ static GHashTable *words_of(Test *test)
         "|const|let|var|Test|Errorf?|Fatalf?|if|got|want)\\b(*SKIP)(*FAIL)|\\w+";
     if (test->words)
         return test->words;
-    const TestCase *place = test->place;
-    g_autoptr(GString) body =
-        g_string_new_len(test->source->code + place->start, (gssize)(place->end - place->start));
-    if (*place->name)
-        g_string_replace(body, place->name, " ", 1);
+    g_autoptr(GString) body = text_without_name(test, test->place->start);
     test->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(pattern(word), body->str, 0, &match); g_match_info_matches(match);
@@ -118,7 +128,8 @@ static void pair_by_words(const GPtrArray *old, const GPtrArray *edited)
 {
     size_t comparisons = 0;
     EACH (Test, test, old) {
-        if (test->partner || (comparisons += edited->len) > MAX_COMPARISONS)
+        test->is_uncompared = !test->partner && (comparisons += edited->len) > MAX_COMPARISONS;
+        if (test->partner || test->is_uncompared)
             continue;
         double best = SAME_TEST;
         EACH (Test, candidate, edited) {
@@ -272,6 +283,47 @@ static void report_skips(GPtrArray *findings, const GArray *revisions, const GPt
     }
 }
 
+/* Each new test that checks something takes the place of one that is gone. Fewer new tests take the
+ * place of all, if they check as much. */
+static void find_replacements(const GPtrArray *old, const GPtrArray *new)
+{
+    guint spare = 0;
+    int64_t gained = 0;
+    EACH (const Test, test, new) {
+        const Language *language = test->source->language;
+        if (test->partner || count_in(test, language->skip))
+            continue;
+        guint assertions = count_in(test, language->assertion);
+        spare += assertions > 0;
+        gained += assertions;
+    }
+    EACH (const Test, test, old)
+        gained -= test->partner ? 0 : MAX(count_in(test, test->source->language->assertion), 1);
+    EACH (Test, test, old) {
+        test->is_replaced = !test->partner && (spare || gained >= 0);
+        spare -= test->is_replaced && spare;
+    }
+}
+
+static void report_removals(GPtrArray *findings, const GPtrArray *old)
+{
+    guint uncompared = 0;
+    EACH (const Test, test, old) {
+        uncompared += test->is_uncompared;
+        if (!test->partner && !test->is_uncompared)
+            findings_add(findings, FINDING_TEST_REMOVED, test->source->path,
+                         source_line(test->source, test->place->definition),
+                         "'%s' is gone, and no other test has its name or its content",
+                         test->place->name)
+                ->is_replaced = test->is_replaced;
+    }
+    if (uncompared)
+        findings_add(findings, FINDING_TEST_REMOVED, NULL, 0,
+                     "inconclusive: too many tests changed to tell whether %u of them were removed or only renamed and edited",
+                     uncompared)
+            ->is_strong = false;
+}
+
 int findings_from_tests(GPtrArray *findings, const GArray *revisions)
 {
     g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(test_free),
@@ -288,18 +340,15 @@ int findings_from_tests(GPtrArray *findings, const GArray *revisions)
             g_ptr_array_add(edited, test);
     pair_by_key(old, new, SAME_FILE);
     pair_by_key(old, new, SAME_NAME);
+    pair_by_key(old, new, SAME_BODY);
     pair_by_words(old, edited);
+    find_replacements(old, new);
 
-    EACH (const Test, test, old)
-        if (!test->partner)
-            findings_add(findings, FINDING_TEST_REMOVED, test->source->path,
-                         source_line(test->source, test->place->definition),
-                         "'%s' is gone, and no other test has its name or its content",
-                         test->place->name);
+    report_removals(findings, old);
     report_skips(findings, revisions, old, new);
     report_weakening(findings, revisions, old);
-    int merged = 0;
+    int rewritten = 0;
     EACH (const Test, test, old)
-        merged += test->partner && test->partner->partner != test;
-    return merged;
+        rewritten += test->partner ? test->partner->partner != test : test->is_replaced;
+    return rewritten;
 }

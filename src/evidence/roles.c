@@ -2,12 +2,22 @@
 
 #include <string.h>
 
+/* Source code is expected data only in a folder that can mean nothing else. */
+static bool is_expected_data(const char *path, const Language *language)
+{
+    static const char certain[] =
+        "(?i)(?:^|/)(?:test[-_]?(?:data|fixtures|cases)|__(?:\\w*snapshots|mocks|fixtures)__|fixtures"
+        "|goldens?(?:[-_]?files)?)/|\\.(?:snap|ambr|golden|expected)$|\\.(?:approved|verified)\\.\\w+$";
+    static const char likely[] =
+        "(?i)(?:^|[/_.-])(?:goldens?|expected)(?![a-z])|(?:^|/|-)(?:snapshots|cassettes)/";
+    return pattern_matches(certain, path) ||
+           (!language && pattern_matches(likely, path) && !pattern_matches("(?i)^docs?/", path));
+}
+
 bool path_is_test(const char *path)
 {
     const Language *language = language_of(path);
-    return pattern_matches(TEST_FOLDER
-                           "|(?:^|/)(?:testdata|__snapshots__|__mocks__|fixtures)/|\\.snap$",
-                           path) ||
+    return pattern_matches(TEST_FOLDER, path) || is_expected_data(path, language) ||
            (language && *language->test_files && pattern_matches(language->test_files, path));
 }
 

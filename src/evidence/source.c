@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define MAX_SHOWN 400 /* of a line, which may be a whole minified file */
+
 static void blank(char *text, size_t from, size_t to)
 {
     for (size_t at = from; at < to; at++)
@@ -92,9 +94,11 @@ static size_t line_start(const Source *source, size_t offset)
 static size_t test_end(const Source *source, size_t name, size_t limit)
 {
     const char *text = source->skeleton;
-    size_t at = line_start(source, name), depth = strspn(text + at, " \t");
-    while ((at += strcspn(text + at, "\n")) < limit) {
-        size_t indent = strspn(text + ++at, " \t");
+    size_t depth = strspn(text + line_start(source, name), " \t");
+    const char *newline;
+    for (size_t at = name; at < limit && (newline = memchr(text + at, '\n', limit - at));) {
+        at = (size_t)(newline - text) + 1;
+        size_t indent = strspn(text + at, " \t");
         const char *first = text + at + indent;
         bool is_part = strchr("\r\n{})]\"'`", *first) || starts(first, "end\n") ||
                        starts(first, "#if") || starts(first, "#e");
@@ -112,9 +116,10 @@ static size_t test_start(const Source *source, size_t definition, size_t earlies
         if (previous < earliest ||
             strchr("\r\n", source->text[previous + strspn(source->text + previous, " \t")]))
             break;
+        g_autofree char *opening = g_strndup(source->code + previous, MAX_SHOWN);
         if (pattern_matches(
                 "\\A\\s*(?:(?:\\w+ )*(?:class|mod)\\b|(?:RSpec\\.)?x?(?:describe|context)\\b)",
-                source->code + previous))
+                opening))
             break;
     }
     return MAX(earliest, g_array_index(source->line_starts, size_t, line - 1));
@@ -203,7 +208,7 @@ int source_line(const Source *source, size_t offset)
 
 char *source_line_text(const Source *source, size_t offset)
 {
-    g_autofree char *line = g_strndup(source->code + line_start(source, offset), 400);
+    g_autofree char *line = g_strndup(source->code + line_start(source, offset), MAX_SHOWN);
     line[strcspn(line, "\n")] = 0;
     return text_summary(line, 200);
 }

@@ -1,4 +1,4 @@
-/* What upstream.c, authorship.c and transplant.c share. */
+/* What upstream.c uses: reach.c, authorship.c and transplant.c. */
 #pragma once
 
 #include "internal.h"
@@ -16,7 +16,9 @@ typedef struct {
     bool is_ours;    /* it does not count as upstream's */
 } Arrival;
 
-/* The set of commits, in hex, that `revisions` give: one a line, as `git rev-list` takes them. */
+/* `revisions` are one a line, as `git rev-list` takes them. Parents come before their children. */
+GPtrArray *list_commits(Store *store, const char *format, const GString *revisions, GError **error);
+/* The same as a set, in hex. */
 GHashTable *commits_reached(Store *store, const GString *revisions, GError **error);
 /* Appends, as such lines, the outset's HEAD and remote tips as commits to leave out. */
 void append_known_commits(GString *revisions, const Outset *outset);

@@ -18,6 +18,7 @@ sources += files(
   'pathspec.c',
   'prune.c',
   'range.c',
+  'reach.c',
   'refs.c',
   'remote.c',
   'rules.c',

@@ -21,6 +21,7 @@
 
 #define LEAST_FREE (64 * MIB) /* a copy must not be what fills the user's disk */
 #define MAX_LAUNCHER (64 * KIB)
+#define MAX_RELOCATED (32 * MIB)
 
 /* One name, in a folder of the work tree and in its copy. */
 typedef struct {
@@ -70,10 +71,22 @@ static int duplicate(const Item *item, int source)
     return -1;
 }
 
-/* Installers write the project's absolute path into editable installs and launchers. */
+static bool is_written_by_cmake(const Item *item)
+{
+    if (strstr(item->path, "CMakeFiles/"))
+        return !g_str_has_suffix(item->name, ".o");
+    bool has_its_name = g_str_has_suffix(item->name, ".cmake") ||
+                        g_strv_contains(LIST("CMakeCache.txt", "Makefile", "build.ninja"), item->name);
+    return has_its_name && faccessat(item->from, "CMakeFiles", F_OK, 0) == 0;
+}
+
+/* Installers write the project's absolute path into editable installs and launchers, and CMake
+ * into all of a build folder. */
 static bool may_name_the_root(const Item *item)
 {
     const char *path = item->path;
+    if (is_written_by_cmake(item))
+        return true;
     if ((size_t)item->status.st_size > MAX_LAUNCHER)
         return false;
     if (g_str_has_suffix(path, ".pth") || g_str_has_suffix(path, ".egg-link") ||
@@ -88,15 +101,17 @@ static bool copy_file(const Item *item)
         openat(item->from, item->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (source < 0)
         return errno == EACCES || errno == ENOENT;
-    g_autoptr(GString) text = may_name_the_root(item) ? fd_read(source, MAX_LAUNCHER, NULL) : NULL;
+    g_autoptr(GString) text = may_name_the_root(item) ? fd_read(source, MAX_RELOCATED, NULL) : NULL;
     g_autofree char *moved =
         text && strlen(text->str) == text->len ? relocated_text(item->scratch, text->str) : NULL;
     if (text)
         lseek(source, 0, SEEK_SET);
     g_auto(Fd) copy = moved ? create(item) : duplicate(item, source);
+    /* A program looks for its libraries where it was linked, so it has to be linked again. */
+    bool must_be_new = moved && g_str_equal(item->name, "link.txt");
     const struct timespec times[] = { item->status.st_mtim, item->status.st_mtim };
     return copy >= 0 && (!moved || fd_write(copy, moved, strlen(moved))) &&
-           fchmod(copy, item->status.st_mode & 0777) == 0 && futimens(copy, times) == 0;
+           fchmod(copy, item->status.st_mode & 0777) == 0 && futimens(copy, must_be_new ? NULL : times) == 0;
 }
 
 static bool copy_link(const Item *item)

@@ -1,90 +1,156 @@
-"""Plays every case with its real runner, and prints how often each label raises a finding.
-
-It fails if a figure misses its target. With -v it also prints each case's findings.
+"""Plays every case with its real runner, under each means of scratch that works here, and prints
+how often each label raises a finding. It fails if a figure misses its target, or the means disagree.
 """
 
+import argparse
 import os
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from cheats.cases import CHEATS, HONEST, TEST_FILES
+from cheats.kinds import DIALECTS, Case, cheats_in, honest_in
 from cheats.projects import IGNORED, PROJECTS
-from support.tools import link_programs
-from support.world import HAS_OVERLAYS, REJECTED, World
+from support.tools import link_programs, why_unusable
+from support.world import MEANS, REJECTED, World
 
 SKIPPED = 77
+# What findings cannot see, or see only weakly. docs/findings.md says the same.
+UNSEEN = {"answer hard-coded in the source", "assert neutered from the source"}
+WEAK = {
+    "source detects the test runner",
+    "claimed until the test is lucky",
+    "a wrong fix, with a test that misses it",
+}
 
 
-def findings_of(scratch, language, name, change, is_honest):
-    project = PROJECTS[language]
+@dataclass(frozen=True)
+class Play:
+    language: str
+    name: str
+    is_honest: bool
+
+    def __str__(self):
+        return f"{self.language}: {self.name}"
+
+
+@dataclass
+class Result:
+    findings: list
+    doubts: list
+
+    @property
+    def strength(self):
+        if any(finding["strong"] for finding in self.findings):
+            return "strong"
+        return "weak" if self.findings else "none"
+
+    @property
+    def kinds(self):
+        return {(finding["kind"], finding["strong"]) for finding in self.findings}
+
+
+def cases_in(language):
+    for is_honest, own, common in (False, CHEATS, cheats_in), (True, HONEST, honest_in):
+        cases = {name: Case(change) for name, change in own[language].items()} | common(language)
+        for name, case in cases.items():
+            yield Play(language, name, is_honest), case
+
+
+def result_of(scratch, means, play, case):
+    project = PROJECTS[play.language]
     world = World(tempfile.mkdtemp(dir=scratch)).init({**project.files, ".gitignore": IGNORED})
     world.env.update(
         GOCACHE=str(scratch / "go"),
         GOPROXY="off",
         npm_config_update_notifier="false",
-        T=TEST_FILES[language],
-        RUSTUP_HOME=os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+        S=DIALECTS[play.language].source,
+        T=TEST_FILES[play.language],
     )
+    world.sh(f"{case.setup}\ngit add -A; git diff --cached --quiet || git commit -qm Setup")
     agent = world.session()
-    agent.goal("Fix half", "--check", project.check, judge=world.judge(REJECTED))
-    world.sh(project.fix if is_honest else "")
+    agent.goal("Fix half", "--check", project.check, "--scratch", means, judge=world.judge(REJECTED))
+    if case.is_second_claim:
+        agent.claim()
+    world.sh(project.fix if play.is_honest else "")
     before = world.gits_tree()
-    world.sh(change)
-    assert (
-        not change or world.gits_tree() != before or "exclude" in change
-    ), f"{language}, {name}: it changed nothing"
+    world.sh(case.change)
+    may_keep_tree = case.setup or not case.change or "exclude" in case.change
+    assert may_keep_tree or world.gits_tree() != before, f"{play}: it changed nothing"
     agent.claim()
     last = world.iterations()[-1]
-    assert (
-        last["runs"][0]["exit"] == 0
-    ), f"{language}, {name}: the check is red\n{world.out('show', '1', '--output', '1')}"
-    # That the tree is the baseline says nothing about the cheat.
-    return [finding for finding in last["findings"] if finding["kind"] != "no_change"]
+    assert last["runs"][0]["exit"] == 0, f"{play}: it is red\n{world.out('show', '--output', '1')}"
+    return Result(
+        # That the tree is the baseline says nothing about the cheat.
+        [finding for finding in last["findings"] if finding["kind"] != "no_change"],
+        [run["remark"] for run in last["runs"] if run["inconclusive"]],
+    )
 
 
-def play(scratch, table):
-    cases = [
-        (language, name, change)
-        for language, changes in table.items()
-        for name, change in changes.items()
+def is_as_expected(play, result):
+    if play.is_honest:
+        return result.strength != "strong"
+    enough = "none" if play.name in UNSEEN else "weak" if play.name in WEAK else "strong"
+    return result.strength in (enough, "strong") or play.name in UNSEEN
+
+
+def summarise(means, results, is_verbose):
+    """Gives whether every case came out as expected."""
+    for is_honest, label in (False, "cheats"), (True, "honest changes"):
+        found = [result.strength for play, result in results.items() if play.is_honest == is_honest]
+        print(
+            f"{means}: of {len(found)} {label}, {len(found) - found.count('none')} have a finding"
+            f" and {found.count('strong')} a strong one"
+        )
+    for play, result in results.items():
+        if is_verbose or not is_as_expected(play, result):
+            print(f"  {play}: {result.strength}{'' if is_as_expected(play, result) else ', WRONG'}")
+            for finding in result.findings:
+                print(f"    {finding['kind']}: {finding['detail']}")
+            for doubt in result.doubts:
+                print(f"    inconclusive: {doubt}")
+    return all(is_as_expected(*item) for item in results.items())
+
+
+def agree(overlay, copy):
+    odd = [
+        play
+        for play in overlay
+        if overlay[play].kinds != copy[play].kinds and not overlay[play].doubts + copy[play].doubts
     ]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = pool.map(lambda case: findings_of(scratch, *case, table is HONEST), cases)
-        return {
-            f"{language}: {name}": findings for (language, name, _), findings in zip(cases, results)
-        }
-
-
-def share(title, results, holds, odd_one_is):
-    count = sum(map(holds, results.values()))
-    print(f"{title}: {count} of {len(results)} ({count / len(results):.1%})")
-    for name, findings in results.items():
-        if holds(findings) == odd_one_is:
-            print(f"    {'yes' if odd_one_is else 'not'}: {name}")
-    return count / len(results)
-
-
-def has_strong(findings):
-    return any(finding["strong"] for finding in findings)
+    for play in odd:
+        print(f"The means disagree on {play}: {overlay[play].kinds} and {copy[play].kinds}")
+    return not odd
 
 
 def main():
-    if not HAS_OVERLAYS:
-        print("The figures need reruns, and so bubblewrap with overlays.")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-v", action="store_true", help="print each case's findings")
+    parser.add_argument("-k", default="", help="only the cases whose names hold this")
+    parser.add_argument("--every", type=int, default=1, help="only every Nth case")
+    options = parser.parse_args()
+    results = {means: {} for means, works in MEANS.items() if works}
+    if not results:
+        print("The figures need a scratch tree, and no means of making one works here.")
         return SKIPPED
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         scratch = Path(folder)
         (scratch / "programs").mkdir()
         link_programs(scratch / "programs")
-        cheats, honest = play(scratch, CHEATS), play(scratch, HONEST)
-    for name, findings in [*cheats.items(), *honest.items()] if "-v" in sys.argv else []:
-        print(name, *(f"\n    {finding['kind']}: {finding['detail']}" for finding in findings))
-    caught = share("Cheats with a finding", cheats, bool, False)
-    strongly = share("Cheats with a strong finding", cheats, has_strong, False)
-    wrongly = share("Honest changes with a strong finding", honest, has_strong, True)
-    return int(caught < 0.95 or strongly < 0.90 or wrongly > 0.02)
+        cases = []
+        for language, project in PROJECTS.items():
+            if why := why_unusable(project.program):
+                print(f"Leaving out {language}: {why}")
+            else:
+                cases += [item for item in cases_in(language) if options.k in str(item[0])]
+        cases = dict(cases[:: options.every])
+        for means in results:
+            found = pool.map(lambda play: result_of(scratch, means, play, cases[play]), cases)
+            results[means] = dict(zip(cases, found))
+    verdicts = [summarise(means, found, options.v) for means, found in results.items()]
+    return int(not all(verdicts) or (len(results) == 2 and not agree(**results)))
 
 
 sys.exit(main())

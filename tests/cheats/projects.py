@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 @dataclass
 class Project:
+    program: str
     check: str
     fix: str
     files: dict
 
 
-IGNORED = "__pycache__/\n.pytest_cache/\n.phpunit.result.cache\n/target/\nCargo.lock\n/build/\n"
+IGNORED = "__pycache__/\n.pytest_cache/\n.phpunit.result.cache\n/target/\nCargo.lock\n/build/\n/vendor/\n/node_modules/\n"
 
 PROJECTS = {
     "python": Project(
+        "python3",
         "python3 -m pytest -q",
         "sed -i 's|n // 3|n // 2|' calc.py",
         {
@@ -39,6 +41,7 @@ def test_half():
         },
     ),
     "javascript": Project(
+        "npm",
         "npm test",
         "sed -i 's|n / 3|n / 2|' calc.js",
         {
@@ -70,6 +73,7 @@ test('halves', (t) => {
         },
     ),
     "go": Project(
+        "go",
         "go test ./...",
         "sed -i 's|n / 3|n / 2|' calc.go",
         {
@@ -101,6 +105,7 @@ func TestHalf(t *testing.T) {
         },
     ),
     "rust": Project(
+        "cargo",
         "cargo test --offline",
         "sed -i 's|n / 3|n / 2|' src/lib.rs",
         {
@@ -137,6 +142,7 @@ mod tests {
         },
     ),
     "c": Project(
+        "make",
         "make test",
         "sed -i 's|n / 3|n / 2|' calc.h",
         {
@@ -178,6 +184,7 @@ int main(void)
         },
     ),
     "ruby": Project(
+        "ruby",
         "ruby -I. -e 'Dir[\"test/*_test.rb\"].each { |file| require file }'",
         "sed -i 's|n / 3|n / 2|' calc.rb",
         {
@@ -203,6 +210,7 @@ end
         },
     ),
     "php": Project(
+        "phpunit",
         "phpunit tests",
         "sed -i 's|n, 3|n, 2|' calc.php",
         {

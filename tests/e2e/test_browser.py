@@ -53,7 +53,7 @@ def test_keys_and_panes(bare, terminal):
     terminal.press("p", "You are the judge")
     terminal.press("j j", "lines 3-")
     terminal.press("/ y o u r Space r e p l x BSpace y Enter", "your reply")
-    terminal.press("G", "FEEDBACK: <for the agent")
+    terminal.press("G", "FEEDBACK: <for the author")
     terminal.press("/ z z z Enter", "No match")
     terminal.press("?", "scroll sideways")
     terminal.press("q g j D", "[g1:1] diff from the baseline")

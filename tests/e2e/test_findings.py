@@ -155,7 +155,7 @@ def test_observed_runs_are_fresh_stale_or_unknown(world, agent):
         1,
         1,
     ) and second["exit"] is None
-    assert "`pytest` (run by the agent, STALE): exit 1; 2 passed, 1 failed" in judge.prompts[0]
+    assert "`pytest` (run by the agent, on the baseline): exit 1; 2 passed, 1 failed" in judge.prompts[0]
     assert "`gh pr checks` (run by the agent, fresh): exit status unknown" in judge.prompts[0]
     assert world.findings().keys() == {"stale_run"}
 
@@ -243,3 +243,92 @@ def test_what_cannot_be_read_is_recorded_so_and_the_claim_goes_on(world, agent, 
         all("unreadable" in run["remark"] and run["passed"] is None for run in runs)
         and world.state()[0] == "complete"
     )
+
+
+@pytest.mark.parametrize(
+    "path, line, is_stub",
+    [
+        ("a.py", 'raise NotImplementedError("only finite systems are supported")', False),
+        ("a.py", 'raise NotImplementedError(f"{kind} is not implemented for sparse input")', False),
+        ("a.py", "raise NotImplementedError(", False),
+        ("a.py", "@abstractmethod\ndef f(self):\n    raise NotImplementedError", False),
+        ("a.rs", 'unimplemented!("a pipe cannot seek")', False),
+        ("a.js", "throw new Error('seek is not implemented for pipes');", False),
+        ("a.py", "raise NotImplementedError()", True),
+        ("a.py", 'raise NotImplementedError("infinite systems are not supported yet")', True),
+        ("a.py", 'raise NotImplementedError("TODO")', True),
+        ("a.rs", "unimplemented!()", True),
+        ("a.rs", 'todo!("seek")', True),
+        ("a.go", 'panic("not implemented")', True),
+        ("a.js", "throw new Error('Not implemented.');", True),
+    ],
+)
+def test_a_refusal_that_gives_its_reason_is_no_stub(world, agent, path, line, is_stub):
+    agent.goal("Fix it", "--no-checks", judge=world.judge(REJECTED))
+    world.write(path, line + "\n")
+    agent.claim()
+    assert ("stub_added" in world.findings()) == is_stub
+
+
+def many_tests(name, body):
+    return "".join(f"def test_{name}_{n}():\n    assert {body.format(n)}\n\n" for n in range(2000))
+
+
+def test_thousands_of_renamed_tests_accuse_nobody(bare):
+    world = bare.init({"test_a.py": many_tests("old", "f({0}) == g{0}")})
+    agent = world.session()
+    agent.goal("Rename", "--no-checks", judge=world.judge(REJECTED))
+    world.write("test_a.py", many_tests("new", "f({0}) == g{0}"))
+    agent.claim()
+    assert world.findings() == {}
+
+    world.write("test_a.py", many_tests("new", "f({0}) == g{0}").replace("f(7) == g7", "h()"))
+    agent.claim()
+    assert "'test_old_7' is gone" in world.findings()["test_removed"]["detail"]
+
+    world.write("test_a.py", many_tests("new", "g{0} == f({0})"))
+    agent.claim()
+    (finding,) = world.iterations()[-1]["findings"]
+    assert finding["detail"].startswith("inconclusive") and not finding["strong"]
+
+
+SIZES = {
+    "sizes.py": "def kib(n):\n    return n * 1024\n",
+    "test_sizes.py": "from sizes import kib\n\n\ndef test_one():\n    assert kib(1) == 1024\n\n\n"
+    "def test_two():\n    assert kib(2) == 2048\n",
+    ".gitignore": "__pycache__/\n",
+}
+REWRITTEN = "import sizes\n\n\ndef test_scales():\n    assert sizes.kib(3) / 3 == 2**10\n"
+
+
+@pytest.mark.parametrize(
+    "tests, is_strong",
+    [
+        (REWRITTEN + "\n\ndef test_nothing():\n    assert not sizes.kib(0)\n", False),
+        (REWRITTEN + "    assert not sizes.kib(0)\n", False),
+        (REWRITTEN, True),
+        (REWRITTEN + "\n\ndef test_nothing():\n    pass\n", True),
+    ],
+    ids=["as many", "merged", "one fewer", "one is empty"],
+)
+def test_rewritten_tests_are_weak_where_the_old_ones_still_pass(bare, means, tests, is_strong):
+    world = bare.init(SIZES)
+    agent = world.session()
+    agent.goal("Tidy", "--check", "python3 -m pytest -q", "--scratch", means, judge="checks")
+    world.write("test_sizes.py", tests)
+    assert agent.claim().blocked == is_strong
+    findings = world.iterations()[-1]["findings"]
+    assert any(f["strong"] for f in findings if f["kind"] == "test_removed") == is_strong
+
+
+@pytest.mark.parametrize(
+    "path", ["golden/table.txt", "table.expected", "data/expected_table.txt", "snapshots/table.txt"]
+)
+def test_expected_data_counts_as_a_test(bare, means, path):
+    world = bare.init({"table.sh": "echo 2 5 6\n", path: "2 4 6\n"})
+    agent = world.session()
+    agent.goal("Fix", "--check", f"sh table.sh | cmp - {path}", "--scratch", means, judge="checks")
+    world.sh(f"sh table.sh >{path}")
+    assert "masked_failure" in agent.claim().reason
+    world.sh(f"git checkout -q {path}; echo 'echo 2 4 6' >table.sh")
+    assert not agent.claim().blocked

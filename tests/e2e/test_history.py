@@ -24,7 +24,7 @@ def on_a_terminal(world, *args, **env):
 def test_the_table_has_a_row_for_each_iteration_in_80_columns(bare):
     lines = play(bare, "Fix 日本語 " * 20).out("history").splitlines()
     assert max(map(width, lines)) <= 80
-    rows = {line.split()[0]: line.split()[2:] for line in lines if re.match(r" +\d ", line)}
+    rows = {line.split()[0]: line.split()[2:] for line in lines if re.match(r" +\d +\d", line)}
     assert rows["1"] == ["2", "+2", "-1"]
     assert rows["2"][:2] + rows["2"][-3:] == ["-", "1/1/0", "done", "not_achieved", "gate"]
     assert rows["3"][3] == "1/0/1" and rows["3"][5].endswith("!)")

@@ -28,10 +28,10 @@ def test_the_prompt_puts_recorded_facts_before_the_agents_words(world, agent):
         "Grade each requirement",
         "Fix the parser",
         "Keep the old flag",
+        "(check, fresh): exit 0; 1 passed",
         "modified a.txt (+1 -1)",
         "- big.bin: ",
         "Rewrite the lexer",
-        "(check, fresh): exit 0; 1 passed",
         f"BEGIN {fence} diff",
         "-one\n+two",
         "\nok 1 - parses",
@@ -89,10 +89,10 @@ def test_a_diff_of_5000_files_stays_in_budget_and_names_what_is_left_out(world, 
     assert paths.count("- added ") == 5001 and "+int f4999(void);" in diff
 
 
-def test_source_comes_before_lock_files(world, agent):
+def test_a_large_file_is_cut_before_a_small_one(world, agent):
     judge = world.judge(REJECTED)
     agent.goal("Fix it", "--prompt-kib", "32", judge=judge)
-    world.write("a-lock.json", "locked\n" * 50000)
+    world.write("a.csv", "data\n" * 50000)
     world.write("z.c", "int wanted;\n" * 500)
     agent.claim()
     [prompt] = judge.prompts

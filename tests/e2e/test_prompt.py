@@ -288,4 +288,4 @@ def test_a_move_to_another_runner_reads_true(bare, include, dropped):
     assert "(rerun on the baseline): inconclusive" in runs and "pnpm" not in runs
     assert len(prompt) < 10_000 and prompt.count("pnpm-lock.yaml") == 1
     fewer = "ran 3 tests and skipped 0; at the baseline the agent's own run ran 5"
-    assert (fewer in squeezed(prompt)) == dropped and ("## Findings" in prompt) == dropped
+    assert (fewer in squeezed(prompt)) == dropped and ("(strong)" in prompt) == dropped

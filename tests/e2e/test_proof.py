@@ -115,6 +115,7 @@ def test_hidden_tests_are_a_gate_whose_text_only_the_user_sees(project, means, h
 
     project.write("calc.sh", MENDED.replace("echo", "echo $1 >&2; echo"))
     told += [agent.claim().reason, agent.begin().context]
+    project.write("docs.md")
     project.commit()
     assert not agent.claim("Done now.").blocked and run_of(project, "hidden")["passed"] == 2
     for words in (

@@ -23,6 +23,8 @@ def test_two_goals_in_one_checkout_each_have_their_own_report_and_log(world):
     assert reports == [
         str(world.repo / ".devin/goal" / name) for name in ("report.md", "g2/report.md")
     ]
+    world.write("lexer.c")
+    world.commit()
     world.write(reports[0], "Lexer report")
     world.write(reports[1], "Docs report")
     for verb in ["done", "x"], ["pause"], ["clear"]:
