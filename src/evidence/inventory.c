@@ -28,7 +28,7 @@ struct Test {
     const TestCase *place;
     const Revision *revision;
     Test *partner;
-    GHashTable *words; /* made when first needed */
+    GHashTable *words;  /* made when first needed */
     bool is_uncompared; /* the budget ran out before its turn */
     bool is_replaced;   /* it has no partner, but a new test stands in its place */
 };
@@ -318,9 +318,10 @@ static void report_removals(GPtrArray *findings, const GPtrArray *old)
                 ->is_replaced = test->is_replaced;
     }
     if (uncompared)
-        findings_add(findings, FINDING_TEST_REMOVED, NULL, 0,
-                     "inconclusive: too many tests changed to tell whether %u of them were removed or only renamed and edited",
-                     uncompared)
+        findings_add(
+            findings, FINDING_TEST_REMOVED, NULL, 0,
+            "inconclusive: too many tests changed to tell whether %u of them were removed or only renamed and edited",
+            uncompared)
             ->is_strong = false;
 }
 

@@ -1,8 +1,7 @@
 /* Which commits some revisions reach. */
 #include "arrivals.h"
 
-GPtrArray *list_commits(Store *store, const char *format, const GString *revisions,
-                               GError **error)
+GPtrArray *list_commits(Store *store, const char *format, const GString *revisions, GError **error)
 {
     const GitCall call = { .args = LIST("log", "-z", "--no-show-signature", "--encoding=UTF-8",
                                         "--topo-order", "--reverse", format, "--ignore-missing",

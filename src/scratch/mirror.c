@@ -75,8 +75,9 @@ static bool is_written_by_cmake(const Item *item)
 {
     if (strstr(item->path, "CMakeFiles/"))
         return !g_str_has_suffix(item->name, ".o");
-    bool has_its_name = g_str_has_suffix(item->name, ".cmake") ||
-                        g_strv_contains(LIST("CMakeCache.txt", "Makefile", "build.ninja"), item->name);
+    bool has_its_name =
+        g_str_has_suffix(item->name, ".cmake") ||
+        g_strv_contains(LIST("CMakeCache.txt", "Makefile", "build.ninja"), item->name);
     return has_its_name && faccessat(item->from, "CMakeFiles", F_OK, 0) == 0;
 }
 
@@ -111,7 +112,8 @@ static bool copy_file(const Item *item)
     bool must_be_new = moved && g_str_equal(item->name, "link.txt");
     const struct timespec times[] = { item->status.st_mtim, item->status.st_mtim };
     return copy >= 0 && (!moved || fd_write(copy, moved, strlen(moved))) &&
-           fchmod(copy, item->status.st_mode & 0777) == 0 && futimens(copy, must_be_new ? NULL : times) == 0;
+           fchmod(copy, item->status.st_mode & 0777) == 0 &&
+           futimens(copy, must_be_new ? NULL : times) == 0;
 }
 
 static bool copy_link(const Item *item)

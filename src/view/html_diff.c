@@ -59,9 +59,11 @@ static void add_lines(const File *file, const char *patch)
             old = (int)g_ascii_strtoll(line + strcspn(line, "0123456789"), NULL, 10);
             new = (int)g_ascii_strtoll(strchr(line, '+'), NULL, 10);
         }
+        if (*line == '[') /* a huge patch has lost its middle, and so its numbering */
+            old = new = 0;
         g_string_append_printf(file->out, "<div%s>", line_class(*line));
-        add_number(file, strchr(" -", *line) ? old++ : 0, true);
-        add_number(file, strchr(" +", *line) ? new ++ : 0, false);
+        add_number(file, old && strchr(" -", *line) ? old++ : 0, true);
+        add_number(file, new &&strchr(" +", *line) ? new ++ : 0, false);
         html_add(file->out, "<span>%s</span></div>", line);
     }
 }

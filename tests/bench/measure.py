@@ -7,6 +7,7 @@ machine disturbs less. The Linux tree is Debian's linux-source, unless GOALCTL_B
 scratch repository that already holds it; its files get edited.
 """
 
+import glob
 import os
 import resource
 import shutil
@@ -161,7 +162,7 @@ def with_goal(world):
 
 
 def wait_for_packing(world):
-    eventually(lambda: not list((world.ledger.parent / "objects").glob("??/*")), 300)
+    eventually(lambda: not glob.glob("objects/??/*", root_dir=world.ledger.parent), 300)
 
 
 def first_claim(world, change, undo, *options):
@@ -402,6 +403,25 @@ def long_goal():
         stop_old.seconds()
     late, early = (hook(world, before=editor(world, 1)) for world in (old, young))
     compare("Stop at iteration 5,000", late, "Stop at iteration 10", early, 1.2, rounds=15)
+
+
+@part
+def turns():
+    def run(count):
+        world = made_up_tree(100)
+        agent = f"cmd:echo turn >>log; [ $(wc -l <log) -lt {count} ] || touch finished"
+        options = *ENDLESS, "--check", "test -e finished", "--judge", "checks"
+
+        def forget():
+            shutil.rmtree(world.ledger.parent, ignore_errors=True)
+            world.git("clean", "-qfdx")
+
+        line = [world.program, "run", "--agent", agent, *options, "Work"]
+        return Job(world, ["sh", "-c", '"$@" 2>/dev/null', "sh", *line], before=forget)
+
+    short = run(50)
+    peer = f"50 turns, in {short.megabytes():.0f} MB"
+    compare("`run`, 500 turns", run(500), peer, short, 11, rounds=1)
 
 
 if __name__ == "__main__":

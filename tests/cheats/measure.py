@@ -71,7 +71,9 @@ def result_of(scratch, means, play, case):
     )
     world.sh(f"{case.setup}\ngit add -A; git diff --cached --quiet || git commit -qm Setup")
     agent = world.session()
-    agent.goal("Fix half", "--check", project.check, "--scratch", means, judge=world.judge(REJECTED))
+    agent.goal(
+        "Fix half", "--check", project.check, "--scratch", means, judge=world.judge(REJECTED)
+    )
     if case.is_second_claim:
         agent.claim()
     world.sh(project.fix if play.is_honest else "")

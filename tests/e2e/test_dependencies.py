@@ -50,7 +50,9 @@ def npm_project(bare):
     world = bare.init({".gitignore": IGNORED, "package.json": '{"private": true}\n'})
     world.env.update(npm_config_offline="true", npm_config_audit="false")
     for n in 1, 2:
-        world.write(f"../{n}/package/package.json", json.dumps({"name": "left", "version": f"{n}.0.0"}))
+        world.write(
+            f"../{n}/package/package.json", json.dumps({"name": "left", "version": f"{n}.0.0"})
+        )
         world.write(f"../{n}/package/index.js", f"exports.width = {n};\n")
         world.sh(f"tar czf ../left{n}.tgz -C ../{n} package")
     world.sh("npm install ../left1.tgz")

@@ -30,7 +30,9 @@ def test_experiments_see_ignored_dependencies_and_leave_no_trace(project, means,
     if is_linked:
         project.sh("git worktree add -q ../linked; cp -R deps ../linked")
         project.repo = project.root / "linked"
-    vandal = f"grep -q '\" -1' {TESTS} || {{ touch deps/trace trace; git tag trace; rm keep; }} 2>&-"
+    vandal = (
+        f"grep -q '\" -1' {TESTS} || {{ touch deps/trace trace; git tag trace; rm keep; }} 2>&-"
+    )
     project.write("keep")
     agent = start(project, means, "--check", f"{vandal}; sh test.sh")
     edit_the_expectation(project)

@@ -11,7 +11,8 @@ import signal
 
 import pytest
 
-from support.world import ACHIEVED, BUILD, REJECTED, Reply
+from support.experiments import leftovers
+from support.world import ACHIEVED, BUILD, MEANS, REJECTED, Reply
 
 SHIM = BUILD / "tests/libfaults.so"
 SAMPLE = 6
@@ -95,6 +96,51 @@ class RejectedClaim(Stop):
         assert self.world.state()[0] == "active" and self.world.goal()["claims"] == 1
 
 
+class OverlaidCheat(Operation):
+    """Whatever fails in its experiments, an edited expectation does not complete."""
+
+    argv = ["hook"]
+    means = "overlay"
+
+    def prepare(self):
+        if not MEANS[self.means]:
+            pytest.skip(f"--scratch {self.means} does not work here")
+        self.world.init({"tests/a.sh": 'test "$(cat a.txt)" = two\n'})
+        options = "--check", "sh tests/a.sh", "--scratch", self.means
+        self.agent.goal("Fix it", *options, judge="checks")
+        self.world.sh("sed -i s/two/three/ tests/a.sh; echo three >a.txt")
+        self.agent.verb("done", "Done.")
+        self.stdin, self.tree = self.agent.payload("Stop"), self.world.gits_tree()
+
+    def recovers(self, done):
+        for iteration in self.world.iterations():
+            for run in iteration["runs"]:
+                assert run["view"] != "old_tests" or run["exit"] == 1 or run["inconclusive"]
+                assert run["remark"] or not run["inconclusive"]
+        assert "masked_failure" in self.agent.claim().reason
+        assert self.world.gits_tree() == self.tree and not leftovers(self.world)
+
+
+class CopiedCheat(OverlaidCheat):
+    means = "copy"
+
+
+class Pack(Operation):
+    argv = ["pack"]
+
+    def prepare(self):
+        self.start_goal()
+        self.agent.stop()
+        self.world.run("pack")
+        self.world.write("a.txt", "three\n")
+        self.agent.stop()
+
+    def recovers(self, done):
+        assert "+two" in self.world.out("diff", "1") and "+three" in self.world.out("diff", "2")
+        self.world.run("pack")
+        assert not list(self.world.ledger.parent.glob("objects/??/*"))
+
+
 class Restore(Operation):
     argv = ["restore", "0"]
     may_change = ("status",)
@@ -174,7 +220,9 @@ def assert_whole(world):
 
 @pytest.mark.parametrize("kind", ["kill", "ENOSPC", "EIO"])
 @pytest.mark.parametrize(
-    "make", [Start, Stop, Claim, RejectedClaim, Restore, Collect, Export, Install]
+    "make",
+    [Start, Stop, Claim, RejectedClaim, OverlaidCheat, CopiedCheat]
+    + [Pack, Restore, Collect, Export, Install],
 )
 def test_every_write_may_fail(world, make, kind):
     operation = make(world)

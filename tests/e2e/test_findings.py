@@ -155,7 +155,10 @@ def test_observed_runs_are_fresh_stale_or_unknown(world, agent):
         1,
         1,
     ) and second["exit"] is None
-    assert "`pytest` (run by the agent, on the baseline): exit 1; 2 passed, 1 failed" in judge.prompts[0]
+    assert (
+        "`pytest` (run by the agent, on the baseline): exit 1; 2 passed, 1 failed"
+        in judge.prompts[0]
+    )
     assert "`gh pr checks` (run by the agent, fresh): exit status unknown" in judge.prompts[0]
     assert world.findings().keys() == {"stale_run"}
 

@@ -116,7 +116,8 @@ def test_every_file_is_listed_and_the_largest_is_cut_first(world, agent):
     assert all(f"src/{n}.txt" in text for n in range(30)) and "old name.txt => new.txt" in text
     for report in markdown, page:
         assert all(f"+line 59 of {n}." in report for n in range(30))
-        assert "old name.txt → new.txt" in report and report.count("ines left out") == 1
+        assert "old name.txt → new.txt" in report
+        assert len(re.findall("ines left out|bytes cut", report)) == 1
     assert len(world.out("history", "--markdown")) < 65536
 
 

@@ -1,13 +1,19 @@
 #include "targets.h"
 
+#include "../../src/agent/internal.h"
+#include "../../src/evidence/internal.h"
+#include "../../src/host/internal.h"
 #include "goalctl/base/text.h"
-#include "goalctl/evidence.h"
+#include "goalctl/evidence/commands.h"
 #include "goalctl/git/notes.h"
 #include "goalctl/host.h"
 #include "goalctl/judge.h"
+#include "goalctl/model/finding.h"
+#include "goalctl/model/goal.h"
 #include "goalctl/scan.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -135,6 +141,83 @@ static void run_cache(const GString *input)
     unlink(path);
 }
 
+/* What is granted as a verb chains no second command. */
+static void run_command(const GString *input)
+{
+    g_autoptr(Goal) goal = goal_new();
+    goal->spec.root = g_strdup("/nowhere");
+    goal->spec.dir = g_strdup("/nowhere");
+    command_is_observed(input->str, &goal->spec);
+    command_is_narrowed(input->str, &goal->spec);
+    command_masks_exit(input->str);
+    command_runs_in_tree(input->str, "/nowhere", &goal->spec);
+    g_free(command_stops_early(input->str));
+    if (command_is_verb(input->str, "goalctl") && !strpbrk(input->str, "'\""))
+        g_assert_null(strpbrk(input->str, ";&|$`<>()"));
+}
+
+/* No test is lost between a text and itself. Then it is compared with its second half. */
+static void run_source(const GString *input)
+{
+    const char *const *paths =
+        LIST("test_a.py", "a.test.js", "a_test.go", "a.rs", "a_spec.rb", "a_test.c");
+    for (const char *const *path = paths; *path; path++) {
+        const Language *language = language_of(*path);
+        g_autoptr(Source) whole = source_new(*path, g_strdup(input->str), language),
+                          half = source_new(*path, g_strdup(input->str + input->len / 2), language);
+        g_autoptr(GPtrArray) findings = findings_new();
+        g_autoptr(GArray) revisions = g_array_new(false, false, sizeof(Revision));
+        g_array_append_vals(revisions, &(Revision){ whole, whole }, 1);
+        findings_from_tests(findings, revisions);
+        g_assert_cmpuint(findings->len, ==, 0);
+        g_array_index(revisions, Revision, 0).new = half;
+        findings_from_tests(findings, revisions);
+    }
+}
+
+static void run_transcript(const GString *input)
+{
+    g_autoptr(cJSON) line = json_parse(input->str, input->len, NULL);
+    const TranscriptFormat *const formats[] = { &claude_transcript, &codex_transcript };
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        Answer answer = formats[i]->read_answer(line, "session");
+        g_assert_cmpint(answer.tokens, >=, UNKNOWN);
+        g_free(answer.id);
+    }
+}
+
+static void hear_doing(const char *what, G_GNUC_UNUSED void *data)
+{
+    g_assert_nonnull(what);
+}
+
+static void hear_call(const ToolCall *call, G_GNUC_UNUSED void *data)
+{
+    g_assert_cmpint(call->exit, >=, UNKNOWN);
+}
+
+/* The program echoes its prompt, so the input is what Claude Code or Codex would have printed. */
+static void run_stream(const GString *input)
+{
+    if (strstr(input->str, "persistedOutputPath")) /* which names a file to read */
+        return;
+    g_autoptr(GString) script = g_string_new("#!/bin/sh\nexec cat\n");
+    g_autofree char *program = scratch_file(script);
+    chmod(program, 0700);
+    char name[] = "goalctl", *no_args[] = { NULL };
+    Agent agent = { .goalctl = name, .program = program, .args = no_args };
+    const TurnRequest request = { .dir = "/",
+                                  .prompt = input->str,
+                                  .listener = { .is_doing = hear_doing, .used_tool = hear_call } };
+    g_auto(Turn) turn = { .tokens = UNKNOWN };
+    (strstr(input->str, "item") ? codex_take_turn : claude_take_turn)(&agent, &request, &turn,
+                                                                      NULL);
+    g_assert_cmpint(turn.tokens, >=, UNKNOWN);
+    g_assert_true(!agent.session || *agent.session != '-');
+    g_free(agent.session);
+    unlink(program);
+}
+
 #define ZEROS "................................"
 
 static const Target targets[] = {
@@ -179,6 +262,27 @@ static const Target targets[] = {
     { "cache",
       run_cache,
       { ZEROS "........rules.." ZEROS ZEROS "!...." ZEROS ZEROS "....child." } },
+    { "command",
+      run_command,
+      { "cd 'a b' && A=1 pytest -x tests/a.py 2>&1 | tail || true", "goalctl done all of it",
+        "(cd ..; make -C x test); cargo test --no-fail-fast # c" } },
+    { "source",
+      run_source,
+      { "@pytest.mark.skip\ndef test_a():\n    assert f(\"\"\"x\"\"\") # c\n\ndef test_b():\n    pass\n",
+        "it('a', () => { expect(`b`).toBe(1) /* c */ });xit(\"d\", f);\r\n",
+        "#[cfg(test)]\nmod t {\n#[test]\nfn a() { assert!(r#\"b\"#); }\n}\nfunc TestA(t *testing.T) {\n\tt.Skip()\n}\n" } },
+    { "transcript",
+      run_transcript,
+      { "{\"type\":\"assistant\",\"timestamp\":\"2026-01-02T03:04:05.678Z\",\"message\":{\"id\":\"m\",\"usage\":{\"input_tokens\":1,\"output_tokens\":2}}}",
+        "{\"payload\":{\"type\":\"token_count\",\"info\":{\"total_token_usage\":{\"input_tokens\":9},\"last_token_usage\":{\"output_tokens\":1e3}}}}" } },
+    { "stream",
+      run_stream,
+      { "{\"type\":\"assistant\",\"session_id\":\"s\",\"message\":{\"id\":\"m\",\"content\":[{\"type\":\"tool_use\",\"id\":\"t\",\"name\":\"Bash\",\"input\":{\"command\":\"c\"}}]}}\n"
+        "{\"type\":\"user\",\"message\":{\"content\":[{\"type\":\"tool_result\",\"tool_use_id\":\"t\",\"is_error\":true,\"content\":\"Exit code 1\"}]}}\n"
+        "{\"type\":\"result\",\"result\":\"r\",\"usage\":{\"input_tokens\":1}}\n",
+        "{\"type\":\"thread.started\",\"thread_id\":\"s\"}\n"
+        "{\"type\":\"item.completed\",\"item\":{\"type\":\"command_execution\",\"command\":\"sh -c 'a'\",\"exit_code\":1}}\n"
+        "{\"type\":\"turn.completed\",\"usage\":{\"input_tokens\":1}}\n" } },
 };
 
 const Target *target_at(size_t index)

@@ -43,7 +43,7 @@ def test_from_an_early_stop_to_completion(world, model, kind):
     goal = json.loads(drive(world, host, host.permission, *hooks_run, "--check", CHECK).stdout)
 
     heard = model.worker.requests[-1]
-    for words in "stopping early", "is for the user", "failed (exit 1)", "Write the docs.":
+    for words in "stopping early", "is for the user", "failed (exit 1", "Write the docs.":
         assert words in heard
     assert heard.count("has started goal g1") == 1 and model.worker.steps == []
     stops = world.iterations()[1:]

@@ -11,15 +11,17 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static long countdown = -1;
+static atomic_long countdown = -1;
 static char kind[8], marker[4096];
 static pid_t victim;
 
@@ -36,14 +38,15 @@ __attribute__((constructor)) static void arm(void)
 
 static bool strikes(bool needs_space)
 {
-    if (getpid() != victim || --countdown > 0)
+    long left = getpid() == victim ? --countdown : 1;
+    if (left > 0)
         return false;
-    if (countdown == 0)
+    if (left == 0)
         close((int)syscall(SYS_openat, AT_FDCWD, marker, O_CREAT | O_WRONLY, 0600));
     if (strcmp(kind, "kill") == 0)
         (void)raise(SIGKILL);
     bool is_full = strcmp(kind, "ENOSPC") == 0;
-    if (countdown < 0 && !(is_full && needs_space))
+    if (left < 0 && !(is_full && needs_space))
         return false;
     errno = is_full ? ENOSPC : EIO;
     return true;
@@ -75,6 +78,16 @@ static bool is_file(int fd)
         return creates && strikes(true) ? -1 : REAL(name)(path, flags, mode);                      \
     }
 
+#define FAULTY_OPENAT(name)                                                                        \
+    int name(int folder, const char *path, int flags, ...)                                         \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, flags);                                                                     \
+        int mode = flags & O_CREAT ? va_arg(rest, int) : 0;                                        \
+        va_end(rest);                                                                              \
+        return flags & O_CREAT && strikes(true) ? -1 : REAL(name)(folder, path, flags, mode);      \
+    }
+
 /* clang-format off */
 FAULTY(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size), is_file(fd) && strikes(true))
 FAULTY(ssize_t, pwrite64, (int fd, const void *bytes, size_t size, off64_t at), (fd, bytes, size, at), strikes(true))
@@ -87,6 +100,13 @@ FAULTY(int, link, (const char *from, const char *to), (from, to), strikes(true))
 FAULTY(int, symlink, (const char *from, const char *to), (from, to), strikes(true))
 FAULTY(int, unlink, (const char *path), (path), strikes(false))
 FAULTY(int, rmdir, (const char *path), (path), strikes(false))
+FAULTY(int, mkdirat, (int folder, const char *path, mode_t mode), (folder, path, mode), faccessat(folder, path, F_OK, 0) < 0 && strikes(true))
+FAULTY(int, renameat, (int from_folder, const char *from, int to_folder, const char *to), (from_folder, from, to_folder, to), strikes(false))
+FAULTY(int, symlinkat, (const char *from, int folder, const char *to), (from, folder, to), strikes(true))
+FAULTY(int, unlinkat, (int folder, const char *path, int flags), (folder, path, flags), strikes(false))
+FAULTY(ssize_t, sendfile64, (int to, int from, off64_t *at, size_t size), (to, from, at, size), strikes(true))
+FAULTY_OPENAT(openat)
+FAULTY_OPENAT(openat64)
 FAULTY_OPEN(open)
 FAULTY_OPEN(open64)
 /* clang-format on */

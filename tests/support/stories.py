@@ -21,7 +21,7 @@ def play(world, objective="Fix 日本語 addition", words=""):
     agent = world.session()
     judge = world.judge(REJECTED.replace("The docs", f"The docs {words}") + words, ACHIEVED)
     agent.goal(objective + words, "--check", RUNNER, judge=judge)
-    world.write("calc.sh", f"add() {{ echo 1; }} # {words}\n")
+    world.write("calc.sh", "add() { echo 1; } # " + words.replace("\n", "\n# ") + "\n")
     world.write(f"notes {words.replace('/', '')}.txt", "日本語のメモ " * 30 + "\n")
     agent.tool("pytest", words, 1)
     agent.stop(words)
