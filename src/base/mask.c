@@ -25,26 +25,38 @@
 /* Up to the password of a URL. */
 #define URL_USER(stops) "://[^\\s:/" stops "]{0,100}+:\\K(?!" PLACEHOLDER "[@/])"
 
+#define SECRET_CUES "secret", "token", "passw", "key"
+
 /* \K marks where the secret starts. Repeats are bounded or possessive, to keep the time linear. */
-static const char *const shapes[] = {
-    "-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-    "(?:[\\s\\S]{0,12000}?-----END [A-Z ]{0,40}-----|(?:\\r?\\n[-+ ]?[A-Za-z0-9+/=]{16,}+)*+)",
-    "\\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-)"
-    "(?=[\\w-]{0,60}[0-9A-Z]|[a-z]{20})[\\w-]{20,}+",
-    "\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b",
-    "\\bAIza[\\w-]{35}",
-    "\\beyJ[\\w-]{8,4000}+\\.eyJ[\\w-]{8,}+\\.[\\w-]*+",
+static const struct {
+    const char *cues[12]; /* every match holds one, in some letter case */
+    const char *pattern;
+} shapes[] = {
+    { { "-----begin " },
+      "-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+      "(?:[\\s\\S]{0,12000}?-----END [A-Z ]{0,40}-----|(?:\\r?\\n[-+ ]?[A-Za-z0-9+/=]{16,}+)*+)" },
+    { { "gh", "github_pat_", "glpat-", "npm_", "hf_", "pypi-", "xox", "k_live_", "k_test_", "sk-" },
+      "\\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-)"
+      "(?=[\\w-]{0,60}[0-9A-Z]|[a-z]{20})[\\w-]{20,}+" },
+    { { "akia", "asia" }, "\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b" },
+    { { "aiza" }, "\\bAIza[\\w-]{35}" },
+    { { ".eyj" }, "\\beyJ[\\w-]{8,4000}+\\.eyJ[\\w-]{8,}+\\.[\\w-]*+" },
     /* A password is seldom escaped as it should be. It may hold a slash, unless that ends a port or
      * a host's name, and it goes on to the last @ before the host. */
-    URL_USER(
-        "@") "(?!\\d*+/|:)[^\\s/@\"']{0,200}+(?:@[^\\s/@\"'.:,]{0,200}+)?/[^\\s@\"']{1,200}+(?<!/)(?=@)",
-    URL_USER(
-        "\"") "(?:[^\\s/@\"]{1,2000}+|(?=@[^\\s/@]{0,200}+@))(?:@[^\\s/@\"',]{0,200}+(?=@)){0,20}+(?=@)",
-    "(?i)\\bauthorization[\"']?: *[\"']?(?:bearer|basic|token) \\K[\\w.~+/=-]{8,}+",
-    "(?i:" SECRET_WORD ")[\"']? {0,4}[:=] {0,4}[\"']\\K(?!" NAME_OF_SECRET
-    ")[^\\s\"'$]{8,200}(?=[\"'])",
-    "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)"
-    "(?:=|: )\\K(?!" NAME_OF_SECRET ")[\\w.~+/=@!#%-]{8,}+(?![(\\[])",
+    { { "://" },
+      URL_USER(
+          "@") "(?!\\d*+/|:)[^\\s/@\"']{0,200}+(?:@[^\\s/@\"'.:,]{0,200}+)?/[^\\s@\"']{1,200}+(?<!/)(?=@)" },
+    { { "://" },
+      URL_USER(
+          "\"") "(?:[^\\s/@\"]{1,2000}+|(?=@[^\\s/@]{0,200}+@))(?:@[^\\s/@\"',]{0,200}+(?=@)){0,20}+(?=@)" },
+    { { "authorization" },
+      "(?i)\\bauthorization[\"']?: *[\"']?(?:bearer|basic|token) \\K[\\w.~+/=-]{8,}+" },
+    { { SECRET_CUES, "passphrase", "credential" },
+      "(?i:" SECRET_WORD ")[\"']? {0,4}[:=] {0,4}[\"']\\K(?!" NAME_OF_SECRET
+      ")[^\\s\"'$]{8,200}(?=[\"'])" },
+    { { SECRET_CUES },
+      "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)"
+      "(?:=|: )\\K(?!" NAME_OF_SECRET ")[\\w.~+/=@!#%-]{8,}+(?![(\\[])" },
 };
 
 struct Masker {
@@ -53,9 +65,8 @@ struct Masker {
 
 static void learn(Masker *masker, const char *name, const char *value)
 {
-    bool is_path = *value == '/' && file_exists(value);
-    if (strlen(value) >= MIN_SECRET && !is_path && !strstr(MASK, value) &&
-        pattern_matches(SECRET_NAME, name) && !pattern_matches("\\A" PLACEHOLDER "\\z", value))
+    if (strlen(value) >= MIN_SECRET && !strstr(MASK, value) && pattern_matches(SECRET_NAME, name) &&
+        !(*value == '/' && file_exists(value)) && !pattern_matches("\\A" PLACEHOLDER "\\z", value))
         g_ptr_array_add(masker->values, g_strdup(value));
 }
 
@@ -105,18 +116,41 @@ static char *replace_value(const char *text, const char *value)
     return g_string_free(g_string_append(out, text), false);
 }
 
+/* Bit i is set if shapes[i] may match. That costs far less than compiling or running it. */
+static unsigned shapes_cued(const char *text)
+{
+    enum { WINDOW = 16 * KIB, LONGEST_CUE = 16 };
+    char lower[WINDOW + LONGEST_CUE + 1];
+    unsigned cued = 0;
+    for (size_t at = 0, length = strlen(text); at < length; at += WINDOW) {
+        size_t taken = MIN(length - at, sizeof lower - 1);
+        for (size_t k = 0; k < taken; k++)
+            lower[k] = (char)(text[at + k] | (text[at + k] >= 'A' && text[at + k] <= 'Z') << 5);
+        lower[taken] = 0;
+        for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
+            for (const char *const *cue = shapes[i].cues; *cue && !(cued >> i & 1); cue++)
+                cued |= strstr(lower, *cue) ? 1U << i : 0;
+    }
+    return cued;
+}
+
 char *masker_apply(const Masker *masker, const char *text)
 {
     if (!text)
         return NULL;
+    unsigned cued = shapes_cued(text);
     char *masked = g_strdup(text);
     EACH (const char, value, masker->values) {
+        if (!strstr(masked, value))
+            continue;
         g_autofree char *before = masked;
         masked = replace_value(before, value);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (!(cued >> i & 1))
+            continue;
         g_autofree char *before = masked;
-        masked = pattern_replace(shapes[i], before, MASK);
+        masked = pattern_replace(shapes[i].pattern, before, MASK);
         if (!masked)
             return g_strdup(MASK);
     }

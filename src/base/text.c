@@ -16,6 +16,12 @@ static char *spell_controls(const char *text, bool one_line)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *out = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        const char *plain = at;
+        while (*at >= ' ' && *at <= '~')
+            at++;
+        g_string_append_len(out, plain, at - plain);
+        if (!*at)
+            break;
         gunichar c = g_utf8_get_char(at);
         if (c == '\r' && at[1] == '\n' && !one_line)
             continue;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define CHUNK (256 * KIB)
+#define LAST_STRETCH (16 * KIB)    /* of a chunk, in which an empty line is looked for */
 #define MAX_TALLIED_LINE (2 * KIB) /* bounds what a pattern can spend on one line */
 #define MAX_HEAD (3 * MIB)
 #define MAX_SIFTED (768 * KIB)
@@ -208,7 +209,8 @@ static size_t chunk_length(const GString *pending)
 {
     const char *half = pending->str + pending->len / 2, *end = pending->str + pending->len;
     const char *cut = NULL;
-    for (const char *at = half - 1; (at = memmem(at, (size_t)(end - at), "\n\n", 2)); at++)
+    for (const char *at = end - LAST_STRETCH; (at = memmem(at, (size_t)(end - at), "\n\n", 2));
+         at++)
         cut = at + 2;
     for (const char *at = end; !cut && at > half; at--)
         if (at[-1] == '\n')
@@ -283,5 +285,7 @@ void transcript_finish(Transcript *transcript, Run *run, const Masker *masker)
     for (char *chunk; (chunk = g_queue_pop_head(&transcript->tail)); g_free(chunk))
         g_string_append(kept, chunk);
     g_autofree char *masked = masker_apply(masker, kept->str);
+    g_string_free(g_steal_pointer(&transcript->head), true);
+    transcript->head = g_string_new(NULL);
     run->output = text_abridge(masked, MAX_STORED_OUTPUT);
 }

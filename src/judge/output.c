@@ -49,7 +49,7 @@ static char *worth_reading(const Run *run, const ClaimRecord *record)
 {
     if (!run->output || run->view == VIEW_HIDDEN || is_outranked(run, record))
         return g_strdup("");
-    g_autofree char *printable = text_printable(run->output), *folded = output_fold(printable);
+    g_autofree char *raw = output_fold(run->output), *folded = text_printable(raw);
     g_strchomp(folded);
     if (!has_failed(run))
         return output_ending(folded,

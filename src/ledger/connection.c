@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define BUSY_TIMEOUT (20 * SECOND)
-#define MAX_IDLE_WAL (128 * KIB) /* whoever opens the ledger next has to read it all */
+#define MAX_IDLE_WAL (256 * KIB) /* whoever opens the ledger next has to read it all */
 
 /* Entry i takes a ledger from format i to format i + 1. Only ever add to this list. */
 static const char *const migrations[] = { "src/ledger/schema.sql", "src/ledger/format2.sql" };

@@ -18,24 +18,15 @@ static const char failure_sign[] =
     "|Segmentation fault|✕|✖|●|^(?:\\s{0,12}not ok |E  |panic:|Traceback| {0,4}\\d+\\) )";
 
 /* Every sign holds one of these, which are many times cheaper to look for. */
-static bool may_show_failure(const char *text)
-{
-    static const char *const cues[] = { "FAIL",       "ERROR",    "Fail",      "rror",
-                                        "Exception:", "panic",    "Assertion", "Segmentation",
-                                        "✕",          "✖",        "●",         "not ok ",
-                                        "E  ",        "Traceback" };
-    for (size_t i = 0; i < G_N_ELEMENTS(cues); i++)
-        if (strstr(text, cues[i]))
-            return true;
-    for (const char *at = text; (at = strstr(at, ") ")); at++) {
-        const char *number = at;
-        while (number > text && (g_ascii_isdigit(number[-1]) || number[-1] == ' '))
-            number--;
-        if (number < at && (number == text || number[-1] == '\n' || number[-1] == '\r'))
-            return true;
-    }
-    return false;
-}
+static const char *const failure_cues[] = {
+    "FAIL",      "ERROR",        "Fail", "rror:",   "rror[", "Exception:", "panic",
+    "Assertion", "Segmentation", "\xe2", "not ok ", "E  ",   "Traceback",  ") ",
+};
+
+typedef struct {
+    const char *end;
+    const char *next[G_N_ELEMENTS(failure_cues)]; /* where each was last found; NULL at first */
+} FailureSearch;
 
 static const char *line_start(const char *first, const char *at)
 {
@@ -48,6 +39,31 @@ static const char *line_after(const char *at, const char *end)
 {
     const char *newline = memchr(at, '\n', (size_t)(end - at));
     return newline ? newline + 1 : end;
+}
+
+static const char *next_cue(FailureSearch *search, const char *from)
+{
+    const char *first = search->end;
+    for (size_t i = 0; i < G_N_ELEMENTS(failure_cues); i++) {
+        if (!search->next[i] || search->next[i] < from) {
+            const char *found = strstr(from, failure_cues[i]);
+            search->next[i] = found ? found : search->end;
+        }
+        first = MIN(first, search->next[i]);
+    }
+    return first;
+}
+
+/* The first line, from the one that begins at `from`, that shows a failure; or NULL. */
+static const char *next_failure(FailureSearch *search, const char *from)
+{
+    for (const char *cue; (cue = next_cue(search, from)) < search->end;) {
+        const char *line = line_start(from, cue);
+        from = line_after(cue, search->end);
+        if (g_regex_match_full(pattern(failure_sign), line, from - line, 0, 0, NULL, NULL))
+            return line;
+    }
+    return NULL;
 }
 
 static void append_lines(GString *out, const char *from, const char *to, size_t max)
@@ -64,15 +80,9 @@ static void append_lines(GString *out, const char *from, const char *to, size_t 
 void output_append_failures(GString *out, const char *text, size_t length, size_t max)
 {
     const char *done = text, *end = text + length;
-    g_autoptr(GMatchInfo) match = NULL;
-    if (out->len < max && may_show_failure(text))
-        g_regex_match_full(pattern(failure_sign), text, (gssize)length, 0, 0, &match, NULL);
-    for (; match && g_match_info_matches(match) && out->len < max; g_match_info_next(match, NULL)) {
-        int offset;
-        g_match_info_fetch_pos(match, 0, &offset, NULL);
-        if (text + offset < done)
-            continue;
-        const char *from = line_start(done, text + offset), *to = text + offset;
+    FailureSearch search = { .end = end };
+    for (const char *from; out->len < max && (from = next_failure(&search, done));) {
+        const char *to = from;
         for (int i = 0; i < LINES_BEFORE && from > done; i++)
             from = line_start(done, from - 1);
         for (int i = 0; i <= LINES_AFTER; i++)
