@@ -132,3 +132,7 @@ CREATE TABLE command(                 -- the agent's shell commands that are no 
   output TEXT NOT NULL                -- only its end
 );
 CREATE INDEX command_by_goal ON command(goal, n);
+
+-- What each claim looks up, so that it costs the same however long the goal has run.
+CREATE INDEX run_by_tree ON run(goal, tree);
+CREATE INDEX passing_run ON run(goal, command) WHERE exit = 0 AND view = 'submitted';

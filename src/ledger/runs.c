@@ -11,6 +11,8 @@
     "failing, remark, inconclusive, scratch, confinement, cut_short"
 #define IS_CHECK "role IN ('gate', 'detected')"
 
+#define FAILURES_REMEMBERED 100 /* iterations, so that a claim costs the same in a long goal */
+
 static void store_output(Ledger *ledger, int64_t run, const char *output)
 {
     size_t size = strlen(output);
@@ -120,11 +122,12 @@ EarlierRuns ledger_earlier_runs(Ledger *ledger, const Goal *goal, int n)
         .baseline = ledger_baseline_runs(ledger, goal),
         .last_passes = ledger_last_passes(ledger, goal->id),
         .failures = take_runs(
-            QUERY(ledger,
-                  "SELECT " RUN_COLUMNS
-                  " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ? AND exit > 0"
-                  " AND view = 'submitted' AND " IS_CHECK " GROUP BY command, tree, failing)",
-                  NUMBER(goal->id)),
+            QUERY(
+                ledger,
+                "SELECT " RUN_COLUMNS
+                " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ? AND n > ? AND exit > 0"
+                " AND view = 'submitted' AND " IS_CHECK " GROUP BY command, tree, failing)",
+                NUMBER(goal->id), NUMBER(n - FAILURES_REMEMBERED)),
             DETAIL_BRIEF),
         .own_baseline = take_runs(
             QUERY(ledger,

@@ -10,7 +10,7 @@ typedef struct {
     GPtrArray *recent;       /* the agent's own, oldest first */
     GPtrArray *baseline;     /* what each check gave on the baseline's tree, where that is known */
     GPtrArray *last_passes;  /* for each command that has passed, the last such run */
-    GPtrArray *failures;     /* of checks, on each tree that had any */
+    GPtrArray *failures;     /* of checks, on each tree that lately had any */
     GPtrArray *own_baseline; /* the agent's own, on the baseline's tree */
 } EarlierRuns;
 
