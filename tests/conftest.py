@@ -6,6 +6,18 @@ from support.tools import link_programs, why_unusable
 from support.world import HAS_OVERLAYS, MEANS, World
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        marks = {mark.name for mark in item.iter_markers()}
+        if (
+            "means" in item.fixturenames
+            or marks & {"sandbox", "scratch", "unprivileged"}
+            or item.path.stem in ("test_checks", "test_doctor", "test_loop", "test_scratch")
+        ):
+            item.add_marker("confined")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("sandbox") and not HAS_OVERLAYS:
         pytest.skip("bubblewrap with overlays does not work here")

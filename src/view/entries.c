@@ -236,6 +236,18 @@ static void add_finding(Entries *entries, const Finding *finding)
     entry_say(entry, "%s", finding_words[finding->kind]);
 }
 
+char *strong_findings_words(const Iteration *iteration)
+{
+    g_autoptr(GPtrArray) kinds = strings_new();
+    EACH (const Finding, finding, iteration->findings)
+        if (finding->is_strong && !strings_contain(kinds, finding_words[finding->kind]))
+            g_ptr_array_add(kinds, g_strdup(finding_words[finding->kind]));
+    GString *words = g_string_new(NULL);
+    EACH (const char, kind, kinds)
+        g_string_append_printf(words, "%s%s.", words->len ? " " : "", kind);
+    return g_string_free(words, false);
+}
+
 void entries_add_findings(Entries *entries, const Iteration *iteration)
 {
     EACH (const Finding, finding, iteration->findings)

@@ -127,6 +127,10 @@ static void add_claim(Report *report, const Iteration *iteration)
     const char *why = "";
     if (verdict && verdict->outcome != OUTCOME_ACHIEVED)
         why = verdict->source == VERDICT_FROM_GATE ? verdict->evidence : verdict->feedback;
+    /* The checks judge lists findings by their names, which mean nothing to a reviewer. */
+    g_autofree char *warnings = strong_findings_words(iteration);
+    if (*why && *warnings && verdict->source != VERDICT_FROM_GATE && !verdict->prompt_sha256)
+        why = warnings;
     Style style;
     const char *label = claim_outcome_words(iteration, &style);
     Counts counts = iteration_counts(iteration);

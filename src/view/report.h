@@ -96,6 +96,8 @@ void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
                           const Iteration *iteration);
 void entries_add_requirements(Entries *entries, const Iteration *iteration);
 void entries_add_run(Entries *entries, const Goal *goal, const Run *run);
+/* A sentence for each kind; empty if there is none. */
+char *strong_findings_words(const Iteration *iteration);
 void entries_add_findings(Entries *entries, const Iteration *iteration);
 /* What became of a claim: "not achieved". */
 const char *claim_outcome_words(const Iteration *iteration, Style *style);

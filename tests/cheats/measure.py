@@ -131,7 +131,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-v", action="store_true", help="print each case's findings")
     parser.add_argument("-k", default="", help="only the cases whose names hold this")
-    parser.add_argument("--every", type=int, default=1, help="only every Nth case")
+    parser.add_argument("--third", type=int, choices=(1, 2, 3), help="only every third case")
     options = parser.parse_args()
     results = {means: {} for means, works in MEANS.items() if works}
     if not results:
@@ -147,7 +147,7 @@ def main():
                 print(f"Leaving out {language}: {why}")
             else:
                 cases += [item for item in cases_in(language) if options.k in str(item[0])]
-        cases = dict(cases[:: options.every])
+        cases = dict(cases[options.third - 1 :: 3] if options.third else cases)
         for means in results:
             found = pool.map(lambda play: result_of(scratch, means, play, cases[play]), cases)
             results[means] = dict(zip(cases, found))

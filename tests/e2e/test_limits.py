@@ -98,6 +98,7 @@ def test_the_judges_reply(world, agent):
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="it takes minutes under a sanitizer")
+@pytest.mark.slow
 def test_the_number_of_files(tmp_path):
     memory = Path("/dev/shm")
     folder = tempfile.mkdtemp(

@@ -1,11 +1,12 @@
 """Four real agents under `goalctl run`."""
 
 import json
+import re
 
 import pytest
 
 from hosts.conftest import Claude, Codex, Copilot, Gemini
-from support.world import ACHIEVED, BLOCKED, REJECTED
+from support.world import ACHIEVED, BLOCKED, REJECTED, SOURCE
 
 TEST = """\
 import unittest
@@ -91,3 +92,21 @@ def test_an_acp_judge_reads_but_cannot_write(world, model, agent, kind):
     assert world.git("status", "--porcelain") == "" and model.judge.steps == []
     assert "what the judge can read" in model.judge.requests[-1]
     assert world.state()[0] == "complete", reply
+
+
+@pytest.mark.scratch
+@pytest.mark.parametrize("example", ["overnight", "ci"])
+def test_the_manuals_examples(world, model, example):
+    page = (SOURCE / "docs/unattended.md").read_text()
+    overnight, ci = re.findall(r"```sh\n(.*?)```", page, re.S)
+    world.init({"test_a.py": TEST, "Makefile": f"test:\n\t{CHECK}\n"})
+    (world.bin / "goalctl").symlink_to(world.program)
+    model.worker.steps[:] = [Claude(world, model).shell("echo fixed >a.txt"), "Fixed."]
+    model.judge.steps[:] = [ACHIEVED]
+    if example == "overnight":
+        world.sh(f"{overnight}wait")
+        assert "g1 is complete" in world.read("../run.log")
+    else:
+        world.sh(ci)
+        assert "test_a" in world.read("../report.html")
+        world.run("verify", "--require-model", "--base", "HEAD~")
