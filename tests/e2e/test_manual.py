@@ -168,7 +168,7 @@ def test_every_link_in_the_docs_leads_somewhere():
         assert target.exists() or path == "LICENSE", (page, link)
         headings = re.findall("^#+ (.*)", target.read_text(), re.M) if anchor else [""]
         assert anchor in [
-            heading.lower().replace(" ", "-").replace("'", "") for heading in headings
+            re.sub("['`]", "", heading).lower().replace(" ", "-") for heading in headings
         ], (page, link)
 
 
