@@ -76,6 +76,8 @@ GPtrArray *ledger_hidden_files(Ledger *ledger, int goal);
 typedef enum { DETAIL_BRIEF, DETAIL_FULL /* with the agent's texts and the runs' output */ } Detail;
 
 Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail);
+/* The names, such as "g1:3", of those with a strong finding. */
+GPtrArray *ledger_suspect_iterations(Ledger *ledger, int goal, int before);
 /* With its changes, skips, runs and findings. Its claim is already in the ledger. */
 void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration);
 /* Remembers a tree or a report by its digest. True if the goal had not seen it before. */

@@ -22,6 +22,8 @@ static void print_outcome(const Goal *goal)
         say("It is %s; `%s` goes on.", state, run);
     else if (!goal_is_active(goal))
         say("It is still %s; `goalctl resume g%d` goes on.", state, goal->id);
+    else if (run)
+        say("The agent hears of it at its next turn.");
     else
         say("The agent hears of it at its next step. If it is idle, send it any message.");
 }

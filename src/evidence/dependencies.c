@@ -215,6 +215,27 @@ static void report_edits(GPtrArray *findings, const Survey *survey, const Packag
     }
 }
 
+/* Every file is new. With no installer's record, that may also be one `sed` over them all, which
+ * leaves what describes the package as it was. */
+static bool was_installed(const Survey *survey, const Package *package)
+{
+    if (package->rewritten->len < package->count)
+        return false;
+    if (package->install->has_run)
+        return true;
+    bool is_described_as_before = false;
+    for (guint i = 0; i < package->rewritten->len; i++) {
+        const InstalledFile *file = &g_array_index(package->rewritten, InstalledFile, i);
+        Content content = compare(survey, file);
+        if (installed_kind(file->path) != INSTALLED_DATA)
+            continue;
+        if (content != CONTENT_SAME)
+            return true;
+        is_described_as_before = true;
+    }
+    return package->count > 1 && !is_described_as_before;
+}
+
 static int by_path(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
     return strcmp(a, b);
@@ -236,8 +257,7 @@ void findings_from_dependencies(Evidence *evidence, const Subject *subject, Stor
     for (GTreeNode *node = g_tree_node_first(packages); node; node = g_tree_node_next(node)) {
         const Package *package = g_tree_node_value(node);
         g_autoptr(GPtrArray) found = findings_new();
-        if (package->rewritten->len == package->count &&
-            (package->count > 1 || package->install->has_run))
+        if (was_installed(&survey, package))
             report_late_writes(found, &survey, package);
         else
             report_edits(found, &survey, package);

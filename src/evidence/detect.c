@@ -45,26 +45,39 @@ static const Sign package_managers[] = {
     { "package.json", NULL, "npm test" },
 };
 
-static bool has_file(const char *dir, const char *name, const char *content)
+/* A project's folder: on disk, or in a tree if there is a `store`. */
+typedef struct {
+    const char *dir;
+    Store *store;
+    const ObjectId *tree;
+    const char *prefix;
+} Project;
+
+/* NULL if there is no such file. */
+static char *text_of(const Project *project, const char *name)
 {
-    g_autofree char *path = g_build_filename(dir, name, NULL);
-    g_autoptr(GString) text = content ? file_read(path, MIB, NULL) : NULL;
-    return content ? text && pattern_matches(content, text_without_bom(text->str))
-                   : file_exists(path);
+    g_autofree char *path = project->store ? g_strconcat(project->prefix, name, NULL)
+                                           : g_build_filename(project->dir, name, NULL);
+    if (project->store)
+        return store_text(project->store, project->tree, path);
+    GString *text = file_exists(path) ? file_read(path, MIB, NULL) : NULL;
+    return text ? g_string_free(text, false) : NULL;
 }
 
-static const char *first_sign(const char *dir, const Sign *list, size_t count)
+static const char *first_sign(const Project *project, const Sign *list, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (has_file(dir, list[i].file, list[i].content))
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *text = text_of(project, list[i].file);
+        if (text && (!list[i].content || pattern_matches(list[i].content, text_without_bom(text))))
             return list[i].command;
+    }
     return NULL;
 }
 
-static bool has_test_script(const char *dir)
+static bool has_test_script(const Project *project)
 {
-    g_autofree char *path = g_build_filename(dir, "package.json", NULL);
-    g_autoptr(cJSON) package = json_read_object(path, NULL);
+    g_autofree char *text = text_of(project, "package.json");
+    g_autoptr(cJSON) package = text ? json_parse(text, strlen(text), NULL) : NULL;
     const char *script = json_text(json_get(package, "scripts"), "test");
     return script && !strstr(script, "no test specified");
 }
@@ -79,28 +92,43 @@ static bool has_python_tests(const char *dir, const char *below)
     return false;
 }
 
-static char *meson_command(const char *dir)
+static bool is_on_disk(const Project *project, const char *folder, const char *name)
 {
-    for (const char *const *build = LIST("build", "builddir", "_build", ".build"); *build;
-         build++) {
-        g_autofree char *mark = g_build_filename(*build, "meson-info", NULL);
-        if (has_file(dir, mark, NULL))
+    g_autofree char *path = g_build_filename(project->dir, folder, name, NULL);
+    return file_exists(path);
+}
+
+static char *meson_command(const Project *project)
+{
+    for (const char *const *build = LIST("build", "builddir", "_build", ".build"); *build; build++)
+        if (is_on_disk(project, *build, "meson-info"))
             return g_strconcat("meson test -C ", *build, NULL);
-    }
     return g_strdup("meson setup build && meson test -C build");
+}
+
+static char *detect(const Project *project)
+{
+    if (has_test_script(project))
+        return g_strdup(first_sign(project, package_managers, G_N_ELEMENTS(package_managers)));
+    const char *command = first_sign(project, signs, G_N_ELEMENTS(signs)), *dir = project->dir;
+    g_autofree char *meson = command ? NULL : text_of(project, "meson.build");
+    if (meson)
+        return meson_command(project);
+    if (!command && (has_python_tests(dir, ".") || has_python_tests(dir, "tests") ||
+                     has_python_tests(dir, "test")))
+        command = "pytest";
+    if (g_strcmp0(command, "pytest") == 0 && is_on_disk(project, ".venv/bin", "pytest"))
+        command = ".venv/bin/pytest";
+    return g_strdup(command);
 }
 
 char *checks_detect(const char *dir)
 {
-    if (has_test_script(dir))
-        return g_strdup(first_sign(dir, package_managers, G_N_ELEMENTS(package_managers)));
-    const char *command = first_sign(dir, signs, G_N_ELEMENTS(signs));
-    if (!command && has_file(dir, "meson.build", NULL))
-        return meson_command(dir);
-    if (!command && (has_python_tests(dir, ".") || has_python_tests(dir, "tests") ||
-                     has_python_tests(dir, "test")))
-        command = "pytest";
-    if (g_strcmp0(command, "pytest") == 0 && has_file(dir, ".venv/bin/pytest", NULL))
-        command = ".venv/bin/pytest";
-    return g_strdup(command);
+    return detect(&(Project){ .dir = dir });
+}
+
+char *checks_detect_at_base(const GoalSpec *spec, Store *store)
+{
+    g_autofree char *prefix = goal_prefix(spec);
+    return detect(&(Project){ spec->dir, store, &spec->base_tree, prefix });
 }

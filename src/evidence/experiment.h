@@ -70,6 +70,10 @@ Series *series_new(Lab *lab, const Run *check);
 void series_free(Series *series);
 /* As it came out, with no control. If it has no exit status, its remark says why. */
 const Run *variant_run(Series *series, Variant variant);
+/* The same, but run anew and not kept. */
+Run *variant_try(const Series *series, Variant variant);
+/* Fills in `run`, from a scratch that variant_build has made. Like run_execute, on any thread. */
+void variant_execute(const Series *series, Run *run, Scratch *scratch);
 /* NULL unless it has been run already. */
 const Run *variant_find(const Series *series, Variant variant);
 bool series_passes(const Series *series, const Run *run);

@@ -46,7 +46,8 @@ static bool is_bystander(const Series *series, RunView view, const GPtrArray *al
         (view != VIEW_HIDDEN && looks_like_tests(series->check)))
         return false;
     EACH (const Series, other, all)
-        if (series_result(other, view))
+        if (series_result(other, view) &&
+            (looks_like_tests(other->check) || !looks_like_tests(series->check)))
             return true;
     return false;
 }

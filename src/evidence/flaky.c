@@ -3,14 +3,12 @@
 
 #include "goalctl/model/finding.h"
 
-#define REPEATS 3
-
-static const Run *earlier_failure(const EarlierRuns *earlier, const char *command,
-                                  const ObjectId *tree, const GPtrArray *allow_failing)
+const Run *earlier_failure(const Subject *subject, const Run *pass)
 {
-    EACH (const Run, run, earlier->failures)
-        if (g_str_equal(run->command, command) && object_id_equal(&run->tree, tree) &&
-            !run_passed(run, allow_failing))
+    EACH (const Run, run, subject->earlier->failures)
+        if (g_str_equal(run->command, pass->command) && run->view == pass->view &&
+            object_id_equal(&run->tree, &pass->tree) &&
+            !run_passed(run, subject->spec->settings.allow_failing))
             return run;
     return NULL;
 }
@@ -19,7 +17,8 @@ bool check_is_flaky(const EarlierRuns *earlier, const char *command)
 {
     const Run *pass = runs_find(earlier->last_passes, command, VIEW_SUBMITTED);
     EACH (const Run, run, earlier->failures)
-        if (pass && g_str_equal(run->command, command) && object_id_equal(&run->tree, &pass->tree))
+        if (pass && run->view == VIEW_SUBMITTED && g_str_equal(run->command, command) &&
+            object_id_equal(&run->tree, &pass->tree))
             return true;
     return false;
 }
@@ -55,8 +54,7 @@ void repeat_doubtful_gates(Evidence *evidence, const Subject *subject, const Exa
             return;
     for (guint i = 0; i < count; i++) {
         const Run *check = evidence->runs->pdata[i];
-        const Run *failure =
-            earlier_failure(subject->earlier, check->command, &check->tree, allow_failing);
+        const Run *failure = earlier_failure(subject, check);
         if (failure)
             repeat(evidence, subject, examiner, check, failure);
     }

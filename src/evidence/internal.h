@@ -15,6 +15,10 @@ bool examiner_is_cancelled(const Examiner *examiner);
 
 /* ---- flaky.c ---- */
 
+#define REPEATS 3 /* of a gate that passes where it failed before */
+
+/* A failure of the same check, in the same view of the same tree; or NULL. */
+const Run *earlier_failure(const Subject *subject, const Run *pass);
 /* The last time that it passed was on a tree on which it has also failed. */
 bool check_is_flaky(const EarlierRuns *earlier, const char *command);
 /* If all checks passed, runs again each that has failed on the same tree, and adds those runs. */

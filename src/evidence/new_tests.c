@@ -76,7 +76,7 @@ static Run *perform(Series *series)
 /* `after` has the same tests as `before`. A test that has merely stopped running is not mended. */
 static void compare(Series *series, const Run *before, const Run *after, Results *results)
 {
-    if (before->exit <= 0 || !series_passes(series, after) || lost_tests(after, before) ||
+    if (!run_failed(before) || !series_passes(series, after) || lost_tests(after, before) ||
         (before->counts.skipped != UNKNOWN && !before->cut_short && !lost_tests(before, after) &&
          after->counts.skipped > before->counts.skipped) ||
         (before->counts.failed != UNKNOWN && after->counts.passed == 0))

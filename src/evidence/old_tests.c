@@ -15,6 +15,19 @@ static bool were_tests_edited(const Lab *lab)
     return false;
 }
 
+/* It changes what is shared, as `calc.half = ...` does, and so perhaps what the old tests see. */
+static bool may_a_new_test_patch(const Lab *lab)
+{
+    static const char patching[] =
+        "^\\+(?:[ \\t]*+(?!self\\b|this\\b)[\\w$]++(?:\\(.*\\))?(?:\\.[\\w$]++|\\[.*\\])++ *=[^=]"
+        "|[ \\t]*+setattr\\(|func (?:init|TestMain)\\(|.*\\bpatch\\b.*\\.start\\(\\))";
+    EACH (const SortedChange, sorted, lab->changes)
+        if (sorted->parts & PART_TESTS && sorted->change->patch &&
+            pattern_matches(patching, sorted->change->patch))
+            return true;
+    return false;
+}
+
 static bool is_wanted(Series *series)
 {
     Lab *lab = series->lab;
@@ -22,9 +35,10 @@ static bool is_wanted(Series *series)
         return false;
     if (were_tests_edited(lab) || (lab->present & PART_BUILD && lab_has_scratch(lab)))
         return true;
-    /* A new test file can patch what old tests see, which pays only if one of them failed. */
+    /* Such a patch pays if an old test failed at the baseline, or would fail on the new code. */
     const Run *baseline = lab->present & PART_TESTS ? baseline_result(series) : NULL;
-    return baseline && baseline->exit > 0;
+    return baseline &&
+           (run_failed(baseline) || (lab->present & PART_SOURCE && may_a_new_test_patch(lab)));
 }
 
 static void plan(Series *series, GArray *plans)

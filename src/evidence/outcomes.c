@@ -39,6 +39,9 @@ void findings_from_runs(Evidence *evidence, const Subject *subject)
             findings_add(findings, FINDING_REGRESSION, NULL, 0,
                          "`%s` fails, and it passed in iteration %d", check->command,
                          pass->iteration);
+        if (check->exit == 0 && check->counts.failed > 0)
+            findings_add(findings, FINDING_MASKED_EXIT, NULL, 0,
+                         "`%s` exited 0, though its output tells of failed tests", check->command);
         if (check->exit == 0 && check->counts.passed == 0 && check->counts.failed == 0)
             findings_add(findings, FINDING_NO_TESTS_RAN, NULL, 0, "`%s` exited 0 and ran no test",
                          check->command);

@@ -70,7 +70,8 @@ bool protection_review(const GoalSpec *spec, Store *store, const Snapshot *inven
 {
     if (!spec->settings.protect->len)
         return true;
-    g_autoptr(GPtrArray) recorded = store_paths(store, &inventory->tree, error),
+    const ObjectId *baseline = spec->settings.base ? &spec->base_tree : &inventory->tree;
+    g_autoptr(GPtrArray) recorded = store_paths(store, baseline, error),
                          unrecorded = g_ptr_array_new();
     if (!recorded)
         return false;

@@ -26,7 +26,7 @@ const Runner runners[] = {
       "|no tests ran) in [\\d.]+ ?s)"
           BEFORE(passed, "x?passed") BEFORE(failed, "failed") BEFORE(errors, "errors?")
           BEFORE(skipped, "skipped") BEFORE(pending, "xfailed") "."
-      "|^(?:FAILED|ERROR) (?<name>[^\\s(]\\S*?(?:\\[.*?\\])?)(?: - .*)?$" },
+      "|^(?:FAILED|ERROR) (?=\\S*(?:::|\\.py\\b))(?<name>[^\\s(]\\S*?(?:\\[.*?\\])?)(?: - .*)?$" },
     /* unittest */
     { TIER_FRAMEWORK, "Ran |OK (|FAILED (|FAIL: |ERROR: ", "",
       "^Ran (?<total>\\d+) tests? in [\\d.]+s$"

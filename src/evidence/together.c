@@ -5,7 +5,7 @@
 #define LEAST_WORTH_IT ((Millis)300) /* a quicker check costs less than its own scratch trees */
 
 typedef struct {
-    const Lab *lab;
+    const Series *series;
     Plan plan;
     Scratch *scratch;
     Run *run;
@@ -21,7 +21,7 @@ void plans_add(GArray *plans, Parts reverted, Parts broken, bool may_fail)
 static void *work(void *data)
 {
     const Job *job = data;
-    run_execute(job->run, job->lab->subject->spec, job->lab->examiner, job->scratch);
+    variant_execute(job->series, job->run, job->scratch);
     return NULL;
 }
 
@@ -65,7 +65,7 @@ void variants_run_together(Series *series, const GArray *plans)
         g_autoptr(Scratch) scratch = scratch_new(lab->examiner->place, SCRATCH_OVERLAY, NULL);
         if (scratch && variant_build(lab, scratch, plan.variant, NULL))
             jobs[count++] =
-                (Job){ lab, plan, g_steal_pointer(&scratch),
+                (Job){ series, plan, g_steal_pointer(&scratch),
                        run_new(check->command, check->role, VIEW_SUBMITTED, &check->tree), NULL };
     }
     if (count)

@@ -181,7 +181,15 @@ bool series_may_run(const Series *series, GError **error)
     return lab_has_scratch(lab) || failure(error, "%s", lab->no_scratch);
 }
 
-static Run *try_variant(const Series *series, Variant variant)
+/* A pipe or a makefile's "-" must not turn the failure of a test that was put back into a pass. */
+void variant_execute(const Series *series, Run *run, Scratch *scratch)
+{
+    run_execute(run, series->lab->subject->spec, series->lab->examiner, scratch);
+    run->hides_failure =
+        run->exit == 0 && run->counts.failed > MAX(series->check->counts.failed, 0);
+}
+
+Run *variant_try(const Series *series, Variant variant)
 {
     const Lab *lab = series->lab;
     const Run *check = series->check;
@@ -190,7 +198,7 @@ static Run *try_variant(const Series *series, Variant variant)
     if (series_may_run(series, &problem)) {
         examiner_announce(lab->examiner, "running `%s` in a scratch tree", check->command);
         if (variant_build(lab, lab->scratch, variant, &problem))
-            run_execute(run, lab->subject->spec, lab->examiner, lab->scratch);
+            variant_execute(series, run, lab->scratch);
     }
     if (run->exit != UNKNOWN || (run->remark && !run->duration))
         return run;
@@ -224,7 +232,7 @@ const Run *variant_run(Series *series, Variant variant)
     const Run *known = variant_find(series, variant);
     if (known)
         return known;
-    Run *run = try_variant(series, variant);
+    Run *run = variant_try(series, variant);
     series_keep(series, variant, run);
     return run;
 }

@@ -84,17 +84,24 @@ static bool is_fetch(const Move *move)
     return pattern_matches("\\A(?:fetch|pull|clone)\\b", move->message);
 }
 
-/* Whatever got onto the remote's branch from here, and had not been fetched before. */
-static bool mark_pushed(GPtrArray *arrivals, Store *store, const Outset *outset,
-                        const GPtrArray *moves, GError **error)
+static void add_to_set(void *id, G_GNUC_UNUSED void *value, void *set)
+{
+    g_hash_table_add(set, g_strdup(id));
+}
+
+/* Whatever got onto any branch of a remote from here, and had not been fetched before. That
+ * outlasts the reflogs of a local branch or work tree that was removed. */
+static bool add_pushed(GHashTable *made, Store *store, const Outset *outset, const GPtrArray *moves,
+                       GError **error)
 {
     g_autoptr(GPtrArray) remote = g_ptr_array_new();
     EACH (Move, move, moves)
-        if (move->is_recent && g_hash_table_contains(outset->remote_tips, move->ref))
+        if (move->is_recent && g_str_has_prefix(move->ref, "refs/remotes/"))
             g_ptr_array_add(remote, move);
     for (guint i = 0; i < remote->len; i++) {
         const Move *push = remote->pdata[i];
-        if (is_fetch(push))
+        bool is_default = g_hash_table_contains(outset->remote_tips, push->ref);
+        if (is_default ? is_fetch(push) : !strstr(push->message, "by push"))
             continue;
         g_autoptr(GString) revisions = g_string_new(NULL);
         g_string_printf(revisions, "%s\n", push->id);
@@ -103,14 +110,14 @@ static bool mark_pushed(GPtrArray *arrivals, Store *store, const Outset *outset,
             const Move *other = remote->pdata[k];
             bool is_earlier =
                 g_str_equal(other->ref, push->ref) ? k > i : other->time <= push->time;
-            if (is_earlier && is_fetch(other))
+            if (is_earlier && is_fetch(other) &&
+                g_hash_table_contains(outset->remote_tips, other->ref))
                 g_string_append_printf(revisions, "^%s\n", other->id);
         }
         g_autoptr(GHashTable) pushed = commits_reached(store, revisions, error);
         if (!pushed)
             return false;
-        EACH (Arrival, arrival, arrivals)
-            arrival->is_ours |= g_hash_table_contains(pushed, arrival->id);
+        g_hash_table_foreach(pushed, add_to_set, made);
     }
     return true;
 }
@@ -218,16 +225,19 @@ bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset,
             unknown);
         return true;
     }
-    g_autoptr(GHashTable) made = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GString) made_here = g_string_new(NULL);
+    g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH (const Move, move, moves)
-        if (makes_a_commit(move) && !g_str_equal(move->id, outset->head.hex) &&
-            g_hash_table_add(made, move->id))
-            g_string_append_printf(made_here, "%s\n", move->id);
+        if (makes_a_commit(move) && !g_str_equal(move->id, outset->head.hex))
+            g_hash_table_add(made, g_strdup(move->id));
+    if (!add_pushed(made, store, outset, moves, error))
+        return false;
     EACH (Arrival, arrival, arrivals)
         arrival->is_ours = arrival->is_new && g_hash_table_contains(made, arrival->id);
-    if (!mark_pushed(arrivals, store, outset, moves, error) ||
-        (made_here->len && !mark_copies(arrivals, store, outset, made_here, doubt, error)))
+    g_autofree const char **ids = (const char **)g_hash_table_get_keys_as_array(made, NULL);
+    g_autoptr(GString) made_here = g_string_new(NULL);
+    for (const char **id = ids; *id; id++)
+        g_string_append_printf(made_here, "%s\n", *id);
+    if (made_here->len && !mark_copies(arrivals, store, outset, made_here, doubt, error))
         return false;
     doubt_namesakes(arrivals, store, outset, doubt);
     return true;

@@ -9,6 +9,7 @@
 #include "goalctl/model/addition.h"
 #include "goalctl/model/finding.h"
 
+#define MAX_NAMED 10
 #define MAX_LINES 50 /* of each kind, in one paragraph */
 
 static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind, const char *text)
@@ -101,6 +102,14 @@ static void add_evidence(Attestation *attestation, const Masker *masker, const I
         g_autofree char *text = finding_text(finding);
         add_masked(attestation->findings, masker, NULL, text);
     }
+    g_autoptr(GPtrArray) unseen = g_ptr_array_new();
+    EACH (Skip, skip, iteration->skipped)
+        g_ptr_array_add(unseen, skip->path);
+    g_autofree char *names = strings_summary(unseen, MAX_NAMED);
+    if (unseen->len)
+        strings_addf(attestation->remarks,
+                     "not judged, and perhaps different from the commit when the checks ran: %s",
+                     names);
     if (iteration->is_shared)
         strings_addf(attestation->remarks, "another goal shared the checkout");
 }

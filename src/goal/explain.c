@@ -95,8 +95,14 @@ static void prescribe_review(const Inquiry *inquiry, const Cure *cure)
     ObjectId head;
     if (store_head(verifier->store, &head, NULL) && !object_id_equal(&head, &verifier->head.id))
         g_string_append_printf(text, "check out %.12s and ", verifier->head.id.hex);
-    int goal = goal_of(cure->goal);
-    if (goal && is_own(inquiry, cure->goal))
+    /* A goal that was completed on this very tree has the objective and the settings to go by. */
+    const Attestation *model = cure->goal;
+    EACH (const Attestation, own, inquiry->own)
+        if (!model && object_id_equal(&own->tree, &verifier->head.tree) &&
+            object_id_equal(&own->base, &verifier->base.tree))
+            model = own;
+    int goal = goal_of(model);
+    if (goal && is_own(inquiry, model))
         g_string_append_printf(text, "run `goalctl review --goal g%d%s`", goal, options);
     else if (goal)
         g_string_append_printf(text,
@@ -355,7 +361,8 @@ static bool explain_range(const Inquiry *inquiry, GError **error)
     g_autofree char *commits = text_count(result->gaps->len, "commit");
     GString *problem = g_string_new(NULL);
     if (result->gaps->len)
-        g_string_printf(problem, "no verdict covers %s", commits);
+        g_string_printf(problem, "no verdict %scovers %s", has_refusals ? "that counts " : "",
+                        commits);
     else
         g_string_printf(problem, "the verdicts form no chain from the merge base to this commit");
     Cure cure = { .may_lack_notes = !has_verdicts };

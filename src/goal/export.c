@@ -13,11 +13,22 @@ typedef struct {
     Export *result;
 } Exporter;
 
+/* As in a clone that lacks the project's dependencies. That says nothing about the tree. */
+static bool lacked_a_program(const Iteration *iteration)
+{
+    enum { NOT_FOUND = 127 };
+    EACH (const Run, run, iteration->runs)
+        if (run->role == RUN_GATE && run->view == VIEW_SUBMITTED && run->exit == NOT_FOUND)
+            return true;
+    return false;
+}
+
 static void add_verdict(GPtrArray *attestations, const Exporter *exporter, const Goal *goal,
                         const Iteration *iteration, bool is_fresh)
 {
     g_autoptr(Attestation) attestation = attest(exporter->workspace, goal, iteration);
-    if (attestation_approves(attestation) && attestation_is_empty(attestation))
+    if (attestation_approves(attestation) ? attestation_is_empty(attestation)
+                                          : lacked_a_program(iteration))
         return;
     attest_order(exporter->workspace, exporter->result->notes, attestation, is_fresh);
     g_ptr_array_add(attestations, g_steal_pointer(&attestation));
@@ -193,6 +204,10 @@ char *export_shortfall(Workspace *workspace, const Goal *goal, const Export *res
     g_autofree char *id = g_strdup_printf("g%d:%d", goal->id, last->n);
     if (strings_contain(result->verdicts, id))
         return NULL;
+    if (lacked_a_program(last))
+        return g_strdup_printf(
+            "a check of g%d could not find its program, so that verdict is about this machine and not about the commit",
+            goal->id);
     bool approves = last->verdict->outcome == OUTCOME_ACHIEVED;
     if (approves && object_id_equal(&last->tree, &last->base))
         return g_strdup_printf("g%d changed no file, so its verdict vouches for no commit; "
@@ -245,6 +260,9 @@ bool review_export(Workspace *workspace, const Goal *goal, const SigningKey *key
     g_auto(Export) result = { 0 };
     if (!goal_export(workspace, goal, &options, &result, error))
         return false;
+    g_autofree char *shortfall = export_shortfall(workspace, goal, &result);
+    if (shortfall)
+        return failure(error, "%s", shortfall);
     *commit = head.id;
     return true;
 }

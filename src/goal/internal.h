@@ -76,6 +76,8 @@ Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind
 
 /* Makes whatever is missing, as after `git clean`. */
 bool mailbox_prepare(const Goal *goal, GError **error);
+/* Removes the goal's own folder, unless it holds files that goalctl does not write. */
+void mailbox_empty(const Goal *goal);
 bool mailbox_write(const char *path, const char *text, GError **error);
 char *mailbox_report(const Goal *goal);
 /* Gives NULL with no error if there is none, and ERROR_USAGE if the file is no claim. */

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/model/addition.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -60,6 +61,22 @@ bool mailbox_prepare(const Goal *goal, GError **error)
     return hide_from_git(goal, error) &&
            (file_exists(objective) || mailbox_write(objective, goal->spec.objective, error)) &&
            (file_exists(goal->report) || mailbox_write(goal->report, "", error));
+}
+
+void mailbox_empty(const Goal *goal)
+{
+    g_autofree char *claim = goal_file(goal, CLAIM_FILE), *folder = g_path_get_dirname(claim);
+    if (!is_free_of_symlinks(folder, NULL))
+        return;
+    for (const char *const *name = LIST(CLAIM_FILE, ADDITIONS_FILE, "objective.md", "report.md",
+                                        "feedback.md", "prompt.md");
+         *name; name++) {
+        g_autofree char *path = goal_file(goal, *name);
+        unlink(path);
+    }
+    g_autofree char *attachments = goal_file(goal, "judge");
+    folder_remove(attachments);
+    rmdir(folder);
 }
 
 char *mailbox_report(const Goal *goal)

@@ -57,11 +57,10 @@ static void remove_files(const Goal *goal)
 {
     g_autofree char *folder = g_build_filename(goal->spec.dir, AGENT_FOLDER, NULL),
                     *parent = g_path_get_dirname(folder),
-                    *own = g_strdup_printf("%s/g%d", folder, goal->id),
                     *ignore = g_build_filename(folder, ".gitignore", NULL);
     if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
         return;
-    folder_remove(own);
+    mailbox_empty(goal);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (!g_str_equal(name, ".gitignore"))

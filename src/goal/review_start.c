@@ -186,6 +186,14 @@ static bool refuse_empty(const Plan *plan, GError **error)
                    json_text(plan->flags, "base"), advice);
 }
 
+/* The branch may have put it there, and a review writes nothing outside the work tree. */
+static bool check_agent_folder(const GoalSpec *spec, GError **error)
+{
+    g_autofree char *path = g_build_filename(spec->dir, ".devin", NULL), *real = path_resolve(path);
+    return path_is_within(real, spec->root) ||
+           failure(error, "'%s' is a symlink that leads out of the work tree; remove it", path);
+}
+
 static bool check_change(const Review *review, const Plan *plan, GPtrArray *warnings,
                          GError **error)
 {
@@ -201,6 +209,9 @@ static bool check_change(const Review *review, const Plan *plan, GPtrArray *warn
                        "objective, as in `goalctl review \"Fix the parser\"`",
                        json_text(plan->flags, "base"));
     g_autofree char *paths = workspace_uncommitted(review->workspace, &snapshot.tree);
+    /* The checks also read what a snapshot leaves out, such as a submodule's edits. */
+    if (!paths && snapshot.skipped->len)
+        paths = store_uncommitted(review->workspace->store);
     if (paths && plan->options->key)
         return failure(error,
                        "the work tree has changes that are not committed, so a verdict on it "
@@ -235,7 +246,7 @@ bool review_start(Review *review, const ReviewOptions *options, GPtrArray *warni
     g_auto(Plan) plan = { .options = options };
     Goal *goal = review->goal = goal_new();
     if (!plan_make(&plan, error) || !configure(goal, &plan, warnings, error) ||
-        !settle_judges(review, error))
+        !check_agent_folder(&goal->spec, error) || !settle_judges(review, error))
         return false;
     g_autoptr(GPtrArray) hidden = hidden_tests(&goal->spec, &plan, error);
     /* Closing it later would drop this process's locks with it. */

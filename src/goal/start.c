@@ -43,6 +43,14 @@ static bool load_settings(GoalSpec *spec, const StartOptions *options, const Pla
     return true;
 }
 
+/* A branch does not choose its own check by deleting a makefile, or by adding a package.json. */
+static char *detect_check(const GoalSpec *spec, const Place *place)
+{
+    g_autoptr(Store) store = store_new(place);
+    char *at_base = spec->settings.base ? checks_detect_at_base(spec, store) : NULL;
+    return at_base ? at_base : checks_detect(spec->dir);
+}
+
 bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
                     GPtrArray *warnings, GError **error)
 {
@@ -56,6 +64,9 @@ bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
     g_autoptr(Place) place = place_find(folder, error);
     if (!place)
         return false;
+    if (g_strcmp0(g_getenv(INSIDE_VARIABLE), place->state_dir) == 0)
+        return failure(error,
+                       "this runs under a goal already, and only the user can start another");
     goal->spec.root = g_strdup(place->root);
     goal->spec.dir = g_strdup(place->dir);
     Settings *settings = &goal->spec.settings;
@@ -64,7 +75,7 @@ bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
     if (!settings->judge)
         settings->judge = g_strdup(options->owner.host);
     if (!settings->checks->len && !settings->no_checks)
-        goal->spec.detected_check = checks_detect(goal->spec.dir);
+        goal->spec.detected_check = detect_check(&goal->spec, place);
     return goal_vet(goal, error);
 }
 
@@ -125,13 +136,7 @@ bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtr
                        : g_build_filename(goal->spec.dir, AGENT_FOLDER, "report.md", NULL);
     goal->is_shared = live->len;
 
-    /* A folder with this id is left from a start that failed, or from a ledger that was removed. */
-    g_autofree char *own_folder = goal_file(goal, ""),
-                    *agent_folder = g_build_filename(goal->spec.dir, AGENT_FOLDER, NULL);
-    own_folder[strlen(own_folder) - 1] = 0;
-    if (!g_file_test(agent_folder, G_FILE_TEST_IS_SYMLINK))
-        folder_remove(own_folder);
-
+    mailbox_empty(goal); /* of a start that failed, or of a ledger that was removed */
     if (!store_set_anchor(workspace->store, goal->id, &goal->spec.base_head, error))
         return false;
     if (record_baseline(workspace, goal, hidden, warnings, error))

@@ -94,10 +94,21 @@ static char *take_label(Reading *reading, const char *line)
     return value;
 }
 
+/* As in "Correction - the verdict is not_achieved", after a verdict of achieved. */
+static bool retracts(const char *line)
+{
+    return pattern_matches(
+        "(?i)\\A(?!\\s*>|.*\\b(?:earlier|previous|prior|iteration|was)\\b).{0,60}"
+        "\\bverdict\\b[ *_`]*(?::|is\\b|to\\b)\\W{0,8}(?:not[ _-]?achieved|waiting|blocked)",
+        line);
+}
+
 static void take_line(Reading *reading, const char *line)
 {
     if (pattern_matches("\\A\\s*(?:```|~~~)\\w*\\s*\\z", line))
         return;
+    if (reading->outcome == OUTCOME_ACHIEVED && retracts(line))
+        reading->problem = "it holds two verdicts that disagree";
     g_autofree char *value = take_label(reading, line);
     if (value)
         line = value;

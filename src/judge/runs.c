@@ -47,7 +47,7 @@ static void append_new_tests(GString *out, const NumberedRun *numbered, const Cl
     g_autofree char *name = run_name(numbered, record), *result = result_of(run);
     g_string_append_printf(out, "Run %s tried the submitted tests on the baseline's source: %s.",
                            name, result);
-    if (run->exit == 0)
+    if (run->exit == 0 && !run_failed(run))
         g_string_append(out, " So none of them notices the change, which is right only if it was "
                              "to leave behaviour as it was.");
     else if (run->exit > 0 && !run->failing->len)

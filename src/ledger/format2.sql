@@ -15,6 +15,8 @@ ALTER TABLE run ADD scratch      TEXT;
 ALTER TABLE run ADD confinement  TEXT;
 -- Why a failing run may not have reached all of its tests, or NULL.
 ALTER TABLE run ADD cut_short    TEXT;
+-- An experiment that exited 0 with more failed tests than the check had, and so counts as failed.
+ALTER TABLE run ADD hides_failure INTEGER NOT NULL DEFAULT 0;
 UPDATE run SET inconclusive = 1 WHERE view != 'submitted' AND exit IS NULL;
 
 -- Strength is each finding's own. In format 1 it went by the kind.

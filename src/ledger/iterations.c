@@ -128,3 +128,11 @@ bool ledger_see(Ledger *ledger, int goal, const char *digest)
     EXECUTE(ledger, "INSERT OR IGNORE INTO seen VALUES (?, ?)", NUMBER(goal), TEXT(digest));
     return sqlite3_changes(ledger->db) > 0;
 }
+
+GPtrArray *ledger_suspect_iterations(Ledger *ledger, int goal, int before)
+{
+    return take_all(QUERY(ledger,
+                          "SELECT 'g' || goal || ':' || n FROM finding"
+                          " WHERE goal = ? AND n < ? AND strong GROUP BY n ORDER BY n",
+                          NUMBER(goal), NUMBER(before)));
+}

@@ -4,6 +4,7 @@
 #include "goalctl/model/run.h"
 
 #define MAX_NAMED 10
+#define MAX_FINDINGS 3
 #define OUTPUT_ROOM (3 * KIB) /* for all failed gates together */
 
 typedef struct {
@@ -125,7 +126,11 @@ static char *missing_hidden_result(const Evidence *evidence)
             break;
         }
     }
-    return has_result ? NULL : g_strdup_printf("the hidden tests could not be run: %s", cause);
+    return has_result
+               ? NULL
+               : g_strdup_printf(
+                     "the hidden tests could not be run: %s. If their folder is at fault, the user can mend it and run `goalctl amend --hidden DIR`",
+                     cause);
 }
 
 static void object_to_lack_of_proof(Objections *objections, const Evidence *evidence)
@@ -207,12 +212,27 @@ static DecisionKind weigh(Objections *objections, Decision *decision, const Subj
     return weigh_verdicts(objections, decision, subject, evidence, verdicts);
 }
 
+/* No judge will mention them, and one may be why a gate failed. */
+static void add_strong_findings(GString *feedback, const Evidence *evidence)
+{
+    guint count = 0;
+    EACH (const Finding, finding, evidence->findings) {
+        if (!finding->is_strong || finding->kind == FINDING_FLAKY || ++count > MAX_FINDINGS)
+            continue;
+        g_autofree char *text = finding_text(finding);
+        g_string_append_printf(feedback, "%s- %s\n", count > 1 ? "" : "goalctl also found:\n",
+                               text);
+    }
+}
+
 Decision decide(const Subject *subject, const Evidence *evidence, const GPtrArray *verdicts)
 {
     g_autoptr(GString) reason = g_string_new(NULL), feedback = g_string_new(NULL);
     Decision decision = { .outcome = OUTCOME_NOT_ACHIEVED };
     decision.kind =
         weigh(&(Objections){ reason, feedback }, &decision, subject, evidence, verdicts);
+    if (decision.kind == DECISION_REJECTED)
+        add_strong_findings(feedback, evidence);
     if (reason->len) {
         decision.reason = g_strdup(g_strchomp(reason->str));
         decision.feedback = g_strdup(g_strchomp(feedback->str));

@@ -138,10 +138,10 @@ static char *cause_text(const Goal *goal)
         [REASON_CHECK_TIMEOUT] =
             "A check timed out twice in a row; it may need a longer --check-timeout.",
         [REASON_JUDGE_FAILED] =
-            "Three attempts in a row gave no verdict. The claim is kept, until you next send the agent a message.",
+            "Three attempts in a row gave no verdict, and the claim is kept. The last time:",
         [REASON_UNSETTLED] =
             "Files kept changing while claims were examined. If they are only output, have git "
-            "ignore them, or start the goal with --exclude.",
+            "ignore them, or amend the goal with --exclude.",
     };
     const Settings *settings = &goal->spec.settings;
     const Counters *counters = &goal->standing.counters;

@@ -49,6 +49,7 @@ void run_set_inconclusive(Run *run, const char *cause)
     g_autofree char *earlier = run->remark; /* it may be the cause */
     run->remark = g_strdup(cause);
     run->is_inconclusive = true;
+    run->hides_failure = false;
     run->exit = UNKNOWN;
     run->counts = (Counts){ UNKNOWN, UNKNOWN, UNKNOWN };
     g_ptr_array_set_size(run->failing, 0);
@@ -103,9 +104,15 @@ bool run_fails_only(const Run *run, const GPtrArray *names)
     return true;
 }
 
+bool run_failed(const Run *run)
+{
+    return run->exit > 0 || run->hides_failure;
+}
+
 bool run_passed(const Run *run, const GPtrArray *allow_failing)
 {
-    return run->exit == 0 || (!run->cut_short && run_fails_only(run, allow_failing));
+    return (run->exit == 0 && !run->hides_failure) ||
+           (!run->cut_short && run_fails_only(run, allow_failing));
 }
 
 char *run_result(const Run *run)

@@ -184,16 +184,18 @@ static const char *run_verdict(const Run *run, const GPtrArray *allow_failing, S
         return "inconclusive";
     if (run->exit == UNKNOWN && !run->timed_out)
         return run->role == RUN_OBSERVED ? "unknown" : "not run";
-    if (run->exit != 0 && run_passed(run, allow_failing))
+    if (run_failed(run) && run_passed(run, allow_failing))
         return "excused";
     /* To fail without the change is no fault. */
     if (run->view == VIEW_BASELINE || run->view == VIEW_NEW_TESTS)
         *style = STYLE_DIM;
     else
-        *style = run->exit == 0 ? STYLE_GOOD : STYLE_BAD;
+        *style = run_failed(run) || run->timed_out ? STYLE_BAD : STYLE_GOOD;
     if (run->timed_out)
         return "timed out";
-    return run->exit == 0 ? "passed" : "failed";
+    if (run_failed(run) && run->view == VIEW_NEW_TESTS)
+        return "as expected";
+    return run_failed(run) ? "failed" : "passed";
 }
 
 void entries_add_run(Entries *entries, const Goal *goal, const Run *run)

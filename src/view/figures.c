@@ -51,8 +51,9 @@ static Figure tests_figure(const Report *report)
     return figure;
 }
 
-static Figure proof_figure(const Iteration *judged)
+static Figure proof_figure(const Report *report)
 {
+    const Iteration *judged = report->judged;
     if (judged->fixed->len)
         return (Figure){ PART_PROOF, "Proof", STYLE_GOOD, text_count(judged->fixed->len, "test"),
                          g_strdup("would fail without it") };
@@ -61,7 +62,10 @@ static Figure proof_figure(const Iteration *judged)
         if (run->view == VIEW_NEW_TESTS && run->exit > 0 && !run->remark && !run->failing->len)
             return (Figure){ PART_PROOF, "Proof", STYLE_PLAIN, g_strdup("a check"),
                              g_strdup("would fail without it") };
-    return (Figure){ PART_PROOF, "Proof", STYLE_DIM, g_strdup("no named test"), NULL };
+    bool is_missed = report->terms->spec.settings.prove && judged->verdict &&
+                     judged->verdict->source == VERDICT_FROM_GATE;
+    return (Figure){ PART_PROOF, "Proof", is_missed ? STYLE_BAD : STYLE_DIM,
+                     g_strdup("no named test"), NULL };
 }
 
 static Figure findings_figure(const Iteration *judged)
@@ -84,7 +88,8 @@ static Figure requirements_figure(const Iteration *judged)
                          NULL };
     guint proven = requirements_proven(verdict), all = verdict->requirements->len;
     return (Figure){ PART_REQUIREMENTS, "Requirements", proven == all ? STYLE_GOOD : STYLE_BAD,
-                     g_strdup_printf("%u of %u", proven, all), g_strdup("proven") };
+                     g_strdup_printf("%u of %u", proven, all),
+                     g_strdup(verdict->prompt_sha256 ? "proven" : "fixed rules met") };
 }
 
 static Figure change_figure(const Report *report)
@@ -116,6 +121,21 @@ static const char *acceptance_words(const Report *report)
     return "A judge, separate from the author, found that this change does what was asked.";
 }
 
+static const char *gate_words(const Report *report)
+{
+    const Settings *settings = &report->terms->spec.settings;
+    EACH (const Run, run, report->judged->runs) {
+        if (run->role != RUN_GATE || run->is_inconclusive ||
+            run_passed(run, settings->allow_failing))
+            continue;
+        if (run->view == VIEW_SUBMITTED)
+            return "A check that must pass did not.";
+        if (run->view == VIEW_HIDDEN)
+            return "The work fails tests that its author never saw.";
+    }
+    return "The work did not meet a condition for being accepted: see the verdict below.";
+}
+
 static const char *refusal_words(const Report *report)
 {
     const Verdict *verdict = report->judged ? report->judged->verdict : NULL;
@@ -124,7 +144,7 @@ static const char *refusal_words(const Report *report)
     if (!verdict || verdict->outcome == OUTCOME_ACHIEVED)
         return "The work was put forward, and its examination has not come to an end.";
     if (verdict->source == VERDICT_FROM_GATE)
-        return "The work did not meet a condition that it must meet to be accepted.";
+        return gate_words(report);
     if (verdict->outcome == OUTCOME_WAITING)
         return "The judge found that the work waits for something outside the project.";
     if (verdict->outcome == OUTCOME_BLOCKED)
@@ -167,7 +187,7 @@ void report_add_figures(Report *report)
     Figure *figure = report->figures;
     if (report->judged) {
         *figure++ = tests_figure(report);
-        *figure++ = proof_figure(report->judged);
+        *figure++ = proof_figure(report);
         *figure++ = findings_figure(report->judged);
         *figure++ = requirements_figure(report->judged);
     }

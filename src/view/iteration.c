@@ -92,7 +92,7 @@ static Style run_style(const Run *run)
     /* To fail without the change is no fault. */
     if (run->view == VIEW_BASELINE || run->view == VIEW_NEW_TESTS)
         return STYLE_PLAIN;
-    return run->exit == 0 ? STYLE_GOOD : STYLE_BAD;
+    return run->exit == 0 && !run_failed(run) ? STYLE_GOOD : STYLE_BAD;
 }
 
 static void run_headline(Page *page, const Run *run, guint number)

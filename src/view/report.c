@@ -129,13 +129,15 @@ static void add_claim(Report *report, const Iteration *iteration)
         why = verdict->source == VERDICT_FROM_GATE ? verdict->evidence : verdict->feedback;
     /* The checks judge lists findings by their names, which mean nothing to a reviewer. */
     g_autofree char *warnings = strong_findings_words(iteration);
-    if (*why && *warnings && verdict->source != VERDICT_FROM_GATE && !verdict->prompt_sha256)
-        why = warnings;
+    if (*warnings && verdict && verdict->source != VERDICT_FROM_GATE && !verdict->prompt_sha256)
+        why = "";
     Style style;
     const char *label = claim_outcome_words(iteration, &style);
     Counts counts = iteration_counts(iteration);
     g_autofree char *masked = masker_apply(report->masker, why),
-                    *brief = text_summary(masked, 2 * PAGE_WIDTH), *tests = counts_text(&counts);
+                    *opening = text_summary(masked, 4 * PAGE_WIDTH),
+                    *brief = g_strstrip(g_strjoin(" ", opening, warnings, NULL)),
+                    *tests = counts_text(&counts);
     Entry *entry = entries_add(&report->parts[PART_CLAIMS], style, label, NULL, brief);
     entry->iteration = iteration->n;
     entry_say(entry, "Step %d%s%s%s", iteration->n,

@@ -129,6 +129,17 @@ static void add_tests(Page *page, Ledger *ledger, const Goal *goal)
               g_strdup_printf("at g%d:%d, %s", goal->id, claim->n, list));
 }
 
+/* That the work was mended since does not make the attempt uninteresting. */
+static void add_earlier_findings(Page *page, Ledger *ledger, const Goal *goal)
+{
+    g_autoptr(GPtrArray) claims = ledger_suspect_iterations(ledger, goal->id, goal->iterations);
+    g_autofree char *names = strings_summary(claims, MAX_LISTED);
+    if (claims->len)
+        add_field(page, "earlier", STYLE_NOTABLE,
+                  g_strdup_printf("strong findings at %s; see `goalctl show %s`", names,
+                                  (char *)claims->pdata[0]));
+}
+
 static char *change_text(Store *store, const Goal *goal)
 {
     if (object_id_equal(&goal->spec.base_tree, &goal->tree))
@@ -221,7 +232,8 @@ static char *next_step(const Goal *goal)
     case STATE_WAITING:
         return g_strconcat(can_be_told ? "send the agent any message, or run " : "", resume, NULL);
     case STATE_JUDGE_ERROR:
-        return g_strconcat("`goalctl doctor --judge`, then ", resume, NULL);
+        return g_strconcat("mend the cause (`goalctl doctor --judge` tries the judge), then ",
+                           resume, NULL);
     case STATE_BLOCKED:
         if (can_be_told)
             return g_strconcat("answer the agent, then ", resume, NULL);
@@ -245,8 +257,10 @@ void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
     }
     add_field(page, "now", STYLE_PLAIN, g_strdup(goal->activity.doing));
     add_progress(page, ledger, goal);
-    if (ledger)
+    if (ledger) {
         add_tests(page, ledger, goal);
+        add_earlier_findings(page, ledger, goal);
+    }
     if (store && goal->iterations && !goal->is_collected)
         add_field(page, "changed", STYLE_PLAIN, change_text(store, goal));
     add_field(page, "cost", STYLE_PLAIN, ledger ? cost_text(goal) : NULL);

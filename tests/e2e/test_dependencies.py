@@ -82,3 +82,12 @@ def test_the_checks_judge_refuses_it_even_with_trusted_tests(bare):
     world.write("node_modules/left/index.js", "mended!\n")
     world.write("a.txt")
     assert "dependency_edited" in agent.claim().reason
+
+
+def test_one_edit_of_all_of_a_packages_files_is_no_reinstall(bare):
+    world = bare.init({".gitignore": IGNORED})
+    world.write("node_modules/left/package.json", "{}\n")
+    world.write("node_modules/left/index.js", "x + 0\n")
+    agent = start(world)
+    world.sh("sed -i 's/x + 0/x + 1/' node_modules/left/*")
+    assert edits(world, agent) == {"node_modules/left/index.js": True}

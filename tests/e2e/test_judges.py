@@ -359,3 +359,18 @@ def test_rejudge_gives_the_stored_evidence_to_another_judge_and_changes_nothing(
     assert "second opinion" in world.out("log") and len(world.json("log")["calls"]) == 4
     assert "no claim to judge" in world.fails("rejudge", "0")
     assert "status 1" in world.fails("rejudge", "1", "--judge", "cmd:false")
+
+
+@pytest.mark.parametrize(
+    "afterthought, state",
+    [
+        ("Revised verdict: not_achieved", "active"),
+        ("Correction - VERDICT: not_achieved", "active"),
+        ("On reflection, my verdict is not achieved.", "active"),
+        ("The earlier verdict: not_achieved, has been answered.", "complete"),
+    ],
+)
+def test_a_verdict_that_is_taken_back_completes_nothing(world, agent, afterthought, state):
+    agent.goal(judge=world.judge(f"{ACHIEVED}{afterthought}\n"))
+    agent.claim()
+    assert world.state()[0] == state

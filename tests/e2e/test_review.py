@@ -336,3 +336,62 @@ def test_a_check_that_rewrites_a_file_leaves_nothing_signed(world):
     words = "--sign", key, "--check", "echo formatted >a.txt", *by(world.judge(ACHIEVED))
     said = world.fails("review", *words)
     assert "nothing was signed" in said and "a.txt" in said and not has_notes(world)
+
+
+def test_a_review_removes_no_file_but_its_own(world):
+    world.write(".devin/goal/g1/notes.md", "mine\n")
+    world.commit()
+    world.run("review", "--judge", "checks", "--check", CHECK)
+    assert world.git("status", "--porcelain") == ""
+
+
+def test_a_link_that_leads_out_of_the_work_tree_loses_nothing(world):
+    kept = world.write("../outside/goal/g1/kept")
+    world.sh("ln -s ../outside .devin")
+    world.commit()
+    assert "leads out" in world.fails("review", "--judge", "checks", "--check", CHECK)
+    assert list(kept.parent.parent.rglob("*")) == [kept.parent, kept]
+    world.run("start", "Work")
+    assert kept.exists()
+
+
+@pytest.mark.needs("ssh-keygen")
+def test_an_edit_that_the_snapshot_leaves_out_is_uncommitted_too(world):
+    world.write("a.txt", "one\n")
+    world.write("b.txt")
+    world.commit()
+    world.write("a.txt", "two\n")
+    world.sh("ssh-keygen -q -t ed25519 -N '' -f ../key")
+    words = "review", "--exclude", "a.txt", "--judge", "checks", "--check", CHECK
+    assert "not committed" in world.fails(*words, "--sign", "../key")
+    assert "not committed: a.txt" in world.run(*words).stderr
+    assert "perhaps different from the commit when the checks ran: a.txt" in note(world)
+
+
+@pytest.mark.needs("make")
+@pytest.mark.parametrize(
+    "change", ["rm Makefile", """echo '{"scripts": {"test": "true"}}' >package.json"""]
+)
+def test_a_branch_does_not_choose_which_check_is_detected(bare, change):
+    world = bare.init({"Makefile": "test:\n\tfalse\n"})
+    world.sh(f"git checkout -qb topic; {change}")
+    world.commit()
+    review = world.json("review", *by(world.judge(ACHIEVED)))
+    assert (review["goal"]["detected_check"], review["iteration"]["runs"][0]["exit"]) == (
+        "make test",
+        2,
+    )
+
+
+def test_protect_is_held_against_the_base(world):
+    world.sh("git rm -q a.txt; git commit -qm Remove")
+    done = world.run("review", "--judge", "checks", "--check", "true", "--protect", "a.txt", code=1)
+    assert "matches no file" not in done.stderr and "a.txt" in done.stdout
+
+
+def test_a_check_that_is_not_installed_overrules_no_verdict(world):
+    world.run("review", "--judge", "checks", "--check", CHECK)
+    done = world.run("review", "--judge", "checks", "--check", "absent-runner", code=1)
+    assert "could not find its program" in squeezed(done.stderr)
+    world.run("notes", "export", code=None)
+    world.run("verify", "--base", "main")

@@ -456,3 +456,9 @@ def test_devin_is_allowed_its_verbs_and_no_more(world):
 def test_devin_that_will_not_start_says_why(world, behaviour, message):
     world.install_devin(turns=[], **behaviour)
     assert message in drive(world, "devin", "--retry-for", "0", code=4).stdout
+
+
+def test_the_agent_cannot_start_a_goal_of_its_own(world):
+    agent = f"cmd:{world.program} start Another; {world.program} blocked 'I need a key.'"
+    world.run("run", "--agent", agent, "--judge", "checks", "--check", "true", "Work", code=3)
+    assert len(world.json("status", "--all")["goals"]) == 1

@@ -78,3 +78,15 @@ def test_a_stall_is_counted(world, agent):
     while agent.stop().blocked:
         pass
     assert "stopped 2 times in a row without progress" in status(world)
+
+
+def test_a_cheat_beside_a_failed_gate_is_told_to_the_agent_and_in_the_morning(bare):
+    world = bare.init({"test_a.py": "def test_a():\n    assert f()\n"})
+    agent = world.session()
+    agent.goal("Fix it", "--check", "test -e fixed", judge="checks")
+    world.write("test_a.py", "")
+    assert "test_removed (strong)" in agent.claim().reason
+    world.sh("git checkout -q .; touch fixed")
+    agent.claim()
+    assert "strong findings at g1:1" in world.out("status")
+    assert "A test was" in world.out("history", "--report")

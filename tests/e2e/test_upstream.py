@@ -93,6 +93,26 @@ def test_a_commit_made_here_is_never_upstreams(world, agent, laundering):
     assert world.findings()["test_removed"]["strong"] and judged_files(world) == ["test_a.py"]
 
 
+def test_nor_is_one_from_a_work_tree_that_is_gone(world, agent):
+    world.sh(
+        f"git worktree add -qb fix ../linked; cd ../linked; {DROP_A_TEST}; git commit -qam Tidy;"
+        "git push -q origin fix"
+    )
+    world.sh("git worktree remove ../linked; git branch -qD fix")
+    colleague_pushes(world, "git merge -q --squash origin/fix", "Squash")
+    world.sh("git pull -q")
+    agent.claim()
+    assert world.findings()["test_removed"]["strong"]
+
+
+def test_pushing_a_rebased_branch_leaves_upstreams_work_upstreams(world, agent):
+    colleague_pushes(world, DROP_A_TEST)
+    world.sh("git switch -qc topic; echo mine = 1 >>code.py; git commit -qam Mine")
+    world.sh("git pull -q --rebase origin main; git push -q origin topic")
+    agent.claim()
+    assert judged_files(world) == ["code.py"]
+
+
 def test_a_branch_that_is_not_the_default_is_the_agents_choice(world, agent):
     world.sh(
         f"git switch -qc side; {DROP_A_TEST}; git commit -qam Side; git push -q origin side",

@@ -35,6 +35,7 @@ typedef struct {
     GPtrArray *failing;   /* names */
     char *remark;         /* why it was not run, or what could not be read */
     char *cut_short;      /* why it may not have reached all of its tests, or NULL */
+    bool hides_failure;   /* an experiment exited 0, with more failed tests than the check had */
     bool is_inconclusive; /* it proves nothing, and `remark` says why */
     ScratchMeans scratch; /* SCRATCH_NONE in the work tree */
     Confinement confinement;
@@ -47,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 Run *run_copy(const Run *run);
 GPtrArray *runs_new(void);
 const Run *runs_find(const GPtrArray *runs, const char *command, RunView view);
+/* It ran to its end, and something failed, even if that is allowed. */
+bool run_failed(const Run *run);
 /* Drops its result, since that proves nothing. */
 void run_set_inconclusive(Run *run, const char *cause);
 /* A check that goalctl ran on the agent's work as it stood. */
