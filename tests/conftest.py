@@ -6,14 +6,25 @@ from support.tools import link_programs, why_unusable
 from support.world import HAS_OVERLAYS, MEANS, World
 
 
+def first_and_last_cases(items):
+    """Enough for a run that only repeats the tests in another setting."""
+    cases = {}
+    for item in items:
+        cases.setdefault(item.function, []).append(item)
+    kept = {item for same in cases.values() for item in (same[0], same[-1])}
+    return [item for item in items if item in kept]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    if os.environ.get("GOALCTL_TEST_FEW"):
+        items[:] = first_and_last_cases(items)
     for item in items:
         marks = {mark.name for mark in item.iter_markers()}
         if (
             "means" in item.fixturenames
             or marks & {"sandbox", "scratch", "unprivileged"}
-            or item.path.stem in ("test_checks", "test_doctor", "test_loop", "test_scratch")
+            or item.path.stem in ("test_checks", "test_doctor", "test_scratch")
         ):
             item.add_marker("confined")
 

@@ -86,9 +86,9 @@ static void receive(Child *child, Fd *fd)
         g_string_append_len(result->out, buffer, count);
     } else if (!spec->listener(buffer, (size_t)count, child->unsent, spec->listener_data)) {
         result->ending = PROCESS_DISMISSED;
-    } else if (spec->converses && child->unsent->len > MAX_UNSENT) {
-        result->ending = PROCESS_OVERFLOWED;
     }
+    if (spec->converses && child->unsent->len > MAX_UNSENT && result->ending != PROCESS_DISMISSED)
+        result->ending = PROCESS_OVERFLOWED;
 }
 
 static void exchange(Child *child)

@@ -56,6 +56,7 @@ typedef struct {
 /* The line of the last iteration. Remarks stand between the rows, and a footer below them. */
 static int last_row(const Page *table)
 {
+    g_assert(table);
     guint row = table->lines->len - 1;
     while (row && ((const Line *)table->lines->pdata[row])->iteration == UNKNOWN)
         row--;

@@ -57,7 +57,7 @@ static void draw(const Monitor *monitor)
 static void *tick(void *data)
 {
     Monitor *monitor = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
     while (!monitor->is_closed) {
         draw(monitor);
         g_cond_wait_until(&monitor->closing, &monitor->lock, g_get_monotonic_time() + REDRAW_US);
@@ -109,7 +109,7 @@ void monitor_free(Monitor *monitor)
 
 void monitor_doing(Monitor *monitor, const Goal *goal, int iteration, const char *what)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
     g_autofree char *before = g_steal_pointer(&monitor->doing);
     monitor->goal = goal->id;
     monitor->iteration = iteration;
@@ -142,7 +142,7 @@ static char *outcome_of(const Iteration *iteration)
 
 void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iteration)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
     g_autofree char *cost = cost_text(tokens_of(goal), clock_steady() - monitor->began),
                     *outcome = outcome_of(iteration),
                     *line = g_strdup_printf("(%s) %s", cost, outcome);
@@ -155,7 +155,7 @@ void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iterat
 
 void monitor_warn(Monitor *monitor, const char *warning)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
     erase(monitor);
     warn("%s", warning);
 }
@@ -176,7 +176,7 @@ static bool read_yes(const Watch *watch)
 
 bool monitor_ask(Monitor *monitor, const char *what, const Watch *watch)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
     if (!isatty(STDERR_FILENO) || tcgetpgrp(STDIN_FILENO) != getpgrp()) {
         g_autofree char *line = g_strconcat("refused: ", what, NULL);
         if (monitor->logged++ < MAX_LOGGED)

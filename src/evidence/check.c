@@ -22,13 +22,13 @@ static GMutex turn;
 
 static bool is_cancelled(void *watch)
 {
-    g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
     return ((const Watch *)watch)->is_cancelled(((const Watch *)watch)->data);
 }
 
 static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *transcript)
 {
-    g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
     transcript_feed(transcript, bytes, length);
     return true;
 }
@@ -46,7 +46,7 @@ static Process *start(Run *run, const ProcessSpec *child, const GoalSpec *spec, 
 
 void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scratch *scratch)
 {
-    g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
     Millis left = examiner->deadline - clock_steady();
     if (left <= 0) {
         run->remark = g_strdup("the time for this claim had run out");

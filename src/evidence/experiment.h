@@ -51,6 +51,7 @@ typedef struct {
     const Run *check; /* in the work tree */
     GArray *tried;
     Run *results[N_RUN_VIEWS];
+    bool has_timed_out;
     Parts unread; /* it gave the same result with their files broken */
 } Series;
 

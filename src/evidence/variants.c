@@ -175,9 +175,8 @@ bool series_may_run(const Series *series, GError **error)
         return failure(error, "the work tree did not stand still");
     if (lab->examiner->deadline - clock_steady() < series->check->duration)
         return failure(error, "the time for this claim would not allow it");
-    for (guint i = 0; i < series->tried->len; i++)
-        if (g_array_index(series->tried, Tried, i).run->timed_out)
-            return failure(error, "the check had already timed out in a scratch tree");
+    if (series->has_timed_out)
+        return failure(error, "the check had already timed out in a scratch tree");
     return lab_has_scratch(lab) || failure(error, "%s", lab->no_scratch);
 }
 
@@ -223,6 +222,7 @@ const Run *variant_find(const Series *series, Variant variant)
 
 void series_keep(Series *series, Variant variant, Run *run)
 {
+    series->has_timed_out |= run->timed_out;
     const Tried tried = { variant, run };
     g_array_append_val(series->tried, tried);
 }

@@ -233,10 +233,10 @@ bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset,
         return false;
     EACH (Arrival, arrival, arrivals)
         arrival->is_ours = arrival->is_new && g_hash_table_contains(made, arrival->id);
-    g_autofree const char **ids = (const char **)g_hash_table_get_keys_as_array(made, NULL);
+    g_autoptr(GList) ids = g_hash_table_get_keys(made);
     g_autoptr(GString) made_here = g_string_new(NULL);
-    for (const char **id = ids; *id; id++)
-        g_string_append_printf(made_here, "%s\n", *id);
+    for (const GList *id = ids; id; id = id->next)
+        g_string_append_printf(made_here, "%s\n", (const char *)id->data);
     if (made_here->len && !mark_copies(arrivals, store, outset, made_here, doubt, error))
         return false;
     doubt_namesakes(arrivals, store, outset, doubt);

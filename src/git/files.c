@@ -75,6 +75,7 @@ bool store_extract(Store *store, const ObjectId *tree, const char *path, const c
     g_autofree char *folder = g_path_get_dirname(destination);
     if (!store_content(store, tree, path, &content, error) || !folder_make(folder, 0777, error))
         return false;
+    g_assert(content.bytes);
     if (content.kind == FILE_LINK)
         return symlink(content.bytes->str, destination) == 0 ||
                system_failure(error, "cannot write '%s'", path);
@@ -91,11 +92,11 @@ static int add_path(const char *folder, const git_tree_entry *entry, void *paths
     return 0;
 }
 
-GPtrArray *store_paths(Store *store, const ObjectId *id, GError **error)
+GPtrArray *store_paths(Store *store, const ObjectId *tree, GError **error)
 {
-    g_autoptr(git_tree) tree = store_tree(store, id, error);
+    g_autoptr(git_tree) root = store_tree(store, tree, error);
     g_autoptr(GPtrArray) paths = strings_new();
-    bool ok = tree && libgit2_ok(git_tree_walk(tree, GIT_TREEWALK_PRE, add_path, paths),
+    bool ok = root && libgit2_ok(git_tree_walk(root, GIT_TREEWALK_PRE, add_path, paths),
                                  "read a snapshot", error);
     return ok ? g_steal_pointer(&paths) : NULL;
 }

@@ -133,8 +133,9 @@ static void handle_everywhere(const Event *event, GPtrArray *notices)
     }
     if (home && handle_at(home, event, false, notices, &error))
         return;
-    if (is_control(&event->request))
-        notices_add(notices, NOTICE_REFUSED, NULL, (home ? error : homeless)->message);
+    const GError *cause = home ? error : homeless;
+    if (cause && is_control(&event->request))
+        notices_add(notices, NOTICE_REFUSED, NULL, cause->message);
     else if (!home && file_exists(event->dir))
         report(notices, event, NULL, homeless);
 }

@@ -154,7 +154,7 @@ bool prompt_control(Workspace *workspace, const Event *event, GPtrArray *notices
         g_prefix_error(error, "nothing was amended (put -- before an objective that starts with "
                               "that word): ");
     g_autoptr(GError) problem = NULL;
-    if (goal && !control(workspace, goal, event, notices, &problem))
+    if (goal && !control(workspace, goal, event, notices, &problem) && problem)
         notices_add(notices, NOTICE_REFUSED, NULL, problem->message);
     return goal;
 }

@@ -133,6 +133,7 @@ static void read_arguments(Request *request, const char *arguments, const char *
     g_autoptr(GError) problem = NULL;
     if (read_words(request, rest ? rest : arguments, &problem))
         return;
+    g_assert(problem);
     request->kind = REQUEST_INVALID;
     request->text = g_strconcat(
         rest ? "nothing was changed: " : "no goal was started: ", problem->message, NULL);

@@ -3,7 +3,9 @@
 ShellCommand *shell_command_new(char *text, int exit, char *output)
 {
     ShellCommand *command = g_new(ShellCommand, 1);
-    *command = (ShellCommand){ text, exit, output };
+    command->text = text;
+    command->exit = exit;
+    command->output = output;
     return command;
 }
 

@@ -35,7 +35,8 @@ GPtrArray *documents_new(void)
 void documents_add(GPtrArray *documents, const char *path, char *text)
 {
     Document *document = g_new(Document, 1);
-    *document = (Document){ g_strdup(path), text };
+    document->path = g_strdup(path);
+    document->text = text;
     g_ptr_array_add(documents, document);
 }
 

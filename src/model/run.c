@@ -46,8 +46,9 @@ Run *run_copy(const Run *run)
 
 void run_set_inconclusive(Run *run, const char *cause)
 {
-    g_autofree char *earlier = run->remark; /* it may be the cause */
-    run->remark = g_strdup(cause);
+    char *remark = g_strdup(cause); /* the old one may be the cause */
+    g_free(run->remark);
+    run->remark = remark;
     run->is_inconclusive = true;
     run->hides_failure = false;
     run->exit = UNKNOWN;

@@ -22,7 +22,7 @@ typedef struct {
 
 void walk_fail(Walk *walk, GError *error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
     if (walk->error)
         g_error_free(error);
     else
@@ -47,7 +47,7 @@ static void work(void *job, void *data)
 {
     Walk *walk = data;
     do_job(walk, job);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
     if (--walk->busy == 0)
         g_cond_signal(&walk->finished);
 }
@@ -70,7 +70,7 @@ void walk_into(Walk *walk, Fd from, Fd to, const char *path)
 static bool await_end(Walk *walk)
 {
     gint64 end = g_get_monotonic_time() + WATCH_INTERVAL;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
     while (walk->busy && g_cond_wait_until(&walk->finished, &walk->mutex, end))
         continue;
     return !walk->busy;

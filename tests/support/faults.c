@@ -29,8 +29,9 @@ __attribute__((constructor)) static void arm(void)
 {
     const char *fault = getenv("FAULT");
     char *rest = NULL;
-    if (fault && (countdown = strtol(fault, &rest, 10)) > 0 &&
-        sscanf(rest, " %7s %4095[^\n]", kind, marker) == 2)
+    long first = fault ? strtol(fault, &rest, 10) : -1;
+    countdown = first;
+    if (first > 0 && sscanf(rest, " %7s %4095[^\n]", kind, marker) == 2)
         victim = getpid();
     unsetenv("FAULT");
     unsetenv("LD_PRELOAD");
