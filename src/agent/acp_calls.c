@@ -39,7 +39,8 @@ static char *text_of(const cJSON *fields)
         const char *part = json_text(json_get(item, "content"), "text");
         g_string_append(text, part ? part : "");
     }
-    return text->len ? g_strdup(text->str) : NULL;
+    /* Gemini CLI gives a terminal's screen, with each line padded to its width. */
+    return text->len ? pattern_replace("(?<! ) ++$", text->str, "") : NULL;
 }
 
 static void take_ending(AcpToolCall *call, const cJSON *raw)

@@ -112,5 +112,6 @@ bool judge_run_acp(const JudgeRequest *request, const ProcessSpec *spec, const A
     conversation.listener = feed;
     conversation.listener_data = client;
     g_autoptr(Process) process = judge_run(request, &conversation, error);
+    judge_spend(request, acp_client_tokens(client));
     return process && judge_ended_well(process, error) && acp_client_finish(client, error);
 }

@@ -4,6 +4,7 @@
 #include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define LONG_SILENCE (15 * MINUTE) /* a tool call is reported only when it has ended */
@@ -129,7 +130,7 @@ char *rough_duration(Millis duration)
 static void append_grouped(GString *out, int64_t number)
 {
     gssize start = (gssize)out->len;
-    g_string_append_printf(out, "%" G_GINT64_FORMAT, number);
+    g_string_append_printf(out, "%" PRId64, number);
     for (gssize at = (gssize)out->len - 3; at > start; at -= 3)
         g_string_insert_c(out, at, ',');
 }

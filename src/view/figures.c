@@ -3,6 +3,8 @@
 
 #include "goalctl/base/text.h"
 
+#include <inttypes.h>
+
 static Figure tests_figure(const Report *report)
 {
     Figure figure = { PART_TESTS, "Tests", STYLE_NOTABLE, NULL, NULL };
@@ -105,8 +107,7 @@ static Figure change_figure(const Report *report)
         deleted += MAX(change->deleted, 0);
     }
     figure.value = text_count(report->changes->len, "file");
-    figure.note =
-        g_strdup_printf("+%" G_GINT64_FORMAT " -%" G_GINT64_FORMAT " lines", added, deleted);
+    figure.note = g_strdup_printf("+%" PRId64 " -%" PRId64 " lines", added, deleted);
     return figure;
 }
 
