@@ -3,6 +3,8 @@
 
 #include "goalctl/base/text.h"
 
+#include <pthread.h>
+
 void examiner_announce(const Examiner *examiner, const char *format, ...)
 {
     va_list args;
@@ -18,18 +20,21 @@ bool examiner_is_cancelled(const Examiner *examiner)
 }
 
 /* Threads take turns at all but waiting for their child. */
-static GMutex turn;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static bool is_cancelled(void *watch)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
-    return ((const Watch *)watch)->is_cancelled(((const Watch *)watch)->data);
+    pthread_mutex_lock(&turn);
+    bool answer = ((const Watch *)watch)->is_cancelled(((const Watch *)watch)->data);
+    pthread_mutex_unlock(&turn);
+    return answer;
 }
 
 static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *transcript)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
+    pthread_mutex_lock(&turn);
     transcript_feed(transcript, bytes, length);
+    pthread_mutex_unlock(&turn);
     return true;
 }
 
@@ -44,9 +49,9 @@ static Process *start(Run *run, const ProcessSpec *child, const GoalSpec *spec, 
     return scratch_run(scratch, child, error);
 }
 
-void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scratch *scratch)
+static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *examiner,
+                            Scratch *scratch)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) own_turn = g_mutex_locker_new(&turn);
     Millis left = examiner->deadline - clock_steady();
     if (left <= 0) {
         run->remark = g_strdup("the time for this claim had run out");
@@ -70,9 +75,9 @@ void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scrat
         scratch ? g_canonicalize_filename(prefix, scratch_files(scratch)) : g_strdup(spec->dir);
     g_autoptr(GHashTable) reports = reports_list(dir, spec->settings.junit);
     g_autoptr(GError) problem = NULL;
-    g_mutex_unlock(&turn);
+    pthread_mutex_unlock(&turn);
     g_autoptr(Process) process = start(run, &child, spec, examiner->place, scratch, &problem);
-    g_mutex_lock(&turn);
+    pthread_mutex_lock(&turn);
     if (!process) {
         run->remark = g_strdup(problem->message);
         return;
@@ -85,6 +90,13 @@ void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scrat
     reports_read(run, dir, spec->settings.junit, reports, examiner->masker);
     if (run->exit > 0 && spec->settings.allow_failing->len)
         run->cut_short = run_cut_short(run, spec->dir);
+}
+
+void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scratch *scratch)
+{
+    pthread_mutex_lock(&turn);
+    execute_in_turn(run, spec, examiner, scratch);
+    pthread_mutex_unlock(&turn);
 }
 
 Run *run_in_work_tree(const GoalSpec *spec, const Examiner *examiner, const char *command,

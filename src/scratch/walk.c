@@ -1,6 +1,8 @@
-/* Walking a tree on several threads. A folder is handed to another thread only while one is idle,
+/* Walking a tree on several threads. A folder is handed to another thread only while there are few,
  * so that few folders are open at a time. */
 #include "internal.h"
+
+#include <pthread.h> /* ThreadSanitizer cannot see GLib's locks */
 
 #define MAX_THREADS 8
 #define WATCH_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
@@ -8,25 +10,26 @@
 struct Walk {
     FolderVisitor visit;
     const Scratch *scratch;
-    GThreadPool *pool;
-    GMutex mutex; /* guards the rest */
-    GCond finished;
+    pthread_mutex_t lock; /* for the rest */
+    pthread_cond_t finished;
     guint threads, busy;
     GError *error;
 };
 
 typedef struct {
+    Walk *walk;
     Fd from, to;
     char *path;
 } Job;
 
 void walk_fail(Walk *walk, GError *error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
+    pthread_mutex_lock(&walk->lock);
     if (walk->error)
         g_error_free(error);
     else
         g_atomic_pointer_set(&walk->error, error);
+    pthread_mutex_unlock(&walk->lock);
 }
 
 bool walk_has_failed(Walk *walk)
@@ -34,8 +37,9 @@ bool walk_has_failed(Walk *walk)
     return g_atomic_pointer_get(&walk->error);
 }
 
-static void do_job(Walk *walk, Job *job)
+static void do_job(Job *job)
 {
+    Walk *walk = job->walk;
     walk->visit(&(Visit){ walk, walk->scratch, job->from, job->to, job->path });
     fd_close(&job->from);
     fd_close(&job->to);
@@ -43,48 +47,54 @@ static void do_job(Walk *walk, Job *job)
     g_free(job);
 }
 
-static void work(void *job, void *data)
+static void *work(void *job)
 {
-    Walk *walk = data;
-    do_job(walk, job);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
+    Walk *walk = ((Job *)job)->walk;
+    do_job(job);
+    pthread_mutex_lock(&walk->lock);
     if (--walk->busy == 0)
-        g_cond_signal(&walk->finished);
+        pthread_cond_signal(&walk->finished);
+    pthread_mutex_unlock(&walk->lock);
+    return NULL;
 }
 
 void walk_into(Walk *walk, Fd from, Fd to, const char *path)
 {
     Job *job = g_new(Job, 1);
-    *job = (Job){ from, to, g_strdup(path) };
-    g_mutex_lock(&walk->mutex);
-    bool is_one_idle = walk->busy < walk->threads;
-    walk->busy += is_one_idle;
-    g_mutex_unlock(&walk->mutex);
-    if (is_one_idle)
-        g_thread_pool_push(walk->pool, job, NULL);
+    *job = (Job){ walk, from, to, g_strdup(path) };
+    pthread_t thread;
+    pthread_mutex_lock(&walk->lock);
+    bool is_handed_over =
+        walk->busy < walk->threads && pthread_create(&thread, NULL, work, job) == 0;
+    walk->busy += is_handed_over;
+    pthread_mutex_unlock(&walk->lock);
+    if (is_handed_over)
+        pthread_detach(thread);
     else
-        do_job(walk, job);
+        do_job(job);
 }
 
 /* Gives false if the walk is still going on after a while. */
 static bool await_end(Walk *walk)
 {
-    gint64 end = g_get_monotonic_time() + WATCH_INTERVAL;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->mutex);
-    while (walk->busy && g_cond_wait_until(&walk->finished, &walk->mutex, end))
+    gint64 micros = g_get_real_time() + WATCH_INTERVAL;
+    const struct timespec end = { micros / G_USEC_PER_SEC, micros % G_USEC_PER_SEC * 1000 };
+    pthread_mutex_lock(&walk->lock);
+    while (walk->busy && pthread_cond_timedwait(&walk->finished, &walk->lock, &end) == 0)
         continue;
-    return !walk->busy;
+    bool has_ended = !walk->busy;
+    pthread_mutex_unlock(&walk->lock);
+    return has_ended;
 }
 
 bool walk_tree(const Scratch *scratch, FolderVisitor visit, Fd from, Fd to, const Watch *watch,
                GError **error)
 {
-    Walk walk = { .visit = visit, .scratch = scratch };
-    g_mutex_init(&walk.mutex);
-    g_cond_init(&walk.finished);
-    walk.pool = g_thread_pool_new(work, &walk, MIN((int)g_get_num_processors() + 1, MAX_THREADS),
-                                  true, NULL);
-    walk.threads = g_thread_pool_get_num_threads(walk.pool);
+    Walk walk = { .visit = visit,
+                  .scratch = scratch,
+                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                  .finished = PTHREAD_COND_INITIALIZER,
+                  .threads = MIN(g_get_num_processors() + 1, MAX_THREADS) };
     walk_into(&walk, from, to, "");
     while (!await_end(&walk)) {
         GError *stopped = NULL;
@@ -93,9 +103,8 @@ bool walk_tree(const Scratch *scratch, FolderVisitor visit, Fd from, Fd to, cons
             walk_fail(&walk, stopped);
         }
     }
-    g_thread_pool_free(walk.pool, false, true);
-    g_cond_clear(&walk.finished);
-    g_mutex_clear(&walk.mutex);
+    pthread_cond_destroy(&walk.finished);
+    pthread_mutex_destroy(&walk.lock);
     if (walk.error)
         g_propagate_error(error, walk.error);
     return !walk.error;
