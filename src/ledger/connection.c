@@ -202,5 +202,6 @@ bool ledger_check_integrity(Ledger *ledger, GError **error)
 
 void ledger_compact(Ledger *ledger)
 {
-    run_script(ledger, "VACUUM");
+    /* The file shrinks only when the log is written back. */
+    run_script(ledger, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
 }
