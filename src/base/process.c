@@ -12,6 +12,7 @@
 #define TICK ((Millis)200)
 #define DRAIN_TIME (2 * SECOND) /* a daemon may hold the pipes for ever */
 #define GRACE_TIME SECOND       /* between SIGTERM and SIGKILL */
+#define LISTENED_PIPE (512 * KIB)
 #define MAX_STDERR (64 * KIB)
 #define MAX_UNSENT (64 * MIB) /* replies to a child that asks and does not read */
 
@@ -189,6 +190,11 @@ Child *child_start(const ProcessSpec *spec, GError **error)
         return NULL;
     if (child->in >= 0)
         g_unix_set_fd_nonblocking(child->in, true, NULL);
+#ifdef F_SETPIPE_SZ
+    /* So that the child writes on while the listener works. A refusal only costs time. */
+    if (spec->listener)
+        (void)fcntl(child->out, F_SETPIPE_SZ, (int)LISTENED_PIPE);
+#endif
     return g_steal_pointer(&child);
 }
 

@@ -41,6 +41,13 @@ static const Cues *all_cues(void)
     return &cues;
 }
 
+/* Cues that begin alike differ at their ends, so the last byte spares most comparisons. */
+static bool opens_with(const char *at, const char *end, const Cue *cue)
+{
+    return (size_t)(end - at) >= cue->length && at[cue->length - 1] == cue->text[cue->length - 1] &&
+           memcmp(at, cue->text, cue->length) == 0;
+}
+
 static uint64_t cued_by_openings(const Cues *cues, const char *text, const char *end, char line_end)
 {
     uint64_t cued = 0;
@@ -48,8 +55,7 @@ static uint64_t cued_by_openings(const Cues *cues, const char *text, const char 
         while (*at == ' ' || *at == '\t' || (*at >= '0' && *at <= '9'))
             at++;
         for (const Cue *cue = cues->openings[(guchar)*at]; cue; cue = cue->next)
-            if (!(cued & cue->runner) && (cue->length == 1 || at[1] == cue->text[1]) &&
-                strncmp(at, cue->text, cue->length) == 0)
+            if (!(cued & cue->runner) && opens_with(at, end, cue))
                 cued |= cue->runner;
         if (!(at = memchr(at, line_end, (size_t)(end - at))))
             return cued;
