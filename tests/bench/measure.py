@@ -216,7 +216,7 @@ def linux():
         world,
         "UserPromptSubmit",
         lambda: shutil.rmtree(world.ledger.parent, ignore_errors=True),
-        prompt=f"/goal {' '.join(ENDLESS)} --no-checks Work",
+        prompt=f"/goal {' '.join(ENDLESS)} --no-checks --judge cmd:true Work",
     )
     status = Job(world, ["git", "status"])
     compare("Start, the Linux tree", start, "`git status`", status, 5, rounds=5)
@@ -277,9 +277,12 @@ def copy():
     world, check, change, undo = tested_project(1)
     for n in range(30000):
         world.write(f"deps/p{n // 30}/f{n}.js", f"exports.f{n} = {n};\n" * 50)
+    # The ledger holds no controls, so the check counts its own runs, where a copy lets it write.
+    with tempfile.NamedTemporaryFile(dir="/dev/shm") as tally:
+        counting = f"echo >>{tally.name}; {check}"
+        first_claim(world, change, undo, "--scratch", "copy", "--check", counting).seconds()
+        runs = len(tally.readlines())
     claim = first_claim(world, change, undo, "--scratch", "copy", "--check", check)
-    claim.seconds()
-    ((runs,),) = world.sql("SELECT count(*) FROM run")
     twin = world.root / "twin"
     peer = Job(
         world,
