@@ -180,6 +180,10 @@ These go before the objective, after */goal*, *start*, *run* or *review*. Once t
 	How an experiment gets its throw-away tree: *overlay*, *copy*, or *none*
 	for no experiments. The default, *auto*, takes the first that works.
 
+*--reach* _ADDRESS_
+	Let experiments, which run old code, use a service: _HOST_:_PORT_, a socket's path, or *any*. It may
+	be repeated. By default an experiment reaches only what it started itself.
+
 *--dir* _PATH_
 	The goal's folder.
 

@@ -6,7 +6,7 @@ endforeach
 
 embedded = custom_target(
   'embedded.c',
-  input: embedded_files + files('cli/demo.sh', 'ledger/schema.sql', 'ledger/format2.sql', 'view/history.html'),
+  input: embedded_files + files('cli/demo.sh', 'ledger/schema.sql', 'ledger/format2.sql', 'ledger/format3.sql', 'view/history.html'),
   output: 'embedded.c',
   command: [find_program('sh'), files('embed.sh'), meson.project_source_root(), '@INPUT@'],
   capture: true,

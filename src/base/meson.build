@@ -1,4 +1,5 @@
 sources += files(
+  'address.c',
   'ancestry.c',
   'error.c',
   'file.c',

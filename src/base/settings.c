@@ -1,6 +1,7 @@
 /* One table gives each setting its flag, its GOALCTL_* variable and its JSON key. Every source is
  * first turned into a JSON object, so that one reader checks them all. */
 #include "goalctl/base/settings.h"
+#include "goalctl/base/address.h"
 #include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
@@ -48,7 +49,7 @@ static const Setting table[] = {
       { "no-checks", NULL, "Run no check, not even a detected one" } },
     { FIELD(check_timeout),
       TYPE_TIMEOUT,
-      FROM_USER,
+      FROM_PROJECT,
       { "check-timeout", "TIME", "How long each check may take (10m)" } },
     { FIELD(prove),
       TYPE_SWITCH,
@@ -66,6 +67,10 @@ static const Setting table[] = {
       TYPE_MEANS,
       FROM_USER,
       { "scratch", "MEANS", "For experiments: auto, overlay, copy or none" } },
+    { FIELD(reach),
+      TYPE_LIST,
+      FROM_PROJECT,
+      { "reach", "ADDRESS", "Let experiments use HOST:PORT, a socket's path, or any" } },
     { FIELD(dir), TYPE_TEXT, FROM_FLAGS, { "dir", "PATH", "The goal's folder" } },
     { FIELD(base),
       TYPE_TEXT,
@@ -78,7 +83,7 @@ static const Setting table[] = {
     { FIELD(exclude), TYPE_LIST, FROM_PROJECT, { "exclude", "GLOB", "Paths not to snapshot" } },
     { FIELD(allow_failing),
       TYPE_LIST,
-      FROM_USER,
+      FROM_PROJECT,
       { "allow-failing", "TEST", "A test that a check may fail" } },
     { FIELD(junit),
       TYPE_LIST,
@@ -183,6 +188,16 @@ static bool read_list(GPtrArray *list, const cJSON *value, GError **error)
     return true;
 }
 
+static bool are_addresses(const GPtrArray *list, GError **error)
+{
+    EACH (const char, text, list) {
+        g_auto(Address) address = { 0 };
+        if (!address_parse(&address, text, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_value(Settings *settings, const Setting *setting, const cJSON *value,
                        GError **error)
 {
@@ -190,7 +205,9 @@ static bool read_value(Settings *settings, const Setting *setting, const cJSON *
         cJSON_IsString(value) ? text_trim(value->valuestring) : json_print(value);
     switch (setting->type) {
     case TYPE_LIST:
-        return read_list(VALUE(GPtrArray *, settings, setting), value, error);
+        return read_list(VALUE(GPtrArray *, settings, setting), value, error) &&
+               (setting->offset != offsetof(Settings, reach) ||
+                are_addresses(settings->reach, error));
     case TYPE_TEXT:
         if (!cJSON_IsString(value) && !cJSON_IsNull(value))
             return misuse(error, "it must be a string");

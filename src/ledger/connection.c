@@ -11,7 +11,8 @@
 #define MAX_IDLE_WAL (256 * KIB) /* whoever opens the ledger next has to read it all */
 
 /* Entry i takes a ledger from format i to format i + 1. Only ever add to this list. */
-static const char *const migrations[] = { "src/ledger/schema.sql", "src/ledger/format2.sql" };
+static const char *const migrations[] = { "src/ledger/schema.sql", "src/ledger/format2.sql",
+                                          "src/ledger/format3.sql" };
 #define FORMAT ((int64_t)G_N_ELEMENTS(migrations))
 
 static char *ledger_path(const Place *place, const char *suffix)

@@ -43,7 +43,7 @@ def test_a_migration_keeps_every_row_and_gives_findings_their_strength(bare):
     tables = [name for (name,) in bare.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
     before = {table: bare.sql(f"SELECT * FROM {table}") for table in tables}
     bare.run("status")
-    assert bare.sql("PRAGMA user_version") == [(2,)]
+    assert bare.sql("PRAGMA user_version") == [(3,)]
     for table, rows in before.items():
         after = bare.sql(f"SELECT * FROM {table}")
         assert [new[: len(old)] for new, old in zip(after, rows, strict=True)] == rows

@@ -14,7 +14,7 @@ typedef enum {
 extern const char *const scratch_means_names[N_SCRATCH_MEANS];
 
 typedef struct {
-    GPtrArray *checks, *protect, *allow_failing, *junit, *exclude, *also_judge;
+    GPtrArray *checks, *protect, *allow_failing, *junit, *exclude, *also_judge, *reach;
     char *judge, *judge_model, *wait_for, *notify, *dir, *base, *hidden; /* NULL if unset */
     ScratchMeans scratch;
     bool no_checks, no_sandbox, trust_tests, prove;
