@@ -11,7 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MARK_VARIABLE "GOALCTL_GROUP"
 #define MAX_ENVIRONMENT MIB
 #define MAX_SWEEPS 5 /* a stray may fork while it is hunted */
 
@@ -123,7 +122,7 @@ ProcessGroup *process_group_new(GroupReach reach, GError **error)
     group->lifeline = ends[1];
     if (reach == REACH_STRAYS) {
         g_autofree char *unique = g_uuid_string_random();
-        group->mark = g_strconcat(MARK_VARIABLE "=", unique, NULL);
+        group->mark = g_strconcat(GROUP_VARIABLE "=", unique, NULL);
     }
     sigset_t all, usual;
     sigfillset(&all);

@@ -42,17 +42,6 @@ static void prepare_child(void *data)
         _exit(126);
 }
 
-/* Takes over `environment`. */
-static GStrv changed_environment(GStrv environment, const char *const *changes)
-{
-    for (; changes && *changes; changes++) {
-        g_auto(GStrv) parts = g_strsplit(*changes, "=", 2);
-        environment = parts[1] ? g_environ_setenv(environment, parts[0], parts[1], true)
-                               : g_environ_unsetenv(environment, parts[0]);
-    }
-    return environment;
-}
-
 static void send_input(Child *child)
 {
     ssize_t count =
@@ -165,8 +154,10 @@ static bool spawn(Child *child, GError **error)
         !(group = child->own_group = process_group_new(REACH_MEMBERS, error)))
         return false;
     child->group = group ? group->id : 0;
-    GStrv inherited = changed_environment(g_get_environ(), spec->env);
-    g_auto(GStrv) environment = changed_environment(inherited, LIST(group ? group->mark : NULL));
+    g_auto(GStrv) environment = child_environment(spec->heir, spec->env);
+    if (group && group->mark)
+        environment =
+            g_environ_setenv(environment, GROUP_VARIABLE, strchr(group->mark, '=') + 1, true);
     const int extra_target = PROCESS_EXTRA_FD;
     return g_spawn_async_with_pipes_and_fds(
         spec->dir, spec->argv, (const char *const *)environment,

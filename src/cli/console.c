@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define PROGRESS_DELAY (SECOND / 2) /* quick work shows none */
@@ -105,8 +106,10 @@ cJSON *json_wrap(const char *key, cJSON *value)
 
 static char *ask_git(const Call *call, const char *const *argv)
 {
-    g_autoptr(Process) git =
-        process_run(&(ProcessSpec){ .argv = argv, .dir = call->dir, .timeout = 5 * SECOND }, NULL);
+    const ProcessSpec spec = {
+        .argv = argv, .dir = call->dir, .heir = HEIR_GIT, .timeout = 5 * SECOND
+    };
+    g_autoptr(Process) git = process_run(&spec, NULL);
     return process_succeeded(git) ? text_trim(git->out->str) : NULL;
 }
 
@@ -123,20 +126,39 @@ bool console_has_colour(const Call *call)
     return g_strcmp0(configured, "false") != 0;
 }
 
+/* A pager is a shell line of the user's, as it is for git. False if it did not start. */
+static bool page_through(const char *pager, const GString *text)
+{
+    GStrv inherited = g_environ_setenv(child_environment(HEIR_STRANGER, NULL), "LV", "-c", false);
+    g_auto(GStrv) environment = g_environ_setenv(inherited, "LESS", "FRX", false);
+    GPid child;
+    int input;
+    (void)fflush(stdout);
+    if (!g_spawn_async_with_pipes_and_fds(NULL, LIST("/bin/sh", "-c", pager),
+                                          (const char *const *)environment,
+                                          G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1, -1, -1, NULL,
+                                          NULL, 0, &child, &input, NULL, NULL, NULL))
+        return false;
+    for (size_t sent = 0; sent < text->len;) {
+        ssize_t count = write(input, text->str + sent, text->len - sent);
+        if (count < 0 && errno != EINTR)
+            break;
+        sent += (size_t)MAX(count, 0);
+    }
+    close(input);
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return true;
+}
+
 void print_paged(const Call *call, const GString *text)
 {
     bool may_page = text->len && isatty(STDOUT_FILENO) && !call->values[OPT_NO_PAGER];
     g_autofree char *pager = may_page ? ask_git(call, LIST("git", "var", "GIT_PAGER")) : NULL;
     g_autofree char *installed =
         pager && !strchr(pager, ' ') ? g_find_program_in_path(pager) : NULL;
-    g_setenv("LESS", "FRX", false);
-    g_setenv("LV", "-c", false);
-    (void)fflush(stdout);
-    /* NOLINTNEXTLINE(cert-env33-c): a pager is a shell line of the user's, as it is for git */
-    FILE *pipe = pager && (installed || strchr(pager, ' ')) ? popen(pager, "w") : NULL;
-    (void)fwrite(text->str, 1, text->len, pipe ? pipe : stdout);
-    if (pipe)
-        pclose(pipe);
+    if (!pager || !(installed || strchr(pager, ' ')) || !page_through(pager, text))
+        print_bytes(text->str, text->len);
 }
 
 void print_page(const Call *call, const Page *page)

@@ -63,7 +63,7 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     const ProcessSpec child = {
         .argv = LIST("/bin/sh", "-c", run->command),
         .dir = spec->dir,
-        .env = LIST(guard, "GOALCTL_HIDDEN"),
+        .env = LIST(guard),
         .merges_stderr = true,
         .timeout = run->role == RUN_WAIT ? left : MIN(left, spec->settings.check_timeout),
         .listener = feed,

@@ -8,28 +8,10 @@
 
 #define GIT_TIMEOUT (10 * MINUTE)
 
-/* We may be run from a git hook, whose variables are about some other repository or index. */
-static const char *const clean_environment[] = {
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_COMMON_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_NAMESPACE",
-    "GIT_LITERAL_PATHSPECS",
-    "GIT_GLOB_PATHSPECS",
-    "GIT_NOGLOB_PATHSPECS",
-    "GIT_ICASE_PATHSPECS",
-    "GIT_OPTIONAL_LOCKS=0",
-    "GIT_FLUSH=0",
-    NULL,
-};
-
 static GStrv environment_for(const Store *store, const GitCall *call)
 {
     g_autoptr(GStrvBuilder) env = g_strv_builder_new();
-    for (const char *const *change = clean_environment; *change; change++)
-        g_strv_builder_add(env, *change);
+    g_strv_builder_add_many(env, "GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0", NULL);
     if (!call->dir && !store->place->git_dir) {
         g_autofree char *git_dir = g_strconcat("GIT_DIR=", store->place->state_dir, NULL);
         g_strv_builder_add_many(env, git_dir, "GIT_WORK_TREE=.", NULL);
@@ -58,6 +40,7 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
         .argv = (const char *const *)argv,
         .dir = call->dir ? call->dir : store->place->root,
         .env = (const char *const *)env,
+        .heir = HEIR_GIT,
         .input = call->input ? call->input->str : NULL,
         .input_length = call->input ? call->input->len : 0,
         /* A git that is killed while it moves a ref leaves a lock behind, so let it finish. */

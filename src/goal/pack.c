@@ -27,11 +27,12 @@ static void detach(G_GNUC_UNUSED void *data)
 static void start_packing(const Workspace *workspace, Millis patience)
 {
     g_auto(Fd) output = -1;
+    g_auto(GStrv) environment = child_environment(HEIR_GIT, NULL);
     if (own_program && store_wants_packing(workspace->store) &&
-        g_spawn_async_with_pipes_and_fds(workspace->place->root, LIST(own_program, "pack"), NULL,
-                                         G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES, detach,
-                                         NULL, -1, -1, -1, NULL, NULL, 0, NULL, NULL, &output, NULL,
-                                         NULL))
+        g_spawn_async_with_pipes_and_fds(
+            workspace->place->root, LIST(own_program, "pack"), (const char *const *)environment,
+            G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES, detach, NULL, -1, -1, -1, NULL,
+            NULL, 0, NULL, NULL, &output, NULL, NULL))
         poll(&(struct pollfd){ .fd = output, .events = POLLIN }, 1, (int)patience);
 }
 

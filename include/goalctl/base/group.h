@@ -3,6 +3,8 @@
 
 #include "goalctl/base/file.h"
 
+#define GROUP_VARIABLE "GOALCTL_GROUP"
+
 typedef enum {
     REACH_MEMBERS,
     REACH_STRAYS, /* also those that leave the group, as daemons and agents' shells do */

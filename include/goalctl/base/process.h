@@ -1,6 +1,7 @@
 /* Running child processes. */
 #pragma once
 
+#include "goalctl/base/environment.h"
 #include "goalctl/base/group.h"
 #include "goalctl/base/time.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     const char *const *argv;
     const char *dir;
     const char *const *env; /* "NAME=value" sets, "NAME" unsets */
+    Heir heir;
     const char *input;
     size_t input_length;
     bool converses; /* stdin stays open for the listener's replies */
