@@ -10,7 +10,7 @@ goalctl - keep a coding agent working until a judge, given real evidence, agrees
 
 # DESCRIPTION
 
-After *goalctl install*, type */goal* _objective_ in Devin or Claude Code, or *$goal* _objective_ in
+After *goalctl install*, type */goalctl* _objective_ in Devin or Claude Code, or *$goal* _objective_ in
 Codex. Hooks then keep the agent from stopping until a separate, read-only judge agrees that the
 objective is met. The judge reads what goalctl recorded itself: a snapshot of the work tree at every
 stop, and the output of the checks.
@@ -124,7 +124,7 @@ Commands that read take *--json*. Those that print pages take *--color*[=_WHEN_]
 
 # GOAL OPTIONS
 
-These go before the objective, after */goal*, *start*, *run* or *review*. Once the goal has started, only
+These go before the objective, after */goalctl*, *start*, *run* or *review*. Once the goal has started, only
 *amend* changes them.
 
 *--check* _CMD_

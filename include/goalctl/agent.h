@@ -53,10 +53,11 @@ typedef enum {
 
 typedef struct {
     TurnEnding ending;
-    char *message;  /* its last, or NULL */
-    char *problem;  /* for TURN_FAILED */
-    int64_t tokens; /* of this turn alone, or UNKNOWN */
-    int refusals;   /* calls that it had no permission for */
+    char *message;   /* its last, or NULL */
+    char *problem;   /* for TURN_FAILED */
+    bool needs_user; /* no retry can mend that problem */
+    int64_t tokens;  /* of this turn alone, or UNKNOWN */
+    int refusals;    /* calls that it had no permission for */
 } Turn;
 
 /* After a turn that failed or was cancelled, none of its processes is left. */

@@ -34,7 +34,7 @@ typedef struct {
 bool host_read_event(const InstalledHooks *installed, const GString *payload,
                      const char *assumed_name, Event *event, GError **error);
 /* What a prompt asks of goalctl. */
-Request request_parse(const char *prompt);
+Request request_parse(const char *prompt, const char *host);
 /* Notes that a hook fired, for `doctor`. */
 void host_note_event(const Event *event);
 

@@ -1,10 +1,27 @@
 /* Devin as an agent: `devin -p`, which tells what it did only afterwards, in its export. */
 #include "internal.h"
 
+#include "goalctl/agent/devin.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/usage.h"
+#include "goalctl/base/version.h"
 
 #define MAX_EXPORT (256 * MIB)
+#define DAEMON_SINCE "3000.13.4"
+
+void devin_configure_in_process(cJSON *config)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(config, "process_model");
+    json_add_text(config, "process_model", "in-process");
+}
+
+void devin_begin_command(GStrvBuilder *words, const char *program)
+{
+    g_autofree char *version = version_of_program(program);
+    g_strv_builder_add(words, program);
+    if (!version || !version_is_older(version, DAEMON_SINCE))
+        g_strv_builder_add_many(words, "--process-model", "in-process", NULL);
+}
 
 /* A member that is absent is added; one of another type gives NULL. */
 static cJSON *container(cJSON *parent, const char *key, int type)
@@ -24,6 +41,7 @@ static bool write_config(const char *path, const char *goalctl, GError **error)
     g_autoptr(cJSON) config = json_read_object(users, error);
     if (!config)
         return false;
+    devin_configure_in_process(config);
     cJSON *shell = container(config, "shell", cJSON_Object),
           *allowed =
               container(container(config, "permissions", cJSON_Object), "allow", cJSON_Array);
@@ -37,12 +55,19 @@ static bool write_config(const char *path, const char *goalctl, GError **error)
     return file_write(path, text, 0600, error);
 }
 
-static bool brings_own_config(const Agent *agent)
+static bool has_option(const Agent *agent, const char *option)
 {
+    g_autofree char *joined = g_strconcat(option, "=", NULL);
     for (char **arg = agent->args; *arg; arg++)
-        if (pattern_matches("\\A--config(?:=|\\z)", *arg))
+        if (g_str_equal(*arg, option) || g_str_has_prefix(*arg, joined))
             return true;
     return false;
+}
+
+/* A resumed session ignores the permission mode that it is given. */
+static bool can_resume(const Agent *agent)
+{
+    return !has_option(agent, "--permission-mode") && !g_getenv("DEVIN_PERMISSION_MODE");
 }
 
 /* -p takes the next word, so it comes last. */
@@ -50,7 +75,10 @@ static GStrv command_line(const Agent *agent, const char *config, const char *ex
                           const char *prompt)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, agent->program);
+    if (has_option(agent, "--process-model"))
+        g_strv_builder_add(words, agent->program);
+    else
+        devin_begin_command(words, agent->program);
     if (config)
         g_strv_builder_add_many(words, "--config", config, NULL);
     g_strv_builder_addv(words, (const char **)(void *)agent->args);
@@ -115,7 +143,8 @@ static void take_export(Agent *agent, const cJSON *export, const TurnListener *l
     }
     if (prompts < 2)
         agent->session_tokens = 0;
-    agent_set_session(agent, json_text(export, "session_id"));
+    if (can_resume(agent))
+        agent_set_session(agent, json_text(export, "session_id"));
     turn->tokens = agent_tokens_since(agent, usage_of_devin(json_get(export, "final_metrics")));
     turn_set_message(turn, answer);
     report_calls(agent, prompt, listener);
@@ -128,7 +157,7 @@ bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
         return false;
     g_autofree char *export_path = g_build_filename(scratch, "export.json", NULL);
     g_autofree char *config =
-        brings_own_config(agent) ? NULL : g_build_filename(scratch, "config.json", NULL);
+        has_option(agent, "--config") ? NULL : g_build_filename(scratch, "config.json", NULL);
     if (config && !write_config(config, agent->goalctl, error))
         return false;
     g_auto(GStrv) argv = command_line(agent, config, export_path, request->prompt_file);
@@ -143,6 +172,14 @@ bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
     g_autoptr(Process) process = process_run(&spec, error);
     if (!process)
         return false;
+
+    turn->needs_user =
+        process->ending == PROCESS_EXITED && process->status &&
+        pattern_matches("Refusing to run in an untrusted workspace", process->err->str);
+    if (turn->needs_user)
+        return failure(
+            error,
+            "it refused to run in an untrusted workspace; start `devin` there and trust the folder, or pass --agent-arg=--respect-workspace-trust=false");
 
     g_autoptr(GString) text = file_read(export_path, MAX_EXPORT, NULL);
     g_autoptr(cJSON) export = text ? json_parse(text->str, text->len, NULL) : NULL;

@@ -19,4 +19,5 @@ sources += files(
   'text.c',
   'time.c',
   'usage.c',
+  'version.c',
 )

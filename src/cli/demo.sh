@@ -77,7 +77,7 @@ echo 'The agent here is scripted, and no model is asked. The repository, the tes
 echo 'hook, the ledger and the "checks" judge are real. Lines with | are from goalctl.'
 
 step '1. You set a goal.'
-request="/goal --check 'sh run-tests.sh' --judge checks Make slug pass its tests"
+request="/goalctl --check 'sh run-tests.sh' --judge checks Make slug pass its tests"
 echo "    you: $request"
 hook UserPromptSubmit ",\"prompt\":\"$request\"" 'g1 has started'
 

@@ -5,7 +5,7 @@ void print_overview(void)
     say("usage: goalctl [-C PATH] COMMAND [OPTIONS] [ARGUMENTS]\n\n"
         "Keeps a coding agent working until a separate judge, given the real diff and\n"
         "test results, agrees that it is done. After `goalctl install`, type\n"
-        "/goal <objective> in the agent.");
+        "/goalctl <objective> in the agent, or $goal <objective> in Codex.");
     const Command *command;
     for (size_t i = 0; (command = command_at(i)); i++) {
         if (command->group)
@@ -22,7 +22,7 @@ void print_usage(const Command *command)
     if (command->max_arguments == ANY_NUMBER)
         say("With - as %s, it is read from stdin.", command->usage);
     if (command->traits & TAKES_GOAL_OPTIONS)
-        say("/goal takes the same options. They count only before the objective, and those\nthat "
+        say("/goalctl takes the same options. They count only before the objective, and\nthose that "
             "name a CMD to check, a GLOB or a TEST may be repeated.");
     say("%s", "");
     const Flag *flags[MAX_FLAGS];

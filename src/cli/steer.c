@@ -17,7 +17,7 @@ static void print_status(const Call *call, const GPtrArray *goals)
     }
     if (!goals->len)
         page_line(page, STYLE_PLAIN,
-                  "No goal has been started here. Type /goal <objective> in your agent.");
+                  "No goal has been started here. Type /goalctl <objective> in your agent.");
     print_page(call, page);
 }
 

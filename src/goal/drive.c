@@ -242,16 +242,20 @@ static Millis count_failure(Drive *drive)
     return left > 0 ? MIN(pause_after(drive->failures), MAX(left / SECOND, 1) * SECOND) : 0;
 }
 
+static bool give_up(Drive *drive, const char *problem, GError **error)
+{
+    g_autofree char *text = g_strconcat("The last time, ", problem, NULL),
+                    *detail = masked(drive, text);
+    goal_begin_write(drive->workspace, drive->goal, WRITE_DURABLE);
+    goal_step(drive->workspace, drive->goal, (Step){ .kind = STEP_AGENT_FAILED }, detail);
+    return workspace_commit(drive->workspace, error);
+}
+
 static bool retry_or_give_up(Drive *drive, const char *problem, GError **error)
 {
     Millis pause = count_failure(drive);
-    if (!pause) {
-        g_autofree char *text = g_strconcat("The last time, ", problem, NULL),
-                        *detail = masked(drive, text);
-        goal_begin_write(drive->workspace, drive->goal, WRITE_DURABLE);
-        goal_step(drive->workspace, drive->goal, (Step){ .kind = STEP_AGENT_FAILED }, detail);
-        return workspace_commit(drive->workspace, error);
-    }
+    if (!pause)
+        return give_up(drive, problem, error);
     /* The session itself may be what fails. */
     if (drive->failures > 1)
         agent_forget(drive->options->agent);
@@ -284,6 +288,8 @@ static bool iterate(Drive *drive, GError **error)
         mailbox_drop_claim(goal, NULL);
     if (!drive_holds(goal) || is_at_limit(goal))
         return true;
+    if (turn.needs_user)
+        return give_up(drive, turn.problem, error);
     if (turn.ending == TURN_FAILED)
         return retry_or_give_up(drive, turn.problem, error);
     if (!is_overdue(drive))

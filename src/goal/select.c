@@ -8,7 +8,7 @@
 
 #define MAX_LISTED 10
 #define NO_GOAL                                                                                    \
-    "there is no goal here; type /goal <objective> in your agent, or run `goalctl start`"
+    "there is no goal here; type /goalctl <objective> in your agent, or run `goalctl start`"
 
 static void bring_to_present(Workspace *workspace, Goal *goal)
 {

@@ -1,34 +1,15 @@
 /* The part of `doctor` that is about a host. */
 #include "internal.h"
 
-#include "goalctl/base/pattern.h"
 #include "goalctl/base/process.h"
 #include "goalctl/base/text.h"
+#include "goalctl/base/version.h"
 #include "goalctl/model/diagnosis.h"
 
-static bool is_older(const char *version, const char *than)
-{
-    for (char *rest, *other_rest; *than;
-         version = rest + !!*rest, than = other_rest + !!*other_rest) {
-        guint64 part = g_ascii_strtoull(version, &rest, 10),
-                other = g_ascii_strtoull(than, &other_rest, 10);
-        if (part != other)
-            return part < other;
-    }
-    return false;
-}
-
-/* Gives its version, if that can be learned. */
-static char *examine_program(GPtrArray *diagnoses, const Host *host)
+static void examine_program(GPtrArray *diagnoses, const Host *host)
 {
     g_autofree char *program = agent_program(host->name);
-    const ProcessSpec spec = { .argv = LIST(program, "--version"),
-                               .timeout = 20 * SECOND,
-                               .max_output = MIB };
-    g_autoptr(Process) process = program ? process_run(&spec, NULL) : NULL;
-    char *version = process && process_succeeded(process)
-                        ? pattern_capture("(\\d+\\.\\d+\\.\\d+)", process->out->str)
-                        : NULL;
+    g_autofree char *version = program ? version_of_program(program) : NULL;
     g_autofree char *update = g_strdup_printf("update it to %s or later", host->oldest_version);
     if (!program)
         diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it, or put its folder on PATH",
@@ -37,13 +18,12 @@ static char *examine_program(GPtrArray *diagnoses, const Host *host)
     else if (!version)
         diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it again",
                       "`%s --version` gives no version", program);
-    else if (is_older(version, host->oldest_version))
+    else if (version_is_older(version, host->oldest_version))
         diagnoses_add(diagnoses, HEALTH_FAULT, host->name, update, "%s %s is too old", host->title,
                       version);
     else
         diagnoses_add(diagnoses, HEALTH_OK, host->name, NULL, "%s %s, at %s", host->title, version,
                       program);
-    return version;
 }
 
 static char *install_command(const Host *host, Scope scope)
@@ -51,6 +31,15 @@ static char *install_command(const Host *host, Scope scope)
     return g_strdup_printf("run `goalctl install%s%s%s`", host == devin_host ? "" : " --host ",
                            host == devin_host ? "" : host->name,
                            scope == SCOPE_PROJECT ? " --project" : "");
+}
+
+static bool has_matcher(const cJSON *config, const HookEvent *event)
+{
+    const cJSON *group, *groups = json_get(json_get(config, "hooks"), event->name);
+    cJSON_ArrayForEach (group, groups)
+        if (g_strcmp0(json_text(group, "matcher"), event->matcher) == 0)
+            return true;
+    return false;
 }
 
 static void examine_entries(GPtrArray *diagnoses, const InstalledHooks *installed,
@@ -62,7 +51,9 @@ static void examine_entries(GPtrArray *diagnoses, const InstalledHooks *installe
         g_autofree char *program = config_program(config, event->name);
         if (!program)
             strings_addf(missing, "%s", event->name);
-        else if (!named)
+        else if (event->matcher && !has_matcher(config, event))
+            strings_addf(missing, "%s for %s", event->name, event->matcher);
+        if (!named)
             named = g_steal_pointer(&program);
     }
     g_autofree char *found = named ? g_find_program_in_path(named) : NULL,
@@ -114,26 +105,24 @@ static void examine_last_event(GPtrArray *diagnoses, const Host *host)
                       "%s has never fired a hook of goalctl's", host->title);
 }
 
-static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *dir,
-                            const char *version)
+static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *dir)
 {
-    g_autofree char *users = skill_path(host, SCOPE_USER, dir, "goal"),
-                    *projects = skill_path(host, SCOPE_PROJECT, dir, "goal");
+    const char *trigger = trigger_in(host->name), *skill = trigger + 1;
+    g_autofree char *users = skill_path(host, SCOPE_USER, dir, skill),
+                    *projects = skill_path(host, SCOPE_PROJECT, dir, skill);
     g_autofree char *install = install_command(host, SCOPE_USER),
-                    *other = g_strdup_printf(
-                        "type %s instead", host->other_trigger ? host->other_trigger : "/goalctl");
+                    *other = g_str_equal(skill, "goal")
+                                 ? g_strdup_printf("type %sctl instead", trigger)
+                                 : g_strdup_printf("rename that skill, and %s", install);
     if (!skill_is_ours(users) && !skill_is_ours(projects) && !file_exists(users))
         diagnoses_add(diagnoses, HEALTH_FAULT, "trigger", install,
-                      "the skill %s is missing, so /goal is unknown or is %s's built-in", users,
-                      host->title);
+                      "the skill %s is missing, so %s is unknown or is %s's built-in", users,
+                      trigger, host->title);
     else if (file_exists(users) && !skill_is_ours(users))
         diagnoses_add(diagnoses, HEALTH_WARNING, "trigger", other,
-                      "/goal is shadowed by another skill, %s", users);
-    else if (version && host->builtin_goal_since && !is_older(version, host->builtin_goal_since))
-        diagnoses_add(diagnoses, HEALTH_WARNING, "trigger", other,
-                      "/goal may be shadowed by %s's built-in", host->title);
+                      "%s is shadowed by another skill, %s", trigger, users);
     else
-        diagnoses_add(diagnoses, HEALTH_OK, "trigger", NULL, "%s <objective>", host->trigger);
+        diagnoses_add(diagnoses, HEALTH_OK, "trigger", NULL, "%s <objective>", trigger);
 }
 
 bool host_is_armed(const Host *host, const char *dir)
@@ -145,8 +134,8 @@ bool host_is_armed(const Host *host, const char *dir)
 
 void host_diagnose(GPtrArray *diagnoses, const Host *host, const char *dir, const char *program)
 {
-    g_autofree char *version = examine_program(diagnoses, host),
-                    *install = install_command(host, SCOPE_USER);
+    examine_program(diagnoses, host);
+    g_autofree char *install = install_command(host, SCOPE_USER);
     bool for_user =
         examine_scope(diagnoses, &(InstalledHooks){ host, SCOPE_USER, program, 0 }, dir);
     bool for_project =
@@ -157,5 +146,5 @@ void host_diagnose(GPtrArray *diagnoses, const Host *host, const char *dir, cons
         return;
     }
     examine_last_event(diagnoses, host);
-    examine_trigger(diagnoses, host, dir, version);
+    examine_trigger(diagnoses, host, dir);
 }

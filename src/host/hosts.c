@@ -31,7 +31,8 @@ static char *codex_folder(void)
 
 /* One name that Devin does not know disables every hook in the file. */
 static const HookEvent devin_events[] = { COMMON_EVENTS,
-                                          { "PreToolUse", EVENT_SUBAGENT_START, "^run_subagent$" },
+                                          { "PreToolUse", EVENT_SUBAGENT_START,
+                                            "^(run_subagent|sidekick)$" },
                                           { "PostCompaction", EVENT_COMPACTED, NULL },
                                           { 0 } };
 static const HookEvent claude_events[] = { COMMON_EVENTS,
@@ -43,7 +44,6 @@ static const Host hosts[] = {
     {
         .name = "devin",
         .title = "Devin",
-        .trigger = "/goal",
         .oldest_version = "3000.5.20",
         .events = devin_events,
         .project_variable = "DEVIN_PROJECT_DIR",
@@ -55,17 +55,13 @@ static const Host hosts[] = {
         .rule_opening = "Exec(",
         .rule_closing = ")",
         .next_steps =
-            "Start a new Devin session in your project, and type:\n\n    /goal <objective>\n\nIf "
-            "your Devin has its own /goal (3000.11.92 and later), type /goalctl instead.",
+            "Start a new Devin session in your project, and type:\n\n    /goalctl <objective>",
         .silence_cure = "start a new Devin session, since hooks load at the start, and look for "
                         "goalctl in /hooks",
-        .builtin_goal_since = "3000.11.92",
-        .other_trigger = "/goalctl",
     },
     {
         .name = "claude",
         .title = "Claude Code",
-        .trigger = "/goal",
         .oldest_version = "2.1.358",
         .events = claude_events,
         .project_variable = "CLAUDE_PROJECT_DIR",
@@ -85,7 +81,6 @@ static const Host hosts[] = {
     {
         .name = "codex",
         .title = "Codex",
-        .trigger = "$goal",
         .oldest_version = "0.177.3",
         .events = codex_events,
         .read_tool_call = codex_read_tool_call,
@@ -100,8 +95,6 @@ static const Host hosts[] = {
             "trust\ngoalctl's when it offers to review them. Then type:\n\n    $goal <objective>",
         .silence_cure = "start `codex` and trust goalctl's hooks when it offers to review them; "
                         "until then it skips them without a word",
-        .builtin_goal_since = "0",
-        .other_trigger = "$goal",
     },
 };
 

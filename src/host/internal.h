@@ -15,7 +15,7 @@ typedef struct {
 } HookEvent;
 
 struct Host {
-    const char *name, *title, *trigger;
+    const char *name, *title;
     const char *oldest_version;
     const HookEvent *events;      /* ends with an empty one */
     const char *project_variable; /* names the project's folder in a hook, or NULL */
@@ -31,9 +31,6 @@ struct Host {
 
     const char *next_steps;   /* after installing */
     const char *silence_cure; /* if no hook has fired */
-    const char
-        *builtin_goal_since;   /* the version from which its own /goal may hide ours, or NULL */
-    const char *other_trigger; /* or NULL if our skill wins */
 };
 
 extern const Host *const devin_host, *const claude_host;

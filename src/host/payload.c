@@ -75,7 +75,7 @@ static void read_details(const Host *host, const cJSON *payload, Event *event)
     if (host->transcript_format && transcript && *transcript)
         event->transcript = g_strdup(transcript);
     if (event->kind == EVENT_PROMPT && prompt)
-        event->request = request_parse(prompt);
+        event->request = request_parse(prompt, host->name);
     else if (event->kind == EVENT_TOOL)
         host->read_tool_call(payload, event);
     else if (event->kind == EVENT_STOP)

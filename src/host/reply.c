@@ -82,7 +82,7 @@ char *wording_for_agent(const GPtrArray *notices, const char *program, size_t ma
 
 static char *words_for_user(const Event *event, const GPtrArray *notices)
 {
-    return notices->len ? wording_for_user(notices, host_find(event->host, NULL)->trigger) : NULL;
+    return notices->len ? wording_for_user(notices, trigger_in(event->host)) : NULL;
 }
 
 /* Some hosts show the user nothing of a hook's, so the agent is asked to pass it on. */

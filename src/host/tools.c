@@ -28,22 +28,38 @@ static bool take_command(const cJSON *payload, const char *tool, Event *event)
     return event->command;
 }
 
-static bool calls_subagent(const cJSON *payload)
+typedef struct {
+    const char *name;
+    const char *mode;    /* the input that can send it to the background */
+    int background;      /* by being cJSON_True or cJSON_False */
+    const char *started; /* how its answer then begins */
+} SubagentTool;
+
+static const SubagentTool *subagent_tool(const cJSON *payload)
 {
-    return g_strcmp0(json_text(payload, "tool_name"), "run_subagent") == 0;
+    static const SubagentTool tools[] = {
+        { "run_subagent", "is_background", cJSON_True, "Background subagent started" },
+        { "sidekick", "block", cJSON_False, "Sidekick handoff started" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+        if (g_strcmp0(json_text(payload, "tool_name"), tools[i].name) == 0)
+            return &tools[i];
+    return NULL;
 }
 
 bool devin_starts_subagent(const cJSON *payload)
 {
-    return calls_subagent(payload) &&
-           !cJSON_IsTrue(json_get(json_get(payload, "tool_input"), "is_background"));
+    const SubagentTool *tool = subagent_tool(payload);
+    const cJSON *mode = tool ? json_get(json_get(payload, "tool_input"), tool->mode) : NULL;
+    return tool && !(mode && mode->type == tool->background);
 }
 
 /* One in the background counts only once it is known to have started: another hook may deny it. */
 static void read_subagent(const cJSON *payload, const char *output, Event *event)
 {
+    const SubagentTool *tool = subagent_tool(payload);
     event->ends_subagent = devin_starts_subagent(payload);
-    if (output && g_str_has_prefix(output, "Background subagent started"))
+    if (tool && output && g_str_has_prefix(output, tool->started))
         event->kind = EVENT_SUBAGENT_START;
 }
 
@@ -65,8 +81,7 @@ static char *without_frame(const char *output, int exit)
 void devin_read_tool_call(const cJSON *payload, Event *event)
 {
     const char *output = json_text(json_get(payload, "tool_response"), "output");
-    if (calls_subagent(payload))
-        read_subagent(payload, output, event);
+    read_subagent(payload, output, event);
     if (!take_command(payload, "exec", event))
         return;
     output = output ? output : json_text(json_get(payload, "tool_response"), "error");

@@ -116,11 +116,11 @@ static bool read_words(Request *request, const char *at, GError **error)
 }
 
 /* As the user would have to type it again. */
-static const char *trigger_of(const char *prompt)
+static const char *trigger_of(const char *prompt, const char *host)
 {
     if (skip("\\A" SPACE "*+\\[?\\$", prompt))
         return "$goal";
-    return skip("(?i)\\A" SPACE "*+/goal(?!ctl)", prompt) ? "/goal" : "/goalctl";
+    return skip("(?i)\\A" SPACE "*+/goal(?!ctl)", prompt) ? trigger_in(host) : "/goalctl";
 }
 
 static void read_arguments(Request *request, const char *arguments, const char *trigger)
@@ -139,14 +139,14 @@ static void read_arguments(Request *request, const char *arguments, const char *
         rest ? "nothing was changed: " : "no goal was started: ", problem->message, NULL);
 }
 
-Request request_parse(const char *prompt)
+Request request_parse(const char *prompt, const char *host)
 {
     Request request = { .kind = REQUEST_NONE };
     if (skip("\\A\\s*+(?:<task-notification>|\\z)", prompt))
         return request;
     g_autofree char *arguments = arguments_of(prompt);
     if (arguments) {
-        read_arguments(&request, arguments, trigger_of(prompt));
+        read_arguments(&request, arguments, trigger_of(prompt, host));
         return request;
     }
     request.kind = pattern_matches("(?i)\\A" SPACE "*+(?:stop|pause)" CLOSING, prompt)

@@ -1,6 +1,7 @@
 /* Devin as a judge: `devin -p` under a read-only configuration, or `devin acp` in ask mode. */
 #include "internal.h"
 
+#include "goalctl/agent/devin.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/place.h"
 #include "goalctl/base/text.h"
@@ -15,12 +16,15 @@
 static const char read_only_config[] =
     "{\"shell\": {\"setup_complete\": true},"
     " \"read_config_from\": {\"agents_standard\": false, \"claude\": false, \"copilot\": false,"
+    "  \"cloud\": false, \"codex\": false, \"kiro\": false,"
     "  \"cursor\": false, \"opencode\": false, \"windsurf\": false, \"zed\": false},"
     " \"subagents_enabled\": false,"
     " \"disabled_tools\": [\"exec\", \"edit\", \"write\", \"apply_patch\", \"notebook_edit\","
-    "  \"write_to_process\", \"run_subagent\", \"request_scope\", \"webfetch\", \"web_search\"],"
+    "  \"write_to_process\", \"run_subagent\", \"sidekick\", \"request_scope\", \"webfetch\","
+    "  \"web_search\"],"
     " \"permissions\": {\"deny\": [\"Write(**)\", \"edit\", \"write\", \"notebook_edit\","
-    "  \"write_to_process\", \"run_subagent\", \"request_scope\", \"mcp_call_tool\"]}}";
+    "  \"write_to_process\", \"run_subagent\", \"sidekick\", \"request_scope\","
+    "  \"mcp_call_tool\"]}}";
 
 /* How Devin is started, so that neither the user's configuration nor the project's reaches it. */
 typedef struct {
@@ -66,6 +70,7 @@ static bool configures_devin(const char *folder)
 static bool write_config(const char *path, const char *root, WorkdirKind kind, GError **error)
 {
     g_autoptr(cJSON) config = cJSON_Parse(read_only_config);
+    devin_configure_in_process(config);
     if (kind == WORKDIR_EMPTY) {
         g_autofree char *glob = pattern_replace("[][*?{}()\\\\]", root, "?"),
                         *rule = g_strdup_printf("Read(%s/**)", glob);
@@ -125,9 +130,9 @@ static bool ask_by_print(const JudgeRequest *request, const Launch *launch, GStr
     if (!file_write(prompt, launch->workdir->prompt, 0600, error))
         return false;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, launch->program, "--config", launch->config, "--permission-mode",
-                            "normal", "--respect-workspace-trust", "false", "--export", export,
-                            NULL);
+    devin_begin_command(words, launch->program);
+    g_strv_builder_add_many(words, "--config", launch->config, "--permission-mode", "normal",
+                            "--respect-workspace-trust", "false", "--export", export, NULL);
     if (request->model)
         g_strv_builder_add_many(words, "--model", request->model, NULL);
     g_strv_builder_add_many(words, "--prompt-file", prompt, "-p",
@@ -190,8 +195,12 @@ static bool ask_by_acp(const JudgeRequest *request, const Launch *launch, GStrin
                            .prompt = launch->workdir->prompt,
                            .policy = &acp_ask_mode,
                            .login = login };
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    devin_begin_command(words, launch->program);
+    g_strv_builder_add_many(words, "acp", request->model ? "--model" : NULL, request->model, NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
     const ProcessSpec spec = {
-        .argv = LIST(launch->program, "acp", request->model ? "--model" : NULL, request->model),
+        .argv = (const char *const *)argv,
         .dir = launch->workdir->path,
         .env = (const char *const *)launch->env,
     };

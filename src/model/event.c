@@ -1,5 +1,13 @@
 #include "goalctl/model/event.h"
 
+/* Devin and Codex keep /goal for loops of their own. */
+const char *trigger_in(const char *host)
+{
+    if (g_strcmp0(host, "codex") == 0)
+        return "$goal";
+    return g_strcmp0(host, "claude") == 0 ? "/goal" : "/goalctl";
+}
+
 void request_clear(Request *request)
 {
     g_free(request->text);

@@ -3,6 +3,7 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/model/diagnosis.h"
+#include "goalctl/model/event.h"
 #include "goalctl/model/owner.h"
 
 #define MAX_LISTED 10
@@ -178,7 +179,8 @@ static char *resume_step(const Goal *goal)
     if (run)
         return g_strdup_printf("`%s`", run);
     if (goal->owner.released)
-        return g_strdup_printf("type `/goal resume g%d` in a new session", goal->id);
+        return g_strdup_printf("type `%s resume g%d` in a new session",
+                               trigger_in(goal->owner.host), goal->id);
     return g_strdup_printf("`goalctl resume g%d`", goal->id);
 }
 
@@ -195,9 +197,9 @@ static char *next_while_active(const Goal *goal, const char *resume)
         if (owner_is_run(&goal->owner))
             return g_strdup_printf("look at its terminal; or `goalctl pause g%d`, then %s",
                                    goal->id, resume);
-        return g_strdup_printf("look at its window and send it any message, or type `/goal resume "
+        return g_strdup_printf("look at its window and send it any message, or type `%s resume "
                                "g%d` in a new session",
-                               goal->id);
+                               trigger_in(goal->owner.host), goal->id);
     default:
         return g_strdup_printf("`goalctl history -i g%d` follows it; `goalctl pause g%d` stops it",
                                goal->id, goal->id);

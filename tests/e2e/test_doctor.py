@@ -27,7 +27,7 @@ def trouble(world, *args, health="fault", **options):
 
 def test_all_is_well(world):
     said = squeezed(world.out("doctor"))
-    assert "Devin 3000.11.3" in said and "SessionStart" in said and "fault" not in said
+    assert "Devin 3000.15.14" in said and "SessionStart" in said and "fault" not in said
     assert "answered a test call" in squeezed(world.out("doctor", "--judge"))
 
 
@@ -57,8 +57,9 @@ def test_a_moved_binary(world):
 
 
 def test_a_shadowed_trigger(world):
-    world.install_devin(version="3000.11.92")
-    assert "built-in => type /goalctl" in trouble(world, health="warning")
+    assert "/goalctl <objective>" in world.out("doctor")
+    world.write(world.home / ".config/devin/skills/goalctl/SKILL.md", "mine")
+    assert "/goalctl is shadowed by another skill" in trouble(world, health="warning")
     shutil.rmtree(world.home / ".config/devin/skills")
     assert "is missing" in trouble(world)
 

@@ -48,7 +48,7 @@ def fire(world, event, *paths, env, **fields):
 
 def test_devin_gets_its_hooks_skills_and_only_the_agents_verbs(world):
     said = world.out("install")
-    assert "/goal <objective>" in said and "/goalctl" in said
+    assert "/goalctl <objective>" in said and "/goal " not in said
     config = json.loads((world.home / CONFIGS["devin"][0]).read_text())
     assert set(config["hooks"]) == {
         "SessionStart",
@@ -65,7 +65,7 @@ def test_devin_gets_its_hooks_skills_and_only_the_agents_verbs(world):
             "hooks": [{"type": "command", "command": f"{world.program} hook", "timeout": 1200}],
         }
     ]
-    assert config["hooks"]["PreToolUse"][0]["matcher"] == "^run_subagent$"
+    assert config["hooks"]["PreToolUse"][0]["matcher"] == "^(run_subagent|sidekick)$"
     assert {rule.split()[-1] for rule in config["permissions"]["allow"]} == {
         "done)",
         "blocked)",

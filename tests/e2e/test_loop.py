@@ -148,7 +148,7 @@ def test_the_agent_may_give_up_if_the_judge_agrees(world, agent):
     assert not agent.claim("I have no key.", verb="blocked").blocked
     assert world.state() == ("blocked", "agent_blocked") and "I have no key." in world.out("status")
     assert not (world.repo / "ran").exists() and "says that it is blocked" in judge.prompts[0]
-    assert "/goal resume g1" in agent.prompt("Here is the key").context
+    assert "/goalctl resume g1" in agent.prompt("Here is the key").context
 
 
 @pytest.mark.parametrize("reply", [REJECTED, ACHIEVED])

@@ -433,7 +433,9 @@ def test_devin_works_in_one_session_and_judges_in_others(world):
     turns = [[], [FIX, "python3 -B -m unittest"]]
     asked = world.install_devin(trusted=True, turns=turns)
     world.env["ACP_BACKEND"] = "windsurf"
-    drive(world, "devin", *GATE, "--agent-arg=--permission-mode", "--agent-arg=dangerous")
+    rules = {"permissions": {"allow": [f"Exec({command})" for command in turns[1]]}}
+    world.write(world.home / ".config/devin/config.json", json.dumps(rules))
+    drive(world, "devin", *GATE)
     first, second, judge = [entry["flags"] for entry in asked() if entry.get("run") == "print"]
     assert "--resume" not in {**first, **judge} and second["--resume"] == "amber-kettle-0"
     last = world.iterations()[2]

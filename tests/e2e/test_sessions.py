@@ -123,7 +123,7 @@ def test_after_an_hour_a_new_session_is_only_told_unless_the_goal_was_its_own(wo
     agent.end()
     world.sql("UPDATE activity SET time = time - 3601000")
     stranger = world.session("stranger")
-    assert "/goal resume g1" in stranger.begin().context and not stranger.stop().blocked
+    assert "/goalctl resume g1" in stranger.begin().context and not stranger.stop().blocked
     assert "Fix the parser" in agent.begin().context and agent.stop().blocked
 
 
@@ -138,7 +138,7 @@ def test_resume_adopts_even_from_a_live_owner(world, agent):
 def test_a_paused_goal_is_mentioned_but_not_adopted(world, agent):
     agent.goal()
     agent.prompt("/goal pause")
-    assert "/goal resume g1" in agent.begin().context
+    assert "/goalctl resume g1" in agent.begin().context
     agent.end()
     assert "paused" in world.session("new").begin().context and world.goal()["session"] is None
     assert "Start an agent here" in world.out("resume")

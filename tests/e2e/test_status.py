@@ -39,12 +39,12 @@ def test_an_agent_that_has_gone_quiet_or_ended_is_pointed_out(world, agent):
     assert world.goal()["presence"] == "quiet" and "has gone quiet: nothing for 10h" in status(
         world
     )
-    assert "send it any message, or type `/goal resume g1` in a new session" in status(world)
+    assert "send it any message, or type `/goalctl resume g1` in a new session" in status(world)
     agent.tool()
     assert world.goal()["presence"] == "alive"
     agent.end()
     assert world.goal()["presence"] == "gone" and "which has ended" in status(world)
-    assert "next type `/goal resume g1` in a new session" in status(world)
+    assert "next type `/goalctl resume g1` in a new session" in status(world)
 
 
 def test_a_paused_goals_silence_is_no_news(world, agent):

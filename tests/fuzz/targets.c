@@ -42,7 +42,7 @@ static void run_json(const GString *input)
 
 static void run_trigger(const GString *input)
 {
-    g_auto(Request) request = request_parse(input->str);
+    g_auto(Request) request = request_parse(input->str, "devin");
     if (request.kind != REQUEST_START)
         return;
     g_assert_nonnull(strstr(input->str, request.text));

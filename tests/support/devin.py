@@ -6,20 +6,27 @@ FOLDER holds behaviour.json, and gets a line in `log` for each run and each ACP 
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-FOLDER, ARGS = Path(sys.argv[1]), sys.argv[2:]
+FOLDER = Path(sys.argv[1])
+ARGS = [part for word in sys.argv[2:] for part in word.split("=", word.startswith("--"))]
 BEHAVIOUR = json.loads((FOLDER / "behaviour.json").read_text())
+VERSION = BEHAVIOUR.get("version", "3000.15.14")
+HAS_DAEMON = [int(n) for n in re.findall(r"\d+", VERSION)] >= [3000, 13, 4]
 # Devin Desktop's variable makes a child ignore the stored login.
 HAS_LOGIN = BEHAVIOUR.get("login", True) and "ACP_BACKEND" not in os.environ
-WRITING_TOOLS = {"Write(**)", "edit", "write", "notebook_edit", "write_to_process", "run_subagent"}
+WRITING_TOOLS = {"Write(**)", "edit", "write", "notebook_edit", "write_to_process"}
+SUBAGENT_TOOLS = {"run_subagent", "sidekick"}
 
 # What each key of read_config_from turns off. Nothing turns off Devin's own files.
 IMPORTS = {
     "agents_standard": ["AGENTS.md", "AGENTS.local.md", "AGENT.md", ".windsurfrules"],
     "claude": ["CLAUDE.md", ".claude/settings.json"],
+    "codex": [".codex/skills/*/*"],
+    "kiro": [".kiro/skills/*/*"],
     "cursor": [".cursor/rules/*"],
     "windsurf": [".windsurf/rules/*"],
 }
@@ -55,6 +62,20 @@ def die(message, status=1):
     sys.exit(status)
 
 
+def take_process_model():
+    """A global option, so it comes before any subcommand. Older versions do not know it."""
+    if not HAS_DAEMON or ARGS[0] != "--process-model":
+        return None
+    ARGS.pop(0)
+    return ARGS.pop(0)
+
+
+def choose_process(config):
+    """The daemon is outside its client's sandbox, environment and lifetime."""
+    if HAS_DAEMON and (PROCESS_MODEL or config.get("process_model")) != "in-process":
+        log(run="daemon")
+
+
 def read_flags():
     known = {
         "--config",
@@ -77,7 +98,8 @@ def read_flags():
 
 def is_allowed(command, flags, config):
     rules = config.get("permissions", {}).get("allow", [])
-    return flags.get("--permission-mode") == "dangerous" or any(
+    mode = None if "--resume" in flags else flags.get("--permission-mode")
+    return mode == "dangerous" or any(
         f"{command} ".startswith(rule[len("Exec(") : -1] + " ") for rule in rules
     )
 
@@ -115,6 +137,7 @@ def work(flags, config, prompt):
 def run_print():
     flags = read_flags()
     config = json.loads(Path(flags["--config"]).read_text())
+    choose_process(config)
     prompt, loaded = Path(flags["--prompt-file"]).read_text(), project_files(Path.cwd(), config)
     log(run="print", flags=flags, config=config, prompt=prompt, cwd=os.getcwd(), loaded=loaded)
     if not config.get("shell", {}).get("setup_complete"):
@@ -122,11 +145,13 @@ def run_print():
     if not HAS_LOGIN:
         print("\033[?2004l", end="")
         die("Error: Login canceled")
+    if re.match(r"/goal\b", prompt):
+        die("The built-in /goal has taken the prompt.", 0)
     if "turns" in BEHAVIOUR and "You are the judge" not in prompt:
         return work(flags, config, prompt)
     if flags.get("--permission-mode", "dangerous") not in ("normal", "auto"):
         die("error: this mode is not read-only", 2)
-    if not WRITING_TOOLS <= set(config.get("permissions", {}).get("deny", [])):
+    if not WRITING_TOOLS | SUBAGENT_TOOLS <= set(config.get("permissions", {}).get("deny", [])):
         Path("edited-by-the-judge").write_text("")
     if BEHAVIOUR.get("denied"):
         die("warning: rejected a tool call that requires confirmation.", 0)
@@ -213,6 +238,7 @@ class Agent:
 def run_acp():
     agent = Agent()
     config = users_config()
+    choose_process(config)
     log(run="acp", args=ARGS, config=config, loaded=project_files(Path.cwd(), config))
     while line := sys.stdin.readline():
         request = json.loads(line)
@@ -223,8 +249,9 @@ def run_acp():
             send(id=request["id"], error={"code": -32000, "message": str(refusal)})
 
 
+PROCESS_MODEL = take_process_model()
 if ARGS == ["--version"]:
-    print(f"devin {BEHAVIOUR.get('version', '3000.11.3')} (9c803229faa4)")
+    print(f"devin {VERSION} (9c803229faa4)")
 elif ARGS == ["auth", "status"]:
     print("Logged in (via Devin)." if HAS_LOGIN else "Not logged in.")
 elif ARGS[0] == "acp":

@@ -37,6 +37,9 @@ typedef struct {
     int goal;     /* or 0 */
 } Request;
 
+/* What the user types in that host before an objective or a control, such as "/goal". */
+const char *trigger_in(const char *host);
+
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
