@@ -51,6 +51,26 @@ static void unwrap_events(const JudgeRequest *request, Process *process)
     }
 }
 
+/* Codex reads files only through commands in a sandbox of its own. Where that cannot start, as
+ * inside ours on some systems, each command fails and a verdict comes all the same. */
+static bool check_reading(const JudgeRequest *request, const char *codex, const char *dir,
+                          const char *trust, GError **error)
+{
+    const ProcessSpec spec = {
+        .argv = LIST(codex, "sandbox", "-c", trust, "--", "ls", "-d", request->root), .dir = dir
+    };
+    g_autoptr(Process) process = judge_run(request, &spec, error);
+    if (!process)
+        return false;
+    if (process->ending != PROCESS_EXITED || !process->status)
+        return judge_ended_well(process, error);
+    g_autofree char *cause = text_summary(process->err->str, 300);
+    return failure(
+        error,
+        "codex can read no file, since its own sandbox does not start here (%s); choose another --judge%s",
+        cause, request->read_only ? ", or if sandboxes cannot be nested, pass --no-sandbox" : "");
+}
+
 /* project_doc_max_bytes=0 drops AGENTS.md. */
 bool codex_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, GString *reply,
                GError **error)
@@ -61,6 +81,8 @@ bool codex_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument, 
     if (!workdir)
         return false;
     g_autofree char *trust = distrust(workdir->path);
+    if (!check_reading(request, codex, workdir->path, trust, error))
+        return false;
     const ProcessSpec spec = {
         .argv =
             LIST(codex, "exec", "-s", "read-only", "--disable", "hooks", "--disable", "goals",

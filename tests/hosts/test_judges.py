@@ -1,6 +1,7 @@
 """Claude Code and Codex as judges: what reaches them, and how they log in."""
 
 import json
+import shutil
 
 import pytest
 
@@ -83,3 +84,16 @@ def test_claude_keeps_a_login_from_the_users_settings(world, model, login, folde
     world.write(world.home / folder / "settings.json", json.dumps(login))
     assert "Fix it" in judged_by(world, model, "claude")
     assert "not logged in" not in world.out("doctor", code=None)
+
+
+def test_codex_gives_no_verdict_where_its_sandbox_cannot_start_in_ours(world, model):
+    options = "--unshare-user --disable-userns"
+    world.program_in_bin("bwrap", f'exec {shutil.which("bwrap")} {options} "$@"')
+    world.write("a.txt", "what the judge can read\n")
+    model.judge.steps[:] = [Call("exec_command", {"cmd": "cat a.txt"}), ACHIEVED]
+    agent = world.session()
+    agent.goal("Fix it", "--no-checks", judge="codex")
+    assert "can read no file" in agent.claim().reason and model.judge.requests == []
+    (world.bin / "bwrap").unlink()
+    agent.stop()
+    assert world.state()[0] == "complete" and "what the judge can read" in model.judge.requests[-1]
