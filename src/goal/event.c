@@ -146,6 +146,10 @@ GPtrArray *goal_handle_event(const Event *event)
     const Request *request = &event->request;
     if (event->kind == EVENT_IGNORED || is_inside_own_child(event))
         return notices;
+    if (event->warning)
+        notices_add(notices, NOTICE_WARNING, NULL, event->warning);
+    if (event->kind == EVENT_AGENT_MESSAGE)
+        return notices;
     if (request->kind == REQUEST_INVALID)
         notices_add(notices, NOTICE_REFUSED, NULL, request->text);
     else if (!event->session && (request->kind == REQUEST_START || is_control(request)))

@@ -38,7 +38,9 @@ static const HookEvent devin_events[] = { COMMON_EVENTS,
 static const HookEvent claude_events[] = { COMMON_EVENTS,
                                            { "PostToolUseFailure", EVENT_TOOL, NULL },
                                            { 0 } };
-static const HookEvent codex_events[] = { COMMON_EVENTS, { 0 } };
+static const HookEvent codex_events[] = { COMMON_EVENTS,
+                                          { "PreToolUse", EVENT_AGENT_MESSAGE, ".*send_input" },
+                                          { 0 } };
 
 static const Host hosts[] = {
     {
@@ -66,6 +68,7 @@ static const Host hosts[] = {
         .events = claude_events,
         .project_variable = "CLAUDE_PROJECT_DIR",
         .read_tool_call = claude_read_tool_call,
+        .expect_echoes = claude_expect_echoes,
         .transcript_format = &claude_transcript,
         .user_folder = claude_folder,
         .user_config = "settings.json",
@@ -84,6 +87,7 @@ static const Host hosts[] = {
         .oldest_version = "0.177.3",
         .events = codex_events,
         .read_tool_call = codex_read_tool_call,
+        .expect_echoes = codex_expect_echoes,
         .transcript_format = &codex_transcript,
         .user_folder = codex_folder,
         .user_config = "hooks.json",

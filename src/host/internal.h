@@ -20,6 +20,8 @@ struct Host {
     const HookEvent *events;      /* ends with an empty one */
     const char *project_variable; /* names the project's folder in a hook, or NULL */
     void (*read_tool_call)(const cJSON *payload, Event *event);
+    /* Notes the words of an agent's that will come back as a prompt; NULL if none can. */
+    bool (*expect_echoes)(const cJSON *payload, const Event *event, GError **error);
     const TranscriptFormat *transcript_format; /* NULL if it tells of no tokens */
 
     char *(*user_folder)(void);
@@ -42,6 +44,31 @@ bool devin_starts_subagent(const cJSON *payload);
 void devin_read_tool_call(const cJSON *payload, Event *event);
 void claude_read_tool_call(const cJSON *payload, Event *event);
 void codex_read_tool_call(const cJSON *payload, Event *event);
+
+/* ---- speaker.c ---- */
+
+typedef enum {
+    SPEAKER_OTHER, /* the host, another agent, or nobody that is known */
+    SPEAKER_ECHO,  /* the words are ones that the agent scheduled or sent */
+    SPEAKER_USER,
+} Speaker;
+
+/* The one place that decides it. Ask once for each prompt: an echo is used up by arriving. */
+Speaker speaker_of(const cJSON *payload, const Event *event);
+bool claude_expect_echoes(const cJSON *payload, const Event *event, GError **error);
+bool codex_expect_echoes(const cJSON *payload, const Event *event, GError **error);
+
+/* ---- echoes.c. The event must have a session. ---- */
+
+typedef struct {
+    const char *text; /* or NULL, for nothing */
+    const char *call; /* the id of the call that arranged it; NULL if it is only listed again */
+    bool recurs;
+} Echo;
+
+bool echo_expect(const Event *event, const Echo *echo, GError **error);
+/* The prompt begins with one that was expected, or that cannot be ruled out. */
+bool echo_arrives(const Event *event, const char *prompt);
 
 /* ---- transcripts.c ---- */
 

@@ -66,16 +66,45 @@ static void read_stop(const cJSON *payload, Event *event)
     }
 }
 
+/* A failure must not cost the event: a Stop still has to be held. */
+static void expect_echoes(const Host *host, const cJSON *payload, Event *event)
+{
+    g_autoptr(GError) problem = NULL;
+    if (event->session && host->expect_echoes && !host->expect_echoes(payload, event, &problem))
+        event->warning =
+            g_strdup_printf("a prompt of the agent's may be taken for yours: %s", problem->message);
+}
+
+/* The user may have typed the same words as the agent, so an echo that asks something is answered.
+ */
+static void read_prompt(const cJSON *payload, Event *event)
+{
+    Speaker speaker = speaker_of(payload, event);
+    if (speaker == SPEAKER_OTHER)
+        return;
+    Request request = request_parse(json_text(payload, "prompt"), event->host);
+    if (speaker == SPEAKER_USER) {
+        event->request = request;
+        return;
+    }
+    if (request.kind > REQUEST_MESSAGE && !event->warning)
+        event->warning = g_strdup(
+            "nothing was changed: the agent scheduled or sent those very words, so they are not taken for yours. If you typed them, use `goalctl` in a terminal.");
+    request_clear(&request);
+}
+
 static void read_details(const Host *host, const cJSON *payload, Event *event)
 {
-    const char *session = json_text(payload, "session_id"), *prompt = json_text(payload, "prompt");
+    const char *session = json_text(payload, "session_id");
     event->session = session && *session ? g_strdup(session) : NULL;
     const char *transcript = json_text(payload, "transcript_path");
     event->transcript_format = host->transcript_format;
     if (host->transcript_format && transcript && *transcript)
         event->transcript = g_strdup(transcript);
-    if (event->kind == EVENT_PROMPT && prompt)
-        event->request = request_parse(prompt, host->name);
+    expect_echoes(host, payload, event);
+    event->is_subagents = json_text(payload, "agent_id");
+    if (event->kind == EVENT_PROMPT)
+        read_prompt(payload, event);
     else if (event->kind == EVENT_TOOL)
         host->read_tool_call(payload, event);
     else if (event->kind == EVENT_STOP)

@@ -91,7 +91,6 @@ void devin_read_tool_call(const cJSON *payload, Event *event)
 
 void claude_read_tool_call(const cJSON *payload, Event *event)
 {
-    event->is_subagents = json_text(payload, "agent_id");
     if (!take_command(payload, "Bash", event))
         return;
     double duration = cJSON_GetNumberValue(json_get(payload, "duration_ms"));

@@ -142,7 +142,7 @@ static void read_arguments(Request *request, const char *arguments, const char *
 Request request_parse(const char *prompt, const char *host)
 {
     Request request = { .kind = REQUEST_NONE };
-    if (skip("\\A\\s*+(?:<task-notification>|\\z)", prompt))
+    if (skip("\\A\\s*+\\z", prompt))
         return request;
     g_autofree char *arguments = arguments_of(prompt);
     if (arguments) {

@@ -20,6 +20,7 @@ void event_clear(Event *event)
     g_free(event->session);
     g_free(event->dir);
     request_clear(&event->request);
+    g_free(event->warning);
     g_free(event->command);
     g_free(event->output);
     g_free(event->workdir);

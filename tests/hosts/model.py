@@ -14,6 +14,7 @@ class Call:
 
     tool: str
     arguments: dict
+    namespace: str = None
 
 
 def messages_events(step, n):
@@ -58,6 +59,7 @@ def responses_events(step, n):
             "call_id": f"call_{n}",
             "name": step.tool,
             "arguments": json.dumps(step.arguments),
+            **({"namespace": step.namespace} if step.namespace else {}),
         }
     else:
         item = {
@@ -119,14 +121,18 @@ ENCODERS = {
 
 
 class Role:
-    """The steps left for the worker or the judge, and the requests that it has had."""
+    """The steps left for the worker or the judge, and the requests that it has had.
+
+    A step may be a function, which gives one when its time has come.
+    """
 
     def __init__(self):
         self.steps, self.requests, self.tokens = [], [], 0
 
     def answer(self, request):
         self.requests.append(request)
-        return self.steps.pop(0) if self.steps else "I have nothing more to do."
+        step = self.steps.pop(0) if self.steps else "I have nothing more to do."
+        return step() if callable(step) else step
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -137,6 +143,8 @@ class Handler(BaseHTTPRequestHandler):
             if "You are the judge of a coding agent" in request
             else self.server.worker
         )
+        if role is self.server.worker and self.server.is_subagents(request):
+            role = self.server.subagent
         encode = next(ENCODERS[part] for part in ENCODERS if part in self.path)
         role.tokens += INPUT_TOKENS + OUTPUT_TOKENS
         step = role.answer(request) if json.loads(request).get("tools") else "A side request."
@@ -156,5 +164,6 @@ class Model(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.worker, self.judge, self.answers = Role(), Role(), 0
+        self.subagent, self.is_subagents = Role(), lambda request: False
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()

@@ -145,7 +145,7 @@ def run_print():
     if not HAS_LOGIN:
         print("\033[?2004l", end="")
         die("Error: Login canceled")
-    if re.match(r"/goal\b", prompt):
+    if re.match(r"/goal\b", prompt):  # a built-in command beats a skill of its name
         die("The built-in /goal has taken the prompt.", 0)
     if "turns" in BEHAVIOUR and "You are the judge" not in prompt:
         return work(flags, config, prompt)

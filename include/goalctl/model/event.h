@@ -10,6 +10,7 @@ typedef enum {
     EVENT_SESSION_START,
     EVENT_PROMPT,
     EVENT_SUBAGENT_START,
+    EVENT_AGENT_MESSAGE, /* one agent is about to write to another */
     EVENT_TOOL,
     EVENT_COMPACTED,
     EVENT_STOP,
@@ -67,13 +68,14 @@ typedef struct {
     Millis began;        /* on the steady clock */
     Millis stop_timeout; /* as installed */
     Request request;
+    char *warning;          /* for the user, about how the event was read; or NULL */
     char *command, *output; /* of a shell tool, or NULL */
     char *workdir;          /* the shell's, if the host tells; may be relative to `dir` */
     int exit;
     Millis duration;
     bool ends_subagent; /* the call that started one is over, though it may go on in the background
                          */
-    bool is_subagents;  /* the host says that a subagent made the call */
+    bool is_subagents;  /* the host says that the event is a subagent's */
     char *last_message;
     char *background_task; /* at a Stop: one that still runs and will wake the agent, or NULL */
     char *transcript;      /* NULL unless the host keeps one that tells of tokens */
