@@ -96,7 +96,8 @@ static bool exchange(const Call *call, const ExportOptions *options, bool pushes
                                                      : notes_default_remote(workspace->store);
     const BeforePush before_push = { export_for_push, &(Push){ workspace, options } };
     Sync sync;
-    if (pushes ? !notes_push(workspace->store, remote, &before_push, &sync, error)
+    int withheld = 0;
+    if (pushes ? !notes_push(workspace->store, remote, &before_push, &sync, &withheld, error)
                : !notes_fetch(workspace->store, remote, &sync, error))
         return false;
     masker_rewrite(workspace_masker(workspace), &remote);
@@ -104,10 +105,14 @@ static bool exchange(const Call *call, const ExportOptions *options, bool pushes
         say(pushes ? "Pushed the notes to %s." : "Fetched and merged the notes from %s.", remote);
     else if (sync == SYNC_UP_TO_DATE)
         say("The notes are up to date with %s.", remote);
-    else
+    else if (!withheld)
         say(pushes ? "There are no notes to push to %s: no commit has a judged tree."
                    : "%s has no notes yet.",
             remote);
+    g_autofree char *notes = text_count(withheld, "note");
+    if (withheld)
+        say("Kept back %s: only those on HEAD's history, or on commits that %s has, are pushed.",
+            notes, remote);
     return true;
 }
 

@@ -75,6 +75,7 @@ AnyFunction libgit2_function(const char *name);
 #define git_note_commit_create LOADED(git_note_commit_create)
 #define git_note_commit_iterator_new LOADED(git_note_commit_iterator_new)
 #define git_note_commit_read LOADED(git_note_commit_read)
+#define git_note_commit_remove LOADED(git_note_commit_remove)
 #define git_note_free LOADED(git_note_free)
 #define git_note_iterator_free LOADED(git_note_iterator_free)
 #define git_note_message LOADED(git_note_message)

@@ -126,6 +126,24 @@ static bool identify(git_signature **identity, const Store *store, const char *v
                       "name a note's author", error);
 }
 
+bool notes_set(Notes *notes, const git_oid *commit, const char *text, GError **error)
+{
+    g_autoptr(git_commit) tip = NULL;
+    if (!lookup_tip(&tip, notes, error) ||
+        !identify(&notes->author, notes->store, "GIT_AUTHOR_IDENT", error) ||
+        !identify(&notes->committer, notes->store, "GIT_COMMITTER_IDENT", error))
+        return false;
+    git_oid made;
+    int status = text ? git_note_commit_create(&made, NULL, notes->repository, tip, notes->author,
+                                               notes->committer, commit, text, true)
+                      : git_note_commit_remove(&made, notes->repository, tip, notes->author,
+                                               notes->committer, commit);
+    if (!libgit2_ok(status, "write a note", error))
+        return false;
+    notes->tip = id_from_oid(&made);
+    return true;
+}
+
 bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added,
                   GError **error)
 {
@@ -140,18 +158,7 @@ bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragrap
     int before = *added;
     EACH (const char, paragraph, paragraphs)
         *added += add_paragraph(text, paragraph);
-    if (*added == before)
-        return true;
-
-    git_oid made;
-    if (!identify(&notes->author, notes->store, "GIT_AUTHOR_IDENT", error) ||
-        !identify(&notes->committer, notes->store, "GIT_COMMITTER_IDENT", error) ||
-        !libgit2_ok(git_note_commit_create(&made, NULL, notes->repository, tip, notes->author,
-                                           notes->committer, commit, text->str, true),
-                    "write a note", error))
-        return false;
-    notes->tip = id_from_oid(&made);
-    return true;
+    return *added == before || notes_set(notes, commit, text->str, error);
 }
 
 bool notes_publish(const Notes *notes, const ObjectId *expected, GError **error)

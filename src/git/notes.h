@@ -17,6 +17,8 @@ void notes_clear(Notes *notes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Notes, notes_clear)
 typedef bool (*NoteVisitor)(const git_oid *commit, const char *note, void *data, GError **error);
 bool notes_each(const Notes *notes, NoteVisitor visit, void *data, GError **error);
+/* Commits, on notes->tip, `text` as the whole note, or its removal if that is NULL. */
+bool notes_set(Notes *notes, const git_oid *commit, const char *text, GError **error);
 /* Commits, on notes->tip, those of the `paragraphs` that the note lacks. It moves no ref. */
 bool notes_extend(Notes *notes, const git_oid *commit, const GPtrArray *paragraphs, int *added,
                   GError **error);

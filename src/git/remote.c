@@ -1,6 +1,8 @@
 /* Sharing notes. git does the transport, so that the user's credentials and proxies work. */
+#include "arrivals.h"
 #include "notes.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
 #include "goalctl/git/notes.h"
 
@@ -12,6 +14,7 @@ typedef struct {
     const char *remote;
     ObjectId theirs, ours; /* after the merge */
     bool has_fetched_news;
+    int withheld;
     const BeforePush *before_push;
 } Exchange;
 
@@ -76,15 +79,97 @@ static bool try_to_fetch(void *data, GError **error)
     return ok;
 }
 
+static bool keep_text(const git_oid *commit, const char *note, void *texts,
+                      G_GNUC_UNUSED GError **error)
+{
+    const ObjectId id = id_from_oid(commit);
+    const char *first = g_hash_table_lookup(texts, id.hex); /* it may be named at two depths */
+    g_hash_table_insert(texts, g_strdup(id.hex),
+                        first ? g_strconcat(first, "\n\n", note, NULL) : g_strdup(note));
+    return true;
+}
+
+/* From each commit, in hex, to its note. */
+static GHashTable *note_texts(const Notes *notes, GError **error)
+{
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return notes_each(notes, keep_text, texts, error) ? g_steal_pointer(&texts) : NULL;
+}
+
+static void exclude_tips(GString *revisions, const GString *listing)
+{
+    g_autoptr(GPtrArray) lines = strings_split(listing->str, listing->len, '\n');
+    EACH (const char, line, lines)
+        g_string_append_printf(revisions, "^%.*s\n", (int)strcspn(line, " \t"), line);
+}
+
+/* Those of the `commits`, and their ancestors, that neither HEAD nor the remote is known to have.
+ * A tip that has moved on since the last fetch is not here, so the tracking refs count too. */
+static GHashTable *unshared_commits(const Exchange *exchange, const GList *commits, GError **error)
+{
+    g_autofree char *tracking = g_strconcat("refs/remotes/", exchange->remote, "/", NULL);
+    const GitCall call = { .args = LIST("for-each-ref", tracking) };
+    g_autoptr(GString) tips = transport(exchange, LIST("ls-remote", "--", exchange->remote), error),
+                       tracked = tips ? run_git(exchange->store, &call, error) : NULL;
+    if (!tracked)
+        return NULL;
+    g_autoptr(GString) revisions = g_string_new("^HEAD\n");
+    exclude_tips(revisions, tips);
+    exclude_tips(revisions, tracked);
+    for (const GList *commit = commits; commit; commit = commit->next)
+        g_string_append_printf(revisions, "%s\n", (const char *)commit->data);
+    return commits_reached(exchange->store, revisions, error);
+}
+
+/* Makes in the remote's notes, `outgoing`, those of our changes that may leave. Our own commits
+ * cannot be pushed, since their history holds every note. */
+static bool choose_outgoing(Exchange *exchange, Notes *outgoing, const Notes *local, GError **error)
+{
+    g_autoptr(GHashTable) theirs = note_texts(outgoing, error),
+                          ours = theirs ? note_texts(local, error) : NULL;
+    if (!ours)
+        return false;
+    g_autoptr(GList) noted = g_hash_table_get_keys(ours), published = g_hash_table_get_keys(theirs);
+    g_autoptr(GHashTable) unshared = unshared_commits(exchange, noted, error);
+    if (!unshared)
+        return false;
+    for (const GList *each = noted; each; each = each->next) {
+        const char *text = g_hash_table_lookup(ours, each->data);
+        if (g_strcmp0(text, g_hash_table_lookup(theirs, each->data)) == 0)
+            continue;
+        const ObjectId id = object_id(each->data);
+        const git_oid oid = oid_from_id(&id);
+        g_autoptr(git_commit) commit = NULL;
+        if (g_hash_table_contains(unshared, id.hex) ||
+            git_commit_lookup(&commit, local->repository, &oid) != 0)
+            exchange->withheld++;
+        else if (!notes_set(outgoing, &oid, text, error))
+            return false;
+    }
+    for (const GList *each = published; each; each = each->next) {
+        const ObjectId id = object_id(each->data);
+        const git_oid oid = oid_from_id(&id);
+        if (!g_hash_table_contains(ours, id.hex) && !notes_set(outgoing, &oid, NULL, error))
+            return false;
+    }
+    return true;
+}
+
 static bool try_to_push(void *data, GError **error)
 {
     Exchange *exchange = data;
-    g_auto(Notes) ours = { 0 };
+    g_auto(Notes) ours = { 0 }, outgoing = { 0 };
     if (!try_to_fetch(exchange, error) ||
         !exchange->before_push->run(exchange->before_push->data, error) ||
-        !notes_open(&ours, exchange->store, NOTES_REF, error))
+        !notes_open(&ours, exchange->store, NOTES_REF, error) ||
+        !notes_open(&outgoing, exchange->store, NOTES_REF, error))
         return false;
-    exchange->ours = ours.tip;
+    outgoing.tip = exchange->theirs;
+    exchange->withheld = 0;
+    if (!object_id_equal(&ours.tip, &outgoing.tip) &&
+        !choose_outgoing(exchange, &outgoing, &ours, error))
+        return false;
+    exchange->ours = outgoing.tip;
     if (object_id_equal(&exchange->ours, &exchange->theirs))
         return true;
     g_autofree char *refspec = g_strconcat(exchange->ours.hex, ":" NOTES_REF, NULL);
@@ -93,7 +178,9 @@ static bool try_to_push(void *data, GError **error)
                   LIST("push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", "--",
                        exchange->remote, refspec),
                   error);
-    return out;
+    /* Ours go on from what was pushed, so that a later edit of them is not merged away. */
+    return out && notes_each(&ours, replay_note, &outgoing, error) &&
+           notes_publish(&outgoing, &ours.tip, error);
 }
 
 bool notes_fetch(Store *store, const char *remote, Sync *result, GError **error)
@@ -108,11 +195,12 @@ bool notes_fetch(Store *store, const char *remote, Sync *result, GError **error)
 }
 
 bool notes_push(Store *store, const char *remote, const BeforePush *before_push, Sync *result,
-                GError **error)
+                int *withheld, GError **error)
 {
     Exchange exchange = { .store = store, .remote = remote, .before_push = before_push };
     if (!notes_available(store, error) || !notes_retry(try_to_push, &exchange, error))
         return false;
+    *withheld = exchange.withheld;
     *result = !*exchange.ours.hex                                 ? SYNC_NO_NOTES
               : object_id_equal(&exchange.ours, &exchange.theirs) ? SYNC_UP_TO_DATE
                                                                   : SYNC_UPDATED;

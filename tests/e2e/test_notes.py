@@ -246,3 +246,45 @@ def test_errors_say_what_exists(world):
     assert "the branches and tags here are main" in world.fails("verify", "nope")
     assert "does not appear to be a git repository" in world.fails("notes", "fetch", "nowhere")
     assert "export, push or fetch" in world.fails("notes", "pull", code=2)
+
+
+def published(world):
+    """Every object that the remote holds."""
+    return world.call(
+        ["git", "cat-file", "--batch-all-objects", "--batch"], cwd=world.root / "remote"
+    ).stdout
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_the_notes_of_a_branch_that_was_never_pushed_stay_here(world, is_deleted):
+    clone(world, "ci")
+    world.git("remote", "add", "origin", world.root / "remote")
+    for name in "secret", "public":
+        world.git("switch", "-qc", name, "main")
+        world.write(f"{name}.txt")
+        world.commit(f"The {name} plan")
+        world.run("review", "--judge", "checks", "--check", "true")
+    if is_deleted:
+        world.sh("git branch -qD secret; git reflog expire --expire=now --all; git prune")
+    assert "Kept back 1 note" in world.out("notes", "push")
+    assert "up to date" in world.out("notes", "push")
+    assert "The public plan" in published(world) and "secret" not in published(world)
+    if not is_deleted:
+        world.run("verify", "secret")
+        world.git("push", "-q", world.root / "remote", "secret")
+        assert "Kept back" not in world.out("notes", "push")
+        assert "Goal-Objective: The secret plan" in published(world)
+
+
+def test_an_edit_or_a_removal_of_a_pushed_note_is_pushed(world):
+    achieve(world)
+    clone(world, "ci")
+    remote = world.root / "remote"
+    world.run("notes", "push", remote)
+    world.sh("rm -r .git/goal")
+    set_note(world, "Withdrawn")
+    world.run("notes", "push", remote)
+    assert world.git("notes", "--ref=goal", "show", cwd=remote) == "Withdrawn"
+    world.git("notes", "--ref=goal", "remove")
+    world.run("notes", "push", remote)
+    assert world.git("notes", "--ref=goal", "list", cwd=remote) == ""

@@ -178,6 +178,7 @@ def test_a_rebase_is_a_judged_change_on_a_new_base(world):
         world.sh(line)
         world.commit()
     agent.claim()
+    judged_commit = world.git("rev-parse", "HEAD")
     move_main(world)
     world.git("rebase", "-q", "main")
     for words, command in ([], "review --goal g1`"), (["main.."], "review --goal g1 --base main`"):
@@ -185,6 +186,7 @@ def test_a_rebase_is_a_judged_change_on_a_new_base(world):
         assert "judged change on a new base" in said and command in said and "fetch" not in said
 
     ci = clone(world, "ci")  # which never had the tree that was judged
+    world.git("push", "-q", world.root / "remote", f"{judged_commit}:refs/pull/1/head")
     world.run("notes", "push")
     world.run("notes", "fetch", cwd=ci)
     result = refusal(world, "origin/main..", cwd=ci)

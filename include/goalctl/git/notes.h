@@ -39,8 +39,10 @@ typedef struct {
 
 /* Both merge, so that no verdict on either side is lost. */
 bool notes_fetch(Store *store, const char *remote, Sync *result, GError **error);
+/* Only the notes on HEAD's history, or on commits that the remote has, leave. It counts the rest.
+ */
 bool notes_push(Store *store, const char *remote, const BeforePush *before_push, Sync *result,
-                GError **error);
+                int *withheld, GError **error);
 
 /* One paragraph of trailers. With no signature, it is the text to sign. */
 char *attestation_format(const Attestation *attestation);
