@@ -1,4 +1,4 @@
-/* What upstream.c uses: reach.c, authorship.c and transplant.c. */
+/* What upstream.c uses: reach.c, authorship.c, leftovers.c and transplant.c. */
 #pragma once
 
 #include "internal.h"
@@ -10,10 +10,10 @@ typedef struct {
     char *id;
     GStrv parents;
     Millis time;
-    char *committer; /* an address */
-    char *line;      /* its short id and subject */
-    bool is_new;     /* the remote was not known to have it at the outset */
-    bool is_ours;    /* it does not count as upstream's */
+    char *author, *committer; /* addresses */
+    char *line;               /* its short id and subject */
+    bool is_new;              /* the remote was not known to have it at the outset */
+    bool is_ours;             /* it does not count as upstream's */
 } Arrival;
 
 /* `revisions` are one a line, as `git rev-list` takes them. Parents come before their children. */
@@ -22,6 +22,14 @@ GPtrArray *list_commits(Store *store, const char *format, const GString *revisio
 GHashTable *commits_reached(Store *store, const GString *revisions, GError **error);
 /* Appends, as such lines, the outset's HEAD and remote tips as commits to leave out. */
 void append_known_commits(GString *revisions, const Outset *outset);
+/* Whether `time`, which is in whole seconds as git's dates are, may be after the outset. */
+bool outset_precedes(const Outset *outset, Millis time);
+/* Adds to a set the commits that were stored here since the outset, that no remote's branch has,
+ * and whose author or committer has `address`. */
+bool leftovers_add(GHashTable *commits, Store *store, const Outset *outset, const char *address,
+                   GError **error);
+/* git has repacked since the outset, which hides or deletes such commits. */
+bool leftovers_may_be_gone(const Store *store, const Outset *outset);
 /* Sets is_ours on each arrival that was, or may have been, made here since the outset. */
 bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset, GString *doubt,
                         GError **error);

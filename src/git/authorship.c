@@ -1,5 +1,6 @@
 /* Which of the remote's commits were made here. Anybody can write any name and date into a commit,
- * so this goes by the reflogs, and by content for the copies that a forge makes when it merges. */
+ * so this goes by the reflogs first, and by content for the copies that a forge makes when it
+ * merges. A name can only keep a commit in the diff. */
 #include "arrivals.h"
 
 #include "goalctl/base/pattern.h"
@@ -25,12 +26,6 @@ static void move_free(void *data)
     g_free(move);
 }
 
-/* git's dates are whole seconds. */
-static bool is_since(Millis time, const Outset *outset)
-{
-    return time + SECOND > outset->time;
-}
-
 /* Of every ref, and of each work tree's HEAD; newest first. */
 static GPtrArray *read_moves(Store *store, const Outset *outset, GError **error)
 {
@@ -48,7 +43,7 @@ static GPtrArray *read_moves(Store *store, const Outset *outset, GError **error)
         Millis time = CLAMP(g_ascii_strtoll(date + 2, NULL, 10), 0, G_MAXUINT32) * SECOND;
         Move *move = g_new(Move, 1);
         *move = (Move){ g_strndup(fields[0], (size_t)(date - fields[0])), g_strdup(fields[1]),
-                        g_strdup(fields[2]), is_since(time, outset), time };
+                        g_strdup(fields[2]), outset_precedes(outset, time), time };
         g_ptr_array_add(moves, move);
     }
     return moves;
@@ -175,7 +170,7 @@ static bool mark_copies(GPtrArray *arrivals, Store *store, const Outset *outset,
     g_autoptr(GHashTable) ours = NULL;
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
     EACH (Arrival, arrival, arrivals) {
-        if (arrival->is_ours || !arrival->is_new || !is_since(arrival->time, outset))
+        if (arrival->is_ours || !arrival->is_new || !outset_precedes(outset, arrival->time))
             continue;
         if (!ours && !(ours = edits_of(store, made_here, error)))
             return false;
@@ -193,19 +188,31 @@ static bool mark_copies(GPtrArray *arrivals, Store *store, const Outset *outset,
     return true;
 }
 
-static void doubt_namesakes(const GPtrArray *arrivals, Store *store, const Outset *outset,
-                            GString *doubt)
+/* "" if git knows of none. */
+static char *own_address(Store *store)
 {
     g_autofree char *identity = ask_git(store, LIST("var", "GIT_COMMITTER_IDENT"), NULL);
-    g_autofree char *address = identity ? pattern_capture("<(.*)>", identity) : NULL;
+    char *address = identity ? pattern_capture("<(.*)>", identity) : NULL;
+    return address ? address : g_strdup("");
+}
+
+/* A forge's copy keeps only the author, who decides if the original can no longer be looked for. */
+static void mark_namesakes(GPtrArray *arrivals, const Store *store, const Outset *outset,
+                           const char *address, GString *doubt)
+{
+    bool goes_by_author = leftovers_may_be_gone(store, outset);
     g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
-    EACH (const Arrival, arrival, arrivals)
-        if (!arrival->is_ours && arrival->is_new && is_since(arrival->time, outset) &&
-            g_strcmp0(arrival->committer, address) == 0)
+    EACH (Arrival, arrival, arrivals) {
+        if (arrival->is_ours || !arrival->is_new || !outset_precedes(outset, arrival->time))
+            continue;
+        arrival->is_ours = g_str_equal(arrival->committer, address) ||
+                           (goes_by_author && g_str_equal(arrival->author, address));
+        if (arrival->is_ours)
             g_ptr_array_add(namesakes, arrival->line);
+    }
     add_doubt(
         doubt,
-        "These commits count as upstream's, but were made during the goal under this repository's own identity, so the agent may have made them in another clone",
+        "These commits came from upstream, but were made during the goal under this repository's own identity, so they may be the agent's, and stay in the diff",
         namesakes);
 }
 
@@ -229,7 +236,9 @@ bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset,
     EACH (const Move, move, moves)
         if (makes_a_commit(move) && !g_str_equal(move->id, outset->head.hex))
             g_hash_table_add(made, g_strdup(move->id));
-    if (!add_pushed(made, store, outset, moves, error))
+    g_autofree char *address = own_address(store);
+    if (!add_pushed(made, store, outset, moves, error) ||
+        !leftovers_add(made, store, outset, address, error))
         return false;
     EACH (Arrival, arrival, arrivals)
         arrival->is_ours = arrival->is_new && g_hash_table_contains(made, arrival->id);
@@ -239,6 +248,6 @@ bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset,
         g_string_append_printf(made_here, "%s\n", (const char *)id->data);
     if (made_here->len && !mark_copies(arrivals, store, outset, made_here, doubt, error))
         return false;
-    doubt_namesakes(arrivals, store, outset, doubt);
+    mark_namesakes(arrivals, store, outset, address, doubt);
     return true;
 }

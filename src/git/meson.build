@@ -10,6 +10,7 @@ sources += files(
   'files.c',
   'filters.c',
   'ids.c',
+  'leftovers.c',
   'libgit2.c',
   'loose.c',
   'note_index.c',

@@ -31,3 +31,8 @@ void append_known_commits(GString *revisions, const Outset *outset)
     g_string_append_printf(revisions, "^%s\n", outset->head.hex);
     g_hash_table_foreach(outset->remote_tips, exclude_value, revisions);
 }
+
+bool outset_precedes(const Outset *outset, Millis time)
+{
+    return time + SECOND > outset->time;
+}

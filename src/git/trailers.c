@@ -37,6 +37,8 @@ char *attestation_format(const Attestation *attestation)
     append_trailer(out, "Tree", attestation->tree.hex);
     append_trailer(out, "Base", attestation->base.hex);
     append_trailer(out, "Change", attestation->change.hex);
+    append_trailer(out, "Folder", attestation->folder);
+    append_trailer(out, "Outside", attestation->outside);
     append_trailers(out, "Requirement", attestation->requirements);
     append_trailers(out, "Check", attestation->checks);
     append_trailers(out, "Fixed", attestation->fixed);
@@ -121,6 +123,9 @@ static void read_trailers(Attestation *attestation, const git_message_trailer_ar
     if (moment)
         attestation->time = g_date_time_to_unix(moment) * SECOND +
                             (g_date_time_get_microsecond(moment) + 500) / 1000;
+    attestation->folder = value_of(trailers, "Goal-Folder");
+    g_autoptr(GPtrArray) outside = values_of(trailers, "Goal-Outside");
+    attestation->outside = outside->len ? g_strdup(outside->pdata[0]) : NULL;
     attestation->id = value_of(trailers, "Goal-Id");
     attestation->objective = value_of(trailers, "Goal-Objective");
     attestation->judge = value_of(trailers, "Goal-Judge");

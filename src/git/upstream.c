@@ -49,6 +49,7 @@ static void arrival_free(void *data)
     Arrival *arrival = data;
     g_free(arrival->id);
     g_strfreev(arrival->parents);
+    g_free(arrival->author);
     g_free(arrival->committer);
     g_free(arrival->line);
     g_free(arrival);
@@ -61,7 +62,7 @@ static GPtrArray *find_arrivals(Store *store, const Outset *outset, GError **err
     g_autoptr(GString) gained = g_string_new(HEADS), unknown = g_string_new(HEADS);
     g_string_append_printf(gained, "^%s\n", outset->head.hex);
     g_autoptr(GPtrArray) records =
-        list_commits(store, "--format=%H%n%P%n%ct%n%ce%n%h %s", gained, error);
+        list_commits(store, "--format=%H%n%P%n%ct%n%ae%n%ce%n%h %s", gained, error);
     if (!records || !records->len)
         return records ? g_steal_pointer(&arrivals) : NULL;
     append_known_commits(unknown, outset);
@@ -71,16 +72,17 @@ static GPtrArray *find_arrivals(Store *store, const Outset *outset, GError **err
     if (!new)
         return NULL;
     EACH (const char, record, records) {
-        g_auto(GStrv) fields = g_strsplit(record, "\n", 5);
-        if (g_strv_length(fields) < 5 || g_hash_table_contains(local, fields[0]))
+        g_auto(GStrv) fields = g_strsplit(record, "\n", 6);
+        if (g_strv_length(fields) < 6 || g_hash_table_contains(local, fields[0]))
             continue;
         Arrival *arrival = g_new(Arrival, 1);
         *arrival =
             (Arrival){ .id = g_strdup(fields[0]),
                        .parents = g_strsplit(fields[1], " ", -1),
                        .time = CLAMP(g_ascii_strtoll(fields[2], NULL, 10), 0, G_MAXUINT32) * SECOND,
-                       .committer = g_strdup(fields[3]),
-                       .line = text_summary(fields[4], 200),
+                       .author = g_strdup(fields[3]),
+                       .committer = g_strdup(fields[4]),
+                       .line = text_summary(fields[5], 200),
                        .is_new = g_hash_table_contains(new, fields[0]) };
         g_ptr_array_add(arrivals, arrival);
     }

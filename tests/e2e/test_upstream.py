@@ -105,6 +105,40 @@ def test_nor_is_one_from_a_work_tree_that_is_gone(world, agent):
     assert world.findings()["test_removed"]["strong"]
 
 
+@pytest.mark.parametrize(
+    "merge", ["merge -q --squash origin/fix", "merge -q origin/fix", "cherry-pick origin/fix"]
+)
+@pytest.mark.parametrize("tidying", ["true", "git gc -q --prune=now"])
+def test_nor_is_one_whose_every_reflog_is_gone(world, merge, tidying):
+    agent = world.session()
+    agent.goal("Fix it", "--no-checks", "--protect", "test_a.py", judge=world.judge(ACHIEVED))
+    world.sh(
+        "git worktree add -qb fix ../linked; cd ../linked; sed -i s/22/23/ test_a.py;"
+        "git commit -qam Tidy; git push -q origin fix"
+    )
+    colleague_pushes(world, f"git {merge}; git push -q origin :fix; echo x >new.txt", "Merge")
+    world.sh(f"git worktree remove ../linked; git branch -qD fix; git fetch -qp; {tidying}")
+    world.sh("git pull -q")
+    assert "test_a.py" in agent.claim().reason and world.state()[0] == "active"
+
+
+def test_a_colleagues_squashed_and_pruned_branch_stays_upstreams(world, agent):
+    theirs = {"cwd": world.root / "other", "env": {**COLLEAGUE, "GIT_AUTHOR_EMAIL": "c@d.invalid"}}
+    world.sh(
+        f"git switch -qc side; {DROP_A_TEST}; git commit -qam Side; git push -q origin side",
+        **theirs,
+    )
+    world.git("fetch", "-q")
+    world.sh(
+        "git switch -q main; git merge -q --squash side; git commit -qm Squash;"
+        "git push -q origin main :side",
+        **theirs,
+    )
+    world.sh("git pull -qp; echo mine = 1 >>code.py")
+    agent.claim()
+    assert judged_files(world) == ["code.py"]
+
+
 def test_pushing_a_rebased_branch_leaves_upstreams_work_upstreams(world, agent):
     colleague_pushes(world, DROP_A_TEST)
     world.sh("git switch -qc topic; echo mine = 1 >>code.py; git commit -qam Mine")
