@@ -8,6 +8,9 @@ bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adop
         [VERB_PAUSE] = STEP_PAUSE, [VERB_RESUME] = STEP_RESUME, [VERB_CLEAR] = STEP_CLEAR
     };
     g_assert(verb < G_N_ELEMENTS(steps));
+    if (verb == VERB_RESUME && adopter &&
+        !goal_renew_baseline(workspace, goal, ADOPTER_AT_REST, error))
+        return false;
     goal_begin_write(workspace, goal, WRITE_DURABLE);
     goal_interrupt(workspace, goal);
     goal_step(workspace, goal, (Step){ .kind = steps[verb] }, NULL);

@@ -66,6 +66,17 @@ GPtrArray *hidden_tests_read(GoalSpec *spec, const char *dir, GError **error);
 /* Moves the goal's baseline by what a pull, merge or rebase has brought since its last claim. */
 bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error);
 
+/* ---- adoption.c ---- */
+
+typedef enum {
+    ADOPTER_AT_WORK, /* in mid-turn: the work tree may hold its own edits, which must be judged */
+    ADOPTER_AT_REST,
+} Adopter;
+
+/* Call it before a session takes a goal. If that is its first, the baseline moves to the work tree,
+ * or for an adopter at work, to where another goal last left it. */
+bool goal_renew_baseline(Workspace *workspace, Goal *goal, Adopter adopter, GError **error);
+
 /* ---- iteration.c ---- */
 
 /* The iteration after the goal's last, with its head, changes and skips. */

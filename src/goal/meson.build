@@ -1,6 +1,7 @@
 sources += files(
   'activity.c',
   'additions.c',
+  'adoption.c',
   'amend.c',
   'attest.c',
   'base.c',

@@ -115,7 +115,10 @@ GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *ad
     EACH (Goal, goal, live) {
         if (!is_busy && !owner_is_session(&goal->owner, event) && shares_folder(goal, workspace) &&
             may_adopt(goal, event)) {
-            if (!adopt(workspace, goal, event, error))
+            bool is_at_work = event->kind == EVENT_STOP || event->kind == EVENT_TOOL;
+            if (!goal_renew_baseline(workspace, goal,
+                                     is_at_work ? ADOPTER_AT_WORK : ADOPTER_AT_REST, error) ||
+                !adopt(workspace, goal, event, error))
                 return NULL;
             is_busy = owner_is_session(&goal->owner, event);
             if (is_busy)

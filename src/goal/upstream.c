@@ -20,7 +20,7 @@ bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error)
     if (!ledger_ok(ledger, error) ||
         !lock_take(workspace, LOCK_STORE, LOCK_SHARED, GC_PATIENCE, error))
         return false;
-    const Outset outset = { goal->created, first->head, first->tree, tips };
+    const Outset outset = { first->time, first->head, first->tree, tips };
     g_auto(UpstreamWork) work = upstream_work_find(workspace->store, &outset);
     g_autofree char *commits = masked_or_null(workspace, work.commits),
                     *doubt = masked_or_null(workspace, work.doubt);

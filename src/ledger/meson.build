@@ -1,5 +1,6 @@
 sources += files(
   'additions.c',
+  'adoption.c',
   'bulk.c',
   'commands.c',
   'connection.c',
