@@ -26,7 +26,9 @@ bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **e
 
 /* The project's usual test command, or NULL. */
 char *checks_detect(const char *dir);
-/* The same, by the files of the goal's baseline. */
+/* It is the top of a project that has one, and not just a folder of tests. */
+bool folder_is_project(const char *dir);
+/* checks_detect, by the files of the goal's baseline. */
 char *checks_detect_at_base(const GoalSpec *spec, Store *store);
 /* Says which checks are sure to stop at a failure that `allow_failing` is meant to excuse. */
 void allowances_review(const Settings *settings, GPtrArray *warnings);

@@ -321,6 +321,90 @@ static cJSON *environment_layer(void)
     return layer;
 }
 
+/* "../../", or "" at the root. */
+static char *way_up(const char *root, const char *dir)
+{
+    GString *way = g_string_new(NULL);
+    for (const char *at = dir + strlen(root); (at = strchr(at, '/')); at++)
+        g_string_append(way, "../");
+    return g_string_free(way, false);
+}
+
+/* A lone & would send the `cd` to the background too, and leave the rest of the line behind. */
+static char *check_from_below(const char *check, const char *up)
+{
+    const char *joint = pattern_matches("(?<![&<>|])&(?!&)", check) ? ";" : " &&";
+    return *up ? g_strconcat("cd ", up, joint, " ", check, NULL) : g_strdup(check);
+}
+
+/* With git's magic `top`. */
+static char *pathspec_from_top(const char *text)
+{
+    if (g_str_has_prefix(text, ":(") && strchr(text, ')'))
+        return g_strconcat(":(top,", text + 2, NULL);
+    if (*text == ':' || *text == '!')
+        return g_strconcat(":/", *text == '!' ? "!:" : "", text + 1, NULL);
+    return g_strconcat(strchr("/^", *text) ? ":/:" : ":/", text, NULL);
+}
+
+/* NULL if the item means the same in any folder. */
+static char *item_from_below(const Settings *settings, const GPtrArray *list, const char *item,
+                             const char *up)
+{
+    if (list == settings->checks)
+        return check_from_below(item, up);
+    if (list == settings->protect || list == settings->exclude)
+        return pathspec_from_top(item);
+    return list == settings->junit && *item != '/' ? g_strconcat(up, item, NULL) : NULL;
+}
+
+static void replace_item(GPtrArray *list, guint index, char *text)
+{
+    g_free(list->pdata[index]);
+    list->pdata[index] = text;
+}
+
+static bool apply_project(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
+                          GError **error)
+{
+    const char *root = sources->project_root;
+    g_autofree char *near = g_build_filename(sources->project_dir, ".devin/goal.json", NULL),
+                    *far = g_build_filename(root, ".devin/goal.json", NULL);
+    bool is_near = sources->project ? sources->project_is_near : file_exists(near);
+    const char *name = sources->project ? sources->project_name : is_near ? near : far;
+    g_autoptr(cJSON) file = sources->project ? NULL : json_read_object(name, error);
+    const cJSON *layer = sources->project ? sources->project : file, *value;
+    if (!layer || !apply_layer(settings, layer, name, FROM_PROJECT, warnings, error))
+        return false;
+    g_autofree char *up = way_up(root, sources->project_dir);
+    if (is_near || !*up)
+        return true;
+    cJSON_ArrayForEach (value, layer) {
+        const Setting *setting = find_key(value->string);
+        if (!setting || setting->type != TYPE_LIST)
+            continue;
+        GPtrArray *list = VALUE(GPtrArray *, settings, setting);
+        for (guint i = 0; i < list->len; i++) {
+            char *moved = item_from_below(settings, list, list->pdata[i], up);
+            if (moved)
+                replace_item(list, i, moved);
+        }
+    }
+    return true;
+}
+
+void settings_move_checks(Settings *settings, const char *root, const char *from, const char *to)
+{
+    g_autofree char *old = way_up(root, from), *new = way_up(root, to);
+    for (guint i = 0; *old && i < settings->checks->len; i++) {
+        const char *check = settings->checks->pdata[i];
+        g_autofree char *up = pattern_capture("\\Acd ([./]+)(?:;| &&) ", check);
+        if (g_strcmp0(up, old) == 0)
+            replace_item(settings->checks, i,
+                         check_from_below(strchr(check + strcspn(check, ";&"), ' ') + 1, new));
+    }
+}
+
 bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
                    GError **error)
 {
@@ -328,14 +412,9 @@ bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray
         return settings_thaw(settings, sources->frozen, error) &&
                apply_layer(settings, sources->flags, NULL, FROM_FLAGS, warnings, error);
     g_autofree char *user = g_build_filename(g_get_user_config_dir(), "goalctl/config.json", NULL);
-    g_autofree char *near = g_build_filename(sources->project_dir, ".devin/goal.json", NULL);
-    g_autofree char *far = g_build_filename(sources->project_root, ".devin/goal.json", NULL);
     g_autoptr(cJSON) variables = sources->environment ? environment_layer() : NULL;
     return apply_file(settings, user, FROM_USER, warnings, error) &&
-           (sources->project ? apply_layer(settings, sources->project, sources->project_name,
-                                           FROM_PROJECT, warnings, error)
-                             : apply_file(settings, file_exists(near) ? near : far, FROM_PROJECT,
-                                          warnings, error)) &&
+           apply_project(settings, sources, warnings, error) &&
            apply_layer(settings, variables, "the GOALCTL_* variables", FROM_USER, warnings,
                        error) &&
            apply_layer(settings, sources->flags, NULL, FROM_FLAGS, warnings, error);

@@ -29,7 +29,6 @@ static const Sign signs[] = {
     { "build.gradle", NULL, "gradle test" },
     { "build.gradle.kts", NULL, "gradle test" },
     { "pytest.ini", NULL, "pytest" },
-    { "conftest.py", NULL, "pytest" },
     { "tests/conftest.py", NULL, "pytest" },
     { "pyproject.toml", "\\bpytest\\b", "pytest" },
     { "setup.cfg", "\\bpytest\\b", "pytest" },
@@ -106,7 +105,8 @@ static char *meson_command(const Project *project)
     return g_strdup("meson setup build && meson test -C build");
 }
 
-static char *detect(const Project *project)
+/* By what a project has at its top. */
+static char *detect_at_top(const Project *project)
 {
     if (has_test_script(project))
         return g_strdup(first_sign(project, package_managers, G_N_ELEMENTS(package_managers)));
@@ -114,12 +114,29 @@ static char *detect(const Project *project)
     g_autofree char *meson = command ? NULL : text_of(project, "meson.build");
     if (meson)
         return meson_command(project);
-    if (!command && (has_python_tests(dir, ".") || has_python_tests(dir, "tests") ||
-                     has_python_tests(dir, "test")))
+    if (!command && (has_python_tests(dir, "tests") || has_python_tests(dir, "test")))
         command = "pytest";
-    if (g_strcmp0(command, "pytest") == 0 && is_on_disk(project, ".venv/bin", "pytest"))
-        command = ".venv/bin/pytest";
     return g_strdup(command);
+}
+
+static char *detect(const Project *project)
+{
+    g_autofree char *command = detect_at_top(project),
+                    *fixtures = command ? NULL : text_of(project, "conftest.py");
+    if (!command && (fixtures || has_python_tests(project->dir, ".")))
+        command = g_strdup("pytest");
+    if (g_strcmp0(command, "pytest") == 0 && is_on_disk(project, ".venv/bin", "pytest"))
+        return g_strdup(".venv/bin/pytest");
+    return g_steal_pointer(&command);
+}
+
+bool folder_is_project(const char *dir)
+{
+    const Project project = { .dir = dir };
+    g_autofree char *command = detect_at_top(&project), *meson = text_of(&project, "meson.build");
+    /* Each folder of a meson project has such a file. */
+    return command && (!g_str_has_prefix(command, "meson ") ||
+                       (meson && pattern_matches("^\\s*project\\s*\\(", text_without_bom(meson))));
 }
 
 char *checks_detect(const char *dir)

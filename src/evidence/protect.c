@@ -81,7 +81,7 @@ bool protection_review(const GoalSpec *spec, Store *store, const Snapshot *inven
     EACH (const Skip, skip, inventory->skipped)
         g_ptr_array_add(unrecorded, skip->path);
     EACH (char, glob, spec->settings.protect)
-        if (!pattern_matches("\\A(?:!|:[!^]|:\\([^)]*exclude)", glob) &&
+        if (!pattern_matches("\\A(?:!|:/*[!^]|:\\([^)]*exclude)", glob) &&
             !review_pattern(glob, spec, recorded, unrecorded, warnings, error))
             return false;
     return true;

@@ -114,6 +114,25 @@ static void add_evidence(Attestation *attestation, const Masker *masker, const I
         strings_addf(attestation->remarks, "another goal shared the checkout");
 }
 
+char *changes_outside(Store *store, const GoalSpec *spec, const ObjectId *base,
+                      const ObjectId *tree)
+{
+    g_autofree char *prefix = goal_prefix(spec);
+    if (!*prefix)
+        return NULL;
+    g_autoptr(GPtrArray) changes = diff_trees(store, base, tree, DIFF_PATHS, NULL),
+                         paths = g_ptr_array_new();
+    if (!changes)
+        return g_strdup("unknown, since the snapshots are gone");
+    EACH (Change, change, changes) {
+        if (!g_str_has_prefix(change->path, prefix))
+            g_ptr_array_add(paths, change->path);
+        else if (!g_str_has_prefix(change->old_path, prefix))
+            g_ptr_array_add(paths, change->old_path);
+    }
+    return paths->len ? strings_summary(paths, MAX_NAMED) : NULL;
+}
+
 Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *iteration)
 {
     Attestation *attestation = attestation_new();
@@ -124,6 +143,9 @@ Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *ite
     if (attestation_approves(attestation))
         attestation->change =
             store_change_id(workspace->store, &attestation->base, &iteration->tree);
+    attestation->folder = goal_folder(&goal->spec);
+    attestation->outside =
+        changes_outside(workspace->store, &goal->spec, &iteration->base, &iteration->tree);
     attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
     add_request(attestation, workspace, goal, iteration->n);
     add_judges(attestation, workspace, goal, iteration);

@@ -14,6 +14,7 @@ static bool read_project(Base *base, Store *store, const Place *place, const Com
     g_autofree char *near = g_build_filename(*below ? below + 1 : "", PROJECT_FILE, NULL);
     const char *path = near;
     g_autofree char *text = store_text(store, &tip->tree, path);
+    base->project_is_near = text;
     if (!text)
         text = store_text(store, &tip->tree, path = PROJECT_FILE);
     base->project_name = g_strconcat(base->name, ":", path, NULL);

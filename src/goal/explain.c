@@ -101,7 +101,10 @@ static void prescribe_review(const Inquiry *inquiry, const Cure *cure)
         if (!model && object_id_equal(&own->tree, &verifier->head.tree) &&
             object_id_equal(&own->base, &verifier->base.tree))
             model = own;
-    int goal = goal_of(model);
+    /* Judged again in its folder, it would fall short again. */
+    const Attestation *deciding = inquiry->result->attestation;
+    bool needs_root = (model && model->outside) || (deciding && deciding->outside);
+    int goal = needs_root ? 0 : goal_of(model);
     if (goal && is_own(inquiry, model))
         g_string_append_printf(text, "run `goalctl review --goal g%d%s`", goal, options);
     else if (goal)
@@ -110,7 +113,8 @@ static void prescribe_review(const Inquiry *inquiry, const Cure *cure)
                                "`goalctl review --goal g%d%s`",
                                options, goal, options);
     else
-        g_string_append_printf(text, "run `goalctl review%s`", options);
+        g_string_append_printf(text, "run `goalctl review%s`%s", options,
+                               needs_root ? " at the root of the work tree" : "");
     inquiry->result->cure = g_string_free(text, false);
 }
 

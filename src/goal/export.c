@@ -237,6 +237,12 @@ char *export_on_completion(Workspace *workspace, const Goal *goal)
     if (!goal_export(workspace, goal, &(ExportOptions){ .is_fresh = true }, &result, &problem))
         return g_strdup_printf("The verdict is not yet in a note (%s); run `goalctl notes export`.",
                                problem->message);
+    g_autofree char *outside =
+        changes_outside(workspace->store, &goal->spec, &goal->spec.base_tree, &goal->tree);
+    if (result.commits->len && outside)
+        return g_strdup_printf("The verdict is in a note on HEAD, but is about the goal's folder. "
+                               "Only `goalctl review` at the root covers %s.",
+                               outside);
     return result.commits->len
                ? g_strdup("The verdict is in a note on HEAD: see `git log --notes=goal`.")
                : NULL;

@@ -1,4 +1,5 @@
 /* What a review is of, and who judges it. All that can refuse one comes before it is recorded. */
+#include "attest.h"
 #include "internal.h"
 #include "start.h"
 
@@ -34,17 +35,51 @@ static void set_default(cJSON *flags, const char *key, const char *value)
         json_add_text(flags, key, value);
 }
 
-/* A review is of the whole branch, so a mere subfolder such as src/ gives way to the root. It stays
- * if it is a project of its own, or if an option may name a path from there. */
-static bool belongs_at_root(const Plan *plan)
+/* Whether each check that was typed is one of the root's own. */
+static bool are_roots_checks(const cJSON *typed, const cJSON *listed, const char *detected)
 {
-    const char *dir = plan->here->place->dir;
-    for (const char *const *key = LIST("checks", "protect", "exclude", "junit"); *key; key++)
+    const cJSON *check, *other;
+    cJSON_ArrayForEach (check, typed) {
+        bool is_roots = g_strcmp0(check->valuestring, detected) == 0;
+        cJSON_ArrayForEach (other, listed)
+            is_roots |= cJSON_Compare(check, other, true);
+        if (!is_roots)
+            return false;
+    }
+    return true;
+}
+
+/* A review is of the whole branch, so a subfolder gives way to the root. It stays if the base gives
+ * it settings, if an option may name a path from there, or if it is a project of its own and the
+ * root's settings name no check. */
+static bool belongs_at_root(const Plan *plan, const Base *base)
+{
+    const Place *place = plan->here->place;
+    for (const char *const *key = LIST("protect", "exclude", "junit"); *key; key++)
         if (json_get(plan->flags, *key))
             return false;
-    g_autofree char *check = checks_detect(dir),
-                    *project = g_build_filename(dir, PROJECT_FILE, NULL);
-    return !check && !file_exists(project);
+    if (base->project_is_near)
+        return false;
+    const cJSON *typed = json_get(plan->flags, "checks"),
+                *listed = cJSON_GetObjectItem(base->project, "checks");
+    g_autofree char *at_root = checks_detect(place->root), *here = checks_detect(place->dir);
+    if (typed)
+        return !folder_is_project(place->dir) && are_roots_checks(typed, listed, at_root);
+    return cJSON_GetArraySize(listed) || !here || (at_root && !folder_is_project(place->dir));
+}
+
+static bool choose_folder(const Plan *plan, GError **error)
+{
+    const Place *place = plan->here->place;
+    if (json_get(plan->flags, "dir") || g_str_equal(place->dir, place->root))
+        return true;
+    g_autofree char *revision = text_trim(json_text(plan->flags, "base"));
+    g_auto(Base) base = { 0 };
+    if (!base_find(&base, place, revision, error))
+        return false;
+    if (belongs_at_root(plan, &base))
+        set_default(plan->flags, "dir", place->root);
+    return true;
 }
 
 /* There is no agent to wait with, and the user is at hand unless they say otherwise. */
@@ -65,14 +100,14 @@ static bool complete_flags(const Plan *plan, GError **error)
             set_default(flags, "judge", goal_judge(plan->model));
         if (plan->model->spec.settings.base)
             set_default(flags, "base", plan->model->spec.settings.base);
-    } else if (belongs_at_root(plan)) {
-        set_default(flags, "dir", plan->here->place->root);
     }
-    if (json_get(flags, "base"))
-        return true;
-    g_autofree char *base = store_seek_default_base(plan->here->store, error);
-    set_default(flags, "base", base);
-    return base;
+    if (!json_get(flags, "base")) {
+        g_autofree char *base = store_seek_default_base(plan->here->store, error);
+        if (!base)
+            return false;
+        set_default(flags, "base", base);
+    }
+    return choose_folder(plan, error);
 }
 
 static bool takes_models_objective(const Plan *plan)
@@ -122,7 +157,14 @@ static bool configure(Goal *goal, const Plan *plan, GPtrArray *warnings, GError 
     else if (takes_models_objective(plan))
         start.objective = plan->model->spec.objective;
     g_autofree char *frozen = plan->model ? settings_freeze(&plan->model->spec.settings) : NULL;
-    return goal_configure(goal, &start, frozen, warnings, error);
+    if (!goal_configure(goal, &start, frozen, warnings, error))
+        return false;
+    if (plan->model && !json_get(plan->flags, "checks")) {
+        g_autofree char *prefix = goal_prefix(&plan->model->spec),
+                        *from = g_canonicalize_filename(prefix, goal->spec.root);
+        settings_move_checks(&goal->spec.settings, goal->spec.root, from, goal->spec.dir);
+    }
+    return true;
 }
 
 /* The first that is installed and logged in. */
@@ -208,6 +250,15 @@ static bool check_change(const Review *review, const Plan *plan, GPtrArray *warn
                        "no commit message since '%s' says what this change is for; give an "
                        "objective, as in `goalctl review \"Fix the parser\"`",
                        json_text(plan->flags, "base"));
+    g_autofree char *folder = goal_folder(&goal->spec),
+                    *outside = changes_outside(review->workspace->store, &goal->spec,
+                                               &goal->spec.base_tree, &snapshot.tree);
+    if (outside)
+        strings_addf(
+            warnings,
+            "this review is of the folder %s, so the branch will not verify: only a review "
+            "at the root covers %s",
+            folder, outside);
     g_autofree char *paths = workspace_uncommitted(review->workspace, &snapshot.tree);
     /* The checks also read what a snapshot leaves out, such as a submodule's edits. */
     if (!paths && snapshot.skipped->len)

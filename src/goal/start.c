@@ -33,6 +33,7 @@ static bool load_settings(GoalSpec *spec, const StartOptions *options, const Pla
                                       .project_root = place->root,
                                       .project = base.project,
                                       .project_name = base.project_name,
+                                      .project_is_near = base.project_is_near,
                                       .frozen = frozen };
     if (!settings_load(&spec->settings, &sources, warnings, error))
         return false;

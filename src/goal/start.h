@@ -27,6 +27,7 @@ typedef struct {
     char *name;     /* one that still means this base when HEAD has moved */
     cJSON *project; /* the base's .devin/goal.json, which the branch cannot edit */
     char *project_name;
+    bool project_is_near; /* it is the folder's own, and not the root's */
 } Base;
 
 bool base_find(Base *base, const Place *place, const char *revision, GError **error);

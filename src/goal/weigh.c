@@ -18,6 +18,8 @@ static const char *why_void(const Verifier *verifier, const Attestation *attesta
         return NULL;
     if (attestation_is_empty(attestation))
         return "the verdict for its tree is about an empty change, and vouches for nothing";
+    if (attestation->outside)
+        return "the verdict for its tree is about one folder, and covers no change outside it";
     if (verifier->options->requires_model && !attestation->prompt_sha256)
         return "no model gave the verdict for its tree";
     return NULL;
@@ -96,7 +98,11 @@ bool weigh_tree(const Verifier *verifier, const ObjectId *tree, Weighing *weighi
         weighing->problem = g_strconcat(problem, voided ? ", of those that count" : "", NULL);
     } else if (voided) {
         weighing->deciding = voided;
-        weighing->problem = g_strdup(why_void(verifier, voided));
+        const char *why = why_void(verifier, voided);
+        weighing->problem = voided->folder && voided->outside
+                                ? g_strdup_printf("%s (its folder is %s; changed elsewhere: %s)",
+                                                  why, voided->folder, voided->outside)
+                                : g_strdup(why);
     }
     return true;
 }

@@ -27,6 +27,8 @@ Attestation *attestation_ref(Attestation *attestation)
 static void attestation_clear(void *data)
 {
     Attestation *attestation = data;
+    g_free(attestation->folder);
+    g_free(attestation->outside);
     g_free(attestation->id);
     g_free(attestation->objective);
     g_free(attestation->judge);

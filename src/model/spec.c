@@ -17,3 +17,9 @@ char *goal_prefix(const GoalSpec *spec)
     const char *below = path_is_within(spec->dir, spec->root) ? spec->dir + strlen(spec->root) : "";
     return *below ? g_strconcat(below + 1, "/", NULL) : g_strdup("");
 }
+
+char *goal_folder(const GoalSpec *spec)
+{
+    const char *below = spec->dir + strlen(spec->root);
+    return *below ? g_strdup(below + 1) : NULL;
+}

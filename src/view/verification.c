@@ -30,6 +30,8 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
                          objective = listed(attestation->objective);
     g_autoptr(GPtrArray) judge = listed(attestation->judge), when = listed(time),
                          signer = listed(attestation->signer);
+    g_autoptr(GPtrArray) folder = listed(attestation->folder),
+                         outside = listed(attestation->outside);
     g_autoptr(GPtrArray) messages = strings_new();
     if (attestation->messages)
         strings_addf(messages, "%d from the user after the start, whose text is not in the note",
@@ -38,6 +40,8 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
         { "objective", objective },
         { "amended", attestation->amendments },
         { "messages", messages },
+        { "folder", folder },
+        { "outside it", outside },
         { "verdict", verdict },
         { "grades", attestation->requirements },
         { attestation->opinions->len ? "judges" : "judge",
@@ -157,6 +161,8 @@ static cJSON *attestation_json(const Attestation *attestation)
     json_add_text(object, "objective", attestation->objective);
     json_add_id(object, "tree", &attestation->tree);
     json_add_id(object, "base", &attestation->base);
+    json_add_text(object, "folder", attestation->folder);
+    json_add_text(object, "outside", attestation->outside);
     json_add_text(object, "signer", attestation->signer);
     json_add_text(object, "judge", attestation->judge);
     json_add_time(object, "time", attestation->time);

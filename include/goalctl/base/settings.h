@@ -31,13 +31,17 @@ typedef struct {
     bool environment;
     const char *project_dir, *project_root; /* the nearer .devin/goal.json counts */
     const cJSON *project;                   /* if set, it stands in for that file, */
-    const char *project_name;               /* under this name */
+    const char *project_name;               /* under this name, */
+    bool project_is_near;                   /* as project_dir's own and not the root's */
     const char *frozen; /* if set, another goal's settings stand in for all but the flags */
 } SettingsSources;
 
-/* Layers the user's file, the project's, the environment and the flags over the defaults. */
+/* Layers the user's file, the project's, the environment and the flags over the defaults. The
+ * root's checks and patterns are reworded so that from project_dir they mean what they do there. */
 bool settings_load(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
                    GError **error);
+/* Rewords the checks that were made to run at the root from the folder `from`, for `to`. */
+void settings_move_checks(Settings *settings, const char *root, const char *from, const char *to);
 /* Adds the items of `flags` to the lists, and replaces each other setting that it names. */
 bool settings_amend(Settings *settings, const cJSON *flags, GPtrArray *warnings, GError **error);
 /* `flags` as on a command line, less the folder of --hidden, which the agent must not learn. */

@@ -18,6 +18,8 @@ typedef struct {
     Millis time;
     ObjectId tree, base; /* the first release recorded no base */
     ObjectId change;     /* a digest of the lines changed, which a rebase keeps; or none */
+    char *folder;        /* where the checks ran, such as "pkg/a"; NULL for the root */
+    char *outside;       /* names what changed outside it, which nothing vouches for; or NULL */
     char *id, *objective, *judge, *prompt_sha256;
     GPtrArray *requirements, *checks, *findings, *remarks; /* lines of text */
     GPtrArray *fixed;      /* tests that fail without the change and pass with it */

@@ -27,3 +27,5 @@ typedef struct {
 void goal_spec_clear(GoalSpec *spec);
 /* The goal's folder within its work tree: "" or "sub/". */
 char *goal_prefix(const GoalSpec *spec);
+/* The same for people: "sub", or NULL for the root. */
+char *goal_folder(const GoalSpec *spec);
