@@ -64,7 +64,11 @@ def test_a_goal_in_a_package_is_held_to_them_too(bare, protect):
 
 def test_the_roots_check_proves_and_excuses_from_a_subfolder(bare):
     tests = "from src import calc\n\n\ndef test_old():\n    assert False\n"
-    settings = {"checks": ["python3 -m pytest -q"], "allow_failing": ["tests/test_calc.py::test_old"], "prove": True}
+    settings = {
+        "checks": ["python3 -m pytest -q"],
+        "allow_failing": ["tests/test_calc.py::test_old"],
+        "prove": True,
+    }
     world = bare.init(
         {
             ".devin/goal.json": json.dumps(settings),
