@@ -15,7 +15,7 @@ typedef struct Transcript Transcript;
 Transcript *transcript_new(void);
 void transcript_feed(Transcript *transcript, const char *bytes, size_t length);
 /* Sets the run's counts, failing names and masked output. Unknown output gives no counts. */
-void transcript_finish(Transcript *transcript, Run *run, const Masker *masker);
+void transcript_finish(Transcript *transcript, Run *run);
 void transcript_free(Transcript *transcript);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
 
@@ -41,7 +41,6 @@ bool command_is_observed(const char *command, const GoalSpec *spec);
 typedef struct {
     const Place *place;
     Store *store;
-    const Masker *masker;
     const Watch *watch; /* once it has cancelled, it must go on doing so */
     Millis deadline;    /* on the steady clock */
     void (*announce)(const char *doing, void *data);

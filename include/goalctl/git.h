@@ -90,7 +90,7 @@ typedef struct {
 
 GArray *diff_lines(const char *old, const char *new);
 /* Masks the patches, and withholds those of .env-like and filtered files. */
-void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker);
+void diff_hide_secrets(Store *store, GPtrArray *changes);
 /* A patch that `git apply` takes, of all or `only` some paths. Adds to `omitted` the paths whose
  * content is not held. */
 GString *diff_patch(Store *store, const ObjectId *from, const ObjectId *to, const Pathspec *only,

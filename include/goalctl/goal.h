@@ -17,7 +17,6 @@ typedef struct {
     void *announce_data;
     /* The rest is private. */
     Fd locks;
-    Masker *masker;
     GPtrArray *ended; /* goals that left `active` in the open transaction */
     bool has_ended_goal;
 } Workspace;
@@ -28,7 +27,6 @@ Workspace *workspace_open(const char *dir, LedgerAccess access, GError **error);
 Workspace *workspace_find(const char *dir, LedgerAccess access, GError **error);
 void workspace_close(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
-const Masker *workspace_masker(Workspace *workspace);
 /* A snapshot that is recorded nowhere, under the live goal's settings if there is one. */
 bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *warnings,
                         GError **error);

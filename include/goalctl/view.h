@@ -82,8 +82,7 @@ char *verification_markdown(const Verification *verification);
 typedef struct Report Report;
 
 /* It borrows all four. */
-Report *report_gather(Ledger *ledger, Store *store, const Goal *goal, const Masker *masker,
-                      GError **error);
+Report *report_gather(Ledger *ledger, Store *store, const Goal *goal, GError **error);
 void report_free(Report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 void view_report(Page *page, const Report *report);

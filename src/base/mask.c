@@ -1,12 +1,13 @@
 #include "goalctl/base/mask.h"
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 
+#include <dirent.h>
 #include <string.h>
 
-#define MASK "[masked]"
-#define MIN_SECRET 8 /* a shorter value would also match ordinary words */
+#define SHORTEST_WORD 8 /* a shorter value would also match ordinary words */
 #define MAX_ENV_FILE (256 * KIB)
 #define SECRET_WORD                                                                                \
     "(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key)"
@@ -25,6 +26,7 @@
 /* Up to the password of a URL. */
 #define URL_USER(stops) "://[^\\s:/" stops "]{0,100}+:\\K(?!" PLACEHOLDER "[@/])"
 
+#define SECRET_OPTION "--?(?!no-|ask-)(?:[a-z]++[-_]){0,4}(?i:" SECRET_WORD "|pass|pwd)"
 #define SECRET_CUES "secret", "token", "passw", "key"
 
 /* \K marks where the secret starts. Repeats are bounded or possessive, to keep the time linear. */
@@ -54,65 +56,203 @@ static const struct {
     { { SECRET_CUES, "passphrase", "credential" },
       "(?i:" SECRET_WORD ")[\"']? {0,4}[:=] {0,4}[\"']\\K(?!" NAME_OF_SECRET
       ")[^\\s\"'$]{8,200}(?=[\"'])" },
-    { { SECRET_CUES },
-      "(?:SECRET|TOKEN|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)"
-      "(?:=|: )\\K(?!" NAME_OF_SECRET ")[\\w.~+/=@!#%-]{8,}+(?![(\\[])" },
+    { { SECRET_CUES, "passphrase", "credential", "-pass=", "-pwd=" },
+      "(?<![\\w-])" SECRET_OPTION "=[\"']?\\K(?!" NAME_OF_SECRET "|[A-Z_]++\\b)"
+      "[^\\s\"'`$;&|<>()\\[]{4,}+" },
+    { { SECRET_CUES, "_pass", "_pwd" },
+      "(?:SECRET|TOKEN|PASSW(?:OR)?D|_PASS|_PWD|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)"
+      "(?:=[\"']?|: )\\K(?!" NAME_OF_SECRET ")[\\w.~+/=@!#%-]{8,}+(?![(\\[])" },
 };
 
+typedef struct {
+    char *text;
+    size_t kept; /* the opening that only says where the secret is, as "DB_PASS=" does */
+} Secret;
+
 struct Masker {
-    GPtrArray *values;
+    GArray *secrets; /* longest first, since one may hold another */
+    GString *roots;  /* a password that is the project's name must not spoil every path */
 };
+
+static void secret_clear(void *secret)
+{
+    g_free(((Secret *)secret)->text);
+}
+
+static void remember(Masker *masker, const char *text, size_t kept)
+{
+    guint at = 0;
+    for (size_t length = strlen(text); at < masker->secrets->len; at++) {
+        const char *known = g_array_index(masker->secrets, Secret, at).text;
+        if (g_str_equal(known, text))
+            return;
+        if (strlen(known) < length)
+            break;
+    }
+    const Secret secret = { g_strdup(text), kept };
+    g_array_insert_val(masker->secrets, at, secret);
+}
+
+/* POSTGRES_PASSWORD=postgres keeps nothing secret, and masking it would spoil much. */
+static bool may_be_secret(const char *name, const char *value)
+{
+    g_autofree char *lower_name = g_ascii_strdown(name, -1),
+                    *lower_value = g_ascii_strdown(value, -1);
+    return !strstr(MASK, value) && !strstr(lower_name, lower_value) &&
+           !(*value == '/' && file_exists(value)) &&
+           !pattern_matches("\\A(?:" PLACEHOLDER "|(?i:[01]|true|false|yes|no|on|off))\\z", value);
+}
+
+/* It can be masked wherever it stands. */
+static bool is_distinctive(const char *value)
+{
+    size_t length = strlen(value);
+    return length >= SHORTEST_WORD || (length >= SHORTEST_SECRET && strpbrk(value, "0123456789") &&
+                                       strspn(value, "0123456789.") < length);
+}
+
+static void learn_url(Masker *masker, const char *text)
+{
+    g_autofree char *password =
+        strstr(text, "://") ? pattern_capture(URL_USER("@") "(?![a-z]++@)([^\\s/\"']+)@", text)
+                            : NULL;
+    if (password && is_distinctive(password) && may_be_secret("", password))
+        remember(masker, password, 0);
+}
 
 static void learn(Masker *masker, const char *name, const char *value)
 {
-    if (strlen(value) >= MIN_SECRET && !strstr(MASK, value) && pattern_matches(SECRET_NAME, name) &&
-        !(*value == '/' && file_exists(value)) && !pattern_matches("\\A" PLACEHOLDER "\\z", value))
-        g_ptr_array_add(masker->values, g_strdup(value));
+    learn_url(masker, value);
+    if (is_distinctive(value) && pattern_matches(SECRET_NAME, name) && may_be_secret(name, value))
+        remember(masker, value, 0);
 }
 
-static void learn_env_file(Masker *masker, const char *path)
+/* In a file for secrets, this is one whatever it is called. */
+static bool looks_random(const char *value)
 {
-    static const char assignment[] =
-        "(\\w++) *= *(?|\"([^\"\\r\\n]*)\"|'([^'\\r\\n]*)'|([^\\s#]*))";
-    g_autoptr(GString) text = file_read(path, MAX_ENV_FILE, NULL);
+    return pattern_matches(
+        "\\A(?=[\\w+/=.-]++\\z).*?(?<![A-Za-z0-9])(?=[A-Za-z]*+[0-9]++[A-Za-z]++[0-9])"
+        "[A-Za-z0-9]{12}",
+        value);
+}
+
+static void learn_assignments(Masker *masker, const char *text, const char *assignment)
+{
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern(assignment), text ? text->str : "", 0, &match);
-         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(pattern(assignment), text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
         learn(masker, name, value);
+        if (looks_random(value) && may_be_secret(name, value))
+            remember(masker, value, 0);
     }
 }
 
-static int longest_first(const void *a, const void *b)
+/* Programs disagree on where a bare value ends, so each reading is learnt. */
+static void learn_env_file(Masker *masker, const char *path)
 {
-    return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
+#define ASSIGNS "(\\w++)[\"']?[ \\t]*+[=:][ \\t]*+"
+    static const char *const assignments[] = {
+        ASSIGNS "(?|\"([^\"\\r\\n]*)\"|'([^'\\r\\n]*)'|([^\\s#]*))",
+        ASSIGNS "(?![\"'#])(\\S++(?:[ \\t]++[^\\s#]\\S*+)*+)",
+    };
+    g_autoptr(GString) text =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, MAX_ENV_FILE, NULL) : NULL;
+    for (size_t i = 0; text && i < G_N_ELEMENTS(assignments); i++)
+        learn_assignments(masker, text->str, assignments[i]);
 }
 
-Masker *masker_new(const char *const *folders)
+static bool holds(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return file_exists(path);
+}
+
+/* Most of a tree's files lie in these, and none is the user's. */
+static bool is_generated(const char *folder, const char *name)
+{
+    return g_str_equal(name, ".git") || g_str_equal(name, "node_modules") ||
+           holds(folder, "CACHEDIR.TAG") || holds(folder, "pyvenv.cfg");
+}
+
+void masker_learn_folder(Masker *masker, const char *root)
+{
+    if (!strstr(masker->roots->str, root))
+        g_string_append_printf(masker->roots, "%s\n", root);
+    g_autoptr(GPtrArray) folders = strings_new();
+    g_ptr_array_add(folders, g_strdup(root));
+    while (folders->len) {
+        g_autofree char *folder = g_ptr_array_steal_index(folders, folders->len - 1);
+        DIR *listing = opendir(folder);
+        if (!listing)
+            continue;
+        for (const struct dirent *entry; (entry = readdir(listing));) {
+            const char *name = entry->d_name;
+            bool may_be_folder = entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN,
+                 is_secret = entry->d_type != DT_DIR && path_holds_secrets(name);
+            if (!(may_be_folder || is_secret) || g_str_equal(name, ".") || g_str_equal(name, ".."))
+                continue;
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            if (is_secret)
+                learn_env_file(masker, path);
+            else if ((entry->d_type == DT_DIR || !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) &&
+                     !is_generated(path, name))
+                g_ptr_array_add(folders, g_steal_pointer(&path));
+        }
+        closedir(listing);
+    }
+}
+
+/* What stands before a secret in a shell line. */
+#define INTRODUCTION                                                                               \
+    "(?<![^\\s\"'`;&|(=])(?:" SECRET_OPTION "(?:=| ++(?!-))"                                       \
+    "|\\w{0,60}?(?:(?i:" SECRET_WORD ")|_(?:KEY|PASS|PWD|AUTH))="                                  \
+    "|curl .{0,200}?(?<= )(?:-u|--user) [\"']?[\\w.@-]++:"                                         \
+    "|(?:mysql|mariadb)\\w*+ .{0,200}?(?<= )-p|redis-cli .{0,200}?(?<= )-a )"
+
+void masker_learn_command(Masker *masker, const char *command)
+{
+    if (!strpbrk(command, "=-:"))
+        return;
+    /* A bare word before a comma or a bracket is code in a here-document. */
+    static const char secret[] = "(" INTRODUCTION ")(?|'([^'\\n]++)'|\"([^\"$`\\n]++)\""
+                                 "|([^\\s\"'`$;&|<>(),=][^\\s\"'`$;&|<>(),]*+)(?![(,]))";
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern(secret), command, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
+        int start = 0, middle = 0, end = 0;
+        if (!may_be_secret(name, value) || !g_match_info_fetch_pos(match, 1, &start, NULL) ||
+            !g_match_info_fetch_pos(match, 2, &middle, &end))
+            continue;
+        g_autofree char *phrase = g_strndup(command + start, (size_t)(end - start));
+        if (is_distinctive(value))
+            remember(masker, value, 0);
+        else
+            remember(masker, phrase, (size_t)(middle - start));
+    }
+    learn_url(masker, command);
+}
+
+Masker *masker_new(void)
 {
     Masker *masker = g_new(Masker, 1);
-    masker->values = strings_new();
+    masker->secrets = g_array_new(false, false, sizeof(Secret));
+    masker->roots = g_string_new(NULL);
+    g_array_set_clear_func(masker->secrets, secret_clear);
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         learn(masker, *name, g_getenv(*name));
-    for (; *folders; folders++) {
-        g_autoptr(GDir) folder = g_dir_open(*folders, 0, NULL);
-        for (const char *name; folder && (name = g_dir_read_name(folder));) {
-            g_autofree char *path = g_build_filename(*folders, name, NULL);
-            if (path_holds_secrets(name))
-                learn_env_file(masker, path);
-        }
-    }
-    g_ptr_array_sort(masker->values, longest_first);
     return masker;
 }
 
 /* g_string_replace moves the whole tail for each match, which is quadratic. */
-static char *replace_value(const char *text, const char *value)
+static char *replace_secret(const char *text, const Secret *secret)
 {
     GString *out = g_string_new(NULL);
-    for (const char *found; (found = strstr(text, value)); text = found + strlen(value))
-        g_string_append(g_string_append_len(out, text, found - text), MASK);
+    size_t length = strlen(secret->text);
+    for (const char *found; (found = strstr(text, secret->text)); text = found + length)
+        g_string_append(g_string_append_len(out, text, found + secret->kept - text), MASK);
     return g_string_free(g_string_append(out, text), false);
 }
 
@@ -136,15 +276,14 @@ static unsigned shapes_cued(const char *text)
 
 char *masker_apply(const Masker *masker, const char *text)
 {
-    if (!text)
-        return NULL;
     unsigned cued = shapes_cued(text);
     char *masked = g_strdup(text);
-    EACH (const char, value, masker->values) {
-        if (!strstr(masked, value))
+    for (guint i = 0; i < masker->secrets->len; i++) {
+        const Secret *secret = &g_array_index(masker->secrets, Secret, i);
+        if (!strstr(masked, secret->text) || strstr(masker->roots->str, secret->text))
             continue;
         g_autofree char *before = masked;
-        masked = replace_value(before, value);
+        masked = replace_secret(before, secret);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         if (!(cued >> i & 1))
@@ -157,16 +296,12 @@ char *masker_apply(const Masker *masker, const char *text)
     return masked;
 }
 
-void masker_rewrite(const Masker *masker, char **text)
-{
-    g_autofree char *raw = *text;
-    *text = masker_apply(masker, raw);
-}
-
 void masker_free(Masker *masker)
 {
-    if (masker)
-        g_ptr_array_unref(masker->values);
+    if (!masker)
+        return;
+    g_array_unref(masker->secrets);
+    g_string_free(masker->roots, true);
     g_free(masker);
 }
 

@@ -1,6 +1,7 @@
 sources += files(
   'address.c',
   'ancestry.c',
+  'boundary.c',
   'environment.c',
   'error.c',
   'file.c',

@@ -1,4 +1,5 @@
 #include "goalctl/base/process.h"
+#include "goalctl/base/boundary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -200,6 +201,8 @@ Process *child_attend(Child *child, const ProcessSpec *spec)
         g_string_append_len(child->unsent, spec->input, (gssize)spec->input_length);
     supervise(child);
     result->status = child->status;
+    if (spec->heir == HEIR_STRANGER)
+        boundary_look_again();
     return result;
 }
 

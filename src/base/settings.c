@@ -2,6 +2,7 @@
  * first turned into a JSON object, so that one reader checks them all. */
 #include "goalctl/base/settings.h"
 #include "goalctl/base/address.h"
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
@@ -183,6 +184,7 @@ static bool read_list(GPtrArray *list, const cJSON *value, GError **error)
         g_autofree char *text = text_trim(item->valuestring);
         if (!*text)
             return misuse(error, "it must not be empty");
+        boundary_add_command(text);
         g_ptr_array_add(list, g_steal_pointer(&text));
     }
     return true;
@@ -211,6 +213,7 @@ static bool read_value(Settings *settings, const Setting *setting, const cJSON *
     case TYPE_TEXT:
         if (!cJSON_IsString(value) && !cJSON_IsNull(value))
             return misuse(error, "it must be a string");
+        boundary_add_command(text);
         g_free(VALUE(char *, settings, setting));
         VALUE(char *, settings, setting) = cJSON_IsString(value) && *text ? g_strdup(text) : NULL;
         return true;

@@ -1,4 +1,5 @@
 #include "goalctl/base/text.h"
+#include "goalctl/base/boundary.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -41,12 +42,14 @@ static char *spell_controls(const char *text, bool one_line)
 
 char *text_printable(const char *text)
 {
-    return spell_controls(text, false);
+    g_autofree char *passed = boundary_pass(text);
+    return spell_controls(passed, false);
 }
 
 char *text_line(const char *text)
 {
-    return spell_controls(text, true);
+    g_autofree char *passed = boundary_pass(text);
+    return spell_controls(passed, true);
 }
 
 static int char_width(gunichar c)
@@ -62,7 +65,7 @@ int text_width(const char *utf8)
     return width;
 }
 
-char *text_summary(const char *text, int columns)
+char *text_as_name(const char *text, int columns)
 {
     g_autoptr(GString) folded = g_string_new(NULL);
     size_t enough = 8 * (size_t)columns;
@@ -72,13 +75,19 @@ char *text_summary(const char *text, int columns)
         else if (folded->len && at[1] && !g_ascii_isspace(at[1]))
             g_string_append_c(folded, ' ');
     }
-    g_autofree char *line = text_line(folded->str);
+    g_autofree char *line = spell_controls(folded->str, true);
     if (text_width(line) <= columns)
         return g_steal_pointer(&line);
     const char *end = line;
     for (int room = columns - 1; (room -= char_width(g_utf8_get_char(end))) >= 0;)
         end = g_utf8_next_char(end);
     return g_strdup_printf("%.*s…", (int)(end - line), line);
+}
+
+char *text_summary(const char *text, int columns)
+{
+    g_autofree char *passed = boundary_pass(text);
+    return text_as_name(passed, columns);
 }
 
 static bool continues_char(char byte)
@@ -94,12 +103,13 @@ size_t text_fit(const char *text, size_t max)
     return length;
 }
 
-char *text_abridge(const char *text, size_t max)
+char *text_abridge(const char *whole, size_t max)
 {
     enum { NOTICE_ROOM = 48 };
+    g_autofree char *text = boundary_pass(whole);
     size_t length = strlen(text);
     if (length <= max)
-        return g_strdup(text);
+        return g_steal_pointer(&text);
     size_t room = max > NOTICE_ROOM ? max - NOTICE_ROOM : 0;
     size_t head = text_fit(text, room / 2);
     const char *tail = text + length - room / 2;

@@ -1,6 +1,7 @@
 /* Standard input, output and error, with git's habits of colour and paging. */
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/progress.h"
 #include "goalctl/base/text.h"
 
@@ -90,11 +91,30 @@ void print_bytes(const char *bytes, size_t length)
     (void)fwrite(bytes, 1, length, stdout);
 }
 
+/* A script must be able to open a path, whatever it looks like. */
+static void pass_strings(cJSON *value)
+{
+    if (cJSON_IsString(value) &&
+        !(value->string && g_strv_contains(LIST("path", "old_path", "dir"), value->string))) {
+        g_autofree char *passed = boundary_pass(value->valuestring);
+        cJSON_SetValuestring(value, passed);
+    }
+    for (cJSON *item = value->child; item; item = item->next)
+        pass_strings(item);
+}
+
+void print_json_piece(const char *before, cJSON *value)
+{
+    pass_strings(value);
+    g_autofree char *text = json_print(value);
+    (void)printf("%s%s", before, text);
+    cJSON_Delete(value);
+}
+
 void print_json(cJSON *value)
 {
-    g_autofree char *text = json_print(value);
-    (void)puts(text);
-    cJSON_Delete(value);
+    print_json_piece("", value);
+    (void)putchar('\n');
 }
 
 cJSON *json_wrap(const char *key, cJSON *value)

@@ -3,24 +3,16 @@
 
 #include <string.h>
 
-static void print_piece(const char *before, cJSON *value)
-{
-    g_autofree char *text = json_print(value);
-    print_bytes(before, strlen(before));
-    print_bytes(text, strlen(text));
-    cJSON_Delete(value);
-}
-
 /* An iteration at a time, so that a long history needs no more memory than a short one. */
 static bool print_history_json(Ledger *ledger, const Goal *goal, GError **error)
 {
-    print_piece("{\"goal\":", goal_json(ledger, goal));
+    print_json_piece("{\"goal\":", goal_json(ledger, goal));
     for (int n = 0; n <= goal->iterations; n++) {
         g_autoptr(Iteration) iteration = ledger_iteration(ledger, goal->id, n, DETAIL_BRIEF);
         if (!ledger_ok(ledger, error) ||
             (!iteration && !failure(error, "the ledger lacks g%d:%d", goal->id, n)))
             return false;
-        print_piece(n ? "," : ",\"iterations\":[", iteration_json(iteration));
+        print_json_piece(n ? "," : ",\"iterations\":[", iteration_json(iteration));
     }
     say("]}");
     return true;

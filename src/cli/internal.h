@@ -157,6 +157,8 @@ void warn_all(const GPtrArray *warnings);
 void print_bytes(const char *bytes, size_t length);
 /* Takes over `value`. */
 void print_json(cJSON *value);
+/* The same for a part of a long document, with no line break. */
+void print_json_piece(const char *before, cJSON *value);
 cJSON *json_wrap(const char *key, cJSON *value);
 bool console_has_colour(const Call *call);
 /* Through the pager, on a terminal. */

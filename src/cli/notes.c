@@ -100,7 +100,6 @@ static bool exchange(const Call *call, const ExportOptions *options, bool pushes
     if (pushes ? !notes_push(workspace->store, remote, &before_push, &sync, &withheld, error)
                : !notes_fetch(workspace->store, remote, &sync, error))
         return false;
-    masker_rewrite(workspace_masker(workspace), &remote);
     if (sync == SYNC_UPDATED)
         say(pushes ? "Pushed the notes to %s." : "Fetched and merged the notes from %s.", remote);
     else if (sync == SYNC_UP_TO_DATE)

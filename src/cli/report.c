@@ -44,8 +44,7 @@ static void print_text(const Call *call, const Report *report)
 
 static Report *gather(Workspace *workspace, const Goal *goal, GError **error)
 {
-    return report_gather(workspace->ledger, workspace->store, goal, workspace_masker(workspace),
-                         error);
+    return report_gather(workspace->ledger, workspace->store, goal, error);
 }
 
 bool write_report_page(const Call *call, Workspace *workspace, const Goal *goal, GError **error)

@@ -35,9 +35,8 @@ static void handle_signals(void (*handler)(int))
 static void introduce(const Review *review)
 {
     const Goal *goal = review->goal;
-    g_autofree char *judge = masker_apply(workspace_masker(review->workspace), goal_judge(goal));
     warn("g%d: reviewing the change since %s (%.12s); the judge is %s%s", goal->id,
-         goal->spec.settings.base, goal->spec.base_head.hex, judge,
+         goal->spec.settings.base, goal->spec.base_head.hex, goal_judge(goal),
          review->chose_judge ? ", since it is installed and none is set" : "");
 }
 

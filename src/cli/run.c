@@ -1,6 +1,7 @@
 /* run: driving an agent with no hooks. */
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/goal/drive.h"
 #include "goalctl/host/wording.h"
@@ -91,14 +92,11 @@ static Goal *resume_goal(const Call *call, const Agent *agent, Workspace **works
     return goal && drive_take_over(*workspace, goal, agent, error) ? g_steal_pointer(&goal) : NULL;
 }
 
-static void tell_beginning(const Call *call, Workspace *workspace, const Goal *goal)
+static void tell_beginning(const Call *call, const Goal *goal)
 {
-    g_autofree char *checks = goal_checks_text(goal),
-                    *text = g_strdup_printf("goal g%d %s. Checks: %s. Judge: %s.", goal->id,
-                                            call->values[OPT_GOAL] ? "goes on" : "has started",
-                                            checks, goal_judge(goal));
-    masker_rewrite(workspace_masker(workspace), &text);
-    warn("%s", text);
+    g_autofree char *checks = goal_checks_text(goal);
+    warn("goal g%d %s. Checks: %s. Judge: %s.", goal->id,
+         call->values[OPT_GOAL] ? "goes on" : "has started", checks, goal_judge(goal));
 }
 
 static bool drive(const Call *call, Workspace *workspace, Goal *goal, DriveOptions options,
@@ -107,7 +105,7 @@ static bool drive(const Call *call, Workspace *workspace, Goal *goal, DriveOptio
     g_autoptr(Interrupter) interrupter = interrupter_new(goal, error);
     if (!interrupter)
         return false;
-    tell_beginning(call, workspace, goal);
+    tell_beginning(call, goal);
     g_autoptr(Monitor) monitor = monitor_new();
     Audience audience = { call, monitor };
     options.listener = (DriveListener){ word, is_doing, has_stopped, pass_on, permits, &audience };
@@ -151,8 +149,7 @@ static void tell_ending(const Call *call, Workspace *workspace, const Goal *goal
         g_string_append(text, "\nAnother session has taken it over.");
     else if (state_is_live(goal->standing.state))
         g_string_append_printf(text, "\nTo go on: %s", command);
-    g_autofree char *masked = masker_apply(workspace_masker(workspace), text->str);
-    (call->values[OPT_JSON] ? warn : say)("%s", masked);
+    (call->values[OPT_JSON] ? warn : say)("%s", text->str);
     if (call->values[OPT_JSON])
         print_json(goal_json(workspace->ledger, goal));
 }
@@ -166,6 +163,7 @@ bool run_agent(Call *call, GError **error)
         !call_duration(call, OPT_RETRY_FOR, &options.retry_for, error) ||
         !call_duration(call, OPT_TURN_TIMEOUT, &options.turn_timeout, error))
         return false;
+    boundary_add_command(call->values[OPT_AGENT]);
     g_autoptr(Agent) agent = options.agent =
         agent_new(call->values[OPT_AGENT], call->agent_args, call->program, error);
     if (!agent)

@@ -82,12 +82,12 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
         run->remark = g_strdup(problem->message);
         return;
     }
-    transcript_finish(transcript, run, examiner->masker);
+    transcript_finish(transcript, run);
     run->duration = MAX(process->elapsed, 1);
     run->timed_out = process->ending == PROCESS_TIMED_OUT;
     if (process->ending == PROCESS_EXITED)
         run->exit = process->status;
-    reports_read(run, dir, spec->settings.junit, reports, examiner->masker);
+    reports_read(run, dir, spec->settings.junit, reports);
     if (run->exit > 0 && spec->settings.allow_failing->len)
         run->cut_short = run_cut_short(run, spec->dir);
 }

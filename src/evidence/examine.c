@@ -106,8 +106,8 @@ static int strong_first(const void *a, const void *b)
     return (*(Finding *const *)b)->is_strong - (*(Finding *const *)a)->is_strong;
 }
 
-/* Masks them, and keeps only the first of a great many. */
-static GPtrArray *tidied(const GPtrArray *findings, const Masker *masker, const GPtrArray *skipped)
+/* Keeps only the first of a great many. */
+static GPtrArray *tidied(const GPtrArray *findings, const GPtrArray *skipped)
 {
     GPtrArray *kept = findings_new();
     guint counts[N_FINDING_KINDS] = { 0 };
@@ -115,9 +115,8 @@ static GPtrArray *tidied(const GPtrArray *findings, const Masker *masker, const 
         if ((finding->path && skips_find(skipped, finding->path)) ||
             ++counts[finding->kind] > MAX_OF_A_KIND)
             continue;
-        g_autofree char *detail = masker_apply(masker, finding->detail);
-        findings_add(kept, finding->kind, finding->path, finding->line, "%s", detail)->is_strong =
-            finding->is_strong;
+        findings_add(kept, finding->kind, finding->path, finding->line, "%s", finding->detail)
+            ->is_strong = finding->is_strong;
     }
     for (FindingKind kind = 0; kind < N_FINDING_KINDS; kind++)
         if (counts[kind] > MAX_OF_A_KIND)
@@ -161,8 +160,6 @@ Evidence *examine(const Subject *subject, const Examiner *examiner, GError **err
         return NULL;
     findings_weigh(evidence, subject);
     g_autoptr(GPtrArray) raw = evidence->findings;
-    evidence->findings = tidied(raw, examiner->masker, evidence->skipped);
-    EACH (Run, run, evidence->runs)
-        masker_rewrite(examiner->masker, &run->remark);
+    evidence->findings = tidied(raw, evidence->skipped);
     return g_steal_pointer(&evidence);
 }

@@ -41,7 +41,7 @@ static void add_failure(Report *report, const char *name)
 {
     report->counts.failed++;
     if (report->failing->len < MAX_FAILING_NAMES)
-        g_ptr_array_add(report->failing, text_summary(name, 500));
+        g_ptr_array_add(report->failing, text_as_name(name, 500));
 }
 
 static void open_element(void *data, const char *element, const char **attributes)
@@ -75,7 +75,7 @@ static void open_element(void *data, const char *element, const char **attribute
 /* pytest lists a failed test a second time if its teardown fails too. */
 static bool is_repeat(const Report *report)
 {
-    g_autofree char *name = report->open.is_teardown ? text_summary(report->open.name, 500) : NULL;
+    g_autofree char *name = report->open.is_teardown ? text_as_name(report->open.name, 500) : NULL;
     return name && strings_contain(report->failing, name);
 }
 

@@ -1,7 +1,6 @@
 /* What test commands look like, and what they print and write. */
 #pragma once
 
-#include "goalctl/base/mask.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/model/run.h"
 #include "goalctl/model/spec.h"
@@ -39,8 +38,7 @@ GQuark junit_no_suite_quark(void);
 /* The reports that `globs` match under `dir`, each with its time of last change. */
 GHashTable *reports_list(const char *dir, const GPtrArray *globs);
 /* Takes the run's counts from the reports that are not in the list `before`, or differ from it. */
-void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before,
-                  const Masker *masker);
+void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before);
 
 /* ---- shell.c ---- */
 

@@ -67,8 +67,7 @@ static void remark_unreadable(Run *run, const char *dir, const char *path, const
                                   path_is_within(path, dir) ? path + strlen(dir) + 1 : path, cause);
 }
 
-void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before,
-                  const Masker *masker)
+void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before)
 {
     if (!globs->len)
         return;
@@ -105,5 +104,5 @@ void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable 
     run->counts = counts;
     g_ptr_array_set_size(run->failing, 0);
     EACH (const char, name, failing)
-        g_ptr_array_add(run->failing, masker_apply(masker, name));
+        g_ptr_array_add(run->failing, g_strdup(name));
 }

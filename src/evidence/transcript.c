@@ -104,7 +104,7 @@ static void add_name(Tally *tally, const char *name, int length)
         return;
     g_autofree char *raw = g_strndup(name, (size_t)length);
     g_autofree char *joined = pattern_replace("\\n +", raw, " > ");
-    g_ptr_array_add(tally->names, text_summary(joined, 500));
+    g_ptr_array_add(tally->names, text_as_name(joined, 500));
 }
 
 static void add_match(Tally *tally, const GMatchInfo *match, const GArray *groups)
@@ -235,7 +235,7 @@ static bool is_recognised(const Tally *tally)
     return tally->is_counted || tally->is_partial || tally->is_empty;
 }
 
-static void sum_tallies(const Transcript *transcript, Run *run, const Masker *masker)
+static void sum_tallies(const Transcript *transcript, Run *run)
 {
     int top = -1;
     for (size_t i = 0; i < runner_count; i++)
@@ -254,9 +254,9 @@ static void sum_tallies(const Transcript *transcript, Run *run, const Masker *ma
         packages += tally->is_counted ? 0 : tally->packages;
         is_partial |= tally->is_partial && !tally->is_counted;
         for (guint k = 0; tally->failed && k < tally->names->len; k++) {
-            g_autofree char *name = masker_apply(masker, tally->names->pdata[k]);
+            const char *name = tally->names->pdata[k];
             if (!strings_contain(run->failing, name))
-                g_ptr_array_add(run->failing, g_steal_pointer(&name));
+                g_ptr_array_add(run->failing, g_strdup(name));
         }
     }
     if (top < 0)
@@ -272,10 +272,10 @@ static void sum_tallies(const Transcript *transcript, Run *run, const Masker *ma
     }
 }
 
-void transcript_finish(Transcript *transcript, Run *run, const Masker *masker)
+void transcript_finish(Transcript *transcript, Run *run)
 {
     digest(transcript, transcript->pending->len);
-    sum_tallies(transcript, run, masker);
+    sum_tallies(transcript, run);
     if (transcript->is_binary && run->counts.failed == UNKNOWN)
         run->remark = g_strdup("its output is binary, and unreadable");
     GString *kept = transcript->head;
@@ -284,8 +284,7 @@ void transcript_finish(Transcript *transcript, Run *run, const Masker *masker)
                                transcript->dropped, transcript->sifted->str);
     for (char *chunk; (chunk = g_queue_pop_head(&transcript->tail)); g_free(chunk))
         g_string_append(kept, chunk);
-    g_autofree char *masked = masker_apply(masker, kept->str);
+    run->output = text_abridge(kept->str, MAX_STORED_OUTPUT);
     g_string_free(g_steal_pointer(&transcript->head), true);
     transcript->head = g_string_new(NULL);
-    run->output = text_abridge(masked, MAX_STORED_OUTPUT);
 }

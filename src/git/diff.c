@@ -1,5 +1,6 @@
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
@@ -112,7 +113,9 @@ GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, Di
         if (detail != DIFF_PATHS)
             describe(store, delta, change, text);
         if (text) {
-            change->patch = text_abridge(text->str, held < MAX_PATCHES ? MAX_PATCH : SAMPLE);
+            /* Findings are read from it, so it is masked only if it must be cut. */
+            size_t room = held < MAX_PATCHES ? MAX_PATCH : SAMPLE;
+            change->patch = text->len > room ? text_abridge(text->str, room) : g_strdup(text->str);
             held += strlen(change->patch);
         }
     }
@@ -142,7 +145,7 @@ GArray *diff_lines(const char *old, const char *new)
     return edits;
 }
 
-void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker)
+void diff_hide_secrets(Store *store, GPtrArray *changes)
 {
     g_autoptr(GPtrArray) paths = changes_paths(changes);
     g_autoptr(GHashTable) filtered = filtered_among(store, paths);
@@ -154,7 +157,8 @@ void diff_hide_secrets(Store *store, GPtrArray *changes, const Masker *masker)
             change->patch = g_strdup(
                 "(its content is withheld: the file may hold secrets, or git filters it)\n");
         } else {
-            masker_rewrite(masker, &change->patch);
+            g_autofree char *raw = change->patch;
+            change->patch = boundary_pass(raw);
         }
     }
 }

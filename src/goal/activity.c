@@ -1,6 +1,7 @@
 /* What happens in a session between its Stops. */
 #include "commands.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/evidence/commands.h"
@@ -26,16 +27,14 @@ static Run *observe(Workspace *workspace, const Goal *goal, const Event *event, 
     g_auto(Snapshot) snapshot = { 0 };
     if (!goal_snapshot(workspace, goal, &snapshot, false, error))
         return NULL;
-    const Masker *masker = workspace_masker(workspace);
-    g_autofree char *masked = masker_apply(masker, event->command),
-                    *command = text_abridge(masked, MAX_COMMAND);
+    g_autofree char *command = text_abridge(event->command, MAX_COMMAND);
     Run *run = run_new(command, RUN_OBSERVED, VIEW_SUBMITTED, &snapshot.tree);
     run->exit = event->exit;
     run->duration = event->duration;
     g_autoptr(Transcript) transcript = transcript_new();
     if (event->output)
         transcript_feed(transcript, event->output, strlen(event->output));
-    transcript_finish(transcript, run, masker);
+    transcript_finish(transcript, run);
     return run;
 }
 
@@ -68,11 +67,13 @@ static bool count(Activity *activity, const Event *event)
 bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
                      GError **error)
 {
+    if (event->command)
+        boundary_add_command(event->command);
     /* A snapshot that fails loses the run, and must not lose the activity. */
     g_autoptr(GError) problem = NULL;
     g_autoptr(Run) run =
         runs_on_this_tree(goal, event) ? observe(workspace, goal, event, &problem) : NULL;
-    g_autoptr(ShellCommand) command = run ? NULL : command_to_keep(workspace, goal, event);
+    g_autoptr(ShellCommand) command = run ? NULL : command_to_keep(goal, event);
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     bool briefs = count(&goal->activity, event);
     ledger_set_activity(workspace->ledger, goal);

@@ -2,6 +2,7 @@
  * it works while a check or the judge runs. */
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/model/owner.h"
@@ -113,7 +114,6 @@ static bool record(Workspace *workspace, Goal *goal, const char *text, const cJS
 {
     Ledger *ledger = workspace->ledger;
     g_autofree char *options = settings_flags_text(flags);
-    masker_rewrite(workspace_masker(workspace), &options);
     goal_begin_write(workspace, goal, WRITE_DURABLE);
     bool is_live = state_is_live(goal->standing.state);
     if (is_live) {
@@ -142,11 +142,11 @@ static bool amend(Workspace *workspace, Goal *goal, const char *text, const Amen
         !change_settings(goal, options->flags, warnings, error))
         return false;
     g_autoptr(GPtrArray) hidden = read_hidden_tests(&goal->spec, options, error);
-    g_autofree char *masked = masker_apply(workspace_masker(workspace), text);
     if (!hidden || !review_patterns(workspace, goal, options->flags, warnings, error) ||
-        !record(workspace, goal, masked, options->flags, hidden, error))
+        !record(workspace, goal, text, options->flags, hidden, error))
         return false;
-    if (!g_str_equal(masked, text))
+    g_autofree char *stored = boundary_pass(text);
+    if (!g_str_equal(stored, text))
         strings_addf(warnings, "a part of the text looked like a secret, and was masked");
     warn_of_late_options(text, warnings);
     if (options->flags->child)

@@ -12,11 +12,10 @@
 #define MAX_NAMED 10
 #define MAX_LINES 50 /* of each kind, in one paragraph */
 
-static void add_masked(GPtrArray *lines, const Masker *masker, const char *kind, const char *text)
+static void add_line(GPtrArray *lines, const char *kind, const char *text)
 {
-    g_autofree char *masked = masker_apply(masker, text);
     if (lines->len < MAX_LINES)
-        strings_addf(lines, "%s%s%s", kind ? kind : "", kind ? " | " : "", masked);
+        strings_addf(lines, "%s%s%s", kind ? kind : "", kind ? " | " : "", text);
     else if (lines->len == MAX_LINES)
         strings_addf(lines, "and more");
 }
@@ -35,7 +34,6 @@ static char *name_judge(Ledger *ledger, const Goal *goal, const Iteration *itera
 static void add_judges(Attestation *attestation, Workspace *workspace, const Goal *goal,
                        const Iteration *iteration)
 {
-    const Masker *masker = workspace_masker(workspace);
     const Verdict *speaker = NULL;
     GString *names = g_string_new(NULL);
     bool has_model = false;
@@ -44,7 +42,7 @@ static void add_judges(Attestation *attestation, Workspace *workspace, const Goa
         g_autofree char *name = name_judge(workspace->ledger, goal, iteration, i);
         has_model |= judge_is_model(verdict->by);
         if (iteration->verdicts->len > 1)
-            add_masked(attestation->opinions, masker, outcome_names[verdict->outcome], name);
+            add_line(attestation->opinions, outcome_names[verdict->outcome], name);
         if (verdict->outcome != attestation->outcome)
             continue;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
@@ -55,8 +53,7 @@ static void add_judges(Attestation *attestation, Workspace *workspace, const Goa
     g_assert(speaker);
     attestation->prompt_sha256 = g_strdup(speaker->prompt_sha256);
     EACH (const Requirement, requirement, speaker->requirements)
-        add_masked(attestation->requirements, masker, grade_names[requirement->grade],
-                   requirement->text);
+        add_line(attestation->requirements, grade_names[requirement->grade], requirement->text);
     if (!has_model)
         strings_addf(attestation->remarks, "no model read the objective");
 }
@@ -70,8 +67,7 @@ static char *public_options(const char *options)
 
 static void add_request(Attestation *attestation, Workspace *workspace, const Goal *goal, int n)
 {
-    const Masker *masker = workspace_masker(workspace);
-    attestation->objective = masker_apply(masker, goal->spec.objective);
+    attestation->objective = g_strdup(goal->spec.objective);
     if (goal->spec.origin == ORIGIN_COMMIT_MESSAGES)
         strings_addf(attestation->remarks, "the objective is the author's own commit messages");
     g_autoptr(GPtrArray) additions = ledger_additions(workspace->ledger, goal->id, n);
@@ -82,25 +78,25 @@ static void add_request(Attestation *attestation, Workspace *workspace, const Go
         }
         g_autofree char *options = public_options(addition->options);
         g_autofree char *line = g_strjoin(" ", options ? options : "", addition->text, NULL);
-        add_masked(attestation->amendments, masker, NULL, g_strstrip(line));
+        add_line(attestation->amendments, NULL, g_strstrip(line));
     }
 }
 
 /* Of the hidden tests it gives only the counts. */
-static void add_evidence(Attestation *attestation, const Masker *masker, const Iteration *iteration)
+static void add_evidence(Attestation *attestation, const Iteration *iteration)
 {
     EACH (const Run, run, iteration->runs) {
         g_autofree char *result = run_result(run);
         if (run_is_check(run))
-            add_masked(attestation->checks, masker, result, run->command);
+            add_line(attestation->checks, result, run->command);
         else if (run->view == VIEW_HIDDEN)
             strings_addf(attestation->remarks, "with the user's hidden tests: %s", result);
     }
     EACH (const char, test, iteration->fixed)
-        add_masked(attestation->fixed, masker, NULL, test);
+        add_line(attestation->fixed, NULL, test);
     EACH (const Finding, finding, iteration->findings) {
         g_autofree char *text = finding_text(finding);
-        add_masked(attestation->findings, masker, NULL, text);
+        add_line(attestation->findings, NULL, text);
     }
     g_autoptr(GPtrArray) unseen = g_ptr_array_new();
     EACH (Skip, skip, iteration->skipped)
@@ -149,7 +145,7 @@ Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *ite
     attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
     add_request(attestation, workspace, goal, iteration->n);
     add_judges(attestation, workspace, goal, iteration);
-    add_evidence(attestation, workspace_masker(workspace), iteration);
+    add_evidence(attestation, iteration);
     return attestation;
 }
 

@@ -2,6 +2,7 @@
  * no child running in any: the attempt, then the evidence, then the decision. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"
 #include "goalctl/ledger/earlier.h"
@@ -178,11 +179,8 @@ static bool reach_decision(Attempt *attempt, const Subject *subject, GError **er
 {
     const Stop *stop = attempt->stop;
     Workspace *workspace = stop->workspace;
-    const Examiner examiner = {
-        workspace->place, workspace->store,      workspace_masker(workspace),
-        &attempt->watch,  checks_deadline(stop), announce,
-        attempt
-    };
+    const Examiner examiner = { workspace->place,      workspace->store, &attempt->watch,
+                                checks_deadline(stop), announce,         attempt };
     Evidence *evidence = attempt->evidence = examine(subject, &examiner, error);
     if (!evidence)
         return false;
@@ -232,10 +230,8 @@ static bool record_decision(Attempt *attempt, GError **error)
     Goal *goal = attempt->stop->goal;
     const Claim *claim = attempt->iteration->claim;
     Decision *decision = &attempt->decision;
-    masker_rewrite(workspace_masker(workspace), &decision->reason);
     if (decision->feedback) {
         Verdict *own = verdict_from_gate(decision->reason, decision->feedback);
-        verdict_mask(own, workspace_masker(workspace));
         g_ptr_array_set_size(attempt->verdicts, 0);
         g_ptr_array_add(attempt->verdicts, own);
         g_clear_pointer(&attempt->fingerprint, g_free);
@@ -299,7 +295,8 @@ static void tell_agent(const Attempt *attempt)
         g_string_append_printf(news, "Your claim was rejected%s.\n",
                                verdict->source == VERDICT_FROM_GATE ? "" : " by the judge");
     g_autofree char *path = goal_file(goal, "feedback.md");
-    mailbox_write(path, verdict->feedback, NULL); /* only for when it is too long to inject */
+    g_autofree char *feedback = text_printable(verdict->feedback);
+    mailbox_write(path, feedback, NULL); /* only for when it is too long to inject */
 }
 
 static bool conclude(const Attempt *attempt, GError **error)

@@ -2,6 +2,7 @@
  * what may be kept is ever masked. */
 #include "commands.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/model/excerpt.h"
@@ -38,12 +39,12 @@ static const char *window_of(const char *output)
     return key && key < window ? key : window;
 }
 
-static char *ending_of(const char *output, const Masker *masker)
+static char *ending_of(const char *output)
 {
     const char *window = window_of(output);
     g_autoptr(GString) plain = g_string_new(NULL);
     text_append_uncoloured(plain, window, strlen(window));
-    g_autofree char *masked = g_strchomp(masker_apply(masker, plain->str));
+    g_autofree char *masked = g_strchomp(boundary_pass(plain->str));
     return output_ending(masked, KEPT_OUTPUT);
 }
 
@@ -59,17 +60,16 @@ static char *text_of(const Goal *goal, const Event *event)
     return g_strdup_printf("cd %s; %s", word, opening);
 }
 
-ShellCommand *command_to_keep(Workspace *workspace, const Goal *goal, const Event *event)
+ShellCommand *command_to_keep(const Goal *goal, const Event *event)
 {
     if (!event->command || is_a_verb(event->command))
         return NULL;
-    const Masker *masker = workspace_masker(workspace);
-    g_autofree char *raw = text_of(goal, event), *text = masker_apply(masker, raw);
+    g_autofree char *raw = text_of(goal, event), *text = boundary_pass(raw);
     /* What is written to such a file is as secret as what is read from it. */
     if (names_secrets(raw))
         return shell_command_new(g_strdup("[a command that names a file which may hold secrets]"),
                                  event->exit, g_strdup(""));
     int kept = (int)text_fit(text, KEPT_TEXT);
     return shell_command_new(g_strdup_printf("%.*s%s", kept, text, text[kept] ? " [...]" : ""),
-                             event->exit, ending_of(event->output ? event->output : "", masker));
+                             event->exit, ending_of(event->output ? event->output : ""));
 }

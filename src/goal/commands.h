@@ -5,4 +5,4 @@
 #include "goalctl/model/command.h"
 
 /* The event's shell command, masked and shortened; NULL if it has none that a judge should see. */
-ShellCommand *command_to_keep(Workspace *workspace, const Goal *goal, const Event *event);
+ShellCommand *command_to_keep(const Goal *goal, const Event *event);

@@ -26,11 +26,6 @@ typedef struct {
 
 /* ---- Telling the listener ---- */
 
-static char *masked(const Drive *drive, const char *text)
-{
-    return masker_apply(workspace_masker(drive->workspace), text);
-}
-
 static void tell_doing(const char *what, void *data)
 {
     const Drive *drive = data;
@@ -39,8 +34,7 @@ static void tell_doing(const char *what, void *data)
 
 static void tell_warning(const Drive *drive, const char *warning)
 {
-    g_autofree char *text = masked(drive, warning);
-    drive->listener->warn(text, drive->listener->data);
+    drive->listener->warn(warning, drive->listener->data);
 }
 
 static void warn_once(const Drive *drive, bool *has_warned, const char *warning)
@@ -87,7 +81,7 @@ static bool is_turn_cancelled(void *data)
 
 static void agent_is_doing(const char *what, void *data)
 {
-    g_autofree char *text = masked(data, what), *line = g_strconcat("agent: ", text, NULL);
+    g_autofree char *line = g_strconcat("agent: ", what, NULL);
     tell_doing(line, data);
 }
 
@@ -111,8 +105,7 @@ static void agent_used_tool(const ToolCall *call, void *data)
 static bool agent_may(const char *what, void *data)
 {
     const DriveListener *listener = ((const Drive *)data)->listener;
-    g_autofree char *text = masked(data, what);
-    return listener->permits(text, &(Watch){ is_turn_cancelled, data }, listener->data);
+    return listener->permits(what, &(Watch){ is_turn_cancelled, data }, listener->data);
 }
 
 /* After a failure, nobody knows how much of the last prompt the agent heard. */
@@ -244,8 +237,7 @@ static Millis count_failure(Drive *drive)
 
 static bool give_up(Drive *drive, const char *problem, GError **error)
 {
-    g_autofree char *text = g_strconcat("The last time, ", problem, NULL),
-                    *detail = masked(drive, text);
+    g_autofree char *detail = g_strconcat("The last time, ", problem, NULL);
     goal_begin_write(drive->workspace, drive->goal, WRITE_DURABLE);
     goal_step(drive->workspace, drive->goal, (Step){ .kind = STEP_AGENT_FAILED }, detail);
     return workspace_commit(drive->workspace, error);

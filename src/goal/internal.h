@@ -144,7 +144,8 @@ bool stop_await_event(const Stop *stop, GError **error);
 
 /* ---- record.c and judging.c ---- */
 
-/* `changes` is the diff from the baseline if that is at hand, else NULL. It is masked in place. */
+/* `changes` is the diff from the baseline if that is at hand, else NULL. Secret files are withheld
+ * in place. */
 ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArray *changes,
                                GError **error);
 /* Equal for two claims that a judge could not tell apart by their evidence. */
@@ -153,7 +154,6 @@ char *claim_record_fingerprint(const ClaimRecord *record);
  * asked. */
 Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
                      const Watch *watch, JudgeCall **call);
-void verdict_mask(Verdict *verdict, const Masker *masker);
 
 /* ---- export.c ---- */
 

@@ -46,21 +46,20 @@ static Verdict *ask_model(Workspace *workspace, const ClaimRecord *record,
     if (verdict)
         verdict->prompt_sha256 = g_compute_checksum_for_string(G_CHECKSUM_SHA256, prompt->text, -1);
     else
-        call->error = masker_apply(workspace_masker(workspace), problem->message);
+        call->error = g_strdup(problem->message);
     return verdict;
 }
 
 static Verdict *ask(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
                     const Watch *watch, JudgeCall **call)
 {
-    const Masker *masker = workspace_masker(workspace);
     if (!judge_is_model(options->judge))
         return judge_by_checks(record);
     *call = g_new(JudgeCall, 1);
     **call = (JudgeCall){ .iteration = record->iteration->n,
                           .time = clock_now(),
                           .tokens = UNKNOWN,
-                          .judge = masker_apply(masker, options->judge),
+                          .judge = g_strdup(options->judge),
                           .model = g_strdup(options->model) };
     Verdict *verdict = ask_model(workspace, record, options, watch, *call);
     if (verdict)
@@ -68,22 +67,12 @@ static Verdict *ask(Workspace *workspace, const ClaimRecord *record, const Judge
     return verdict;
 }
 
-void verdict_mask(Verdict *verdict, const Masker *masker)
-{
-    masker_rewrite(masker, &verdict->evidence);
-    masker_rewrite(masker, &verdict->feedback);
-    EACH (Requirement, requirement, verdict->requirements)
-        masker_rewrite(masker, &requirement->text);
-}
-
 Verdict *judge_claim(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
                      const Watch *watch, JudgeCall **call)
 {
     Verdict *verdict = ask(workspace, record, options, watch, call);
-    if (verdict) {
+    if (verdict)
         verdict->tree = record->iteration->tree;
-        verdict_mask(verdict, workspace_masker(workspace));
-    }
     return verdict;
 }
 

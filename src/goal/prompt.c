@@ -163,8 +163,7 @@ bool prompt_deliver(Workspace *workspace, Goal *goal, const Event *event, GPtrAr
                     GError **error)
 {
     bool is_stop_word = event->request.kind == REQUEST_STOP_WORD;
-    g_autofree char *brief = text_abridge(event->request.text, MAX_AGENT_TEXT);
-    g_autofree char *message = masker_apply(workspace_masker(workspace), brief);
+    g_autofree char *message = text_abridge(event->request.text, MAX_AGENT_TEXT);
     mailbox_drop_claim(goal, NULL);
     goal_begin_write(workspace, goal, WRITE_DURABLE);
     GoalState before = goal->standing.state;

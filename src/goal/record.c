@@ -1,4 +1,4 @@
-/* Gathers from the record what a judge is shown, and keeps secrets out of it. */
+/* Gathers from the record what a judge is shown. */
 #include "internal.h"
 
 #include "goalctl/base/pattern.h"
@@ -65,7 +65,7 @@ static GPtrArray *gather_runs(Ledger *ledger, const Goal *goal, const Iteration 
     return runs;
 }
 
-static void gather_documents(ClaimRecord *record, Store *store, const Masker *masker)
+static void gather_documents(ClaimRecord *record, Store *store)
 {
     GoalSpec spec = record->goal->spec;
     spec.base_tree = record->iteration->base;
@@ -74,7 +74,7 @@ static void gather_documents(ClaimRecord *record, Store *store, const Masker *ma
         bool is_secret = path_holds_secrets(path) || store_is_filtered(store, path);
         g_autofree char *text = is_secret ? NULL : store_text(store, &spec.base_tree, path);
         if (text)
-            documents_add(record->documents, path, masker_apply(masker, text_without_bom(text)));
+            documents_add(record->documents, path, g_strdup(text_without_bom(text)));
     }
 }
 
@@ -82,11 +82,9 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
                                GError **error)
 {
     Ledger *ledger = workspace->ledger;
-    const Masker *masker = workspace_masker(workspace);
     g_autoptr(ClaimRecord) record = g_new(ClaimRecord, 1);
     *record = (ClaimRecord){
         .goal = goal_ref(goal),
-        .objective = masker_apply(masker, goal->spec.objective),
         .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL),
         .additions = ledger_additions(ledger, goal->id, n),
         .documents = documents_new(),
@@ -109,12 +107,8 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
                                            DIFF_PATCHES, error);
     if (!record->changes)
         return NULL;
-    diff_hide_secrets(workspace->store, record->changes, masker);
-    gather_documents(record, workspace->store, masker);
-    EACH (NumberedRun, numbered, record->runs)
-        masker_rewrite(masker, &numbered->run->command);
-    EACH (Addition, addition, record->additions)
-        masker_rewrite(masker, &addition->text);
+    diff_hide_secrets(workspace->store, record->changes);
+    gather_documents(record, workspace->store);
     return g_steal_pointer(&record);
 }
 

@@ -29,7 +29,6 @@ static bool find_claim(const Stop *stop, Claim **claim, GError **error)
     if (problem && problem->code != ERROR_USAGE)
         return failure(error, "%s", problem->message);
     if (filed && !ledger_has_claim(ledger, filed->token)) {
-        masker_rewrite(workspace_masker(stop->workspace), &filed->text);
         *claim = g_steal_pointer(&filed);
         return ledger_ok(ledger, error);
     }

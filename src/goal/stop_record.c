@@ -13,15 +13,11 @@ Iteration *stop_iteration(const Stop *stop, const Snapshot *snapshot, Claim *cla
         return NULL;
     }
     iteration->claim = claim;
-    g_autofree char *report = mailbox_report(stop->goal);
-    g_autofree char *message =
+    iteration->report = mailbox_report(stop->goal);
+    iteration->last_message =
         stop->last_message ? text_abridge(stop->last_message, MAX_AGENT_TEXT) : NULL;
-    g_autofree char *commits =
+    iteration->commits =
         claim ? store_log(workspace->store, &stop->goal->spec.base_head, &iteration->head) : NULL;
-    const Masker *masker = workspace_masker(workspace);
-    iteration->report = masker_apply(masker, report);
-    iteration->last_message = masker_apply(masker, message);
-    iteration->commits = masker_apply(masker, commits);
     return iteration;
 }
 
@@ -105,8 +101,7 @@ bool stop_record_beside_task(const Stop *stop, const char *task, bool *may_rest,
         return false;
     if (!goal_is_active(stop->goal))
         return true;
-    g_autofree char *masked = masker_apply(workspace_masker(stop->workspace), task),
-                    *name = text_summary(masked, 100);
+    g_autofree char *name = text_summary(task, 100);
     if (*may_rest)
         g_string_append_printf(stop->news,
                                "The agent waits for a background task (%s), and goes on when that "

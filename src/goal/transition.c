@@ -44,11 +44,11 @@ void goal_step(Workspace *workspace, Goal *goal, Step step, const char *detail)
 }
 
 /* The facts go in variables, where no text can become part of the command. */
-static void notify(Workspace *workspace, const Goal *goal)
+static void notify(const Goal *goal)
 {
     const char *reason = reason_names[goal->standing.reason];
-    g_autofree char *masked = masker_apply(workspace_masker(workspace), goal->spec.objective);
-    g_autofree char *objective = text_summary(masked, 500), *explanation = goal_explanation(goal),
+    g_autofree char *objective = text_summary(goal->spec.objective, 500),
+                    *explanation = goal_explanation(goal),
                     *detail = text_summary(explanation, 1000);
     g_autoptr(GPtrArray) env = strings_new();
     strings_addf(env, "GOAL_ID=g%d", goal->id);
@@ -73,7 +73,7 @@ bool workspace_commit(Workspace *workspace, GError **error)
     bool ok = ledger_commit(workspace->ledger, error);
     EACH (const Goal, goal, workspace->ended)
         if (ok && goal->spec.settings.notify)
-            notify(workspace, goal);
+            notify(goal);
     workspace->has_ended_goal |= ok && workspace->ended->len;
     g_ptr_array_set_size(workspace->ended, 0);
     return ok;
@@ -87,7 +87,7 @@ void goal_announce(Workspace *workspace, Goal *goal, const char *format, ...)
     va_end(args);
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     g_free(goal->activity.doing);
-    goal->activity.doing = masker_apply(workspace_masker(workspace), doing);
+    goal->activity.doing = g_steal_pointer(&doing);
     goal->activity.time = clock_now();
     ledger_set_activity(workspace->ledger, goal);
     workspace_commit(workspace, NULL); /* a lasting fault shows at the next write that matters */

@@ -5,11 +5,6 @@
 #include "goalctl/git/upstream.h"
 #include "goalctl/ledger/upstream.h"
 
-static char *masked_or_null(Workspace *workspace, const GString *text)
-{
-    return text->len ? masker_apply(workspace_masker(workspace), text->str) : NULL;
-}
-
 bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error)
 {
     Ledger *ledger = workspace->ledger;
@@ -22,8 +17,8 @@ bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error)
         return false;
     const Outset outset = { first->time, first->head, first->tree, tips };
     g_auto(UpstreamWork) work = upstream_work_find(workspace->store, &outset);
-    g_autofree char *commits = masked_or_null(workspace, work.commits),
-                    *doubt = masked_or_null(workspace, work.doubt);
+    const char *commits = work.commits->len ? work.commits->str : NULL,
+               *doubt = work.doubt->len ? work.doubt->str : NULL;
     ledger_begin(ledger);
     ledger_set_upstream(ledger, goal, &work.tree, commits, doubt);
     goal->spec.base_tree = work.tree;

@@ -51,10 +51,8 @@ bool stop_await_event(const Stop *stop, GError **error)
 {
     Workspace *workspace = stop->workspace;
     Goal *goal = stop->goal;
-    const Masker *masker = workspace_masker(workspace);
     goal_announce(workspace, goal, "waiting for `%s`", goal->spec.settings.wait_for);
     const Examiner examiner = { .place = workspace->place,
-                                .masker = masker,
                                 .watch = &stop->watch,
                                 .deadline = stop->deadline };
     g_autoptr(Run) run = run_in_work_tree(&goal->spec, &examiner, goal->spec.settings.wait_for,
@@ -63,7 +61,7 @@ bool stop_await_event(const Stop *stop, GError **error)
     ledger_add_run(workspace->ledger, goal->id, goal->iterations, run);
     if (!workspace_commit(workspace, error))
         return false;
-    g_autofree char *command = masker_apply(masker, run->command), *result = run_result(run);
+    g_autofree char *command = text_line(run->command), *result = run_result(run);
     g_autofree char *output = output_excerpt(run->output ? run->output : "", MAX_SHOWN_OUTPUT);
     if (goal_is_active(goal))
         g_string_append_printf(stop->news,

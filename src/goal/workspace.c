@@ -1,5 +1,6 @@
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/git/commits.h"
 #include "goalctl/goal/pack.h"
 
@@ -22,6 +23,8 @@ Workspace *workspace_open(const char *dir, LedgerAccess access, GError **error)
     if (workspace && ledger_exists(workspace->place) &&
         !(workspace->ledger = ledger_open(workspace->place, access, error)))
         return NULL;
+    if (workspace && workspace->ledger)
+        boundary_add_folder(workspace->place->root);
     return g_steal_pointer(&workspace);
 }
 
@@ -50,6 +53,7 @@ Workspace *workspace_create(const char *dir, GError **error)
                 place->root);
         return NULL;
     }
+    boundary_add_folder(place->root);
     bool ok = folder_make(place->state_dir, 0700, error) &&
               lock_take(workspace, LOCK_START, LOCK_EXCLUSIVE, START_PATIENCE, error) &&
               (ledger_exists(place) || ledger_create(place, error)) &&
@@ -66,19 +70,9 @@ void workspace_close(Workspace *workspace)
     if (workspace->has_ended_goal)
         packing_on_ending(workspace);
     store_free(workspace->store);
-    masker_free(workspace->masker);
     g_ptr_array_unref(workspace->ended);
     place_free(workspace->place);
     g_free(workspace);
-}
-
-const Masker *workspace_masker(Workspace *workspace)
-{
-    const Place *place = workspace->place;
-    if (!workspace->masker)
-        workspace->masker =
-            masker_new(LIST(place->root, g_str_equal(place->dir, place->root) ? NULL : place->dir));
-    return workspace->masker;
 }
 
 /* The store's lock is kept until the workspace closes: no ledger row protects the new tree yet. */

@@ -1,6 +1,7 @@
 /* Fills the texts in prompts/ that tell an agent what to do. */
 #include "instructions.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/host.h"
 #include "goalctl/host/wording.h"
@@ -23,6 +24,19 @@ static char *opening_of(const char *text, size_t max, const Goal *goal, const ch
         g_strdup_printf("\n[This is only its opening. Read all of it in %s]", path);
     return g_strdup_printf("%.*s%s", (int)text_fit(printable, max - MIN(max, strlen(notice))),
                            printable, notice);
+}
+
+/* The user may have given a secret for the agent to use. */
+static char *objective_of(const Goal *goal, size_t max)
+{
+    g_autofree char *passed = boundary_pass(goal->spec.objective),
+                    *path = goal_file(goal, "objective.md");
+    g_autofree char *notice = g_str_equal(passed, goal->spec.objective)
+                                  ? g_strdup("")
+                                  : g_strdup_printf("\n[For what is masked here, read %s]", path);
+    g_autofree char *opening =
+        opening_of(passed, max - MIN(max, strlen(notice)), goal, "objective.md");
+    return g_strconcat(opening, notice, NULL);
 }
 
 /* As many of the newest as fit, and where all of them are. */
@@ -120,8 +134,7 @@ char *instructions_for(const Notice *notice, const char *program, size_t max)
     room = less(room, additions);
     g_autofree char *feedback =
         opening_of(all_feedback, room - MIN(room, for_objective), goal, "feedback.md");
-    g_autofree char *objective =
-        opening_of(goal->spec.objective, less(room, feedback), goal, "objective.md");
+    g_autofree char *objective = objective_of(goal, less(room, feedback));
     return fill(notice, program, &(Passages){ news, feedback, objective, additions });
 }
 

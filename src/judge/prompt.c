@@ -1,6 +1,7 @@
 /* Fills prompts/judge.md, giving each part a share of the budget. */
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@
 
 static char *objective_of(const ClaimRecord *record)
 {
-    return text_printable(record->objective);
+    return text_printable(record->goal->spec.objective);
 }
 
 static char *additions_of(const ClaimRecord *record)
@@ -127,7 +128,7 @@ static bool has_chapter(const GPtrArray *texts, const char *chapter)
 static bool is_any_masked(const GPtrArray *texts)
 {
     EACH (const char, text, texts)
-        if (strstr(text, "[masked]"))
+        if (strstr(text, MASK))
             return true;
     return false;
 }
@@ -166,8 +167,9 @@ Prompt *prompt_build(const ClaimRecord *record)
     Share shares[N_PARTS];
     size_t wanted = 0;
     for (size_t i = 0; i < N_PARTS; i++) {
-        char *whole = g_strchomp(parts[i].whole ? parts[i].whole(record)
-                                                : parts[i].within(record, UNLIMITED));
+        g_autofree char *raw =
+            parts[i].whole ? parts[i].whole(record) : parts[i].within(record, UNLIMITED);
+        char *whole = g_strchomp(boundary_pass(raw));
         g_ptr_array_add(texts, whole);
         shares[i] = (Share){ .wanted = strlen(whole), .weight = parts[i].weight };
         wanted += shares[i].wanted;

@@ -27,13 +27,13 @@ GPtrArray *ledger_additions(Ledger *ledger, int goal, int up_to_iteration)
 void ledger_add_message(Ledger *ledger, const Goal *goal, const char *text)
 {
     EXECUTE(ledger, "INSERT INTO message VALUES (?, ?, ?, ?)", NUMBER(goal->id),
-            NUMBER(goal->iterations + 1), NUMBER(clock_now()), TEXT(text));
+            NUMBER(goal->iterations + 1), NUMBER(clock_now()), PROSE(text));
 }
 
 void ledger_add_amendment(Ledger *ledger, const Goal *goal, const char *text, const char *options)
 {
     g_autofree char *settings = settings_freeze(&goal->spec.settings);
     EXECUTE(ledger, "INSERT INTO amendment VALUES (NULL, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
-            NUMBER(goal->iterations + 1), NUMBER(clock_now()), TEXT(text), TEXT(options),
+            NUMBER(goal->iterations + 1), NUMBER(clock_now()), PROSE(text), PROSE(options),
             TEXT(settings));
 }

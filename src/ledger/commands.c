@@ -7,7 +7,7 @@
 void ledger_add_command(Ledger *ledger, int goal, int iteration, const ShellCommand *command)
 {
     EXECUTE(ledger, "INSERT INTO command VALUES (NULL, ?, ?, ?, ?, ?)", NUMBER(goal),
-            NUMBER(iteration), TEXT(command->text), COUNT(command->exit), TEXT(command->output));
+            NUMBER(iteration), PROSE(command->text), COUNT(command->exit), PROSE(command->output));
     EXECUTE(ledger,
             "DELETE FROM command WHERE id = (SELECT id FROM command WHERE goal = ? AND n = ?"
             " ORDER BY id DESC LIMIT 1 OFFSET ?)",

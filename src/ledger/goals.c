@@ -254,7 +254,7 @@ void ledger_add_standing(Ledger *ledger, const Goal *goal)
             " toolless, voids, earlier_tokens)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             NUMBER(goal->id), NUMBER(clock_now()), TEXT(state_names[standing->state]),
-            TEXT(reason_names[standing->reason]), TEXT(goal->detail), NUMBER(standing->open_claim),
+            TEXT(reason_names[standing->reason]), PROSE(goal->detail), NUMBER(standing->open_claim),
             NUMBER(counters->since), NUMBER(counters->waited), NUMBER(counters->stops),
             NUMBER(counters->claims), NUMBER(counters->idle), NUMBER(counters->stuck),
             NUMBER(counters->attempts), NUMBER(counters->timeouts),
@@ -278,5 +278,5 @@ void ledger_set_activity(Ledger *ledger, const Goal *goal)
             " coalesce((SELECT worked + max(?2 - time, 0) FROM activity WHERE goal = ?1), 0))",
             NUMBER(goal->id), NUMBER(activity->time), NUMBER(activity->tool_calls),
             NUMBER(activity->subagents), NUMBER(activity->subagent_stops),
-            NUMBER(activity->needs_briefing), TEXT(activity->doing));
+            NUMBER(activity->needs_briefing), PROSE(activity->doing));
 }

@@ -17,7 +17,7 @@ struct Ledger {
 void ledger_fail(Ledger *ledger, const char *cause);
 
 typedef struct {
-    enum { VALUE_END, VALUE_NULL, VALUE_NUMBER, VALUE_TEXT, VALUE_BLOB } type;
+    enum { VALUE_END, VALUE_NULL, VALUE_NUMBER, VALUE_TEXT, VALUE_PROSE, VALUE_BLOB } type;
     int64_t number; /* or a blob's length */
     const void *bytes;
 } Value;
@@ -25,6 +25,8 @@ typedef struct {
 #define NUMBER(x) ((Value){ .type = VALUE_NUMBER, .number = (int64_t)(x) })
 #define COUNT(x) ((Value){ .type = (x) == UNKNOWN ? VALUE_NULL : VALUE_NUMBER, .number = (x) })
 #define TEXT(x) ((Value){ .type = VALUE_TEXT, .bytes = (x) })
+/* Text that is only ever shown, and so is stored with its secrets masked. */
+#define PROSE(x) ((Value){ .type = VALUE_PROSE, .bytes = (x) })
 #define BLOB(x, length) ((Value){ .type = VALUE_BLOB, .number = (int64_t)(length), .bytes = (x) })
 
 typedef struct {

@@ -99,13 +99,13 @@ void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)
     if (iteration->report && *iteration->report) {
         report = g_compute_checksum_for_string(G_CHECKSUM_SHA256, iteration->report, -1);
         EXECUTE(ledger, "INSERT OR IGNORE INTO report VALUES (?, ?)", TEXT(report),
-                TEXT(iteration->report));
+                PROSE(iteration->report));
     }
     EXECUTE(ledger, "INSERT INTO iteration VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)",
             owner, n, TEXT(iteration_kind_names[iteration->kind]), NUMBER(iteration->time),
             TEXT(iteration->tree.hex), TEXT(iteration->head.hex), NUMBER(iteration->is_shared),
             NUMBER(iteration->claim ? iteration->claim->id : 0), TEXT(report),
-            TEXT(iteration->last_message), TEXT(iteration->commits));
+            PROSE(iteration->last_message), PROSE(iteration->commits));
     EACH (const Change, change, iteration->changes)
         EXECUTE(ledger, "INSERT INTO change VALUES (?, ?, ?, ?, ?, ?, ?)", owner, n,
                 TEXT(change_kind_names[change->kind]), TEXT(change->path), TEXT(change->old_path),
@@ -116,7 +116,7 @@ void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)
     EACH (const Finding, finding, iteration->findings)
         EXECUTE(ledger, "INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?, ?)", owner, n,
                 TEXT(finding_kind_names[finding->kind]), TEXT(finding->path), NUMBER(finding->line),
-                TEXT(finding->detail), NUMBER(finding->is_strong));
+                PROSE(finding->detail), NUMBER(finding->is_strong));
     EACH (const char, test, iteration->fixed)
         EXECUTE(ledger, "INSERT INTO fixed VALUES (?, ?, ?)", owner, n, TEXT(test));
     EACH (const Run, run, iteration->runs)

@@ -1,6 +1,7 @@
 /* Binding values and reading rows, with the error kept in the ledger. */
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 
 void ledger_fail(Ledger *ledger, const char *cause)
@@ -25,6 +26,8 @@ static int bind(sqlite3_stmt *statement, int index, const Value *value)
         return sqlite3_bind_int64(statement, index, value->number);
     case VALUE_TEXT:
         return sqlite3_bind_text(statement, index, value->bytes, -1, SQLITE_STATIC);
+    case VALUE_PROSE:
+        return sqlite3_bind_text(statement, index, boundary_pass(value->bytes), -1, g_free);
     case VALUE_BLOB:
         return sqlite3_bind_blob(statement, index, value->bytes, (int)value->number, SQLITE_STATIC);
     default:

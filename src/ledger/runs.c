@@ -153,7 +153,7 @@ void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)
                          TEXT(run->tree.hex), COUNT(run->exit), NUMBER(run->timed_out),
                          NUMBER(run->duration), COUNT(run->counts.passed),
                          COUNT(run->counts.failed), COUNT(run->counts.skipped), TEXT(failing->str),
-                         TEXT(run->remark), NUMBER(run->is_inconclusive),
+                         PROSE(run->remark), NUMBER(run->is_inconclusive),
                          TEXT(run_scratch_name(run)), TEXT(confinement_names[run->confinement]),
                          TEXT(run->cut_short), NUMBER(run->hides_failure));
     if (run->output)

@@ -32,7 +32,7 @@ void ledger_set_upstream(Ledger *ledger, const Goal *goal, const ObjectId *base,
         g_strcmp0(next->upstream_doubt, doubt) != 0)
         EXECUTE(ledger,
                 "INSERT INTO upstream(goal, n, tree, commits, doubt) VALUES (?, ?, ?, ?, ?)",
-                NUMBER(goal->id), NUMBER(next->n), TEXT(base->hex), TEXT(commits), TEXT(doubt));
+                NUMBER(goal->id), NUMBER(next->n), TEXT(base->hex), PROSE(commits), PROSE(doubt));
 }
 
 void upstream_load(Ledger *ledger, int goal, Iteration *iteration)

@@ -16,7 +16,7 @@ void ledger_add_claim(Ledger *ledger, int goal, Claim *claim)
 {
     claim->id = EXECUTE(ledger, "INSERT INTO claim VALUES (NULL, ?, ?, ?, ?, ?)", NUMBER(goal),
                         NUMBER(clock_now()), TEXT(claim->token),
-                        TEXT(claim_kind_names[claim->kind]), TEXT(claim->text));
+                        TEXT(claim_kind_names[claim->kind]), PROSE(claim->text));
 }
 
 Claim *ledger_claim(Ledger *ledger, int64_t id)
@@ -38,11 +38,11 @@ void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const 
     int64_t id =
         EXECUTE(ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 NUMBER(goal), NUMBER(verdict->iteration), NUMBER(verdict->time),
-                TEXT(outcome_names[verdict->outcome]), TEXT(verdict->by), TEXT(verdict->evidence),
-                TEXT(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint));
+                TEXT(outcome_names[verdict->outcome]), PROSE(verdict->by), PROSE(verdict->evidence),
+                PROSE(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint));
     EACH (const Requirement, requirement, verdict->requirements)
         EXECUTE(ledger, "INSERT INTO requirement VALUES (?, ?, ?)", NUMBER(id),
-                TEXT(grade_names[requirement->grade]), TEXT(requirement->text));
+                TEXT(grade_names[requirement->grade]), PROSE(requirement->text));
 }
 
 static Verdict *next_verdict(Rows *rows)
@@ -107,9 +107,9 @@ GPtrArray *ledger_verdicts(Ledger *ledger, int goal)
 void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call)
 {
     EXECUTE(ledger, "INSERT INTO judge_call VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
-            NUMBER(call->iteration), NUMBER(call->time), NUMBER(call->duration), TEXT(call->judge),
-            TEXT(call->model), NUMBER(call->is_second_opinion), TEXT(call->error),
-            TEXT(call->prompt), TEXT(call->reply), COUNT(call->tokens));
+            NUMBER(call->iteration), NUMBER(call->time), NUMBER(call->duration), PROSE(call->judge),
+            TEXT(call->model), NUMBER(call->is_second_opinion), PROSE(call->error),
+            TEXT(call->prompt), PROSE(call->reply), COUNT(call->tokens));
     if (!call->is_second_opinion)
         ledger_add_tokens(ledger, goal, UNKNOWN, call->tokens);
 }

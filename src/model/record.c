@@ -45,7 +45,6 @@ void claim_record_free(ClaimRecord *record)
     if (!record)
         return;
     goal_unref(record->goal);
-    g_free(record->objective);
     iteration_free(record->iteration);
     g_clear_pointer(&record->additions, g_ptr_array_unref);
     g_clear_pointer(&record->documents, g_ptr_array_unref);

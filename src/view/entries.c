@@ -38,9 +38,9 @@ static void entry_free(void *data)
     g_free(entry);
 }
 
-Entries entries_new(const Masker *masker)
+Entries entries_new(void)
 {
-    return (Entries){ g_ptr_array_new_with_free_func(entry_free), masker };
+    return (Entries){ g_ptr_array_new_with_free_func(entry_free) };
 }
 
 void entries_clear(Entries *entries)
@@ -48,10 +48,10 @@ void entries_clear(Entries *entries)
     g_clear_pointer(&entries->entries, g_ptr_array_unref);
 }
 
-static char *shown(const Entries *entries, const char *text, char *(*make_safe)(const char *))
+static char *shown(const char *text, char *(*make_safe)(const char *))
 {
-    g_autofree char *masked = masker_apply(entries->masker, text);
-    return masked && *g_strchomp(masked) ? make_safe(masked) : NULL;
+    g_autofree char *trimmed = text ? g_strchomp(g_strdup(text)) : NULL;
+    return trimmed && *trimmed ? make_safe(trimmed) : NULL;
 }
 
 Entry *entries_add(Entries *entries, Style style, const char *label, const char *code,
@@ -60,8 +60,8 @@ Entry *entries_add(Entries *entries, Style style, const char *label, const char 
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){ .style = style,
                       .label = label,
-                      .code = shown(entries, code, text_line),
-                      .text = shown(entries, text, text_printable),
+                      .code = shown(code, text_line),
+                      .text = shown(text, text_printable),
                       .iteration = UNKNOWN };
     g_ptr_array_add(entries->entries, entry);
     return entry;

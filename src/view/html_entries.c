@@ -24,14 +24,14 @@ const char *html_class(Style style)
     return classes[style];
 }
 
-static void add_output(GString *out, const Run *run, const Masker *masker, size_t max)
+static void add_output(GString *out, const Run *run, size_t max)
 {
     if (!run->output || !*run->output)
         return;
-    g_autofree char *masked = masker_apply(masker, run->output),
-                    *excerpt = output_excerpt(masked, max), *printable = text_printable(excerpt);
+    g_autofree char *printable = text_printable(run->output),
+                    *excerpt = output_excerpt(printable, max);
     html_add(out, "<details class=\"output\"><summary>Output</summary><pre>%s</pre></details>",
-             printable);
+             excerpt);
 }
 
 void html_add_entries(GString *out, const Entries *entries, GHashTable *anchors, size_t max_output)
@@ -56,7 +56,7 @@ void html_add_entries(GString *out, const Entries *entries, GHashTable *anchors,
         if (text)
             html_add(out, "<p>%s</p>", text);
         if (entry->run)
-            add_output(out, entry->run, entries->masker, max_output);
+            add_output(out, entry->run, max_output);
         g_string_append(out, "</dd>\n");
     }
     g_string_append(out, "</dl>\n");

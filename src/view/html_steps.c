@@ -77,7 +77,7 @@ static bool add_step(GString *out, const Report *report, int n, bool is_detailed
     g_autoptr(GHashTable) anchors = html_add_diff(
         diff, &(Sheet){ id, changes, iteration->findings, MAX_DIFF, MAX_FILES, false });
 
-    g_auto(Entries) entries = entries_new(report->masker);
+    g_auto(Entries) entries = entries_new();
     gather(&entries, report, iteration);
     g_autofree char *names = changes_names(iteration->changes);
     if (!changes->len && iteration->changes->len)

@@ -1,5 +1,6 @@
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
@@ -39,9 +40,10 @@ static Line *last_line(const Page *page)
     return page->lines->pdata[page->lines->len - 1];
 }
 
-/* All text enters a page here, so no control character can. */
-static void append(Line *line, Style style, const char *text)
+/* All text enters a page here, so no control character and no secret can. */
+static void append(Line *line, Style style, const char *raw)
 {
+    g_autofree char *text = boundary_pass(raw);
     const char *unusual = text;
     while (g_ascii_isprint(*unusual))
         unusual++;

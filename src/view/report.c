@@ -134,8 +134,7 @@ static void add_claim(Report *report, const Iteration *iteration)
     Style style;
     const char *label = claim_outcome_words(iteration, &style);
     Counts counts = iteration_counts(iteration);
-    g_autofree char *masked = masker_apply(report->masker, why),
-                    *opening = text_summary(masked, 4 * PAGE_WIDTH),
+    g_autofree char *opening = text_summary(why, 4 * PAGE_WIDTH),
                     *brief = g_strstrip(g_strjoin(" ", opening, warnings, NULL)),
                     *tests = counts_text(&counts);
     Entry *entry = entries_add(&report->parts[PART_CLAIMS], style, label, NULL, brief);
@@ -181,13 +180,12 @@ static bool load(Report *report, GError **error)
     return report->changes;
 }
 
-Report *report_gather(Ledger *ledger, Store *store, const Goal *goal, const Masker *masker,
-                      GError **error)
+Report *report_gather(Ledger *ledger, Store *store, const Goal *goal, GError **error)
 {
     g_autoptr(Report) report = g_new(Report, 1);
-    *report = (Report){ .ledger = ledger, .store = store, .masker = masker, .goal = goal };
+    *report = (Report){ .ledger = ledger, .store = store, .goal = goal };
     for (Part part = 0; part < N_PARTS; part++)
-        report->parts[part] = entries_new(masker);
+        report->parts[part] = entries_new();
     if (!load(report, error))
         return NULL;
     add_request(report);
@@ -244,6 +242,6 @@ GPtrArray *report_diff(const Report *report, const ObjectId *from, const ObjectI
         return changes_new();
     GPtrArray *changes = diff_trees(report->store, from, to, DIFF_PATCHES, error);
     if (changes)
-        diff_hide_secrets(report->store, changes, report->masker);
+        diff_hide_secrets(report->store, changes);
     return changes;
 }

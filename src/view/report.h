@@ -20,7 +20,6 @@ typedef struct {
 
 typedef struct {
     GPtrArray *entries;
-    const Masker *masker;
 } Entries;
 
 /* In the order in which they are read. */
@@ -55,7 +54,6 @@ enum { N_FIGURES = 5 };
 struct Report {
     Ledger *ledger;
     Store *store;
-    const Masker *masker;
     const Goal *goal;
     Iteration *judged;     /* the last claim, or NULL */
     Goal *terms;           /* the goal, with the settings that held at that claim */
@@ -84,7 +82,7 @@ void report_add_figures(Report *report);
 
 /* ---- entries.c: records in plain words ---- */
 
-Entries entries_new(const Masker *masker);
+Entries entries_new(void);
 void entries_clear(Entries *entries);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entries, entries_clear)
 /* `code` and `text` are copied, and may be NULL or empty. */

@@ -1,10 +1,15 @@
 """What leaves goalctl: a child's environment, the signing key, and secrets in text."""
 
+import html
+import random
+import re
 import shlex
+import string
+from pathlib import Path
 
 import pytest
 
-from support.world import ACHIEVED, MEANS, Shell
+from support.world import ACHIEVED, MEANS, REJECTED, Shell
 
 EVERY_MEANS = [name for name, is_there in MEANS.items() if is_there]
 
@@ -66,3 +71,103 @@ def test_no_child_of_a_run_inherits_a_repository_or_a_setting(world):
         "judge": {"GOALCTL_JUDGE_MODEL"},
         "notify": set(),
     }
+
+
+def plant(world, rng):
+    """Gives the secrets, a check that prints them all, and the environment that holds some."""
+    secrets, env, words, files = [], {}, [], []
+
+    def secret(odd=""):
+        letters = "".join(rng.choices(string.ascii_letters, k=rng.randint(9, 24)))
+        secrets.append(f"{letters[:4]}{rng.choice(odd or '7')}{letters[4:]}{rng.randint(0, 9)}")
+        return secrets[-1]
+
+    for name in rng.sample(["API_TOKEN", "DB_PASS", "MYSQL_PWD", "STRIPE_KEY", "PGPASSWORD"], 2):
+        env[name] = secret("&<'\" ")
+    for n in range(3):
+        folders = rng.choices(["api", "my app", "d\u00e9v", ".config"], k=rng.randint(0, 5))
+        files.append(Path(*folders, rng.choice([f".env.{n}", f"prod{n}.env"])))
+        line = rng.choice(["SECRET_KEY={}", "export DB_PASS='{}'", 'auth_token = "{}" # ours'])
+        world.write(files[-1], "MODE=test\r\n" + line.format(secret("&<#+ ")) + "\r\n")
+    for form in "--password={}", "--api-key {}", "SMTP_PASS={}":
+        words.append(form.format(shlex.quote(secret("&<+ "))))
+    # Each value is printed with nothing beside it that says what it is.
+    world.write(world.root / "values", "".join(f"saw {value}.\n" for value in secrets))
+    padding = "x" * rng.randint(0, 200)  # so that what shortens a command cuts through a secret
+    check = f"cat ../values; : {padding} {' '.join(words)}; test -e mended"
+    return secrets, check, env
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_planted_secret_is_in_any_output(world, seed):
+    world.init({".gitignore": "*.env\n"})
+    secrets, check, env = plant(world, random.Random(seed))
+    world.env |= env
+    values = (world.root / "values").read_text()
+    quote = " ".join(secrets)
+    judge = world.judge(
+        REJECTED.replace("Write the docs.", quote), ACHIEVED.replace("It works", quote)
+    )
+    heard, told = world.root / "heard", world.root / "told"
+    agent = (
+        f"cat >>{heard}; cat ../values; cat ../values >>a.txt; [ ! -e tried ] || : >mended; "
+        ": >tried; git add -A; git commit -qF ../values"
+    )
+    options = "--check", check, "--judge", judge.spec, "--scratch", "none"
+    notify = f"env | grep ^GOAL_ >{told}"
+    ran = world.run("run", "--agent", f"cmd:{agent}", *options, "--notify", notify, values)
+    reviewed = world.run("review", "--base", "HEAD~2", "--markdown", *options)
+    outputs = {
+        "run": ran.stdout + ran.stderr,
+        "review": reviewed.stdout + reviewed.stderr,
+        "note": world.git("notes", "--ref=goal", "show"),
+        "agent": heard.read_text(),
+        "notify": told.read_text(),
+        **{f"judge {n}": prompt for n, prompt in enumerate(judge.prompts)},
+    }
+    for view in (
+        "history g1 --html -",
+        "history g2 --html -",
+        "history g1 --markdown",
+        "history g1 --json",
+        "status g1",
+        "status g1 --json",
+        "show g1:1",
+        "show g1:1 --output 1",
+        "show g1:3",
+        "verify --markdown",
+    ):
+        outputs[view] = world.out(*view.split())
+    for name, text in outputs.items():
+        assert "masked" in text, name
+        for secret in secrets:
+            for piece in secret[:4] + secret[4], secret[5:11], secret[-7:]:
+                assert piece not in html.unescape(text), name
+    assert all(secret in world.out("diff", "g1:3") for secret in secrets)
+
+
+def test_the_agent_can_read_a_secret_that_the_user_gave_it(world):
+    agent = world.init().session()
+    reply = agent.goal("Log in with DB_PASS=opensesame1", judge=world.judge(ACHIEVED))
+    assert "opensesame1" not in reply.context + reply.message
+    path = re.search(r"For what is masked here, read (.*)\]", reply.context)[1]
+    assert "DB_PASS=opensesame1" in Path(path).read_text()
+
+
+def test_a_password_that_is_the_projects_name_spoils_no_path(world):
+    agent = world.init({"db/.env": "POSTGRES_PASSWORD='my project'\n"}).session()
+    judge = world.judge(ACHIEVED)
+    agent.goal(judge=judge)
+    agent.claim()
+    assert str(world.repo) in judge.prompts[0]
+
+
+def test_a_test_whose_name_holds_a_secret_can_be_allowed_to_fail(world):
+    suite = "def test_adds():\n    pass\n\ndef test_changeme():\n    assert False\n"
+    files = {"api/.env": "DB_PASS=changeme\n", "test_a.py": suite, ".gitignore": "__pycache__\n"}
+    agent = world.init(files).session()
+    options = "--allow-failing", "test_a.py::test_changeme", "--scratch", "none"
+    agent.goal("Add", "--check", "python3 -m pytest", *options, judge=world.judge(ACHIEVED))
+    world.write("a.txt")
+    reply = agent.claim()
+    assert world.state()[0] == "complete", reply

@@ -88,12 +88,10 @@ static char *scratch_file(const GString *content)
 
 static void run_output(const GString *input)
 {
-    static Masker *masker;
-    masker = masker ? masker : masker_new(LIST(NULL));
     g_autoptr(Transcript) transcript = transcript_new();
     g_autoptr(Run) run = run_new("x", RUN_GATE, VIEW_SUBMITTED, &(ObjectId){ "" });
     transcript_feed(transcript, input->str, input->len);
-    transcript_finish(transcript, run, masker);
+    transcript_finish(transcript, run);
     g_assert_true(run->counts.passed >= UNKNOWN && run->counts.failed >= UNKNOWN &&
                   run->counts.skipped >= UNKNOWN);
     g_free(output_excerpt(run->output, input->len % 700));

@@ -93,8 +93,15 @@ TEST(secrets_are_masked_and_ordinary_text_is_not)
 {
     g_setenv("SERVICE_PASSWORD", "tr0ub4dor&3", true);
     g_setenv("TOKENIZER", "wordpiece-large", true);
-    g_autoptr(Masker) masker = masker_new(LIST(NULL));
+    g_autoptr(Masker) masker = masker_new();
+    masker_learn_command(
+        masker,
+        "DB_PASS=abc POSTGRES_PASSWORD=postgres t --token 'two words' --no-password tests/unit --sort-key=created_at && mysql -u me -pswordfish");
     static const char *const masked[][2] = {
+        { "DB_PASS=abc t", "DB_PASS=[masked] t" },
+        { "two words, swordfish", "[masked], [masked]" },
+        { "t --db-password=sesame x", "t --db-password=[masked] x" },
+        { "SMTP_PASS='opensesame'", "SMTP_PASS='[masked]'" },
         { "is tr0ub4dor&3.", "is [masked]." },
         { "postgres://me:hunter2@db/x", "postgres://me:[masked]@db/x" },
         { "postgres://app:ab@cd99@db.invalid/x", "postgres://app:[masked]@db.invalid/x" },
@@ -114,6 +121,8 @@ TEST(secrets_are_masked_and_ordinary_text_is_not)
           "id [masked]" },
     };
     static const char *const kept[] = {
+        "abc postgres tests/unit created_at",
+        "t --token=TOKEN --password=$PW --max-tokens=10000 --token-file=a.txt",
         "wordpiece-large",
         "token = next_token(lexer)",
         "task-list-with-a-very-long-name",

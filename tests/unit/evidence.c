@@ -10,12 +10,11 @@
 static Run *read_output(const char *filler, const char *text, size_t piece)
 {
     g_autoptr(Transcript) transcript = transcript_new();
-    g_autoptr(Masker) masker = masker_new(LIST(NULL));
     transcript_feed(transcript, filler, strlen(filler));
     for (size_t at = 0, length = strlen(text); at < length; at += piece)
         transcript_feed(transcript, text + at, MIN(piece, length - at));
     Run *run = run_new("x", RUN_GATE, VIEW_SUBMITTED, &(ObjectId){ "" });
-    transcript_finish(transcript, run, masker);
+    transcript_finish(transcript, run);
     return run;
 }
 

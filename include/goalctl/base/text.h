@@ -6,17 +6,20 @@
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
+/* These three and text_abridge make text fit to be shown, so they mask its secrets first. */
 /* Spells out control and direction characters, but keeps line breaks and tabs. */
 char *text_printable(const char *text);
 /* The same on one line: for a path, a name or a command. */
 char *text_line(const char *text);
 /* Prose on one line of at most `columns`, with white space folded. */
 char *text_summary(const char *text, int columns);
+/* The same with nothing masked: for a name that is kept and compared, such as a test's. */
+char *text_as_name(const char *text, int columns);
 int text_width(const char *utf8);
 /* The length of the longest opening of `text` that fits `max` bytes and splits no character. */
 size_t text_fit(const char *text, size_t max);
 /* At most `max` bytes: the opening, the end, and a line that says how much is missing. */
-char *text_abridge(const char *text, size_t max);
+char *text_abridge(const char *whole, size_t max);
 /* Appends a program's output less its terminal escape sequences. */
 void text_append_uncoloured(GString *out, const char *bytes, size_t length);
 char *text_trim(const char *text);

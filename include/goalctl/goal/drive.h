@@ -6,7 +6,6 @@
 
 #define DEFAULT_TURN_TIMEOUT (2 * HOUR)
 
-/* Texts that it hears are masked. */
 typedef struct {
     /* Gives the prompt that says what the notices do. */
     char *(*word)(const GPtrArray *notices, void *data);

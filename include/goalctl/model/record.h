@@ -24,10 +24,8 @@ GPtrArray *documents_new(void);
 /* Takes over `text`. */
 void documents_add(GPtrArray *documents, const char *path, char *text);
 
-/* All but the goal is already masked. */
 typedef struct {
     Goal *goal;
-    char *objective;
     Iteration *iteration;
     GPtrArray *additions; /* oldest first */
     GPtrArray *documents;
