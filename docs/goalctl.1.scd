@@ -86,7 +86,8 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	commit messages. With no judge set, it takes the first of devin, claude and codex that is installed.
 	It prints a report, writes the note if HEAD has that tree, and exits 0 only for achieved.
 	*--goal* brings that goal's settings too. *--sign* signs the verdict with an SSH key, which must lie
-	outside the work tree, and refuses uncommitted changes. *--html* also writes the report as a page.
+	outside the work tree, and refuses uncommitted changes. It needs bubblewrap to hide the key, or else
+	*--no-sandbox*. *--html* also writes the report as a page.
 
 *notes* *export* [_GOAL_] [*--commit* _REV_] [*--sign* _KEY_], *notes* *push* [_REMOTE_] [*--sign* _KEY_], *notes* *fetch* [_REMOTE_]
 	Write verdicts under refs/notes/goal on the commits that have the judged tree, and share them.

@@ -5,6 +5,8 @@
 
 #include <pthread.h>
 
+#define NEEDS_SUDO "it needs sudo, which the sandbox forbids; "
+
 void examiner_announce(const Examiner *examiner, const char *format, ...)
 {
     va_list args;
@@ -88,6 +90,12 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     if (process->ending == PROCESS_EXITED)
         run->exit = process->status;
     reports_read(run, dir, spec->settings.junit, reports);
+    if (run->exit > 0 && !scratch && run->confinement == CONFINEMENT_BUBBLEWRAP &&
+        sandbox_refused_sudo(run->output))
+        run_set_inconclusive(run, spec->origin == ORIGIN_GOAL ? NEEDS_SUDO
+                                      "the user can allow it with `goalctl amend --no-sandbox`"
+                                                              : NEEDS_SUDO
+                                      "--no-sandbox allows it");
     if (run->exit > 0 && spec->settings.allow_failing->len)
         run->cut_short = run_cut_short(run, spec->dir);
 }

@@ -1,7 +1,7 @@
 #include "goalctl/git/signature.h"
 
 #include "goalctl/base/pattern.h"
-#include "goalctl/base/process.h"
+#include "goalctl/base/sandbox.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
@@ -102,9 +102,19 @@ SigningKey *signing_key_open(const char *dir, const char *path, GError **error)
     return key->fingerprint ? g_steal_pointer(&key) : NULL;
 }
 
+/* ssh-keygen takes the private key from beside a public one. */
+static char *private_path(const SigningKey *key)
+{
+    return pattern_replace("\\.pub\\z", key->path, "");
+}
+
 void signing_key_conceal(SigningKey *key)
 {
     const char *socket = g_getenv("SSH_AUTH_SOCK");
+    g_autofree char *private = private_path(key);
+    sandbox_conceal(private);
+    if (socket && *socket)
+        sandbox_conceal(socket);
     key->agent = socket ? g_strconcat("SSH_AUTH_SOCK=", socket, NULL) : NULL;
     g_unsetenv("SSH_AUTH_SOCK");
     g_unsetenv("SSH_AGENT_PID");
@@ -118,7 +128,7 @@ void signing_key_conceal(SigningKey *key)
 
 bool signing_key_is_within(const SigningKey *key, const char *folder)
 {
-    g_autofree char *private = pattern_replace("\\.pub\\z", key->path, "");
+    g_autofree char *private = private_path(key);
     g_autofree char *resolved = path_resolve(private);
     return file_exists(private) && path_is_within(resolved, folder);
 }

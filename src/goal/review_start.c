@@ -236,6 +236,16 @@ static bool check_agent_folder(const GoalSpec *spec, GError **error)
            failure(error, "'%s' is a symlink that leads out of the work tree; remove it", path);
 }
 
+static bool check_key_is_hidden(const Plan *plan, const Settings *settings, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    return !plan->options->key || settings->no_sandbox || sandbox_works(&problem) ||
+           failure(error,
+                   "the checks and the judge could read the signing key, since %s; mend that, or "
+                   "give --no-sandbox if you trust this code with the key",
+                   problem->message);
+}
+
 static bool check_change(const Review *review, const Plan *plan, GPtrArray *warnings,
                          GError **error)
 {
@@ -297,7 +307,8 @@ bool review_start(Review *review, const ReviewOptions *options, GPtrArray *warni
     g_auto(Plan) plan = { .options = options };
     Goal *goal = review->goal = goal_new();
     if (!plan_make(&plan, error) || !configure(goal, &plan, warnings, error) ||
-        !check_agent_folder(&goal->spec, error) || !settle_judges(review, error))
+        !check_agent_folder(&goal->spec, error) || !settle_judges(review, error) ||
+        !check_key_is_hidden(&plan, &goal->spec.settings, error))
         return false;
     g_autoptr(GPtrArray) hidden = hidden_tests(&goal->spec, &plan, error);
     /* Closing it later would drop this process's locks with it. */

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from support.signing import make_key, signs
 from support.world import ACHIEVED, MEANS, REJECTED, Shell
 
 EVERY_MEANS = [name for name, is_there in MEANS.items() if is_there]
+sandboxed = pytest.mark.needs("bwrap")
 
 
 def names_in(text):
@@ -171,3 +173,86 @@ def test_a_test_whose_name_holds_a_secret_can_be_allowed_to_fail(world):
     world.write("a.txt")
     reply = agent.claim()
     assert world.state()[0] == "complete", reply
+
+
+@pytest.fixture
+def branch(world):
+    world.init()
+    world.git("checkout", "-qb", "topic")
+    world.write("a.txt", "two\n")
+    world.commit()
+    return world
+
+
+@signs
+@sandboxed
+@pytest.mark.parametrize("suffix", ["", ".pub"])
+def test_no_check_or_judge_can_read_the_signing_key(branch, suffix):
+    key, signers = make_key(branch, "ci")
+    look = f"cat {shlex.quote(str(key))}; echo looked"
+    judge = branch.judge(Shell(f'({look}) >"$here/seen"; printf %s {shlex.quote(ACHIEVED)}'))
+    seen = branch.root / "seen"
+    options = "--judge", judge.spec, "--check", f"({look}) >>{seen}", "--scratch", "none"
+    branch.run("review", "--sign", f"{key}{suffix}", *options)
+    branch.run("verify", "--base", "main", "--signers", signers)
+    assert seen.read_text() == (judge.folder / "seen").read_text() == "looked\n"
+    branch.run("review", "--sign", key, "--no-sandbox", *options)
+    assert "PRIVATE KEY" in seen.read_text()
+
+
+@signs
+@sandboxed
+def test_nothing_more_runs_once_the_key_has_moved(branch):
+    key, _ = make_key(branch, "ci")
+    folder = branch.root / "keys"
+    folder.mkdir()
+    key = key.rename(folder / "key")
+    checks = "--check", "mv ../keys ../moved", "--check", "touch ../ran"
+    assert "was moved" in branch.fails("review", "--sign", key, "--judge", "checks", *checks)
+    assert not (branch.root / "ran").exists()
+
+
+@signs
+def test_signing_with_no_confinement_needs_the_users_word(branch):
+    key, _ = make_key(branch, "ci")
+    branch.program_in_bin("bwrap", "echo 'bwrap: No permissions' >&2; exit 1")
+    words = "review", "--sign", key, "--judge", "checks", "--check", "touch ../ran"
+    said = branch.fails(*words)
+    assert "--no-sandbox" in said and "No permissions" in said
+    assert not (branch.root / "ran").exists()
+    assert "signed" in branch.run(*words, "--no-sandbox").stderr
+
+
+@pytest.fixture
+def sudo(world):
+    """A stand-in that, like sudo, cannot work in a process that may gain no privileges."""
+    if re.search(r"NoNewPrivs:\s1", Path("/proc/self/status").read_text()):
+        pytest.skip("this process may gain no privileges either")
+    world.program_in_bin(
+        "sudo",
+        'grep -q "NoNewPrivs:.0" /proc/self/status && exec "$@"\n'
+        "echo 'sudo: The \"no new privileges\" flag is set' >&2; exit 1",
+    )
+
+
+@sandboxed
+def test_a_check_that_needs_sudo_is_not_held_against_the_agent(branch, sudo):
+    agent = branch.session()
+    agent.goal("Fix it", "--check", "sudo true", "--scratch", "none", judge="checks")
+    assert "This is no rejection" in agent.claim().reason
+    agent.stop()
+    reply = agent.stop()
+    assert not reply.blocked and "goalctl amend --no-sandbox" in reply.message
+    agent.prompt("/goal resume --no-sandbox")
+    branch.write("a.txt", "three\n")
+    agent.claim()
+    assert branch.state()[0] == "complete"
+
+
+@sandboxed
+def test_a_review_tells_a_refused_sudo_from_a_failure_that_mentions_it(branch, sudo):
+    words = "review", "--judge", "checks", "--scratch", "none", "--check"
+    assert "--no-sandbox" in branch.fails(*words, "sudo true")
+    assert not branch.git("notes", "--ref=goal", "list")
+    assert "--no-sandbox" not in branch.fails(*words, "echo 'sudo: try it'; false")
+    assert "not_achieved" in branch.git("notes", "--ref=goal", "show")

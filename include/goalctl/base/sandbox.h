@@ -20,3 +20,13 @@ Process *sandbox_run(const ProcessSpec *spec, const char *const *read_only, GErr
 /* The same, but unconfined if `read_only` is NULL or bubblewrap fails. `used` may be NULL. */
 Process *sandbox_try(const ProcessSpec *spec, const char *const *read_only, Confinement *used,
                      GError **error);
+bool sandbox_works(GError **error);
+/* `output`, of a child that ran in the sandbox, holds what sudo says when it cannot work there. */
+bool sandbox_refused_sudo(const char *output);
+
+/* From now on no child under bubblewrap can open this file or socket, and sandbox_try fails rather
+ * than run unconfined a child that is to be confined. Call it before any thread starts. */
+void sandbox_conceal(const char *path);
+/* The resolved paths that were concealed, for other means of confinement to deny. It ends with
+ * NULL. Fails, giving NULL, if one was moved or replaced, since nobody knows where it is now. */
+const char *const *sandbox_concealed(GError **error);

@@ -12,8 +12,8 @@ SigningKey *signing_key_open(const char *dir, const char *path, GError **error);
 void signing_key_free(SigningKey *key);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SigningKey, signing_key_free)
 /* Takes out of this process's environment all that leads to a key, so that no later child has it:
- * ssh-agent's socket, and any variable with a private key's text or this one's path. The key still
- * signs. */
+ * ssh-agent's socket, and any variable with a private key's text or this one's path. The sandbox
+ * hides the key's file and that socket. The key still signs. */
 void signing_key_conceal(SigningKey *key);
 /* The private key's file lies in `folder`, a resolved path, or below it. */
 bool signing_key_is_within(const SigningKey *key, const char *folder);
