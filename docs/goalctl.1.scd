@@ -175,7 +175,7 @@ These go before the objective, after */goalctl*, *start*, *run* or *review*. Onc
 	Runs whenever the goal stops being active.
 
 *--no-sandbox*
-	Run the checks and the judge unconfined. Experiments stay confined.
+	Run the checks and the judge unconfined, as a check that uses sudo needs. Experiments stay confined.
 
 *--scratch* _MEANS_
 	How an experiment gets its throw-away tree: *overlay*, *copy*, or *none*

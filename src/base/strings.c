@@ -23,18 +23,6 @@ bool strings_contain(const GPtrArray *strings, const char *text)
     return false;
 }
 
-char *strings_summary(const GPtrArray *strings, guint max)
-{
-    GString *out = g_string_new(NULL);
-    for (guint i = 0; i < MIN(max, strings->len); i++) {
-        g_autofree char *line = text_line(strings->pdata[i]);
-        g_string_append_printf(out, "%s%s", i ? ", " : "", line);
-    }
-    if (strings->len > max)
-        g_string_append_printf(out, " and %u more", strings->len - max);
-    return g_string_free(out, false);
-}
-
 GPtrArray *strings_split(const char *bytes, size_t length, char separator)
 {
     GPtrArray *pieces = strings_new();

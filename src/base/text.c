@@ -90,6 +90,18 @@ char *text_summary(const char *text, int columns)
     return text_as_name(passed, columns);
 }
 
+char *strings_summary(const GPtrArray *strings, guint max)
+{
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < MIN(max, strings->len); i++) {
+        g_autofree char *line = text_line(strings->pdata[i]);
+        g_string_append_printf(out, "%s%s", i ? ", " : "", line);
+    }
+    if (strings->len > max)
+        g_string_append_printf(out, " and %u more", strings->len - max);
+    return g_string_free(out, false);
+}
+
 static bool continues_char(char byte)
 {
     return (byte & 0xc0) == 0x80;

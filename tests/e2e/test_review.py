@@ -297,6 +297,7 @@ def test_the_note_has_each_judges_verdict(world):
 
 
 @signs
+@pytest.mark.needs("bwrap")
 def test_the_key_reaches_no_check_and_no_judge(world):
     key, signers = make_key(world, "ci")
     look = "env; ls -l /dev/fd/"
@@ -311,6 +312,7 @@ def test_the_key_reaches_no_check_and_no_judge(world):
 
 
 @signs
+@pytest.mark.needs("bwrap")
 def test_a_rejection_is_signed_too(world):
     key, signers = make_key(world, "ci")
     for reply, code in (ACHIEVED, 0), (REJECTED, 1):
@@ -319,6 +321,7 @@ def test_a_rejection_is_signed_too(world):
 
 
 @signs
+@pytest.mark.needs("bwrap")
 def test_what_cannot_be_signed_is_refused_before_any_work(world):
     (key, _), judge = make_key(world, "ci"), world.judge(ACHIEVED)
     assert "cannot sign with" in world.fails("review", *by(judge), "--sign", "../absent")
@@ -331,6 +334,7 @@ def test_what_cannot_be_signed_is_refused_before_any_work(world):
 
 
 @signs
+@pytest.mark.needs("bwrap")
 def test_a_check_that_rewrites_a_file_leaves_nothing_signed(world):
     key, _ = make_key(world, "ci")
     words = "--sign", key, "--check", "echo formatted >a.txt", *by(world.judge(ACHIEVED))
@@ -356,6 +360,7 @@ def test_a_link_that_leads_out_of_the_work_tree_loses_nothing(world):
 
 
 @pytest.mark.needs("ssh-keygen")
+@pytest.mark.needs("bwrap")
 def test_an_edit_that_the_snapshot_leaves_out_is_uncommitted_too(world):
     world.write("a.txt", "one\n")
     world.write("b.txt")
