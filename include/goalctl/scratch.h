@@ -1,12 +1,14 @@
 /* A throw-away version of the work tree, and confined commands in it. It knows nothing of tests.
  *
  * Make one, and then for each command: scratch_reset, any edits, scratch_run. Nothing here follows
- * a symlink, or writes outside the scratch's own folder. */
+ * a symlink, or writes outside the scratch's own folder. A command reaches only what it started
+ * itself; where that cannot be enforced, there is no scratch. */
 #pragma once
 
 #include "goalctl/base/place.h"
 #include "goalctl/base/sandbox.h"
 #include "goalctl/base/settings.h"
+#include "goalctl/model/refusal.h"
 
 typedef struct Scratch Scratch;
 
@@ -20,6 +22,10 @@ void scratch_sweep(void);
 
 ScratchMeans scratch_means(const Scratch *scratch);
 Confinement scratch_confinement(const Scratch *scratch);
+
+/* Lets its commands use those services too. A relative path starts from `dir`. */
+bool scratch_let_reach(Scratch *scratch, const GPtrArray *addresses, const char *dir,
+                       GError **error);
 
 /* Makes it the same as the work tree, ignored files included. `watch` may be NULL. */
 bool scratch_reset(Scratch *scratch, const Watch *watch, GError **error);
@@ -35,6 +41,8 @@ void scratch_catch_up(const Scratch *scratch);
 Process *scratch_run(Scratch *scratch, const ProcessSpec *spec, GError **error);
 /* A folder that stands for the root, and holds at least what the last command wrote there. */
 const char *scratch_files(const Scratch *scratch);
+/* The Refusals of the last command. Only Linux tells them. */
+const GPtrArray *scratch_refusals(const Scratch *scratch);
 /* The first line of a command's output that may be a scratch refusing it something, unless the
  * output `harmless` has that line too. NULL if there is none. Either may be NULL. */
-char *scratch_refusal(const char *output, const char *harmless);
+char *scratch_sign_of_refusal(const char *output, const char *harmless);

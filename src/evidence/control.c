@@ -7,21 +7,6 @@
 
 #include <string.h>
 
-static int64_t total_of(const Run *run)
-{
-    return (int64_t)run->counts.passed + run->counts.failed + run->counts.skipped;
-}
-
-static bool differ(const Run *a, const Run *b)
-{
-    if (a->exit == UNKNOWN || b->exit == UNKNOWN)
-        return false;
-    EACH (const char, name, a->failing)
-        if (!strings_contain(b->failing, name))
-            return true;
-    return a->exit != b->exit || a->failing->len != b->failing->len || total_of(a) != total_of(b);
-}
-
 static char *doubt_that_it_works(Series *series, Parts reverted)
 {
     const Run *check = series->check;
@@ -37,7 +22,7 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
     const Run *control = variant_run(series, (Variant){ 0, 0 });
     if (control->exit == UNKNOWN)
         return g_strdup_printf("it fails, and its control gave no result: %s", control->remark);
-    if (passes ? series_passes(series, control) : !differ(control, check))
+    if (passes ? series_passes(series, control) : !results_differ(control, check))
         return NULL;
     g_autofree char *line = failure_line(control);
     return g_strdup_printf(
@@ -49,9 +34,10 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
 static char *doubt_that_it_was_free(Series *series, Parts reverted)
 {
     const Run *run = variant_find(series, (Variant){ reverted, 0 });
-    g_autofree char *sign = scratch_refusal(run->output, series->check->output);
+    g_autofree char *sign = scratch_sign_of_refusal(run->output, series->check->output);
     g_autofree char *line =
-        sign ? scratch_refusal(run->output, variant_run(series, (Variant){ 0, 0 })->output) : NULL;
+        sign ? scratch_sign_of_refusal(run->output, variant_run(series, (Variant){ 0, 0 })->output)
+             : NULL;
     if (!line)
         return NULL;
     g_autofree char *quoted = text_summary(line, 160);
@@ -70,13 +56,13 @@ static bool is_read(Series *series, Parts reverted, Parts part, const char **unk
         const Run *without = variant_find(series, (Variant){ others, 0 });
         if (!without && !(others & series->lab->present))
             without = series->check;
-        if (with && without && differ(with, without))
+        if (with && without && results_differ(with, without))
             return true;
     }
     for (Parts others = 0; others <= ALL_PARTS; others++) {
         const Run *whole = variant_find(series, (Variant){ others, 0 }),
                   *broken = variant_find(series, (Variant){ others, part });
-        if (whole && broken && differ(whole, broken))
+        if (whole && broken && results_differ(whole, broken))
             return true;
     }
     /* A run that fails already, and names no test, could not get any worse. */
@@ -89,7 +75,7 @@ static bool is_read(Series *series, Parts reverted, Parts part, const char **unk
     const Run *broken = variant_run(series, (Variant){ reverted, part });
     if (broken->exit == UNKNOWN)
         *unknown = broken->remark;
-    return differ(broken, result);
+    return results_differ(broken, result);
 }
 
 static bool reverts_code(const Lab *lab)
@@ -170,9 +156,13 @@ static char *doubt_about(Series *series, Parts reverted)
 
 Run *controlled_run(Series *series, RunView view, Parts reverted)
 {
-    g_autofree char *doubt = doubt_about(series, reverted);
-    Run *run = run_copy(variant_find(series, (Variant){ reverted, 0 }));
+    Run *run = earlier_refusal(series, view);
+    if (run)
+        return run;
+    run = run_copy(variant_run(series, (Variant){ reverted, 0 }));
     run->view = view;
+    g_autofree char *doubt =
+        doubt_for_want_of_service(series, run) ? NULL : doubt_about(series, reverted);
     if (doubt)
         run_set_inconclusive(run, doubt);
     return run;

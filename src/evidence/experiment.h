@@ -63,7 +63,7 @@ typedef struct {
 
 bool lab_has_scratch(Lab *lab);
 /* Makes `scratch` that variant. */
-bool variant_build(const Lab *lab, Scratch *scratch, Variant variant, GError **error);
+bool variant_build(Lab *lab, Scratch *scratch, Variant variant, GError **error);
 bool series_may_run(const Series *series, GError **error);
 /* Takes over `run`, as that variant's result. */
 void series_keep(Series *series, Variant variant, Run *run);
@@ -78,6 +78,8 @@ void variant_execute(const Series *series, Run *run, Scratch *scratch);
 /* NULL unless it has been run already. */
 const Run *variant_find(const Series *series, Variant variant);
 bool series_passes(const Series *series, const Run *run);
+/* Both ran to their end, and with other results. */
+bool results_differ(const Run *a, const Run *b);
 
 /* ---- together.c ---- */
 
@@ -101,6 +103,15 @@ char *failure_line(const Run *run);
 void drop_unloaded_files(Run *run);
 /* Its tests fail for want of a name, and none of them on an assertion. */
 bool only_misses_names(const Run *run);
+
+/* ---- services.c ---- */
+
+/* Makes `run` inconclusive, naming the cure, if its result may come from a service that it was
+ * refused. It may run the control. */
+bool doubt_for_want_of_service(Series *series, Run *run);
+/* The result that an experiment would have again, since it was refused a service before; or NULL.
+ */
+Run *earlier_refusal(const Series *series, RunView view);
 
 /* ---- control.c ---- */
 

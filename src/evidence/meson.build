@@ -27,6 +27,7 @@ sources += files(
   'reports.c',
   'roles.c',
   'runners.c',
+  'services.c',
   'shell.c',
   'source.c',
   'stops.c',

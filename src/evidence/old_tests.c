@@ -51,6 +51,9 @@ static void plan(Series *series, GArray *plans)
 /* The new code may need what was changed in a build file, such as a library to link. */
 static Run *perform(Series *series)
 {
+    Run *refused = earlier_refusal(series, VIEW_OLD_TESTS);
+    if (refused)
+        return refused;
     const Run *all = variant_run(series, (Variant){ PART_TESTS | PART_BUILD, 0 });
     if (all->exit == UNKNOWN || series_passes(series, all))
         return controlled_run(series, VIEW_OLD_TESTS, PART_TESTS | PART_BUILD);

@@ -28,7 +28,8 @@ static void *work(void *data)
 static guint room_for(const Series *series)
 {
     const Lab *lab = series->lab;
-    if (series->check->duration < LEAST_WORTH_IT || !series_may_run(series, NULL) ||
+    if (series->check->duration < LEAST_WORTH_IT || lab->subject->spec->settings.reach->len ||
+        lab->subject->earlier->refused->len || !series_may_run(series, NULL) ||
         scratch_means(lab->scratch) != SCRATCH_OVERLAY)
         return 0;
     return (guint)MIN(g_get_num_processors() / MAX(lab->load, 0.1), MAX_TOGETHER);
@@ -54,7 +55,7 @@ static void finish(Series *series, Job *job)
 
 void variants_run_together(Series *series, const GArray *plans)
 {
-    const Lab *lab = series->lab;
+    Lab *lab = series->lab;
     const Run *check = series->check;
     Job jobs[MAX_TOGETHER];
     guint room = plans->len > 1 ? room_for(series) : 0, count = 0;

@@ -38,21 +38,74 @@ bool series_passes(const Series *series, const Run *run)
     return run_passed(run, series->lab->subject->spec->settings.allow_failing);
 }
 
+static int64_t total_of(const Run *run)
+{
+    return (int64_t)run->counts.passed + run->counts.failed + run->counts.skipped;
+}
+
+bool results_differ(const Run *a, const Run *b)
+{
+    if (a->exit == UNKNOWN || b->exit == UNKNOWN)
+        return false;
+    EACH (const char, name, a->failing)
+        if (!strings_contain(b->failing, name))
+            return true;
+    return a->exit != b->exit || a->failing->len != b->failing->len || total_of(a) != total_of(b);
+}
+
 const Run *series_result(const Series *series, RunView view)
 {
     const Run *run = series->results[view];
     return run && !run->is_inconclusive ? run : NULL;
 }
 
+/* The folder goes at once, since it may be what the disk lacks room for. */
+static void give_up_scratch(Lab *lab, const GError *cause)
+{
+    g_clear_pointer(&lab->scratch, scratch_free);
+    lab->no_scratch = g_strdup_printf("there is no scratch tree to run it in: %s", cause->message);
+}
+
 bool lab_has_scratch(Lab *lab)
 {
+    const GoalSpec *spec = lab->subject->spec;
     g_autoptr(GError) problem = NULL;
-    if (!lab->scratch && !lab->no_scratch &&
-        !(lab->scratch =
-              scratch_new(lab->examiner->place, lab->subject->spec->settings.scratch, &problem)))
-        lab->no_scratch =
-            g_strdup_printf("there is no scratch tree to run it in: %s", problem->message);
+    if (lab->scratch || lab->no_scratch)
+        return lab->scratch;
+    lab->scratch = scratch_new(lab->examiner->place, spec->settings.scratch, &problem);
+    if (!lab->scratch ||
+        !scratch_let_reach(lab->scratch, spec->settings.reach, spec->dir, &problem))
+        give_up_scratch(lab, problem);
     return lab->scratch;
+}
+
+typedef struct {
+    const Examiner *examiner;
+    Millis deadline;
+} CopyLimit;
+
+static bool must_stop_copying(void *data)
+{
+    const CopyLimit *limit = data;
+    return clock_steady() > limit->deadline || examiner_is_cancelled(limit->examiner);
+}
+
+/* A copy may take a third of the time that is left, since it must also be used and removed. */
+static bool reset(Lab *lab, Scratch *scratch, GError **error)
+{
+    Millis began = clock_steady();
+    CopyLimit limit = { lab->examiner, began + (lab->examiner->deadline - began) / 3 };
+    g_autoptr(GError) problem = NULL;
+    if (scratch_reset(scratch, &(Watch){ must_stop_copying, &limit }, &problem))
+        return true;
+    if (clock_steady() > limit.deadline) {
+        g_clear_error(&problem);
+        failure(&problem, "the time for this claim would not allow a copy of the work tree; "
+                          "`goalctl install --stop-timeout` gives it more");
+    }
+    if (scratch == lab->scratch)
+        give_up_scratch(lab, problem);
+    return failure(error, "%s", problem->message);
 }
 
 static bool put_back(const Lab *lab, Scratch *scratch, const SortedChange *sorted, Parts reverted,
@@ -148,17 +201,16 @@ static bool lay_hidden_tests(const Lab *lab, Scratch *scratch, const FileContent
     return true;
 }
 
-bool variant_build(const Lab *lab, Scratch *scratch, Variant variant, GError **error)
+bool variant_build(Lab *lab, Scratch *scratch, Variant variant, GError **error)
 {
     g_auto(FileContent) broken = { FILE_EXECUTABLE, g_string_new(BROKEN) };
     if (variant.reverted == PART_HIDDEN)
-        return scratch_reset(scratch, lab->examiner->watch, error) &&
+        return reset(lab, scratch, error) &&
                lay_hidden_tests(lab, scratch, variant.broken ? &broken : NULL, error);
     g_autoptr(GPtrArray) files = variant.broken ? files_to_break(lab, variant) : strings_new();
     if (variant.broken && !files->len)
         return failure(error, "there is no file to break");
-    if (!scratch_reset(scratch, lab->examiner->watch, error) ||
-        !revert(lab, scratch, variant.reverted, error))
+    if (!reset(lab, scratch, error) || !revert(lab, scratch, variant.reverted, error))
         return false;
     EACH (const char, path, files)
         if (!scratch_write(scratch, path, &broken, error))
@@ -184,13 +236,15 @@ bool series_may_run(const Series *series, GError **error)
 void variant_execute(const Series *series, Run *run, Scratch *scratch)
 {
     run_execute(run, series->lab->subject->spec, series->lab->examiner, scratch);
+    EACH (const Refusal, refusal, scratch_refusals(scratch))
+        refusals_add(run->refusals, refusal->kind, refusal->address);
     run->hides_failure =
         run->exit == 0 && run->counts.failed > MAX(series->check->counts.failed, 0);
 }
 
 Run *variant_try(const Series *series, Variant variant)
 {
-    const Lab *lab = series->lab;
+    Lab *lab = series->lab;
     const Run *check = series->check;
     Run *run = run_new(check->command, check->role, VIEW_SUBMITTED, &check->tree);
     g_autoptr(GError) problem = NULL;

@@ -88,11 +88,22 @@ static void warn_of_no_experiments(const Workspace *workspace, const GoalSpec *s
             problem->message);
 }
 
+static void warn_of_reach(const Settings *settings, GPtrArray *warnings)
+{
+    g_autofree char *names = strings_summary(settings->reach, 5);
+    if (settings->reach->len && settings->scratch != SCRATCH_NONE)
+        strings_addf(warnings,
+                     "--reach: experiments will run old, unfixed code against %s, and what it "
+                     "changes there stays changed",
+                     g_ascii_strcasecmp(names, "any") ? names : "any service");
+}
+
 void warn_of_settings(const Workspace *workspace, const Goal *goal, Millis stop_timeout,
                       GPtrArray *warnings)
 {
     const Settings *settings = &goal->spec.settings;
     warn_of_no_experiments(workspace, &goal->spec, warnings);
+    warn_of_reach(settings, warnings);
     allowances_review(settings, warnings);
     if (settings->judge)
         warn_of_judge(goal, settings->judge, warnings);

@@ -8,7 +8,7 @@
 #define MAX_RECENT_RUNS 10
 #define RUN_COLUMNS                                                                                \
     "id, n, command, role, view, tree, exit, timed_out, duration, passed, failed, skipped, "       \
-    "failing, remark, inconclusive, scratch, confinement, cut_short, hides_failure"
+    "failing, remark, inconclusive, scratch, confinement, cut_short, hides_failure, needs_reach"
 #define IS_CHECK "role IN ('gate', 'detected')"
 
 #define FAILURES_REMEMBERED 100 /* iterations, so that a claim costs the same in a long goal */
@@ -50,6 +50,7 @@ static Run *take_run(Rows *rows)
     run->confinement = TAKE_ENUM(rows, confinement_names);
     run->cut_short = take_copy(rows);
     run->hides_failure = take_int(rows);
+    run->needs_reach = take_copy(rows);
     return run;
 }
 
@@ -131,6 +132,15 @@ EarlierRuns ledger_earlier_runs(Ledger *ledger, const Goal *goal, int n)
                 " GROUP BY command, view, tree, failing)",
                 NUMBER(goal->id), NUMBER(n - FAILURES_REMEMBERED)),
             DETAIL_BRIEF),
+        .refused =
+            take_runs(QUERY(ledger,
+                            "SELECT " RUN_COLUMNS
+                            " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ?1"
+                            " AND needs_reach NOT NULL"
+                            " AND n >= (SELECT ifnull(max(n), 0) FROM amendment WHERE goal = ?1)"
+                            " GROUP BY command, view)",
+                            NUMBER(goal->id)),
+                      DETAIL_BRIEF),
         .own_baseline = take_runs(
             QUERY(ledger,
                   "SELECT " RUN_COLUMNS
@@ -145,17 +155,17 @@ void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)
     g_autoptr(GString) failing = g_string_new(NULL);
     EACH (const char, name, run->failing)
         g_string_append_printf(failing, "%s\n", name);
-    int64_t id = EXECUTE(ledger,
-                         "INSERT INTO run(goal, " RUN_COLUMNS ")"
-                         " VALUES (?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                         NUMBER(goal), NUMBER(iteration), TEXT(run->command),
-                         TEXT(run_role_names[run->role]), TEXT(run_view_names[run->view]),
-                         TEXT(run->tree.hex), COUNT(run->exit), NUMBER(run->timed_out),
-                         NUMBER(run->duration), COUNT(run->counts.passed),
-                         COUNT(run->counts.failed), COUNT(run->counts.skipped), TEXT(failing->str),
-                         PROSE(run->remark), NUMBER(run->is_inconclusive),
-                         TEXT(run_scratch_name(run)), TEXT(confinement_names[run->confinement]),
-                         TEXT(run->cut_short), NUMBER(run->hides_failure));
+    int64_t id = EXECUTE(
+        ledger,
+        "INSERT INTO run(goal, " RUN_COLUMNS ")"
+        " VALUES (?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        NUMBER(goal), NUMBER(iteration), TEXT(run->command), TEXT(run_role_names[run->role]),
+        TEXT(run_view_names[run->view]), TEXT(run->tree.hex), COUNT(run->exit),
+        NUMBER(run->timed_out), NUMBER(run->duration), COUNT(run->counts.passed),
+        COUNT(run->counts.failed), COUNT(run->counts.skipped), TEXT(failing->str),
+        PROSE(run->remark), NUMBER(run->is_inconclusive), TEXT(run_scratch_name(run)),
+        TEXT(confinement_names[run->confinement]), TEXT(run->cut_short), NUMBER(run->hides_failure),
+        TEXT(run->needs_reach));
     if (run->output)
         store_output(ledger, id, run->output);
 }

@@ -14,6 +14,7 @@ sources += files(
   'names.c',
   'owner.c',
   'record.c',
+  'refusal.c',
   'run.c',
   'spec.c',
   'subject.c',

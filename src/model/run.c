@@ -15,6 +15,7 @@ Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tr
         .exit = UNKNOWN,
         .counts = { UNKNOWN, UNKNOWN, UNKNOWN },
         .failing = strings_new(),
+        .refusals = refusals_new(),
     };
     return run;
 }
@@ -27,6 +28,8 @@ void run_free(Run *run)
     g_ptr_array_unref(run->failing);
     g_free(run->remark);
     g_free(run->cut_short);
+    g_free(run->needs_reach);
+    g_ptr_array_unref(run->refusals);
     g_free(run->output);
     g_free(run);
 }
@@ -40,6 +43,8 @@ Run *run_copy(const Run *run)
         g_ptr_array_add(copy->failing, g_strdup(name));
     copy->remark = g_strdup(run->remark);
     copy->cut_short = g_strdup(run->cut_short);
+    copy->needs_reach = g_strdup(run->needs_reach);
+    g_ptr_array_ref(copy->refusals);
     copy->output = g_strdup(run->output);
     return copy;
 }

@@ -9,6 +9,7 @@ void earlier_runs_clear(EarlierRuns *earlier)
     g_clear_pointer(&earlier->baseline, g_ptr_array_unref);
     g_clear_pointer(&earlier->last_passes, g_ptr_array_unref);
     g_clear_pointer(&earlier->failures, g_ptr_array_unref);
+    g_clear_pointer(&earlier->refused, g_ptr_array_unref);
     g_clear_pointer(&earlier->own_baseline, g_ptr_array_unref);
 }
 

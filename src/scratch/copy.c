@@ -75,8 +75,11 @@ static bool probe(Scratch *scratch, GError **error)
                                .dir = "/",
                                .timeout = PROBE_TIMEOUT };
     g_autoptr(Process) process = run_confined(scratch, &spec, error);
-    return process && (process_succeeded(process) || failure(error, "nothing runs under %s",
-                                                             confinement_names[copy_confinement]));
+    if (!process || process_succeeded(process))
+        return process;
+    g_autofree char *cause = text_summary(process->err->str, 200);
+    return failure(error, "nothing runs under %s%s%s", confinement_names[copy_confinement],
+                   *cause ? ": " : "", cause);
 }
 
 /* The repository is not copied. Git can read the real one, and cannot write it. */

@@ -17,10 +17,16 @@ static bool is_still_there(int fd, const char *path)
            opened.st_uid == geteuid();
 }
 
+/* A socket's path holds about 100 bytes, and macOS's own TMPDIR would take half of them. */
+static const char *temporary_folder(void)
+{
+    return path_is_within(g_get_tmp_dir(), "/var/folders") ? USUAL_PARENT : g_get_tmp_dir();
+}
+
 bool scratch_folder_make(Scratch *scratch, GError **error)
 {
     enum { ATTEMPTS = 5 }; /* a sweep may take the folder before it is locked */
-    g_autofree char *chosen = path_resolve(g_get_tmp_dir());
+    g_autofree char *chosen = path_resolve(temporary_folder());
     g_autofree char *parent =
         path_resolve(path_is_within(chosen, scratch->place->root) ? USUAL_PARENT : chosen);
     if (path_is_within(parent, scratch->place->root))

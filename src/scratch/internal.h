@@ -1,9 +1,11 @@
 #pragma once
 
 #include "goalctl/scratch.h"
+#include "reach.h"
 
 #include <fcntl.h>
 
+#define SHARED_MEMORY "/dev/shm"
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
 typedef struct {
@@ -21,7 +23,9 @@ struct Scratch {
     char *folder; /* holds all the rest */
     Fd lock;
     char *files, *temporary;
-    Millis mtime;         /* the least that a written file gets */
+    Millis mtime; /* the least that a written file gets */
+    Reach *reach;
+    GPtrArray *refusals;  /* of the last command */
     GPtrArray *removed;   /* paths, since the last reset */
     GPtrArray *throwaway; /* overlay: the folders outside the tree that seem writable */
 };
@@ -76,20 +80,34 @@ bool walk_has_failed(Walk *walk);
 /* Makes `files` the same as the work tree, touching only what differs. */
 bool mirror_work_tree(const Scratch *scratch, const Watch *watch, GError **error);
 
-/* ---- guard.c: Linux only ---- */
+/* ---- guard.c and receivers.c: Linux only ---- */
 
-/* Keeps one child, and all that it starts, from changing the status of any file outside `folder`,
- * and from connecting to a daemon that is already running on this machine. */
+/* Keeps one child, and all that it starts, from reaching any socket, process or file that is not
+ * its own, and adds to the scratch's refusals. */
 typedef struct Guard Guard;
 
-Guard *guard_new(const char *folder, GError **error);
+Guard *guard_new(const Scratch *scratch, GError **error);
 /* For the child, between fork and exec. */
-bool guard_enter(const Guard *guard);
+bool guard_enter(const void *guard);
 void guard_free(Guard *guard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guard, guard_free)
+/* The paths that this machine's servers have bound. */
+GPtrArray *bound_socket_files(void);
 
-/* ---- confine.c ---- */
+/* ---- landlock.c, or seatbelt.c on macOS ---- */
 
 extern const Confinement copy_confinement;
-/* The child can write only in the scratch's folder, and cannot read the work tree's files. */
+/* The child can write only in the scratch's folder, cannot read the work tree's files, and reaches
+ * only what it starts. */
 Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **error);
+
+typedef struct {
+    const Place *place;
+    const char *folder; /* the scratch's */
+    const Reach *reach;
+    const char *const *temporary; /* other folders that it may write */
+    const char *netstat;          /* the output of `netstat -an` */
+} SeatbeltFacts;
+
+/* Adds the options of sandbox-exec. It is built everywhere, so that it can be tested. */
+void seatbelt_add_options(GStrvBuilder *words, const SeatbeltFacts *facts);

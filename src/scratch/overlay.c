@@ -1,6 +1,8 @@
 /* A layer over the work tree, at its own path. The rest of the machine is read-only or throw-away,
- * and the command has a network and processes of its own. */
+ * and the command has processes of its own; a network too, unless it is to reach a service. */
 #include "internal.h"
+
+#ifdef __linux__
 
 #include "goalctl/base/text.h"
 
@@ -10,13 +12,38 @@
 #define PROBE_TIMEOUT (10 * SECOND)
 
 /* Where builds keep what they make, if not beside the project or in the home folder. */
-static const char *const folder_variables[] = { "TMPDIR",           "XDG_CACHE_HOME",  "CARGO_HOME",
-                                                "CARGO_TARGET_DIR", "CCACHE_DIR",      "GOCACHE",
-                                                "GOPATH",           "GRADLE_USER_HOME" };
+static const char *const folder_variables[] = {
+    "TMPDIR",  "XDG_CACHE_HOME", "CARGO_HOME",       "CARGO_TARGET_DIR", "CCACHE_DIR",
+    "GOCACHE", "GOPATH",         "GRADLE_USER_HOME", "XDG_RUNTIME_DIR"
+};
 
 static char *work_folder(const Scratch *scratch)
 {
     return g_build_filename(scratch->folder, "work", NULL);
+}
+
+static bool lies_beneath_a_layer(const Scratch *scratch, const GPtrArray *throwaway,
+                                 const char *path)
+{
+    EACH (const char, folder, throwaway)
+        if (path_is_within(path, folder))
+            return true;
+    return path_is_within(path, scratch->place->root) || path_is_within(path, SHARED_MEMORY);
+}
+
+/* Through an overlay, a socket leads nowhere. */
+static void uncover_sockets(GStrvBuilder *words, const Scratch *scratch, const GPtrArray *throwaway)
+{
+    g_autoptr(GPtrArray) bound = scratch->reach->is_any ? bound_socket_files() : strings_new();
+    EACH (const char, name, scratch->reach->sockets)
+        g_ptr_array_add(bound, g_strdup(name));
+    EACH (const char, name, bound) {
+        g_autofree char *path = path_resolve(name);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISSOCK(status.st_mode) &&
+            lies_beneath_a_layer(scratch, throwaway, path))
+            g_strv_builder_add_many(words, "--ro-bind-try", path, path, NULL);
+    }
 }
 
 static Process *run_with(const Scratch *scratch, const GPtrArray *throwaway,
@@ -25,19 +52,29 @@ static Process *run_with(const Scratch *scratch, const GPtrArray *throwaway,
     const char *root = scratch->place->root;
     g_autofree char *work = work_folder(scratch);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "--unshare-net", "--unshare-pid", "--unshare-ipc", "--ro-bind",
-                            "/", "/", "--dev", "/dev", "--proc", "/proc", NULL);
-    /* Daemons keep their sockets in /run. One beneath an overlay cannot be reached either. */
-    g_strv_builder_add_many(words, "--tmpfs", "/run", "--ro-bind-try", "/run/current-system",
-                            "/run/current-system", NULL);
+    if (reach_needs_network(scratch->reach))
+        g_strv_builder_add_many(words, "--cap-drop", "CAP_NET_ADMIN", NULL);
+    else
+        g_strv_builder_add(words, "--unshare-net");
+    g_strv_builder_add_many(words, "--unshare-pid", "--unshare-ipc", "--ro-bind", "/", "/", "--dev",
+                            "/dev", "--proc", "/proc", NULL);
     EACH (const char, folder, throwaway)
         g_strv_builder_add_many(words, "--overlay-src", folder, "--tmp-overlay", folder, NULL);
     g_strv_builder_add_many(words, "--overlay-src", root, "--overlay", scratch->files, work, root,
                             "--bind", scratch->temporary, scratch->temporary, "--setenv", "TMPDIR",
                             scratch->temporary, NULL);
+    uncover_sockets(words, scratch, throwaway);
+    /* Gradle would first try the daemons that it knows of, and be refused. */
+    const char *given = g_getenv("GRADLE_OPTS");
+    g_autofree char *gradle = g_strdup_printf("%s \"-Dorg.gradle.daemon.registry.base=%s/gradle\"",
+                                              given ? given : "", scratch->temporary);
+    g_strv_builder_add_many(words, "--setenv", "GRADLE_OPTS", gradle, NULL);
     g_auto(GStrv) options = g_strv_builder_end(words);
-    return folder_renew(work, error) ? bubblewrap_run(spec, (const char *const *)options, error)
-                                     : NULL;
+    g_autoptr(Guard) guard = folder_renew(work, error) ? guard_new(scratch, error) : NULL;
+    ProcessSpec guarded = *spec;
+    guarded.confine = guard_enter;
+    guarded.confine_data = guard;
+    return guard ? bubblewrap_run(&guarded, (const char *const *)options, error) : NULL;
 }
 
 static bool works_with(const Scratch *scratch, const GPtrArray *throwaway, GError **error)
@@ -119,3 +156,5 @@ static Process *run(const Scratch *scratch, const ProcessSpec *spec, GError **er
 }
 
 const Means overlay_means = { SCRATCH_OVERLAY, true, probe, reset, run };
+
+#endif

@@ -5,7 +5,12 @@
 
 #include <string.h>
 
-static const Means *const all_means[] = { &overlay_means, &copy_means };
+static const Means *const all_means[] = {
+#ifdef __linux__
+    &overlay_means,
+#endif
+    &copy_means,
+};
 
 static bool choose_means(Scratch *scratch, ScratchMeans wanted, GError **error)
 {
@@ -20,7 +25,7 @@ static bool choose_means(Scratch *scratch, ScratchMeans wanted, GError **error)
         g_string_append_printf(causes, "%sno %s: %s", causes->len ? "; " : "",
                                scratch_means_names[means->means], problem->message);
     }
-    return failure(error, "%s", causes->str);
+    return failure(error, "%s", causes->len ? causes->str : "only Linux has overlays");
 }
 
 Scratch *scratch_new(const Place *place, ScratchMeans wanted, GError **error)
@@ -29,11 +34,14 @@ Scratch *scratch_new(const Place *place, ScratchMeans wanted, GError **error)
         failure(error, "the goal has --scratch none");
         return NULL;
     }
+    g_autoptr(GPtrArray) nothing = strings_new();
     g_autoptr(Scratch) scratch = g_new(Scratch, 1);
     *scratch = (Scratch){
         .place = place,
         .lock = -1,
         .mtime = (clock_now() / SECOND + 1) * SECOND,
+        .reach = reach_new(nothing, NULL, NULL),
+        .refusals = refusals_new(),
         .removed = strings_new(),
         .throwaway = strings_new(),
     };
@@ -58,6 +66,8 @@ void scratch_free(Scratch *scratch)
     g_free(scratch->folder);
     g_free(scratch->files);
     g_free(scratch->temporary);
+    reach_free(scratch->reach);
+    g_ptr_array_unref(scratch->refusals);
     g_ptr_array_unref(scratch->removed);
     g_ptr_array_unref(scratch->throwaway);
     g_free(scratch);
@@ -73,9 +83,26 @@ Confinement scratch_confinement(const Scratch *scratch)
     return scratch->confinement;
 }
 
+bool scratch_let_reach(Scratch *scratch, const GPtrArray *addresses, const char *dir,
+                       GError **error)
+{
+    Reach *reach = reach_new(addresses, dir, error);
+    if (!reach)
+        return false;
+    reach_free(scratch->reach);
+    scratch->reach = reach;
+    return true;
+}
+
+const GPtrArray *scratch_refusals(const Scratch *scratch)
+{
+    return scratch->refusals;
+}
+
 bool scratch_reset(Scratch *scratch, const Watch *watch, GError **error)
 {
     g_ptr_array_set_size(scratch->removed, 0);
+    g_ptr_array_set_size(scratch->refusals, 0);
     return folder_renew(scratch->temporary, error) && scratch->means->reset(scratch, watch, error);
 }
 
@@ -96,7 +123,7 @@ const char *scratch_files(const Scratch *scratch)
     return scratch->files;
 }
 
-char *scratch_refusal(const char *output, const char *harmless)
+char *scratch_sign_of_refusal(const char *output, const char *harmless)
 {
     /* As a program reports the system's error, and not as a test quotes what it expects. */
     static const char refusals[] =

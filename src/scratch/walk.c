@@ -5,7 +5,7 @@
 #include <pthread.h> /* ThreadSanitizer cannot see GLib's locks */
 
 #define MAX_THREADS 8
-#define WATCH_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
+#define WATCH_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 
 struct Walk {
     FolderVisitor visit;
@@ -96,13 +96,13 @@ bool walk_tree(const Scratch *scratch, FolderVisitor visit, Fd from, Fd to, cons
                   .finished = PTHREAD_COND_INITIALIZER,
                   .threads = MIN(g_get_num_processors() + 1, MAX_THREADS) };
     walk_into(&walk, from, to, "");
-    while (!await_end(&walk)) {
+    do {
         GError *stopped = NULL;
         if (watch && watch->is_cancelled(watch->data)) {
             failure(&stopped, "the copying of the work tree was stopped");
             walk_fail(&walk, stopped);
         }
-    }
+    } while (!await_end(&walk));
     pthread_cond_destroy(&walk.finished);
     pthread_mutex_destroy(&walk.lock);
     if (walk.error)

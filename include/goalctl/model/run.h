@@ -4,6 +4,7 @@
 #include "goalctl/base/sandbox.h"
 #include "goalctl/base/settings.h"
 #include "goalctl/model/change.h"
+#include "goalctl/model/refusal.h"
 
 typedef enum { RUN_GATE, RUN_DETECTED, RUN_WAIT, RUN_OBSERVED, N_RUN_ROLES } RunRole;
 typedef enum {
@@ -37,6 +38,8 @@ typedef struct {
     char *cut_short;      /* why it may not have reached all of its tests, or NULL */
     bool hides_failure;   /* an experiment exited 0, with more failed tests than the check had */
     bool is_inconclusive; /* it proves nothing, and `remark` says why */
+    char *needs_reach;    /* if that is for want of a service: the options that allow it */
+    GPtrArray *refusals;  /* Refusals; not stored */
     ScratchMeans scratch; /* SCRATCH_NONE in the work tree */
     Confinement confinement;
     char *output; /* masked; NULL unless asked for */

@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *baseline;     /* what each check gave on the baseline's tree, where that is known */
     GPtrArray *last_passes;  /* for each command that has passed, the last such run */
     GPtrArray *failures;     /* of checks, on each tree that lately had any */
+    GPtrArray *refused;      /* experiments that lacked a service, under today's settings */
     GPtrArray *own_baseline; /* the agent's own, on the baseline's tree */
 } EarlierRuns;
 

@@ -1,38 +1,10 @@
-/* Confining a command in a copy. It may not read the work tree's files either, so that whatever
- * still names the real tree fails instead of testing the wrong code. */
+/* Confining a copy's command on Linux. It may not read the work tree's files either, so that
+ * whatever still names the real tree fails instead of testing the wrong code. */
 #include "internal.h"
 
-#ifdef __APPLE__
+#ifdef __linux__
 
-const Confinement copy_confinement = CONFINEMENT_SANDBOX_EXEC;
-
-/* A later rule wins. Paths come as parameters, so that none is read as part of the profile. */
-static const char profile[] =
-    "(version 1) (allow default) (deny file-write*)"
-    " (allow file-write* (subpath (param \"SCRATCH\")) (subpath \"/dev\"))"
-    " (deny file-read-data (subpath (param \"ROOT\")))"
-    " (allow file-read-data (subpath (param \"GIT\")))";
-
-Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **error)
-{
-    const Place *place = scratch->place;
-    g_autofree char *own = g_strconcat("SCRATCH=", scratch->folder, NULL),
-                    *root = g_strconcat("ROOT=", place->root, NULL),
-                    *git = g_strconcat(
-                        "GIT=", place->common_dir ? place->common_dir : scratch->folder, NULL);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "/usr/bin/sandbox-exec", "-D", own, "-D", root, "-D", git, "-p",
-                            profile, NULL);
-    for (const char *const *word = spec->argv; *word; word++)
-        g_strv_builder_add(words, *word);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-    ProcessSpec confined = *spec;
-    confined.argv = (const char *const *)argv;
-    return process_run(&confined, error);
-}
-
-#else
-
+#include <linux/capability.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -42,14 +14,13 @@ Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **
 const Confinement copy_confinement = CONFINEMENT_LANDLOCK;
 
 /* From landlock(7). A distribution's headers are often older than its kernel. */
-enum { ASK_VERSION = 1, RULE_PATH_BENEATH = 1, SCOPE_SOCKETS_AND_SIGNALS = 3 };
+enum { ASK_VERSION = 1, RULE_PATH_BENEATH = 1, SCOPE_SIGNALS = 2 };
 enum {
     WRITE_FILE = 1 << 1,
     READ_FILE = 1 << 2,
     MAKE_AND_REMOVE = 0x1ff << 4,
     REFER = 1 << 13,
     TRUNCATE = 1 << 14,
-    RESOLVE_UNIX = 1 << 16,
     OF_FILES = WRITE_FILE | READ_FILE | TRUNCATE,
 };
 
@@ -66,8 +37,8 @@ static Handled handled_by(long version)
 {
     return (Handled){
         .files = WRITE_FILE | READ_FILE | MAKE_AND_REMOVE | (version >= 2 ? REFER : 0) |
-                 (version >= 3 ? TRUNCATE : 0) | (version >= 9 ? RESOLVE_UNIX : 0),
-        .scopes = version >= 6 ? SCOPE_SOCKETS_AND_SIGNALS : 0,
+                 (version >= 3 ? TRUNCATE : 0),
+        .scopes = version >= 6 ? SCOPE_SIGNALS : 0,
     };
 }
 
@@ -104,6 +75,7 @@ typedef struct {
 static bool restrict_self(const void *data)
 {
     const Restrictions *restrictions = data;
+    prctl(PR_CAPBSET_DROP, CAP_NET_ADMIN, 0, 0, 0); /* only root has it, and may drop it */
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            syscall(SYS_landlock_restrict_self, restrictions->ruleset, 0) == 0 &&
            guard_enter(restrictions->guard);
@@ -129,12 +101,19 @@ Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **
          *device; device++)
         allow(ruleset, *device, handled.files & OF_FILES);
     /* Semaphores live here, and parallel test runners need them. */
-    if (!path_is_within(place->root, "/dev/shm"))
-        allow(ruleset, "/dev/shm", handled.files);
-    g_autoptr(Guard) guard = guard_new(scratch->folder, error);
+    if (!path_is_within(place->root, SHARED_MEMORY))
+        allow(ruleset, SHARED_MEMORY, handled.files);
+    g_autoptr(Guard) guard = guard_new(scratch, error);
     if (!guard)
         return NULL;
+    /* The child adopts orphans, so it has to be a program that reaps them. */
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "/bin/sh", "-c", "\"$@\"; exit", "sh", NULL);
+    for (const char *const *word = spec->argv; *word; word++)
+        g_strv_builder_add(words, *word);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
     ProcessSpec confined = *spec;
+    confined.argv = (const char *const *)argv;
     confined.confine = restrict_self;
     confined.confine_data = &(Restrictions){ ruleset, guard };
     return process_run(&confined, error);

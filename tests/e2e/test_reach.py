@@ -1,0 +1,302 @@
+"""An experiment reaches only what it started itself, and what --reach names."""
+
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from socket import AF_INET, AF_INET6, AF_UNIX, SOCK_DGRAM, SOCK_STREAM
+
+import pytest
+
+from support.experiments import last_runs, old_tests
+from support.sockets import HERE, THERE, Listener, Machine
+from support.world import REJECTED, SOURCE, is_running
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of refusals")
+
+FILES = {
+    "calc.sh": "half() { echo $(($1 / 3)); }\n",
+    "tests/half.sh": '. ./calc.sh\n[ "$(half 10)" = 5 ]\n',
+    ".gitignore": "*.sock\n",
+}
+CHECK = "sh tests/half.sh"
+FIX = "sed -i 's|/ 3|/ 2|' calc.sh; echo '[ $(half 2) = 1 ]' >>tests/half.sh"
+BEND = "sed -i 's/= 5/= 3/' tests/half.sh"
+WHO = 'who = b"experiment" if "goalctl-scratch-" in os.environ["TMPDIR"] else b"check"'
+
+# Says who it is to each address, in each way that there is. It prints what became of that.
+SENDER = f"""
+import ctypes, os, socket, sys
+{WHO}
+def by_connect(line, to): line.connect(to); line.send(who)
+def by_sendto(line, to): line.sendto(who, to)
+def by_sendmsg(line, to): line.sendmsg([who], [], 0, to)
+def by_fast_open(line, to): line.sendto(who, socket.MSG_FASTOPEN, to)
+for family, kind, to in TARGETS:
+    ways = [by_connect, by_sendto, by_sendmsg] if kind == socket.SOCK_DGRAM else [by_connect]
+    for way in ways + [by_fast_open] * (kind == socket.SOCK_STREAM and family != socket.AF_UNIX):
+        with socket.socket(family, kind) as line:
+            line.setblocking(kind == socket.SOCK_STREAM)  # a queue of datagrams is short
+            try:
+                way(line, to)
+                print("sent", to)
+            except OSError as error:
+                print("failed", to, error)
+"""
+
+
+@pytest.fixture
+def world(bare):
+    return bare.init(FILES)
+
+
+@pytest.fixture
+def outside():
+    """A folder that an overlay leaves read-only, where one can be made."""
+    parent = next((p for p in ("/opt", SOURCE / ".build") if os.access(p, os.W_OK)), None)
+    folder = Path(tempfile.mkdtemp(dir=parent))
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def machines(world):
+    """goalctl runs on the first."""
+    here = Machine()
+    there = Machine(beside=here)
+    here.join(there)
+    words = shlex.join([*here.enter, str(world.program)])
+    world.program = world.program_in_bin("networked", f'exec {words} "$@"')
+    yield here, there
+    here.close()
+    there.close()
+
+
+def python(world, text):
+    return shlex.join([sys.executable, "-S", str(world.write("../script.py", text))])
+
+
+def sender(world, listeners):
+    targets = [(int(x.socket.family), int(x.socket.type), x.address) for x in listeners]
+    return python(world, SENDER.replace("TARGETS", repr(targets)))
+
+
+def claim(world, means, check, change=FIX, *options):
+    agent = world.session()
+    agent.goal("Fix", "--check", check, "--scratch", means, *options, judge=world.judge(REJECTED))
+    world.sh(change)
+    agent.claim()
+    return agent
+
+
+def experiments_output(world):
+    runs = world.iterations()[-1]["runs"]
+    n = next(n for n, run in enumerate(runs, 1) if run["view"] == "old_tests")
+    return world.out("show", "--output", str(n))
+
+
+@pytest.fixture
+def table(world, machines, outside, monkeypatch):
+    here, there = machines
+    monkeypatch.chdir(world.root)
+    listeners = []
+    for kind in SOCK_STREAM, SOCK_DGRAM:
+        folders = outside, world.home, world.repo
+        places = [(here, AF_UNIX, f"{folder}/{kind}.sock") for folder in folders]
+        places += [(here, AF_UNIX, f"\0name-{kind}")]
+        for family, own in (AF_INET, ["127.0.0.1", "127.0.0.9"]), (AF_INET6, ["::1"]):
+            places += [(here, family, (host, 0)) for host in (*own, HERE[family])]
+            places += [(there, family, (THERE[family], 0))]
+        listeners += [Listener(on.socket(family, kind), at) for on, family, at in places]
+    yield listeners
+    for listener in listeners:
+        listener.socket.close()
+
+
+@pytest.fixture
+def tmp_path():
+    """A socket's path must be short."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def test_every_kind_of_socket_is_refused(world, means, table):
+    claim(world, means, f"{sender(world, table)}; {CHECK}")
+    assert {x.name: set(x.heard()) for x in table} == {x.name: {"check"} for x in table}
+    output = experiments_output(world)
+    assert "sent" not in output and output.count("Connection refused") == output.count("failed")
+    assert output.count("failed") >= len(table) and "--reach" in old_tests(world)
+
+
+@pytest.mark.parametrize("given", ["each", "any", "every other"])
+def test_what_reach_names_is_reached_and_nothing_else(world, means, table, given):
+    allowed = table[::2] if given == "every other" else table
+    names = ["ANY"] if given == "any" else [listener.name for listener in allowed]
+    options = [word for name in names for word in ("--reach", name)]
+    claim(world, means, f"{sender(world, table)}; {CHECK}", FIX, *options)
+    assert [x.name for x in table if "experiment" in x.heard()] == [x.name for x in allowed]
+    assert (old_tests(world) == "pass") == (allowed is table)
+
+
+OWN_SERVERS = """
+import os, socket
+os.chdir(os.environ["TMPDIR"])
+for kind in socket.SOCK_STREAM, socket.SOCK_DGRAM:
+    for family, at, to in [
+        (socket.AF_UNIX, "own.sock", None),
+        (socket.AF_UNIX, f"\\0own-{os.getpid()}", None),
+        (socket.AF_INET, ("127.0.0.1", 0), None),
+        (socket.AF_INET, ("0.0.0.0", 0), "localhost"),
+        (socket.AF_INET6, ("::", 0), "::ffff:127.0.0.1"),
+        (socket.AF_INET6, ("::1", 0), None),
+    ]:
+        with socket.socket(family, kind) as server, socket.socket(family, kind) as client:
+            server.bind(at)
+            to = (to, server.getsockname()[1]) if to else server.getsockname()
+            if kind == socket.SOCK_STREAM:
+                server.listen()
+                client.connect(to)
+                server.accept()[0].send(b"yes")
+            else:
+                client.bind("") if family == socket.AF_UNIX else None
+                client.sendto(b"?", to)
+                server.sendto(b"yes", server.recvfrom(9)[1])
+            assert client.recv(9) == b"yes"
+        if at == "own.sock":
+            os.remove(at)
+"""
+
+
+@pytest.mark.parametrize("options", [(), ("--reach", "localhost:1")], ids=["alone", "with reach"])
+def test_it_reaches_every_kind_that_it_started(world, means, machines, options):
+    claim(world, means, f"{python(world, OWN_SERVERS)} && {CHECK}", FIX, *options)
+    assert old_tests(world) == "pass"
+
+
+@pytest.fixture
+def service():
+    with socket.socket() as made:
+        yield Listener(made, ("127.0.0.1", 0))
+
+
+def client(world, service, otherwise="raise"):
+    connects = f"socket.create_connection({service.address}).send(who)"
+    return python(
+        world, f"import os, socket\n{WHO}\ntry: {connects}\nexcept OSError: {otherwise}\n"
+    )
+
+
+def test_a_refused_experiment_is_tried_once_and_names_its_cure(world, means, service):
+    agent = claim(world, means, f"{client(world, service)} && {CHECK}")
+    assert f"`--reach {service.name}`" in old_tests(world) and "start the" in old_tests(world)
+    assert service.heard() == ["check"]
+
+    world.sh("echo >>calc.sh")
+    agent.claim()
+    again = [run for run in world.iterations()[-1]["runs"] if run["view"] != "submitted"]
+    assert again and all(service.name in run["remark"] and not run["scratch"] for run in again)
+
+    warning = world.run("amend", "--reach", f"localhost:{service.address[1]}").stderr
+    assert "old, unfixed code" in warning
+    agent.claim()
+    assert old_tests(world) == "pass" and "experiment" in service.heard()
+
+
+def test_a_need_that_came_with_the_change_may_go_with_it(world, means, service):
+    world.write("../calls", f"{client(world, service)}\n")
+    agent = claim(world, means, CHECK, f"{FIX}; echo 'sh {world.root}/calls || exit' >>calc.sh")
+    assert service.name in old_tests(world)
+    world.sh("sed -i '$d' calc.sh")
+    agent.claim()
+    assert old_tests(world) == "pass"
+
+
+def test_a_test_that_gives_up_without_its_service_has_not_passed(world, means, service):
+    world.init({"tests/half.sh": f"{client(world, service)} || exit 0\n{FILES['tests/half.sh']}"})
+    claim(world, means, CHECK, BEND)
+    assert service.name in old_tests(world)
+
+
+def test_a_project_may_say_what_its_tests_reach(world, means, service):
+    settings = f'{{"reach": ["{service.name}"], "check_timeout": "1m", "allow_failing": ["x"]}}'
+    world.init({".devin/goal.json": settings})
+    agent = world.session()
+    check = f"{client(world, service)} && {CHECK}"
+    reply = agent.goal("Fix", "--check", check, "--scratch", means, judge="checks")
+    assert f"old, unfixed code against {service.name}" in reply.message
+    assert "ignoring" not in reply.message
+    world.sh(FIX)
+    agent.claim()
+    assert world.state()[0] == "complete" and last_runs(world, "baseline")[0]["exit"] == 1
+
+
+@pytest.mark.parametrize(
+    "address", ["6379", "localhost", "db:port", "a:1,b:2", ":80", "*:80", "redis://u:sesame@db:1"]
+)
+def test_what_is_no_address_starts_no_goal(world, address):
+    said = world.fails("start", "--reach", address, "Fix", code=2)
+    assert "--reach" in said and "sesame" not in said and not world.ledger.exists()
+
+
+# ---- Ways that are no socket ----
+
+
+def in_experiments(line):
+    return f"case $TMPDIR in */goalctl-scratch-*) {line};; esac; {CHECK}"
+
+
+def test_a_fifo_is_not_written(world, means, outside):
+    os.mkfifo(outside / "orders")
+    orders = os.open(outside / "orders", os.O_RDONLY | os.O_NONBLOCK)
+    claim(world, means, in_experiments(f"(echo drop >{outside}/orders)"))
+    assert old_tests(world) == "pass" and os.read(orders, 9) == b""
+    os.close(orders)
+
+
+def test_only_its_own_processes_get_its_signals(world, means):
+    with subprocess.Popen(["sleep", "60"], start_new_session=True) as server:
+        own = "(setsid sleep 60 & echo $! >$TMPDIR/pid); kill $(cat $TMPDIR/pid) || exit"
+        claim(world, means, in_experiments(f"kill {server.pid}; kill -- -{server.pid}; {own}"))
+        has_survived = is_running(server.pid)
+        server.kill()
+    assert has_survived and old_tests(world) == "pass"
+    assert "No such process" in experiments_output(world)
+
+
+def test_shared_memory_that_was_there_stays_as_it_was(world, means):
+    made = world.call(["ipcmk", "-M", "9"]).stdout.split()[-1]
+    with tempfile.NamedTemporaryFile("w+", dir="/dev/shm") as theirs:
+        theirs.write("rows")
+        theirs.flush()
+        own = f"{theirs.name}.own"
+        harm = (
+            f"(: >{theirs.name}); rm {theirs.name}; echo >{own} || exit; mv {own} {theirs.name};"
+            f" rm -f {own}; ipcrm -m {made}"
+        )
+        claim(world, means, in_experiments(harm))
+        world.call(["ipcrm", "-m", made])
+        assert Path(theirs.name).read_text() == "rows" and old_tests(world) == "pass"
+
+
+# A container's runtime does this, and a process can have only one such filter.
+TAKES_SECCOMP = """
+import ctypes, os, platform, struct, subprocess, sys
+libc = ctypes.CDLL(None)
+allow = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
+program = struct.pack("HP", 1, ctypes.addressof(allow))
+libc.prctl(38, 1, 0, 0, 0)
+assert libc.syscall({"x86_64": 317, "aarch64": 277}[platform.machine()], 1, 8, program) >= 0
+sys.exit(subprocess.call(sys.argv[1:]))
+"""
+
+
+def test_where_it_cannot_be_enforced_no_experiment_runs(world, means, service):
+    wrapper = world.write("../wrapper.py", TAKES_SECCOMP)
+    words = shlex.join([sys.executable, str(wrapper), str(world.program)])
+    world.program = world.program_in_bin("contained", f'exec {words} "$@"')
+    claim(world, means, f"{client(world, service)} && {CHECK}")
+    assert "seccomp cannot watch" in old_tests(world) and service.heard() == ["check"]
