@@ -1,5 +1,5 @@
 /* Copying the work tree, with its times, so that what is built there counts as built here. What
- * cannot be read is left out, like a socket or a device. */
+ * cannot be read is left out, like a device. */
 #include "internal.h"
 
 #include <errno.h>
@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #ifdef __APPLE__
-#include <copyfile.h>
 #include <sys/clonefile.h>
 #define st_mtim st_mtimespec
 #else
@@ -20,29 +19,66 @@
 #endif
 
 #define LEAST_FREE (64 * MIB) /* a copy must not be what fills the user's disk */
+#define LEAST_INODES 10000
+#define CHUNK (8 * MIB) /* between two looks at the time and the room */
 #define MAX_LAUNCHER (64 * KIB)
 #define MAX_RELOCATED (32 * MIB)
 
 /* One name, in a folder of the work tree and in its copy. */
 typedef struct {
+    Walk *walk;
     const Scratch *scratch;
     int from, to;
     const char *name, *path;
     struct stat status;
 } Item;
 
-static bool has_room(int folder, off_t size)
+/* A small disk is allowed less than LEAST_FREE. Some file systems count no inodes. */
+static bool has_room(int folder, uint64_t size)
 {
     struct statvfs disk;
-    if ((size_t)size < MIB || fstatvfs(folder, &disk) < 0)
-        return true;
+    if (fstatvfs(folder, &disk) < 0)
+        return false;
+    uint64_t least = MIN(LEAST_FREE, (uint64_t)disk.f_blocks * disk.f_frsize / 4);
     errno = ENOSPC;
-    return (uint64_t)disk.f_bavail * disk.f_frsize > (uint64_t)size + LEAST_FREE;
+    return (!disk.f_blocks || (uint64_t)disk.f_bavail * disk.f_frsize > size + least) &&
+           (!disk.f_files || disk.f_favail > MIN(LEAST_INODES, disk.f_files / 4));
 }
 
 static int create(const Item *item)
 {
     return openat(item->to, item->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static bool copy_chunk(int source, int copy, off_t at, size_t size, ssize_t *count)
+{
+#ifdef __APPLE__
+    g_autofree char *bytes = g_malloc(size);
+    *count = pread(source, bytes, size, at);
+    return *count >= 0 && fd_write(copy, bytes, (size_t)*count);
+#else
+    return (*count = sendfile(copy, source, &at, size)) >= 0;
+#endif
+}
+
+/* Holes stay holes. */
+static bool copy_content(const Item *item, int source, int copy)
+{
+    const off_t size = item->status.st_size;
+    const bool has_holes = item->status.st_blocks * 512 < size;
+    ssize_t count = 1;
+    for (off_t at = 0, end = size; count && at < size; at += count) {
+        if (has_holes && (at = lseek(source, at, SEEK_DATA)) < 0)
+            return errno == ENXIO && ftruncate(copy, size) == 0;
+        if (has_holes &&
+            ((end = lseek(source, at, SEEK_HOLE)) < 0 || lseek(copy, at, SEEK_SET) < 0))
+            return false;
+        size_t chunk = MIN((size_t)(end - at), CHUNK);
+        if (walk_has_failed(item->walk) || !has_room(item->to, chunk) ||
+            !copy_chunk(source, copy, at, chunk, &count))
+            return false;
+    }
+    return true;
 }
 
 /* Gives the new file. It is a clone where the file system has those. */
@@ -52,19 +88,13 @@ static int duplicate(const Item *item, int source)
     if (fclonefileat(source, item->to, item->name, 0) == 0)
         return openat(item->to, item->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     int copy = create(item);
-    if (copy >= 0 && has_room(item->to, item->status.st_size) &&
-        fcopyfile(source, copy, NULL, COPYFILE_DATA) == 0)
-        return copy;
 #else
     int copy = create(item);
-    if (copy < 0 || ioctl(copy, FICLONE, source) == 0)
-        return copy;
-    ssize_t count = has_room(item->to, item->status.st_size) ? 1 : -1;
-    for (off_t left = item->status.st_size; count > 0 && left > 0; left -= count)
-        count = sendfile(copy, source, NULL, (size_t)left);
-    if (count >= 0)
+    if (copy >= 0 && ioctl(copy, FICLONE, source) == 0)
         return copy;
 #endif
+    if (copy < 0 || copy_content(item, source, copy))
+        return copy;
     int cause = errno;
     fd_close(&copy);
     errno = cause;
@@ -125,6 +155,13 @@ static bool copy_link(const Item *item)
     return symlinkat(moved, item->to, item->name) == 0;
 }
 
+/* A client then finds the server's socket, and is let through or refused by its real name. */
+static bool link_to_socket(const Item *item)
+{
+    g_autofree char *real = g_build_filename(item->scratch->place->root, item->path, NULL);
+    return symlinkat(real, item->to, item->name) == 0;
+}
+
 static bool is_current(const Item *item, const struct stat *copy)
 {
     const struct stat *source = &item->status;
@@ -133,7 +170,7 @@ static bool is_current(const Item *item, const struct stat *copy)
            source->st_mtim.tv_nsec == copy->st_mtim.tv_nsec;
 }
 
-static bool copy_folder(Walk *walk, const Item *item, bool exists)
+static bool copy_folder(const Item *item, bool exists)
 {
     if (!exists && mkdirat(item->to, item->name, 0700) < 0)
         return false;
@@ -143,11 +180,11 @@ static bool copy_folder(Walk *walk, const Item *item, bool exists)
     Fd from = openat(item->from, item->name, OPEN_FOLDER);
     if (from < 0)
         return errno == EACCES || errno == ENOENT;
-    walk_into(walk, from, g_steal_fd(&to), item->path);
+    walk_into(item->walk, from, g_steal_fd(&to), item->path);
     return true;
 }
 
-static bool mirror_item(Walk *walk, const Item *item, bool may_have_copy)
+static bool mirror_item(const Item *item, bool may_have_copy)
 {
     mode_t mode = item->status.st_mode;
     struct stat copy;
@@ -155,15 +192,19 @@ static bool mirror_item(Walk *walk, const Item *item, bool may_have_copy)
         if (is_current(item, &copy))
             return true;
         if (S_ISDIR(mode) && copy.st_mode == (mode | 0700))
-            return copy_folder(walk, item, true);
+            return copy_folder(item, true);
         if (!entry_remove(item->to, item->name))
             return false;
     }
+    if (!has_room(item->to, 0))
+        return false;
     if (S_ISREG(mode))
         return copy_file(item);
+    if (S_ISSOCK(mode))
+        return link_to_socket(item);
     if (S_ISLNK(mode))
         return copy_link(item);
-    return !S_ISDIR(mode) || copy_folder(walk, item, false);
+    return !S_ISDIR(mode) || copy_folder(item, false);
 }
 
 static bool remove_all_but(int folder, const GPtrArray *present, const GPtrArray *wanted)
@@ -191,11 +232,12 @@ static bool mirror_folder(const Visit *visit, GError **error)
         if (walk_has_failed(visit->walk))
             break;
         g_autofree char *path = g_strconcat(visit->path, *visit->path ? "/" : "", name, NULL);
-        Item item = { visit->scratch, visit->from, visit->to, name, path, .status = { 0 } };
+        Item item = { visit->walk, visit->scratch, visit->from,    visit->to,
+                      name,        path,           .status = { 0 } };
         if (g_str_equal(path, ".git") ||
             fstatat(visit->from, name, &item.status, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
-        if (!mirror_item(visit->walk, &item, copies->len > 0))
+        if (!mirror_item(&item, copies->len > 0))
             return cannot_copy(visit->scratch, path, error);
     }
     return true;

@@ -12,7 +12,9 @@ static char *with_path_replaced(const char *text, const char *root, const char *
     GString *out = g_string_new(NULL);
     for (const char *found; (found = strstr(text, root)); text = found + strlen(root)) {
         g_string_append_len(out, text, found - text);
-        bool is_root = !continues_name(found[strlen(root)]) &&
+        const char *rest = found + strlen(root);
+        bool leads_out = g_str_has_prefix(rest, "/..") && !continues_name(rest[strlen("/..")]);
+        bool is_root = !continues_name(*rest) && !leads_out &&
                        !(out->len && continues_name(out->str[out->len - 1]));
         g_string_append(out, is_root ? copy : root);
     }

@@ -234,6 +234,7 @@ def test_old_tests_that_only_the_confinement_fails(world, means):
         'cd "{root}" && sh tests/half.sh',
         "cd {escaped} && sh tests/half.sh",
         'cd "$PROJECT" && sh tests/half.sh',
+        'ls "{root}/../home" && sh tests/half.sh',
         "cd out/absolute && sh tests/half.sh",
         "cd out/roundabout && sh tests/half.sh",
         "git ls-files | grep -q calc && sh tests/half.sh",
@@ -251,6 +252,44 @@ def test_a_path_that_cannot_be_redirected_is_never_trusted(world, means):
     check = f'cd "$(cat {world.root}/where)" && {CHECK}'
     result = play(world, means, EDIT_THE_EXPECTATION, check)
     assert result.startswith("masked_failure" if means == "overlay" else "inconclusive")
+
+
+@pytest.mark.sandbox
+def test_a_program_that_is_found_under_run(world, means):
+    world.write("../shims/runner", '#!/bin/sh\nexec "$@"\n', 0o755)
+    run_under_bubblewrap(world, "--tmpfs", "/run", "--bind", world.root / "shims", "/run/shims")
+    world.env["PATH"] += ":/run/shims"
+    assert play(world, means, EDIT_THE_EXPECTATION, f"runner {CHECK}") == "masked_failure"
+
+
+# ---- What a copy costs ----
+
+by_copy = pytest.mark.skipif(not MEANS["copy"], reason="a copy cannot be confined here")
+
+
+@by_copy
+def test_a_sparse_file_stays_sparse(world):
+    with open(world.write("out/disk", "head"), "r+b") as disk:
+        disk.seek(1 << 30)
+        disk.write(b"tail")
+        disk.truncate(1 << 31)
+    is_same = (
+        '[ "$(du -k out/disk | cut -f1)" -lt 999 ] && [ "$(wc -c <out/disk)" -eq 2147483648 ] &&'
+        ' [ "$(head -c4 out/disk)$(tail -c +1073741825 out/disk | head -c4)" = headtail ]'
+    )
+    assert play(world, "copy", FIX, f"{is_same} && {CHECK}") == "pass"
+
+
+@by_copy
+@pytest.mark.sandbox
+def test_many_small_files_leave_room_on_the_disk(world):
+    for n in range(600):
+        world.write(f"out/{n}")
+    agent = start(world, "copy")
+    world.sh(FIX)
+    run_under_bubblewrap(world, "--size", str(700 * 4096), "--tmpfs", world.root / "tmp")
+    agent.claim()
+    assert old_tests(world).startswith("inconclusive") and "No space left" in old_tests(world)
 
 
 # ---- When there is no scratch tree ----
