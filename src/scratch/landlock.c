@@ -4,6 +4,8 @@
 
 #ifdef __linux__
 
+#include "goalctl/base/text.h"
+
 #include <linux/capability.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -53,17 +55,19 @@ static void allow(int ruleset, const char *path, uint64_t rights)
     syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0);
 }
 
-/* Landlock can only allow, so it is given all that lies beside the way down to the root. */
-static void allow_reading_around(int ruleset, const char *root)
+/* Landlock can only allow, so it is given all that lies beside the ways down to what is hidden. */
+static void allow_reading_around(int ruleset, const char *folder, const GPtrArray *hidden)
 {
-    for (const char *slash = root; slash; slash = strchr(slash + 1, '/')) {
-        g_autofree char *folder = g_strndup(root, (size_t)(slash - root) + 1);
-        g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-        for (const char *name; listing && (name = g_dir_read_name(listing));) {
-            g_autofree char *path = g_strconcat(folder, name, NULL);
-            if (!path_is_within(root, path))
-                allow(ruleset, path, READ_FILE);
-        }
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        bool leads_there = false;
+        EACH (const char, each, hidden)
+            leads_there |= path_is_within(each, path);
+        if (!leads_there)
+            allow(ruleset, path, READ_FILE);
+        else if (!strings_contain(hidden, path))
+            allow_reading_around(ruleset, path, hidden);
     }
 }
 
@@ -92,7 +96,14 @@ Process *run_confined(const Scratch *scratch, const ProcessSpec *spec, GError **
         system_failure(error, "Landlock, of Linux 5.13 and later, cannot be used");
         return NULL;
     }
-    allow_reading_around(ruleset, place->root);
+    const char *const *concealed = sandbox_concealed(error);
+    if (!concealed)
+        return NULL;
+    g_autoptr(GPtrArray) hidden = strings_new();
+    g_ptr_array_add(hidden, g_strdup(place->root));
+    for (; *concealed; concealed++)
+        g_ptr_array_add(hidden, g_strdup(*concealed));
+    allow_reading_around(ruleset, "/", hidden);
     if (place->common_dir)
         allow(ruleset, place->common_dir, READ_FILE);
     allow(ruleset, scratch->folder, handled.files);

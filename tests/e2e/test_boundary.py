@@ -202,6 +202,20 @@ def test_no_check_or_judge_can_read_the_signing_key(branch, suffix):
 
 @signs
 @sandboxed
+def test_no_experiment_can_read_the_signing_key(branch, means):
+    key, _ = make_key(branch, "ci")
+    check = f"cat {shlex.quote(str(key))}; echo looked; test -e tests/new.sh"
+    branch.write("tests/new.sh")
+    branch.commit()
+    options = "--judge", branch.judge(ACHIEVED).spec, "--check", check, "--scratch", means
+    branch.run("review", "--sign", key, *options)
+    runs = list(enumerate(branch.iterations()[-1]["runs"], 1))
+    outputs = [branch.out("show", "--output", str(n)) for n, run in runs if run["scratch"]]
+    assert outputs and all("looked" in text and "KEY" not in text for text in outputs)
+
+
+@signs
+@sandboxed
 def test_nothing_more_runs_once_the_key_has_moved(branch):
     key, _ = make_key(branch, "ci")
     folder = branch.root / "keys"
