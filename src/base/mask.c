@@ -4,7 +4,6 @@
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 
-#include <dirent.h>
 #include <string.h>
 
 #define SHORTEST_WORD 8 /* a shorter value would also match ordinary words */
@@ -149,7 +148,7 @@ static void learn_assignments(Masker *masker, const char *text, const char *assi
 }
 
 /* Programs disagree on where a bare value ends, so each reading is learnt. */
-static void learn_env_file(Masker *masker, const char *path)
+void masker_learn_file(Masker *masker, const char *path)
 {
 #define ASSIGNS "(\\w++)[\"']?[ \\t]*+[=:][ \\t]*+"
     static const char *const assignments[] = {
@@ -162,45 +161,10 @@ static void learn_env_file(Masker *masker, const char *path)
         learn_assignments(masker, text->str, assignments[i]);
 }
 
-static bool holds(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return file_exists(path);
-}
-
-/* Most of a tree's files lie in these, and none is the user's. */
-static bool is_generated(const char *folder, const char *name)
-{
-    return g_str_equal(name, ".git") || g_str_equal(name, "node_modules") ||
-           holds(folder, "CACHEDIR.TAG") || holds(folder, "pyvenv.cfg");
-}
-
-void masker_learn_folder(Masker *masker, const char *root)
+void masker_learn_root(Masker *masker, const char *root)
 {
     if (!strstr(masker->roots->str, root))
         g_string_append_printf(masker->roots, "%s\n", root);
-    g_autoptr(GPtrArray) folders = strings_new();
-    g_ptr_array_add(folders, g_strdup(root));
-    while (folders->len) {
-        g_autofree char *folder = g_ptr_array_steal_index(folders, folders->len - 1);
-        DIR *listing = opendir(folder);
-        if (!listing)
-            continue;
-        for (const struct dirent *entry; (entry = readdir(listing));) {
-            const char *name = entry->d_name;
-            bool may_be_folder = entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN,
-                 is_secret = entry->d_type != DT_DIR && path_holds_secrets(name);
-            if (!(may_be_folder || is_secret) || g_str_equal(name, ".") || g_str_equal(name, ".."))
-                continue;
-            g_autofree char *path = g_build_filename(folder, name, NULL);
-            if (is_secret)
-                learn_env_file(masker, path);
-            else if ((entry->d_type == DT_DIR || !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) &&
-                     !is_generated(path, name))
-                g_ptr_array_add(folders, g_steal_pointer(&path));
-        }
-        closedir(listing);
-    }
 }
 
 /* What stands before a secret in a shell line. */
@@ -303,14 +267,4 @@ void masker_free(Masker *masker)
     g_array_unref(masker->secrets);
     g_string_free(masker->roots, true);
     g_free(masker);
-}
-
-bool path_holds_secrets(const char *path)
-{
-    return pattern_matches(
-               "(?i)(?:^|/)(?:\\.env(?:rc|[.-][\\w.-]+)?|[^/]+\\.(?:env|pem|key|p12|pfx)"
-               "|\\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)"
-               "|(?:credentials|secrets?)\\.(?:json|toml|ya?ml))$",
-               path) &&
-           !pattern_matches("(?i)\\.(?:example|sample|template|dist)$", path);
 }

@@ -15,6 +15,7 @@ sources += files(
   'program.c',
   'progress.c',
   'sandbox.c',
+  'secret_files.c',
   'settings.c',
   'strings.c',
   'text.c',

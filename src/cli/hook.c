@@ -1,5 +1,6 @@
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/host.h"
 
 #include <string.h>
@@ -32,6 +33,8 @@ bool run_hook(Call *call, GError **error)
     if (event.kind == EVENT_IGNORED)
         return true;
     host_note_event(&event);
+    if (event.kind == EVENT_TOOL || event.kind == EVENT_STOP)
+        boundary_trust_memos();
     g_autoptr(GPtrArray) notices = goal_handle_event(&event);
     g_auto(Reply) reply = host_reply(&event, notices, call->program);
     if (reply.json)

@@ -2,6 +2,7 @@
  * no child running in any: the attempt, then the evidence, then the decision. */
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"
@@ -341,6 +342,7 @@ static bool carry_out(Attempt *attempt, GError **error)
 bool stop_examine(const Stop *stop, Claim *claim, GError **error)
 {
     g_auto(Snapshot) snapshot = { 0 };
+    boundary_look_again();
     if (!goal_follow_upstream(stop->workspace, stop->goal, error) ||
         !goal_snapshot(stop->workspace, stop->goal, &snapshot, false, error)) {
         claim_free(claim);

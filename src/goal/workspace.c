@@ -17,6 +17,13 @@ static Workspace *workspace_new(const char *dir, GError **error)
     return workspace;
 }
 
+static void learn_secrets(const Place *place, LedgerAccess access)
+{
+    g_autofree char *memo =
+        g_strdup_printf("%s/secret-files/%08x", place->state_dir, g_str_hash(place->root));
+    boundary_add_folder(place->root, access == LEDGER_WRITE ? memo : NULL);
+}
+
 Workspace *workspace_open(const char *dir, LedgerAccess access, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_new(dir, error);
@@ -24,7 +31,7 @@ Workspace *workspace_open(const char *dir, LedgerAccess access, GError **error)
         !(workspace->ledger = ledger_open(workspace->place, access, error)))
         return NULL;
     if (workspace && workspace->ledger)
-        boundary_add_folder(workspace->place->root);
+        learn_secrets(workspace->place, access);
     return g_steal_pointer(&workspace);
 }
 
@@ -53,7 +60,7 @@ Workspace *workspace_create(const char *dir, GError **error)
                 place->root);
         return NULL;
     }
-    boundary_add_folder(place->root);
+    learn_secrets(place, LEDGER_WRITE);
     bool ok = folder_make(place->state_dir, 0700, error) &&
               lock_take(workspace, LOCK_START, LOCK_EXCLUSIVE, START_PATIENCE, error) &&
               (ledger_exists(place) || ledger_create(place, error)) &&

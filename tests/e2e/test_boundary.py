@@ -148,6 +148,18 @@ def test_no_planted_secret_is_in_any_output(world, seed):
     assert all(secret in world.out("diff", "g1:3") for secret in secrets)
 
 
+def test_a_tool_call_knows_the_secret_files_and_a_claim_finds_new_ones(world):
+    agent = world.init({".gitignore": ".env\n", "a/b/.env": "DB_PASS=opensesame1\n"}).session()
+    judge = world.judge(REJECTED)
+    agent.goal(judge=judge)
+    world.write("c/d/.env", "DB_PASS=opensesame2\n")
+    agent.tool("./serve", "saw opensesame1")
+    agent.tool("./serve -v", "saw opensesame2")
+    assert world.sql("SELECT output FROM command")[0] == ("saw [masked]",)
+    agent.claim()
+    assert judge.prompts[0].count("saw [masked]") == 2
+
+
 def test_the_agent_can_read_a_secret_that_the_user_gave_it(world):
     agent = world.init().session()
     reply = agent.goal("Log in with DB_PASS=opensesame1", judge=world.judge(ACHIEVED))

@@ -14,8 +14,12 @@
 char *boundary_pass(const char *text);
 
 /* The environment's secrets are always known. These add those of the .env-like files at any depth
- * under a folder, which is read when text next passes; and those that a shell line assigns. */
-void boundary_add_folder(const char *root);
+ * under a folder, which is searched when text next passes; and those that a shell line assigns.
+ * The file `memo`, unless NULL, keeps the paths that a search found. */
+void boundary_add_folder(const char *root, const char *memo);
 void boundary_add_command(const char *command);
+/* For events that are too frequent for a search: until boundary_look_again, only the top of each
+ * folder is listed, and its memo stands for the rest. */
+void boundary_trust_memos(void);
 /* The folders may have changed. What was learnt from them is kept. */
 void boundary_look_again(void);
