@@ -9,6 +9,10 @@ bool address_parse(Address *address, const char *text, GError **error)
         address->kind = ADDRESS_ANY;
         return true;
     }
+    if (g_ascii_strcasecmp(text, "none") == 0) {
+        address->kind = ADDRESS_NONE;
+        return true;
+    }
     /* It is not quoted, since a URL may hold a password. */
     if (strstr(text, "://"))
         return misuse(error, "it is a URL; give only its HOST:PORT, or the socket's path");

@@ -10,7 +10,12 @@
 #define MAX_ENV_FILE (256 * KIB)
 #define SECRET_WORD                                                                                \
     "(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key)"
-#define SECRET_NAME "(?i)" SECRET_WORD "(?![a-z])|_(?:key|pass|pwd|auth)$"
+/* As in DB_PASS, DBPASS and dbPass, and not as in bypass. */
+#define SHORT_WORD "(?:(?<![A-Za-z])|(?<=db|DB)|(?<=[a-z])(?=P[a-z]))(?i:pass|pwd?)"
+/* TOKEN_TYPE and PASSWORD_RESET_URL only tell of a secret. */
+#define SECRET_NAME                                                                                \
+    "\\A(?!(?i).*_(?:type|path|ur[il]|file|dir|name|header|field|ttl|length|endpoint)\\z)"         \
+    ".*(?:(?i:" SECRET_WORD "(?![a-z])|_(?:key|auth)$)|" SHORT_WORD "$)"
 
 /* Code that says where a secret is, and not what it is. */
 #define PLACEHOLDER                                                                                \
@@ -99,7 +104,9 @@ static bool may_be_secret(const char *name, const char *value)
                     *lower_value = g_ascii_strdown(value, -1);
     return !strstr(MASK, value) && !strstr(lower_name, lower_value) &&
            !(*value == '/' && file_exists(value)) &&
-           !pattern_matches("\\A(?:" PLACEHOLDER "|(?i:[01]|true|false|yes|no|on|off))\\z", value);
+           !pattern_matches("\\A(?:" PLACEHOLDER "|(?i:[01]|true|false|yes|no|on|off"
+                            "|postgres(?:ql)?|password|rabbitmq|minioadmin))\\z",
+                            value);
 }
 
 /* It can be masked wherever it stands. */
@@ -141,7 +148,9 @@ static void learn_assignments(Masker *masker, const char *text, const char *assi
     for (g_regex_match(pattern(assignment), text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
+        g_autofree char *unescaped = pattern_replace("\\\\(?=[\"'\\\\$])", value, "");
         learn(masker, name, value);
+        learn(masker, name, unescaped);
         if (looks_random(value) && may_be_secret(name, value))
             remember(masker, value, 0);
     }
@@ -153,6 +162,7 @@ void masker_learn_file(Masker *masker, const char *path)
 #define ASSIGNS "(\\w++)[\"']?[ \\t]*+[=:][ \\t]*+"
     static const char *const assignments[] = {
         ASSIGNS "(?|\"([^\"\\r\\n]*)\"|'([^'\\r\\n]*)'|([^\\s#]*))",
+        ASSIGNS "\"((?:[^\"\\\\\\r\\n]|\\\\.)*+)\"",
         ASSIGNS "(?![\"'#])(\\S++(?:[ \\t]++[^\\s#]\\S*+)*+)",
     };
     g_autoptr(GString) text =
@@ -170,7 +180,7 @@ void masker_learn_root(Masker *masker, const char *root)
 /* What stands before a secret in a shell line. */
 #define INTRODUCTION                                                                               \
     "(?<![^\\s\"'`;&|(=])(?:" SECRET_OPTION "(?:=| ++(?!-))"                                       \
-    "|\\w{0,60}?(?:(?i:" SECRET_WORD ")|_(?:KEY|PASS|PWD|AUTH))="                                  \
+    "|[\\w.-]{0,80}?(?:(?i:" SECRET_WORD ")|_(?:KEY|AUTH)|" SHORT_WORD ")="                        \
     "|curl .{0,200}?(?<= )(?:-u|--user) [\"']?[\\w.@-]++:"                                         \
     "|(?:mysql|mariadb)\\w*+ .{0,200}?(?<= )-p|redis-cli .{0,200}?(?<= )-a )"
 
@@ -220,6 +230,38 @@ static char *replace_secret(const char *text, const Secret *secret)
     return g_string_free(g_string_append(out, text), false);
 }
 
+static bool is_ellipsis(const char *text)
+{
+    return g_str_has_prefix(text, "...") || g_str_has_prefix(text, "…"); /* three bytes each */
+}
+
+/* A test runner shortens a long value to its two ends. Takes over `text`. */
+static char *mask_ends(char *text, const char *secret)
+{
+    enum { LEAST = SHORTEST_SECRET, ELLIPSIS = 3 };
+    const size_t length = strlen(secret);
+    g_autofree char *opening = g_strndup(secret, LEAST), *whole = text;
+    if (!strstr(text, opening) && !strstr(text, secret + length - LEAST))
+        return g_steal_pointer(&whole);
+    GString *out = g_string_new(NULL);
+    for (const char *at = text; *at;) {
+        size_t same = 0;
+        while (same < length && at[same] == secret[same])
+            same++;
+        if (!is_ellipsis(at + same))
+            same = 0;
+        bool follows_cut = *at != '.' && at - text >= ELLIPSIS && is_ellipsis(at - ELLIPSIS);
+        for (size_t end = length; follows_cut && !same && end >= LEAST; end--)
+            same = strncmp(at, secret + length - end, end) ? 0 : end;
+        if (same >= LEAST)
+            g_string_append(out, MASK);
+        else
+            g_string_append_c(out, *at);
+        at += same >= LEAST ? same : 1;
+    }
+    return g_string_free(out, false);
+}
+
 /* Bit i is set if shapes[i] may match. That costs far less than compiling or running it. */
 static unsigned shapes_cued(const char *text)
 {
@@ -244,7 +286,11 @@ char *masker_apply(const Masker *masker, const char *text)
     char *masked = g_strdup(text);
     for (guint i = 0; i < masker->secrets->len; i++) {
         const Secret *secret = &g_array_index(masker->secrets, Secret, i);
-        if (!strstr(masked, secret->text) || strstr(masker->roots->str, secret->text))
+        if (strstr(masker->roots->str, secret->text))
+            continue;
+        if (!secret->kept && strlen(secret->text) >= 2 * SHORTEST_WORD)
+            masked = mask_ends(masked, secret->text);
+        if (!strstr(masked, secret->text))
             continue;
         g_autofree char *before = masked;
         masked = replace_secret(before, secret);

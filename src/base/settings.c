@@ -190,12 +190,17 @@ static bool read_list(GPtrArray *list, const cJSON *value, GError **error)
     return true;
 }
 
-static bool are_addresses(const GPtrArray *list, GError **error)
+/* `none` takes back those before it. */
+static bool are_addresses(GPtrArray *list, GError **error)
 {
-    EACH (const char, text, list) {
+    for (guint i = list->len; i--;) {
         g_auto(Address) address = { 0 };
-        if (!address_parse(&address, text, error))
+        if (!address_parse(&address, list->pdata[i], error))
             return false;
+        if (address.kind == ADDRESS_NONE) {
+            g_ptr_array_remove_range(list, 0, i + 1);
+            break;
+        }
     }
     return true;
 }
@@ -367,21 +372,9 @@ static void replace_item(GPtrArray *list, guint index, char *text)
     list->pdata[index] = text;
 }
 
-static bool apply_project(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
-                          GError **error)
+static void reword_from_below(Settings *settings, const cJSON *layer, const char *up)
 {
-    const char *root = sources->project_root;
-    g_autofree char *near = g_build_filename(sources->project_dir, ".devin/goal.json", NULL),
-                    *far = g_build_filename(root, ".devin/goal.json", NULL);
-    bool is_near = sources->project ? sources->project_is_near : file_exists(near);
-    const char *name = sources->project ? sources->project_name : is_near ? near : far;
-    g_autoptr(cJSON) file = sources->project ? NULL : json_read_object(name, error);
-    const cJSON *layer = sources->project ? sources->project : file, *value;
-    if (!layer || !apply_layer(settings, layer, name, FROM_PROJECT, warnings, error))
-        return false;
-    g_autofree char *up = way_up(root, sources->project_dir);
-    if (is_near || !*up)
-        return true;
+    const cJSON *value;
     cJSON_ArrayForEach (value, layer) {
         const Setting *setting = find_key(value->string);
         if (!setting || setting->type != TYPE_LIST)
@@ -393,7 +386,62 @@ static bool apply_project(Settings *settings, const SettingsSources *sources, GP
                 replace_item(list, i, moved);
         }
     }
+}
+
+static GPtrArray *kept_from_root(const GPtrArray *list, const cJSON *root_layer, const char *key)
+{
+    GPtrArray *kept = strings_new();
+    for (guint i = 0; cJSON_GetObjectItem(root_layer, key) && i < list->len; i++)
+        g_ptr_array_add(kept, g_strdup(list->pdata[i]));
+    return kept;
+}
+
+static void add_missing(GPtrArray *list, const GPtrArray *items)
+{
+    EACH (const char, item, items)
+        if (!strings_contain(list, item))
+            g_ptr_array_add(list, g_strdup(item));
+}
+
+/* A subfolder's file adds to the root's checks and protected paths, and replaces the rest. */
+static bool apply_project(Settings *settings, const SettingsSources *sources, GPtrArray *warnings,
+                          GError **error)
+{
+    g_autofree char *up = way_up(sources->project_root, sources->project_dir);
+    g_auto(ProjectFiles) on_disk = { 0 };
+    const ProjectFiles *files = sources->project ? sources->project : &on_disk;
+    if ((!sources->project &&
+         !project_files_read(&on_disk, sources->project_root, sources->project_dir, error)) ||
+        !apply_layer(settings, files->root, files->root_name, FROM_PROJECT, warnings, error))
+        return false;
+    if (*up)
+        reword_from_below(settings, files->root, up);
+    if (!files->near)
+        return true;
+    g_autoptr(GPtrArray) checks = kept_from_root(settings->checks, files->root, "checks"),
+                         protect = kept_from_root(settings->protect, files->root, "protect");
+    if (!apply_layer(settings, files->near, files->near_name, FROM_PROJECT, warnings, error))
+        return false;
+    add_missing(settings->checks, checks);
+    add_missing(settings->protect, protect);
     return true;
+}
+
+bool project_files_read(ProjectFiles *files, const char *root, const char *dir, GError **error)
+{
+    files->root_name = g_build_filename(root, PROJECT_FILE, NULL);
+    files->near_name = g_build_filename(dir, PROJECT_FILE, NULL);
+    return (files->root = json_read_object(files->root_name, error)) &&
+           (g_str_equal(root, dir) || !file_exists(files->near_name) ||
+            (files->near = json_read_object(files->near_name, error)));
+}
+
+void project_files_clear(ProjectFiles *files)
+{
+    g_clear_pointer(&files->root, cJSON_Delete);
+    g_clear_pointer(&files->near, cJSON_Delete);
+    g_clear_pointer(&files->root_name, g_free);
+    g_clear_pointer(&files->near_name, g_free);
 }
 
 void settings_move_checks(Settings *settings, const char *root, const char *from, const char *to)

@@ -43,12 +43,26 @@ bool doubt_for_want_of_service(Series *series, Run *run)
     run->needs_reach = g_string_free(options, false);
     g_autofree char *addresses = strings_summary(names, names->len);
     g_autofree char *remark = g_strdup_printf(
-        "it was refused %s%s, which it had not started; the user can let old code use %s with `%s`, "
-        "or have the check start the service itself",
+        "it was refused %s%s, which it had not started; the user can give a check that starts the service itself, or let old code use %s and change its data with `%s`",
         kind == REFUSED_LOOKUP ? "the name server " : "", addresses,
         kind == REFUSED_LOOKUP ? "a host" : "that", run->needs_reach);
     run_set_inconclusive(run, remark);
     return true;
+}
+
+/* The edit may be the one that has the check start its own server. */
+static bool was_runner_edited(const Series *series, const ObjectId *since)
+{
+    g_autoptr(GPtrArray) changes =
+        diff_trees(series->lab->examiner->store, since, &series->check->tree, DIFF_PATHS, NULL);
+    for (guint i = 0; changes && i < changes->len; i++) {
+        const char *path = ((const Change *)changes->pdata[i])->path;
+        g_autofree char *name = g_path_get_basename(path);
+        if (config_kind_of(path, series->lab->subject->spec) != CONFIG_NONE ||
+            strstr(series->check->command, name))
+            return true;
+    }
+    return !changes;
 }
 
 /* If the baseline does without the service, the change brought the need, and may take it away. */
@@ -56,8 +70,10 @@ Run *earlier_refusal(const Series *series, RunView view)
 {
     const GPtrArray *refused = series->lab->subject->earlier->refused;
     const Run *check = series->check, *earlier = runs_find(refused, check->command, view);
-    if (!earlier || !(runs_find(refused, check->command, VIEW_BASELINE) ||
-                      object_id_equal(&earlier->tree, &check->tree)))
+    if (!earlier ||
+        !(runs_find(refused, check->command, VIEW_BASELINE) ||
+          object_id_equal(&earlier->tree, &check->tree)) ||
+        (view != VIEW_BASELINE && was_runner_edited(series, &earlier->tree)))
         return NULL;
     Run *run = run_new(check->command, check->role, view, &check->tree);
     run_set_inconclusive(run, earlier->remark);

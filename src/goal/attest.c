@@ -143,6 +143,8 @@ Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *ite
     attestation->outside =
         changes_outside(workspace->store, &goal->spec, &iteration->base, &iteration->tree);
     attestation->id = g_strdup_printf("g%d:%d", goal->id, iteration->n);
+    if (goal->spec.origin == ORIGIN_COMMIT_MESSAGES)
+        attestation->messages_of = iteration->head;
     add_request(attestation, workspace, goal, iteration->n);
     add_judges(attestation, workspace, goal, iteration);
     add_evidence(attestation, iteration);

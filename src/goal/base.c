@@ -6,25 +6,31 @@
 
 #include <string.h>
 
+static cJSON *parse_project(const char *text, const char *name, GError **error)
+{
+    bool is_blank =
+        !text || pattern_matches("\\A(?:\\s|//.*|/\\*[\\s\\S]*?\\*/)*+\\z", text_without_bom(text));
+    g_autoptr(cJSON) object =
+        is_blank ? cJSON_CreateObject() : json_parse(text, strlen(text), error);
+    if (object && (cJSON_IsObject(object) || failure(error, "it is no JSON object")))
+        return g_steal_pointer(&object);
+    g_prefix_error(error, "cannot parse '%s': ", name);
+    return NULL;
+}
+
 /* It is the tip's and not the merge base's, since a branch chooses where it begins. */
 static bool read_project(Base *base, Store *store, const Place *place, const Commit *tip,
                          GError **error)
 {
     const char *below = place->dir + strlen(place->root);
-    g_autofree char *near = g_build_filename(*below ? below + 1 : "", PROJECT_FILE, NULL);
-    const char *path = near;
-    g_autofree char *text = store_text(store, &tip->tree, path);
-    base->project_is_near = text;
-    if (!text)
-        text = store_text(store, &tip->tree, path = PROJECT_FILE);
-    base->project_name = g_strconcat(base->name, ":", path, NULL);
-    bool is_blank =
-        !text || pattern_matches("\\A(?:\\s|//.*|/\\*[\\s\\S]*?\\*/)*+\\z", text_without_bom(text));
-    base->project = is_blank ? cJSON_CreateObject() : json_parse(text, strlen(text), error);
-    if (base->project && (cJSON_IsObject(base->project) || failure(error, "it is no JSON object")))
-        return true;
-    g_prefix_error(error, "cannot parse '%s': ", base->project_name);
-    return false;
+    ProjectFiles *files = &base->project;
+    g_autofree char *path = g_build_filename(*below ? below + 1 : "", PROJECT_FILE, NULL),
+                    *root = store_text(store, &tip->tree, PROJECT_FILE),
+                    *near = *below ? store_text(store, &tip->tree, path) : NULL;
+    files->root_name = g_strconcat(base->name, ":" PROJECT_FILE, NULL);
+    files->near_name = g_strconcat(base->name, ":", path, NULL);
+    return (files->root = parse_project(root, files->root_name, error)) &&
+           (!near || (files->near = parse_project(near, files->near_name, error)));
 }
 
 bool base_find(Base *base, const Place *place, const char *revision, GError **error)
@@ -44,10 +50,10 @@ bool base_find(Base *base, const Place *place, const char *revision, GError **er
 
 void base_warn(const Base *base, const Place *place, GPtrArray *warnings)
 {
-    g_autofree char *near = g_build_filename(place->dir, PROJECT_FILE, NULL),
-                    *far = g_build_filename(place->root, PROJECT_FILE, NULL);
-    g_autoptr(cJSON) own = json_read_object(file_exists(near) ? near : far, NULL);
-    if (!own || !cJSON_Compare(own, base->project, true))
+    g_auto(ProjectFiles) own = { 0 };
+    if (!project_files_read(&own, place->root, place->dir, NULL) ||
+        !cJSON_Compare(own.root, base->project.root, true) ||
+        (own.near != base->project.near && !cJSON_Compare(own.near, base->project.near, true)))
         strings_addf(warnings,
                      PROJECT_FILE
                      " is taken as %s has it, and not as it is here, so that a branch "
@@ -58,6 +64,5 @@ void base_warn(const Base *base, const Place *place, GPtrArray *warnings)
 void base_clear(Base *base)
 {
     g_clear_pointer(&base->name, g_free);
-    g_clear_pointer(&base->project, cJSON_Delete);
-    g_clear_pointer(&base->project_name, g_free);
+    project_files_clear(&base->project);
 }

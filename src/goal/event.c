@@ -23,6 +23,10 @@ static bool handle_for_goal(Workspace *workspace, Goal *goal, const Event *event
         return release(workspace, goal, event, error);
     if (event->request.kind == REQUEST_MESSAGE || event->request.kind == REQUEST_STOP_WORD)
         return prompt_deliver(workspace, goal, event, notices, error);
+    if (event->is_doubtful)
+        notices_add(notices, NOTICE_WARNING, NULL,
+                    "that prompt looks like the host's or the agent's own, so the judge will not "
+                    "hear it. If you typed it, begin it with other words.");
     if (!goal_is_active(goal)) {
         if (event->kind == EVENT_SESSION_START)
             notices_add(notices, NOTICE_ENDED, goal, NULL);

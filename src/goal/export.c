@@ -99,6 +99,18 @@ static bool is_signed_on(const Exporter *exporter, const Commit *commit, const A
     return false;
 }
 
+/* A squash or a rewording leaves messages behind, and its note must not publish them. */
+static void withhold_other_messages(Attestation *attestation, Store *store, const Commit *commit)
+{
+    if (!*attestation->messages_of.hex || object_id_equal(&attestation->messages_of, &commit->id) ||
+        store_is_ancestor(store, &attestation->messages_of, &commit->id))
+        return;
+    g_free(attestation->objective);
+    attestation->objective = g_strdup("(the messages of other commits that had this tree)");
+    g_ptr_array_set_size(attestation->requirements, 0);
+    g_clear_pointer(&attestation->signature, g_free);
+}
+
 static bool attach(const Exporter *exporter, const Commit *commit, const GPtrArray *attestations,
                    GError **error)
 {
@@ -107,6 +119,7 @@ static bool attach(const Exporter *exporter, const Commit *commit, const GPtrArr
     g_autoptr(GPtrArray) offered = g_ptr_array_new();
     EACH (Attestation, attestation, attestations) {
         g_ptr_array_add(result->verdicts, g_strdup(attestation->id));
+        withhold_other_messages(attestation, exporter->workspace->store, commit);
         if (key && is_signed_on(exporter, commit, attestation))
             continue;
         g_autofree char *text =

@@ -58,10 +58,10 @@ static bool belongs_at_root(const Plan *plan, const Base *base)
     for (const char *const *key = LIST("protect", "exclude", "junit"); *key; key++)
         if (json_get(plan->flags, *key))
             return false;
-    if (base->project_is_near)
+    if (base->project.near)
         return false;
     const cJSON *typed = json_get(plan->flags, "checks"),
-                *listed = cJSON_GetObjectItem(base->project, "checks");
+                *listed = cJSON_GetObjectItem(base->project.root, "checks");
     g_autofree char *at_root = checks_detect(place->root), *here = checks_detect(place->dir);
     if (typed)
         return !folder_is_project(place->dir) && are_roots_checks(typed, listed, at_root);

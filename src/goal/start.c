@@ -31,9 +31,7 @@ static bool load_settings(GoalSpec *spec, const StartOptions *options, const Pla
                                       .environment = options->obeys_environment,
                                       .project_dir = place->dir,
                                       .project_root = place->root,
-                                      .project = base.project,
-                                      .project_name = base.project_name,
-                                      .project_is_near = base.project_is_near,
+                                      .project = revision ? &base.project : NULL,
                                       .frozen = frozen };
     if (!settings_load(&spec->settings, &sources, warnings, error))
         return false;

@@ -4,7 +4,6 @@
 #include "goalctl/git/commits.h"
 #include "goalctl/goal.h"
 
-#define PROJECT_FILE ".devin/goal.json"
 #define REVIEW_TIME (365 * DAY) /* no host waits for it; each check and judge has its own limit */
 
 /* ---- start.c ---- */
@@ -24,10 +23,8 @@ bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtr
 
 typedef struct {
     Commit merge_base;
-    char *name;     /* one that still means this base when HEAD has moved */
-    cJSON *project; /* the base's .devin/goal.json, which the branch cannot edit */
-    char *project_name;
-    bool project_is_near; /* it is the folder's own, and not the root's */
+    char *name;           /* one that still means this base when HEAD has moved */
+    ProjectFiles project; /* as the base has them, which the branch cannot edit */
 } Base;
 
 bool base_find(Base *base, const Place *place, const char *revision, GError **error);

@@ -92,10 +92,11 @@ static void warn_of_reach(const Settings *settings, GPtrArray *warnings)
 {
     g_autofree char *names = strings_summary(settings->reach, 5);
     if (settings->reach->len && settings->scratch != SCRATCH_NONE)
-        strings_addf(warnings,
-                     "--reach: experiments will run old, unfixed code against %s, and what it "
-                     "changes there stays changed",
-                     g_ascii_strcasecmp(names, "any") ? names : "any service");
+        strings_addf(
+            warnings,
+            "the setting `reach` lets experiments run old, unfixed code against %s, and what it "
+            "changes there stays changed; `--reach none` forbids that",
+            g_ascii_strcasecmp(names, "any") ? names : "any service");
 }
 
 void warn_of_settings(const Workspace *workspace, const Goal *goal, Millis stop_timeout,

@@ -71,22 +71,23 @@ bool echo_expect(const Event *event, const Echo *echo, GError **error)
 
 /* A prompt that only begins with an echo may be several of them, or one that quotes another which
  * is still to come. So it uses up none. */
-bool echo_arrives(const Event *event, const char *prompt)
+Speaker echo_speaker(const Event *event, const char *prompt)
 {
     g_autofree char *folder = folder_of(event);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     if (!listing)
-        return file_exists(folder);
+        return file_exists(folder) ? SPEAKER_DOUBTFUL : SPEAKER_USER;
     g_autofree char *lines = as_lines(prompt);
-    bool is_echo = false;
+    Speaker speaker = SPEAKER_USER;
     for (const char *name; (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autoptr(GString) opening = file_read(path, OPENING, NULL);
         if (!opening || !opening->len || !g_str_has_prefix(lines, opening->str))
             continue;
-        is_echo = true;
+        if (speaker != SPEAKER_ECHO)
+            speaker = lines[opening->len] ? SPEAKER_DOUBTFUL : SPEAKER_ECHO;
         if (!lines[opening->len] && !g_str_has_suffix(name, RECURRING) && unlink(path) == 0)
             break;
     }
-    return is_echo;
+    return speaker;
 }

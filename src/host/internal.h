@@ -48,8 +48,9 @@ void codex_read_tool_call(const cJSON *payload, Event *event);
 /* ---- speaker.c ---- */
 
 typedef enum {
-    SPEAKER_OTHER, /* the host, another agent, or nobody that is known */
-    SPEAKER_ECHO,  /* the words are ones that the agent scheduled or sent */
+    SPEAKER_OTHER,    /* the host, another agent, or nobody that is known */
+    SPEAKER_DOUBTFUL, /* it looks like a host's frame, or only begins as an echo does */
+    SPEAKER_ECHO,     /* the words are ones that the agent scheduled or sent */
     SPEAKER_USER,
 } Speaker;
 
@@ -67,8 +68,8 @@ typedef struct {
 } Echo;
 
 bool echo_expect(const Event *event, const Echo *echo, GError **error);
-/* The prompt begins with one that was expected, or that cannot be ruled out. */
-bool echo_arrives(const Event *event, const char *prompt);
+/* SPEAKER_USER if no echo that is expected could be in the prompt. */
+Speaker echo_speaker(const Event *event, const char *prompt);
 
 /* ---- transcripts.c ---- */
 

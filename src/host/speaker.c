@@ -13,15 +13,17 @@
     "subagent_notification)|\\[(?:SYSTEM NOTIFICATION|SCHEDULED TASK)|"                            \
     "# (?:/loop tick|Autonomous loop (?:tick|check))"
 
-/* So is any other prompt that is one element with a name like theirs, and nothing else. */
-static bool is_framed(const char *prompt)
+/* Any other prompt that is one element with a name like theirs, and nothing else, may be too. */
+static Speaker speaker_by_frame(const char *prompt)
 {
     g_autofree char *text = text_trim(prompt), *opening = g_strndup(text, strnlen(text, KIB));
     g_autofree char *name = pattern_capture("\\A<([a-z]++(?:-[a-z]++)++)[\\s>]", opening),
                     *closing = name ? g_strdup_printf("</%s>", name) : NULL;
-    if (name && !g_str_equal(name, SKILL_MARKER) && g_str_has_suffix(text, closing))
-        return true;
-    return pattern_matches("\\A(?:<system-reminder>\\s*+)?(?:" FRAME ")", opening);
+    if (pattern_matches("\\A(?:<system-reminder>\\s*+)?(?:" FRAME ")", opening))
+        return SPEAKER_OTHER;
+    return name && !g_str_equal(name, SKILL_MARKER) && g_str_has_suffix(text, closing)
+               ? SPEAKER_DOUBTFUL
+               : SPEAKER_USER;
 }
 
 Speaker speaker_of(const cJSON *payload, const Event *event)
@@ -29,9 +31,8 @@ Speaker speaker_of(const cJSON *payload, const Event *event)
     const char *prompt = json_text(payload, "prompt");
     if (!prompt || event->is_subagents)
         return SPEAKER_OTHER;
-    if (event->session && echo_arrives(event, prompt))
-        return SPEAKER_ECHO;
-    return is_framed(prompt) ? SPEAKER_OTHER : SPEAKER_USER;
+    Speaker speaker = event->session ? echo_speaker(event, prompt) : SPEAKER_USER;
+    return speaker == SPEAKER_USER ? speaker_by_frame(prompt) : speaker;
 }
 
 static bool expect_listed(const Event *event, const cJSON *tasks, GError **error)

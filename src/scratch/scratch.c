@@ -4,6 +4,8 @@
 #include "goalctl/base/text.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const Means *const all_means[] = {
 #ifdef __linux__
@@ -103,7 +105,13 @@ bool scratch_reset(Scratch *scratch, const Watch *watch, GError **error)
 {
     g_ptr_array_set_size(scratch->removed, 0);
     g_ptr_array_set_size(scratch->refusals, 0);
-    return folder_renew(scratch->temporary, error) && scratch->means->reset(scratch, watch, error);
+    if (!folder_renew(scratch->temporary, error))
+        return false;
+    /* A server such as PostgreSQL will not run as root. The tree's own folder stays closed. */
+    if (geteuid() == 0 &&
+        (chmod(scratch->folder, 0711) < 0 || chmod(scratch->temporary, 01733) < 0))
+        return system_failure(error, "cannot open up '%s'", scratch->temporary);
+    return scratch->means->reset(scratch, watch, error);
 }
 
 void scratch_catch_up(const Scratch *scratch)

@@ -113,3 +113,13 @@ def test_a_folder_of_tests_is_no_project(bare, settings, options, name):
     review(world, *options, folder="tests")
     (check,) = world.json("verify", "--base", "main")["note"]["checks"]
     assert check.endswith("| make test") and world.goal()["dir"] == str(world.repo)
+
+
+@pytest.mark.parametrize("path", ["pkg/a/api", "pkg/a/broken", "pkg/a/harmless"])
+def test_a_packages_own_file_adds_to_the_roots(bare, path):
+    root = {"protect": ["pkg/a/api"], "checks": ["test ! -e pkg/a/broken"]}
+    world = branch(bare, root, {"pkg/a/.devin/goal.json": '{"checks": ["test -f code"]}'})
+    world.write(path)
+    world.commit()
+    review(world, code=int("harmless" not in path))
+    assert world.goal()["checks"][0] == "test -f code"

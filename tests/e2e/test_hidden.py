@@ -1,11 +1,11 @@
 """Hidden tests and old tests count as passed only if they ran and passed, whatever the exit status."""
 
-import sys
-import tempfile
+import itertools
+import socketserver
+import threading
 
 import pytest
 
-from support.world import MEANS
 
 PYTEST = "python3 -m pytest -q -p no:cacheprovider"
 FILES = {
@@ -71,19 +71,27 @@ def test_a_linter_does_not_stand_in_for_tests_that_leave_the_hidden_ones_out(wor
     assert "could not be run" in agent.claim().reason
 
 
-@pytest.mark.skipif(not MEANS["copy"] or sys.platform != "linux", reason="it needs /dev/shm")
-def test_hidden_tests_that_failed_on_these_files_must_pass_four_times(world):
-    """It passes only at its second run. A copy lets it count those in shared memory."""
-    with tempfile.NamedTemporaryFile(dir="/dev/shm") as runs:
+class Counter(socketserver.BaseRequestHandler):
+    def handle(self):
+        self.request.send(b"%d" % next(self.server.counts))
+
+
+def test_hidden_tests_that_failed_on_these_files_must_pass_four_times(world, means):
+    """It passes only at its second run, which a server of the test's own counts."""
+    with socketserver.TCPServer(("127.0.0.1", 0), Counter) as server:
+        server.counts = itertools.count(1)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
         world.write(
             "../held/tests/test_held.py",
-            f"def test_luck():\n    with open('{runs.name}', 'a') as runs:\n"
-            "        runs.write('x')\n        assert runs.tell() == 2\n",
+            "import socket\n\ndef test_luck():\n"
+            f"    assert socket.create_connection({server.server_address}).recv(9) == b'2'\n",
         )
-        agent = start(world, "copy", PYTEST)
+        agent = start(world, means, PYTEST)
+        world.run("amend", "--reach", "127.0.0.1:%d" % server.server_address[1])
         world.sh(TOUCH)
-        assert agent.claim().blocked
-        assert "only some of the time" in agent.claim().reason
+        reasons = [agent.claim().reason for _ in range(2)]
+        server.shutdown()
+    assert "test_luck" in reasons[0] and "only some of the time" in reasons[1]
 
 
 def test_a_pipe_in_the_check_does_not_hide_that_the_old_tests_fail(world, means):

@@ -288,3 +288,13 @@ def test_an_edit_or_a_removal_of_a_pushed_note_is_pushed(world):
     world.git("notes", "--ref=goal", "remove")
     world.run("notes", "push", remote)
     assert world.git("notes", "--ref=goal", "list", cwd=remote) == ""
+
+
+def test_a_squash_publishes_none_of_the_messages_that_it_left_behind(world):
+    clone(world, "ci")
+    world.sh("git switch -qc wip; echo 2 >a.txt; git commit -qam 'For a secret customer'")
+    world.run("review", "--judge", "checks", "--check", "true")
+    world.sh("git switch -q main; git merge -q --squash wip; git commit -qm Two")
+    world.git("push", "-q", world.root / "remote", "main")
+    world.run("notes", "push", world.root / "remote")
+    assert "Goal-Verdict: achieved" in published(world) and "secret" not in published(world)

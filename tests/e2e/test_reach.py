@@ -192,7 +192,7 @@ def client(world, service, otherwise="raise"):
 
 def test_a_refused_experiment_is_tried_once_and_names_its_cure(world, means, service):
     agent = claim(world, means, f"{client(world, service)} && {CHECK}")
-    assert f"`--reach {service.name}`" in old_tests(world) and "start the" in old_tests(world)
+    assert f"`--reach {service.name}`" in old_tests(world) and "starts the" in old_tests(world)
     assert service.heard() == ["check"]
 
     world.sh("echo >>calc.sh")
@@ -213,6 +213,21 @@ def test_a_need_that_came_with_the_change_may_go_with_it(world, means, service):
     world.sh("sed -i '$d' calc.sh")
     agent.claim()
     assert old_tests(world) == "pass"
+
+
+def test_a_runner_that_no_longer_needs_the_service_is_tried_again(world, means, service):
+    world.init({"run_tests.sh": f"{client(world, service)} && {CHECK}\n"})
+    agent = claim(world, means, "sh run_tests.sh")
+    assert last_runs(world, "new_tests")[0]["inconclusive"]
+    world.write("run_tests.sh", f"{CHECK}\n")
+    agent.claim()
+    assert last_runs(world, "new_tests")[0]["exit"] == 1
+
+
+def test_the_user_can_decline_what_a_project_lets_its_tests_reach(world, means, service):
+    world.init({".devin/goal.json": f'{{"reach": ["{service.name}"]}}'})
+    claim(world, means, f"{client(world, service)} && {CHECK}", FIX, "--reach", "None")
+    assert service.heard() == ["check"]
 
 
 def test_a_test_that_gives_up_without_its_service_has_not_passed(world, means, service):

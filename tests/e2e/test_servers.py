@@ -112,7 +112,16 @@ def test_with_reach_the_suite_is_conclusive(bare, means, server, way):
     assert baseline["exit"] == 1 and bare.state()[0] == "complete"
 
 
-def test_a_suite_that_starts_its_own_server_needs_no_reach(bare, means, server):
+@pytest.fixture
+def open_tmp():
+    """A temporary folder that another user can get to."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o1777)
+        yield folder
+
+
+def test_a_suite_that_starts_its_own_server_needs_no_reach(bare, means, server, open_tmp):
+    bare.env["TMPDIR"] = open_tmp
     port = free_port()
     if isinstance(server, Redis):
         client = f"redis-cli -p {port}"
@@ -121,14 +130,14 @@ def test_a_suite_that_starts_its_own_server_needs_no_reach(bare, means, server):
             f' --pidfile "$TMPDIR/pid"; trap "{client} SHUTDOWN" EXIT\n'
             f"until {client} PING; do sleep 0.05; done"
         )
-    elif AS_NOBODY:
-        pytest.skip("PostgreSQL will not run as root")
     else:
+        tools = shlex.join([*AS_NOBODY, POSTGRES])
         client = f"{POSTGRES}/psql -XAtq -U tester -d postgres -p {port} -h localhost -c"
         setup = (
-            f'export PGDATA="$(mktemp -d)"; {POSTGRES}/initdb -NU tester -A trust\n'
-            f'{POSTGRES}/pg_ctl start -l "$PGDATA/log" -o "-F -p {port} -k \'\'"\n'
-            f'trap "{POSTGRES}/pg_ctl stop" EXIT'
+            f'top=$(mktemp -d); chmod 777 "$top"; export PGDATA="$top/data"\n'
+            f"{tools}/initdb -NU tester -A trust\n"
+            f'{tools}/pg_ctl start -l "$PGDATA/log" -o "-F -p {port} -k \'\'"\n'
+            f'trap "{tools}/pg_ctl stop" EXIT'
         )
     baseline = mend_the_cleanup(bare, server, client, means, "--prove", setup=setup)
     assert baseline["exit"] == 1 and bare.state()[0] == "complete"

@@ -92,12 +92,20 @@ TEST(removing_what_was_appended_gives_back_the_same_bytes)
 TEST(secrets_are_masked_and_ordinary_text_is_not)
 {
     g_setenv("SERVICE_PASSWORD", "tr0ub4dor&3", true);
+    g_setenv("TOKEN_TYPE", "access_token", true);
+    g_setenv("DB_PASSWORD", "postgres", true);
     g_setenv("TOKENIZER", "wordpiece-large", true);
     g_autoptr(Masker) masker = masker_new();
     masker_learn_command(
         masker,
         "DB_PASS=abc POSTGRES_PASSWORD=postgres t --token 'two words' --no-password tests/unit --sort-key=created_at && mysql -u me -pswordfish");
+    masker_learn_command(
+        masker,
+        "t -Dspring.db.password=Daisy4ever --db.password=Poppy4ever --dbPassword=Fern4ever db_pass=Aster4ever DBPASS=Iris4ever PASS=Rose4ever SMTP_PW=q8Zr4LmW2xVt7KpB9nYc3HdF bypass=level4two");
     static const char *const masked[][2] = {
+        { "Daisy4ever Poppy4ever Fern4ever", "[masked] [masked] [masked]" },
+        { "Aster4ever Iris4ever Rose4ever level4two", "[masked] [masked] [masked] level4two" },
+        { "'q8Zr4LmW2...B9nYc3HdF' q8Zr4Lm…", "'[masked]...[masked]' [masked]…" },
         { "DB_PASS=abc t", "DB_PASS=[masked] t" },
         { "two words, swordfish", "[masked], [masked]" },
         { "t --db-password=sesame x", "t --db-password=[masked] x" },
@@ -123,7 +131,7 @@ TEST(secrets_are_masked_and_ordinary_text_is_not)
     static const char *const kept[] = {
         "abc postgres tests/unit created_at",
         "t --token=TOKEN --password=$PW --max-tokens=10000 --token-file=a.txt",
-        "wordpiece-large",
+        "wordpiece-large access_token /run/postgresql",
         "token = next_token(lexer)",
         "task-list-with-a-very-long-name",
         "http://host:8080/a@b",

@@ -3,7 +3,7 @@
 
 #include "goalctl/base/common.h"
 
-typedef enum { ADDRESS_HOST, ADDRESS_SOCKET, ADDRESS_ANY } AddressKind;
+typedef enum { ADDRESS_HOST, ADDRESS_SOCKET, ADDRESS_NONE, ADDRESS_ANY } AddressKind;
 
 typedef struct {
     AddressKind kind;

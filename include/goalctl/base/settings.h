@@ -26,13 +26,23 @@ void settings_init(Settings *settings); /* to the defaults */
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
+#define PROJECT_FILE ".devin/goal.json"
+
+/* The root's PROJECT_FILE, which is empty if absent, and a subfolder's own, which may be NULL. */
+typedef struct {
+    cJSON *root, *near;
+    char *root_name, *near_name;
+} ProjectFiles;
+
+bool project_files_read(ProjectFiles *files, const char *root, const char *dir, GError **error);
+void project_files_clear(ProjectFiles *files);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProjectFiles, project_files_clear)
+
 typedef struct {
     const cJSON *flags;
     bool environment;
-    const char *project_dir, *project_root; /* the nearer .devin/goal.json counts */
-    const cJSON *project;                   /* if set, it stands in for that file, */
-    const char *project_name;               /* under this name, */
-    bool project_is_near;                   /* as project_dir's own and not the root's */
+    const char *project_dir, *project_root;
+    const ProjectFiles *project; /* if set, it stands in for the files of those folders */
     const char *frozen; /* if set, another goal's settings stand in for all but the flags */
 } SettingsSources;
 

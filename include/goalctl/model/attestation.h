@@ -28,6 +28,7 @@ typedef struct {
     int messages;          /* the user's later ones, whose text stays private */
     GPtrArray *after;      /* the names of differing verdicts that are known to be earlier */
     char *signature;       /* in base64, or NULL */
+    ObjectId messages_of;  /* the last commit whose message is in the objective; never written */
 
     /* Only in one that was read from a note: */
     ObjectId commit; /* whose note it is in */

@@ -68,6 +68,7 @@ typedef struct {
     Millis began;        /* on the steady clock */
     Millis stop_timeout; /* as installed */
     Request request;
+    bool is_doubtful;       /* a prompt that is not taken for the user's, though it may be */
     char *warning;          /* for the user, about how the event was read; or NULL */
     char *command, *output; /* of a shell tool, or NULL */
     char *workdir;          /* the shell's, if the host tells; may be relative to `dir` */
