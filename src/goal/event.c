@@ -24,9 +24,10 @@ static bool handle_for_goal(Workspace *workspace, Goal *goal, const Event *event
     if (event->request.kind == REQUEST_MESSAGE || event->request.kind == REQUEST_STOP_WORD)
         return prompt_deliver(workspace, goal, event, notices, error);
     if (event->is_doubtful)
-        notices_add(notices, NOTICE_WARNING, NULL,
-                    "that prompt looks like the host's or the agent's own, so the judge will not "
-                    "hear it. If you typed it, begin it with other words.");
+        notices_add(
+            notices, NOTICE_WARNING, NULL,
+            "that prompt looks like the host's or the agent's own, so it controls nothing and the judge will not "
+            "hear it. If you typed it, begin it with other words.");
     if (!goal_is_active(goal)) {
         if (event->kind == EVENT_SESSION_START)
             notices_add(notices, NOTICE_ENDED, goal, NULL);

@@ -87,10 +87,10 @@ static void read_prompt(const cJSON *payload, Event *event)
         event->request = request;
         return;
     }
-    if (request.kind > REQUEST_MESSAGE && !event->warning)
+    if (speaker == SPEAKER_ECHO && request.kind > REQUEST_MESSAGE && !event->warning)
         event->warning = g_strdup(
             "nothing was changed: the agent scheduled or sent those very words, so they are not taken for yours. If you typed them, use `goalctl` in a terminal.");
-    event->is_doubtful = speaker == SPEAKER_DOUBTFUL && request.kind == REQUEST_MESSAGE;
+    event->is_doubtful = speaker == SPEAKER_DOUBTFUL;
     request_clear(&request);
 }
 
