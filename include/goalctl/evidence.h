@@ -2,9 +2,9 @@
  * findings from the runs and the diff. It knows nothing of the ledger. */
 #pragma once
 
-#include "goalctl/git.h"
 #include "goalctl/model/run.h"
 #include "goalctl/model/subject.h"
+#include "goalctl/snapshot.h"
 
 #define MAX_STORED_OUTPUT (8 * MIB)
 

@@ -1,4 +1,4 @@
-/* Snapshots, diffs and notes: everything that needs libgit2 or git.
+/* The store of snapshots: reading them, comparing them and keeping them small.
  *
  * Snapshots go to a private object store in the place's state folder. They borrow from the user's
  * objects only what an anchor commit reaches, so that the user's gc cannot break them. Nothing here
@@ -29,39 +29,6 @@ Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *
 bool pathspec_matches(const Pathspec *pathspec, const char *path); /* with no pattern, never */
 void pathspec_free(Pathspec *pathspec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pathspec, pathspec_free)
-
-/* ---- Snapshots ---- */
-
-typedef struct {
-    ObjectId anchor;          /* a commit that a ref keeps alive, or none */
-    const GPtrArray *exclude; /* pathspecs */
-    const char *prefix;       /* of those */
-    bool takes_inventory;
-} SnapshotOptions;
-
-typedef struct {
-    ObjectId tree;
-    GPtrArray *skipped;
-    GPtrArray *ignored;      /* in an inventory: the topmost ignored paths; a folder's ends in / */
-    GPtrArray *ignore_files; /* in an inventory: each .gitignore that counts */
-} Snapshot;
-
-/* The tree that `git add -A && git write-tree` would give, less what `skipped` names. */
-bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options,
-                   GError **error);
-void snapshot_clear(Snapshot *snapshot);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
-
-/* The text of every ignore rule in force at an inventory, for ignore_newly_hidden. */
-char *ignore_rules_capture(Store *store, const Snapshot *inventory, GError **error);
-/* The ignored paths that `earlier_rules` did not hide. */
-GPtrArray *ignore_newly_hidden(Store *store, const Snapshot *inventory, const char *earlier_rules,
-                               GError **error);
-/* Those of `paths` that today's rules ignore, whether or not they are tracked. */
-GPtrArray *ignore_check(Store *store, const GPtrArray *paths, GError **error);
-/* The same for the .gitignore files that a snapshot holds. */
-GPtrArray *ignore_check_in(Store *store, const ObjectId *tree, const GPtrArray *paths,
-                           GError **error);
 
 /* ---- Keeping the store small ---- */
 

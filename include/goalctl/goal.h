@@ -2,9 +2,9 @@
  * records the result before it tells anyone. Nothing here prints. */
 #pragma once
 
-#include "goalctl/git.h"
 #include "goalctl/ledger.h"
 #include "goalctl/model/event.h"
+#include "goalctl/snapshot.h"
 
 /* ---- A work tree with its ledger and snapshots ---- */
 

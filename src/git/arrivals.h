@@ -1,8 +1,7 @@
 /* What upstream.c uses: reach.c, authorship.c, leftovers.c and transplant.c. */
 #pragma once
 
-#include "internal.h"
-
+#include "goalctl/git/objects.h"
 #include "goalctl/git/upstream.h"
 
 /* A commit of the remote's default branch that HEAD has gained since the outset. */

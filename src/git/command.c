@@ -1,8 +1,7 @@
 /* Running git, for what libgit2 cannot do or gets wrong. */
-#include "internal.h"
-
 #include "goalctl/base/process.h"
 #include "goalctl/base/text.h"
+#include "goalctl/git/objects.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Which files differ between two trees, and which of those were renamed. */
-#include "internal.h"
-
 #include "goalctl/base/text.h"
+#include "goalctl/git/objects.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,6 @@
-#include "internal.h"
-
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
+#include "goalctl/git/objects.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Single files of a snapshot. */
-#include "internal.h"
-
 #include "goalctl/base/text.h"
+#include "goalctl/git/objects.h"
 
 #include <fcntl.h>
 #include <string.h>

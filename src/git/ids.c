@@ -1,5 +1,5 @@
 /* Object ids, in each of their forms. None of this loads libgit2. */
-#include "internal.h"
+#include "goalctl/git/objects.h"
 
 #include <string.h>
 
@@ -48,4 +48,9 @@ bool oid_equal(const git_oid *a, const git_oid *b)
 bool oid_is_zero(const git_oid *oid)
 {
     return oid_equal(oid, &(git_oid){ 0 });
+}
+
+bool entry_equal(const Entry *a, const Entry *b)
+{
+    return a->mode == b->mode && memcmp(a->id, b->id, sizeof a->id) == 0;
 }

@@ -1,4 +1,4 @@
-#include "libgit2.h"
+#include "goalctl/git/libgit2.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,8 +1,7 @@
 /* Reading and extending the notes ref. */
 #pragma once
 
-#include "internal.h"
-
+#include "goalctl/git/objects.h"
 #include "goalctl/model/attestation.h"
 
 typedef struct {

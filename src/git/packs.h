@@ -2,7 +2,7 @@
  * packs, which git makes. */
 #pragma once
 
-#include "internal.h"
+#include "goalctl/git/objects.h"
 
 /* ---- stock.c ---- */
 

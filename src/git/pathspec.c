@@ -1,9 +1,8 @@
 /* libgit2 matches globs as git does, but knows no prefix, and no magic such as :(exclude). */
-#include "internal.h"
-
 #include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/git/objects.h"
 
 #include <string.h>
 

@@ -1,9 +1,8 @@
 /* A branch's own commits: those since it parted from its base. */
-#include "internal.h"
-
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
+#include "goalctl/git/objects.h"
 
 /* "origin", unless there are only others. */
 static char *usual_remote(Store *store, GError **error)

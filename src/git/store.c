@@ -1,7 +1,6 @@
 /* Opening the user's repository with our object store in place of its own. */
-#include "internal.h"
-
 #include "goalctl/base/file.h"
+#include "goalctl/git/objects.h"
 
 #include <string.h>
 #include <sys/stat.h>

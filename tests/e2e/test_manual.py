@@ -192,18 +192,18 @@ def test_modules_use_only_what_the_architecture_allows(bare):
             elif kind in set("TDRB") and not name.startswith("_"):
                 owners[name] = module
     libraries = {
-        "git_": "git",
-        "sqlite3_": "ledger",
-        "puts": "cli",
-        "printf": "cli",
-        "stdout": "cli",
-        "exit": "cli",
+        "git_": {"git", "snapshot"},
+        "sqlite3_": {"ledger"},
+        "puts": {"cli"},
+        "printf": {"cli"},
+        "stdout": {"cli"},
+        "exit": {"cli"},
     }
     assert len(owners) > 300
     for module, name in uses:
         assert owners.get(name, module) in allowed[module], (module, name)
         assert all(
-            module == owner for prefix, owner in libraries.items() if name.startswith(prefix)
+            module in users for prefix, users in libraries.items() if name.startswith(prefix)
         ), (module, name)
 
 

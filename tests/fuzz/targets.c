@@ -3,6 +3,7 @@
 #include "../../src/agent/internal.h"
 #include "../../src/evidence/internal.h"
 #include "../../src/host/internal.h"
+#include "../../src/snapshot/scan.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence/commands.h"
 #include "goalctl/git/notes.h"
@@ -10,7 +11,6 @@
 #include "goalctl/judge.h"
 #include "goalctl/model/finding.h"
 #include "goalctl/model/goal.h"
-#include "goalctl/scan.h"
 
 #include <string.h>
 #include <sys/stat.h>

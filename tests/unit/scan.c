@@ -1,4 +1,4 @@
-#include "../../src/scan/internal.h"
+#include "../../src/snapshot/scan.h"
 #include "unit.h"
 
 #include "goalctl/base/file.h"

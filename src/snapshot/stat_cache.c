@@ -2,7 +2,7 @@
  * child count, name and name on disk, and a CRC-32. It is in this machine's byte order, and
  * disposable. */
 #include "goalctl/base/file.h"
-#include "goalctl/scan.h"
+#include "scan.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -86,9 +86,9 @@ typedef struct {
     GString *buffer;
     uLong checksum;
     bool ok;
-} Writer;
+} CacheWriter;
 
-static void flush(Writer *writer)
+static void flush(CacheWriter *writer)
 {
     writer->checksum =
         crc32_z(writer->checksum, (const Bytef *)writer->buffer->str, writer->buffer->len);
@@ -96,14 +96,14 @@ static void flush(Writer *writer)
     g_string_truncate(writer->buffer, 0);
 }
 
-static void write_bytes(Writer *writer, const void *bytes, size_t size)
+static void write_bytes(CacheWriter *writer, const void *bytes, size_t size)
 {
     g_string_append_len(writer->buffer, bytes, (gssize)size);
     if (writer->buffer->len >= 256 * KIB)
         flush(writer);
 }
 
-static void write_node(Writer *writer, const Node *node)
+static void write_node(CacheWriter *writer, const Node *node)
 {
     write_bytes(writer, &node->facts, sizeof node->facts);
     write_bytes(writer, &node->count, sizeof node->count);
@@ -121,7 +121,7 @@ bool scan_save(const Scan *scan, const char *cache_path, GError **error)
     if (fd < 0)
         return system_failure(error, "cannot write '%s'", cache_path);
     g_autoptr(GString) buffer = g_string_new(NULL);
-    Writer writer = { .fd = fd, .buffer = buffer, .ok = true };
+    CacheWriter writer = { .fd = fd, .buffer = buffer, .ok = true };
     write_bytes(&writer, SIGNATURE, sizeof SIGNATURE);
     write_bytes(&writer, &scan->facts, sizeof scan->facts);
     EACH (const char, path, scan->rule_files)

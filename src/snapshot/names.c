@@ -1,26 +1,9 @@
 /* A file's name in git, and its name on disk, where settings let them be spelt differently. */
-#include "internal.h"
+#include "scan.h"
 
 #include "goalctl/base/text.h"
 
 #include <fcntl.h>
-
-/* Full normalisation would also replace characters that macOS leaves alone, such as the ohm sign.
- */
-char *name_precompose(const char *name)
-{
-    if (g_str_is_ascii(name) || !g_utf8_validate(name, -1, NULL))
-        return g_strdup(name);
-    GString *composed = g_string_new(NULL);
-    while (*name) {
-        gunichar letter = g_utf8_get_char(name), joined;
-        while (*(name = g_utf8_next_char(name)) &&
-               g_unichar_compose(letter, g_utf8_get_char(name), &joined))
-            letter = joined;
-        g_string_append_unichar(composed, letter);
-    }
-    return g_string_free(composed, false);
-}
 
 typedef struct {
     const Node *folder;

@@ -1,8 +1,11 @@
 /* What is in a work tree, found by stat alone and remembered in a cache. It reads no file's content
- * and knows no ignore rule: the git module fills in those parts of each node. */
+ * and knows no ignore rule: the later steps of a snapshot fill in those parts of each node. */
 #pragma once
 
-#include "goalctl/base/common.h"
+#include "goalctl/base/time.h"
+#include "goalctl/git/objects.h"
+
+#include <sys/stat.h>
 
 #define MAX_FILES 1000000
 
@@ -13,24 +16,6 @@ typedef uint64_t Stamp;
 Stamp stamp_of_path(const char *path); /* an absent file has one too */
 Stamp stamp_combine(Stamp a, Stamp b);
 bool stamp_matches(Stamp a, Stamp b);
-
-/* Which spellings git takes for one name. */
-typedef enum {
-    NAMING_IGNORES_CASE = 1 << 0, /* core.ignorecase, which knows only ASCII */
-    NAMING_PRECOMPOSES = 1 << 1,  /* core.precomposeUnicode */
-} Naming;
-
-/* Joins letters and their accents. A name that is not UTF-8 stays as it is. */
-char *name_precompose(const char *name);
-
-/* A line of a git tree, less its name. */
-typedef struct {
-    uint32_t mode; /* 0 for none */
-    uint8_t id[20];
-} Entry;
-
-#define MODE_GITLINK 0160000
-bool entry_equal(const Entry *a, const Entry *b);
 
 typedef enum {
     FOUND_NOT_YET,
@@ -43,13 +28,13 @@ typedef enum {
 } Found;
 
 typedef enum {
-    /* Set by the walk, for the git module to act on. */
+    /* Set by the walk, for the later steps to act on. */
     NODE_NEW = 1 << 0,
     NODE_CHANGED = 1 << 1,    /* a file's content or a folder's listing may have */
     NODE_UNVERIFIED = 1 << 2, /* the attributes that apply to it may have changed */
     NODE_UNREADABLE = 1 << 3,
     NODE_HAS_GIT = 1 << 4,
-    /* Set by the git module. */
+    /* Set by the later steps. */
     NODE_DECIDED = 1 << 5, /* NODE_IGNORED is up to date */
     NODE_IGNORED = 1 << 6,
     NODE_EXCLUDED = 1 << 7,
@@ -145,3 +130,20 @@ void scan_walk(Scan *scan, int root_fd, const GArray *folders);
 /* An index may spell one folder in two ways, and the walk then finds each file in it twice. This
  * marks the spellings that git would not record. */
 void scan_mark_duplicates(Scan *scan);
+
+/* `now` is read from the clock before the stat. */
+Stamp stamp_of(const struct stat *status, Millis now);
+
+static inline const char *name_on_disk(const Node *node)
+{
+    return node->disk_name ? node->disk_name : node->name;
+}
+
+static inline bool is_in_index(const Node *node)
+{
+    return node->facts.staged.mode || node_has(node, NODE_HOLDS_TRACKED);
+}
+
+/* For each name in the folder's `listing`, the one that git would record; NULL for none. */
+GPtrArray *names_as_recorded(const GPtrArray *listing, const Node *folder, int folder_fd,
+                             Naming naming);

@@ -1,9 +1,8 @@
+/* The store as libgit2 sees it, for this module and for `snapshot`. */
 #pragma once
 
-#include "libgit2.h"
-
 #include "goalctl/git.h"
-#include "goalctl/scan.h"
+#include "goalctl/git/libgit2.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
@@ -47,6 +46,14 @@ size_t path_push(GString *path, const char *name);
 
 /* ---- ids.c ---- */
 
+/* A line of a git tree, less its name. */
+typedef struct {
+    uint32_t mode; /* 0 for none */
+    uint8_t id[20];
+} Entry;
+
+#define MODE_GITLINK 0160000
+bool entry_equal(const Entry *a, const Entry *b);
 ObjectId id_from_oid(const git_oid *oid);
 git_oid oid_from_id(const ObjectId *id);
 git_oid oid_from_entry(const Entry *entry);
@@ -121,52 +128,20 @@ char *ask_git(const Store *store, const char *const *args, GError **error);
 /* Its NUL-terminated records. */
 GPtrArray *list_git(const Store *store, const GitCall *call, GError **error);
 
-/* ---- rules.c ---- */
+/* ---- naming.c ---- */
 
+/* Which spellings git takes for one name. */
+typedef enum {
+    NAMING_IGNORES_CASE = 1 << 0, /* core.ignorecase, which knows only ASCII */
+    NAMING_PRECOMPOSES = 1 << 1,  /* core.precomposeUnicode */
+} Naming;
+
+/* Joins letters and their accents. A name that is not UTF-8 stays as it is. */
+char *name_precompose(const char *name);
 /* Asks git for the settings of the work tree at `root`. */
 bool naming_read(Naming *naming, const char *root, GError **error);
 
-/* ---- convert.c ---- */
+/* ---- pathspec.c ---- */
 
-/* Line endings and $Id$. */
-bool convert_content(Store *store, const Spot *spot, GString *content, GError **error);
-/* Filters and encodings as well. Sets one of `oids` for each spot, or fails as a whole. */
-bool convert_with_git(Store *store, Spot *const *spots, guint count, git_oid *oids);
-/* The same for a file of any size, whose blob is not stored. */
-bool convert_to_id(Store *store, const Spot *spot, git_oid *oid);
-
-/* ---- The steps of a snapshot, in order ---- */
-
-typedef struct {
-    Store *store;
-    const SnapshotOptions *options;
-    Snapshot *snapshot;
-    Scan *scan;
-    Writer *writer;
-    Pathspec *exclude; /* compiled when first needed */
-    int root_fd;
-    bool is_first;
-} SnapshotJob;
-
-/* Stamps the rules kept outside the work tree, and flags the root if they changed. A change to
- * the naming empties the scan. */
-bool rules_refresh(SnapshotJob *job, GError **error);
-/* Copies the user's index into the nodes, if it changed. */
-bool staged_refresh(SnapshotJob *job, GError **error);
-/* Decides on the paths that the walk has found. Gives the folders to walk next. */
-GArray *decide_new_paths(SnapshotJob *job, GError **error);
-/* Sets the entries that need no reading, and names what is skipped. Gives the rest. */
-GArray *select_entries(SnapshotJob *job);
-/* Takes ids from the index where git finds the file clean, and leaves those nodes unflagged. */
-bool staged_seed(SnapshotJob *job, const GArray *spots, GError **error);
-bool content_record(SnapshotJob *job, const GArray *spots, GError **error);
-/* Computes the changed trees, and stores whatever the anchor does not reach. */
-bool trees_record(SnapshotJob *job, GError **error);
-
-#define NEEDS_READING (NODE_CHANGED | NODE_UNVERIFIED | NODE_RESTAGED)
-bool too_many_files(GError **error);
-bool is_agent_folder(const char *path);
-/* Keeps what was last known of a path that cannot be read. */
-void keep_unreadable(SnapshotJob *job, Node *node, const char *path);
 /* It matches everything inside the folder as well. */
 bool pathspec_covers(const Pathspec *pathspec, const char *folder);

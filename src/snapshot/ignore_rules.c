@@ -38,24 +38,6 @@ static Stamp stamp_rule_files(const SnapshotJob *job)
     return stamp;
 }
 
-bool naming_read(Naming *naming, const char *root, GError **error)
-{
-    const GitCall call = { .args = LIST("config", "--type=bool", "-z", "--get-regexp",
-                                        "^core\\.(ignorecase|precomposeunicode)$"),
-                           .dir = root,
-                           .may_find_nothing = true };
-    g_autoptr(GPtrArray) records = list_git(NULL, &call, error);
-    if (!records)
-        return false;
-    *naming = 0;
-    EACH (const char, record, records) {
-        Naming setting =
-            g_str_has_prefix(record, "core.ignorecase") ? NAMING_IGNORES_CASE : NAMING_PRECOMPOSES;
-        *naming = g_str_has_suffix(record, "\ntrue") ? *naming | setting : *naming & ~setting;
-    }
-    return true;
-}
-
 bool rules_refresh(SnapshotJob *job, GError **error)
 {
     Scan *scan = job->scan;

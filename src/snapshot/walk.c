@@ -1,6 +1,6 @@
 /* The threads share a stack of folders. Whoever takes a folder owns its node and its children's,
  * until it pushes the subfolders for others to take. */
-#include "internal.h"
+#include "scan.h"
 
 #include "goalctl/base/file.h"
 #include "goalctl/base/text.h"

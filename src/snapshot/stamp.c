@@ -1,4 +1,4 @@
-#include "internal.h"
+#include "scan.h"
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec

@@ -1,12 +1,7 @@
 #include "goalctl/base/text.h"
-#include "goalctl/scan.h"
+#include "scan.h"
 
 #include <string.h>
-
-bool entry_equal(const Entry *a, const Entry *b)
-{
-    return a->mode == b->mode && memcmp(a->id, b->id, sizeof a->id) == 0;
-}
 
 bool node_is_tracked(const Node *node)
 {

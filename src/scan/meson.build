@@ -1,7 +1,0 @@
-sources += files(
-  'cache.c',
-  'names.c',
-  'node.c',
-  'stamp.c',
-  'walk.c',
-)

@@ -1,0 +1,15 @@
+sources += files(
+  'content.c',
+  'convert.c',
+  'ignore_rules.c',
+  'index.c',
+  'names.c',
+  'new_paths.c',
+  'node.c',
+  'select.c',
+  'snapshot.c',
+  'stamp.c',
+  'stat_cache.c',
+  'tree.c',
+  'walk.c',
+)
