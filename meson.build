@@ -36,7 +36,7 @@ libraries = [
   dependency('threads'),
 ]
 
-# On Linux, a shared libgit2 is loaded only when it is needed: see include/goalctl/git/libgit2.h.
+# On Linux, a shared libgit2 is loaded only when it is needed: see src/git/libgit2.h.
 libgit2 = dependency('libgit2', version: '>= 1.5', include_type: 'system')
 libgit2_folder = libgit2.get_variable(pkgconfig: 'libdir', default_value: '')
 libgit2_version = libgit2.version().split('.')

@@ -1,7 +1,7 @@
 /* Which of the remote's commits were made here. Anybody can write any name and date into a commit,
  * so this goes by the reflogs first, and by content for the copies that a forge makes when it
  * merges. A name can only keep a commit in the diff. */
-#include "arrivals.h"
+#include "upstream.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
@@ -200,7 +200,7 @@ static char *own_address(Store *store)
 static void mark_namesakes(GPtrArray *arrivals, const Store *store, const Outset *outset,
                            const char *address, GString *doubt)
 {
-    bool goes_by_author = leftovers_may_be_gone(store, outset);
+    bool goes_by_author = unreachable_commits_may_be_gone(store, outset);
     g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
     EACH (Arrival, arrival, arrivals) {
         if (arrival->is_ours || !arrival->is_new || !outset_precedes(outset, arrival->time))
@@ -238,7 +238,7 @@ bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset,
             g_hash_table_add(made, g_strdup(move->id));
     g_autofree char *address = own_address(store);
     if (!add_pushed(made, store, outset, moves, error) ||
-        !leftovers_add(made, store, outset, address, error))
+        !unreachable_commits_add(made, store, outset, address, error))
         return false;
     EACH (Arrival, arrival, arrivals)
         arrival->is_ours = arrival->is_new && g_hash_table_contains(made, arrival->id);

@@ -1,6 +1,6 @@
 /* libgit2's patch id will not do: it is blind to white space, and to a binary file's content. */
 #include "goalctl/git/commits.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #define MAX_DELTAS 1000
 

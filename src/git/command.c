@@ -1,7 +1,7 @@
 /* Running git, for what libgit2 cannot do or gets wrong. */
 #include "goalctl/base/process.h"
 #include "goalctl/base/text.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <string.h>
 

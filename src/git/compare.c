@@ -1,6 +1,6 @@
 /* Which files differ between two trees, and which of those were renamed. */
 #include "goalctl/base/text.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <string.h>
 #include <sys/stat.h>

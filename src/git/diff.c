@@ -1,6 +1,6 @@
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <string.h>
 

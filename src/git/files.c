@@ -1,6 +1,6 @@
 /* Single files of a snapshot. */
 #include "goalctl/base/text.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Which files an outside program (git-lfs, git-crypt, iconv) stands in front of. */
 #include "goalctl/base/text.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Object ids, in each of their forms. None of this loads libgit2. */
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "goalctl/git/libgit2.h"
+#include "libgit2.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* The store's loose objects. A power cut can leave one cut short, and libgit2's own reader then
  * loops for ever. Its writer would hash each object again, and deflate even the smallest. */
 #include "goalctl/base/file.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Which spellings of a name git takes for the same. */
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 /* Full normalisation would also replace characters that macOS leaves alone, such as the ohm sign.
  */

@@ -1,7 +1,8 @@
 /* Reading and extending the notes ref. */
 #pragma once
 
-#include "goalctl/git/objects.h"
+#include "store.h"
+
 #include "goalctl/model/attestation.h"
 
 typedef struct {

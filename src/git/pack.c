@@ -10,24 +10,24 @@
 #define MAX_SMALL_PACKS 8
 #define SMALL_PACK ((int64_t)(32 * MIB)) /* is merged into the next; a larger one is left alone */
 
-static bool is_packable(const StockFile *file)
+static bool is_packable(const ObjectFile *file)
 {
-    return file->kind == STOCK_LOOSE || (file->kind == STOCK_PACK && file->bytes < SMALL_PACK);
+    return file->kind == OBJECTS_LOOSE || (file->kind == OBJECTS_PACK && file->bytes < SMALL_PACK);
 }
 
 static bool wants_packing(const GPtrArray *files, int64_t worth)
 {
     int64_t loose = 0, packs = 0;
-    EACH (const StockFile, file, files) {
-        loose += file->kind == STOCK_LOOSE ? file->bytes : 0;
-        packs += file->kind == STOCK_PACK && is_packable(file);
+    EACH (const ObjectFile, file, files) {
+        loose += file->kind == OBJECTS_LOOSE ? file->bytes : 0;
+        packs += file->kind == OBJECTS_PACK && is_packable(file);
     }
     return loose >= worth || packs > MAX_SMALL_PACKS;
 }
 
 bool store_wants_packing(const Store *store)
 {
-    g_autoptr(GPtrArray) files = stock_list(store->objects);
+    g_autoptr(GPtrArray) files = object_files_list(store->objects);
     return wants_packing(files, WORTH_PACKING);
 }
 
@@ -53,7 +53,7 @@ static void learn_names(Store *store, const char *hex, GHashTable *names)
 
 /* git looks for deltas among objects of the same name, so each is given one that a tree calls it.
  */
-bool pack_make(Store *store, const char *workshop, const GPtrArray *ids, GError **error)
+bool pack_make(Store *store, const char *pack_folder, const GPtrArray *ids, GError **error)
 {
     if (!ids->len)
         return true;
@@ -67,39 +67,39 @@ bool pack_make(Store *store, const char *workshop, const GPtrArray *ids, GError 
         const char *name = g_hash_table_lookup(names, hex);
         g_string_append_printf(list, "%s %.200s\n", hex, name ? name : "");
     }
-    return workshop_run(workshop,
-                        LIST("pack-objects", "--quiet", "--delta-base-offset", "--threads=1",
-                             "--window-memory=128m", "objects/pack/pack"),
-                        list, error);
+    return pack_folder_run(pack_folder,
+                           LIST("pack-objects", "--quiet", "--delta-base-offset", "--threads=1",
+                                "--window-memory=128m", "objects/pack/pack"),
+                           list, error);
 }
 
 /* A damaged object stays where it is, for `doctor` to name, and does not hold up the rest. */
-static GPtrArray *sound_ids(Store *store, const StockFile *file)
+static GPtrArray *sound_ids(Store *store, const ObjectFile *file)
 {
     const git_oid oid = oid_from_id(&file->id);
     g_autoptr(git_odb_object) object = NULL;
-    bool is_damaged = file->kind == STOCK_LOOSE && git_odb_read(&object, store->own, &oid) < 0;
-    return is_damaged ? NULL : stock_ids(file, NULL);
+    bool is_damaged = file->kind == OBJECTS_LOOSE && git_odb_read(&object, store->own, &oid) < 0;
+    return is_damaged ? NULL : object_file_ids(file, NULL);
 }
 
 bool store_pack(Store *store, GError **error)
 {
-    g_autoptr(GPtrArray) files = stock_list(store->objects);
+    g_autoptr(GPtrArray) files = object_files_list(store->objects);
     if (!wants_packing(files, 1))
         return true;
     if (!store_open(store, error))
         return false;
     g_autoptr(GPtrArray) replaced = g_ptr_array_new(), ids = strings_new();
-    EACH (StockFile, file, files) {
+    EACH (ObjectFile, file, files) {
         GPtrArray *held = is_packable(file) ? sound_ids(store, file) : NULL;
         if (held) {
             g_ptr_array_extend_and_steal(ids, held);
             g_ptr_array_add(replaced, file);
         }
     }
-    g_autoptr(TempFolder) workshop = workshop_new(store, "packing", error);
-    return workshop && pack_make(store, workshop, ids, error) &&
-           workshop_deliver(workshop, store, replaced, error);
+    g_autoptr(TempFolder) pack_folder = pack_folder_new(store, "packing", error);
+    return pack_folder && pack_make(store, pack_folder, ids, error) &&
+           pack_folder_deliver(pack_folder, store, replaced, error);
 }
 
 void store_remove_empty_folders(const Store *store)

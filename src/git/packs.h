@@ -2,44 +2,44 @@
  * packs, which git makes. */
 #pragma once
 
-#include "goalctl/git/objects.h"
+#include "store.h"
 
-/* ---- stock.c ---- */
+/* ---- object_files.c ---- */
 
 typedef enum {
-    STOCK_LOOSE,
-    STOCK_PACK,
-    STOCK_LITTER, /* left by a killed run, or still being written */
-} StockKind;
+    OBJECTS_LOOSE,
+    OBJECTS_PACK,
+    OBJECTS_UNFINISHED, /* left by a killed run, or still being written */
+} ObjectFileKind;
 
 typedef struct {
-    StockKind kind;
+    ObjectFileKind kind;
     char *path;    /* of a pack, its index */
     ObjectId id;   /* of a loose object */
     int64_t bytes; /* on disk; of a pack, with its index */
     int64_t time;  /* of its writing, in nanoseconds */
-} StockFile;
+} ObjectFile;
 
-/* Each StockFile under the folder `objects`, newest first. */
-GPtrArray *stock_list(const char *objects);
+/* Each ObjectFile under the folder `objects`, newest first. */
+GPtrArray *object_files_list(const char *objects);
 /* The objects in the file, in hex. NULL for a pack whose index is damaged. */
-GPtrArray *stock_ids(const StockFile *file, GError **error);
-bool stock_remove(const StockFile *file, GError **error);
+GPtrArray *object_file_ids(const ObjectFile *file, GError **error);
+bool object_file_remove(const ObjectFile *file, GError **error);
 
-/* ---- workshop.c: a scratch repository in which git makes packs, so that a git that is killed
+/* ---- pack_folder.c: a scratch repository in which git makes packs, so that a git that is killed
  * leaves nothing in the store. It can read the store's objects. ---- */
 
-/* With a `name`, it replaces any earlier workshop of that name. */
-TempFolder *workshop_new(const Store *store, const char *name, GError **error);
-bool workshop_run(const char *workshop, const char *const *args, const GString *input,
-                  GError **error);
+/* With a `name`, it replaces any earlier one of that name. */
+TempFolder *pack_folder_new(const Store *store, const char *name, GError **error);
+bool pack_folder_run(const char *pack_folder, const char *const *args, const GString *input,
+                     GError **error);
 /* The packs that git has made there. */
-GPtrArray *workshop_products(const char *workshop);
+GPtrArray *pack_folder_list(const char *pack_folder);
 /* Moves those into the store, and then removes the `replaced` files, if any. */
-bool workshop_deliver(const char *workshop, const Store *store, const GPtrArray *replaced,
-                      GError **error);
+bool pack_folder_deliver(const char *pack_folder, const Store *store, const GPtrArray *replaced,
+                         GError **error);
 
 /* ---- pack.c ---- */
 
 /* Packs these objects of the store, which are given in hex, with deltas. */
-bool pack_make(Store *store, const char *workshop, const GPtrArray *ids, GError **error);
+bool pack_make(Store *store, const char *pack_folder, const GPtrArray *ids, GError **error);

@@ -2,7 +2,7 @@
 #include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <string.h>
 

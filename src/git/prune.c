@@ -32,8 +32,8 @@ static bool mark_tree(Store *store, const git_oid *oid, GHashTable *kept, GError
 static bool find_garbage(const GPtrArray *files, GHashTable *kept, GPtrArray *garbage,
                          GPtrArray *rescued, GError **error)
 {
-    EACH (StockFile, file, files) {
-        g_autoptr(GPtrArray) ids = stock_ids(file, error), wanted = strings_new();
+    EACH (ObjectFile, file, files) {
+        g_autoptr(GPtrArray) ids = object_file_ids(file, error), wanted = strings_new();
         if (!ids)
             return false;
         EACH (const char, hex, ids)
@@ -50,7 +50,7 @@ static bool find_garbage(const GPtrArray *files, GHashTable *kept, GPtrArray *ga
 static int64_t size_of(const GPtrArray *files)
 {
     int64_t bytes = 0;
-    EACH (const StockFile, file, files)
+    EACH (const ObjectFile, file, files)
         bytes += file->bytes;
     return bytes;
 }
@@ -73,7 +73,7 @@ static bool drop_caches(const Store *store, GError **error)
 /* Only making the new pack tells how large it is, so a dry run makes it too. */
 static bool sweep(Store *store, GHashTable *kept, bool dry_run, int64_t *bytes, GError **error)
 {
-    g_autoptr(GPtrArray) files = stock_list(store->objects), garbage = g_ptr_array_new(),
+    g_autoptr(GPtrArray) files = object_files_list(store->objects), garbage = g_ptr_array_new(),
                          rescued = strings_new();
     if (!find_garbage(files, kept, garbage, rescued, error))
         return false;
@@ -81,12 +81,12 @@ static bool sweep(Store *store, GHashTable *kept, bool dry_run, int64_t *bytes, 
         return true;
     if (!dry_run && !drop_caches(store, error))
         return false;
-    g_autoptr(TempFolder) workshop = workshop_new(store, NULL, error);
-    if (!workshop || !pack_make(store, workshop, rescued, error))
+    g_autoptr(TempFolder) pack_folder = pack_folder_new(store, NULL, error);
+    if (!pack_folder || !pack_make(store, pack_folder, rescued, error))
         return false;
-    g_autoptr(GPtrArray) products = workshop_products(workshop);
+    g_autoptr(GPtrArray) products = pack_folder_list(pack_folder);
     *bytes += MAX(size_of(garbage) - size_of(products), 0);
-    return dry_run || workshop_deliver(workshop, store, garbage, error);
+    return dry_run || pack_folder_deliver(pack_folder, store, garbage, error);
 }
 
 bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *bytes, GError **error)

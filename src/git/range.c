@@ -2,7 +2,7 @@
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 /* "origin", unless there are only others. */
 static char *usual_remote(Store *store, GError **error)

@@ -1,5 +1,5 @@
 /* Which commits some revisions reach. */
-#include "arrivals.h"
+#include "upstream.h"
 
 GPtrArray *list_commits(Store *store, const char *format, const GString *revisions, GError **error)
 {

@@ -1,7 +1,7 @@
 /* Refs mostly go through git, which reads every ref format and shallow history. */
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
-#include "goalctl/git/objects.h"
+#include "store.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Sharing notes. git does the transport, so that the user's credentials and proxies work. */
-#include "arrivals.h"
 #include "notes.h"
+#include "upstream.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"

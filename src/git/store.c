@@ -1,6 +1,6 @@
 /* Opening the user's repository with our object store in place of its own. */
+#include "store.h"
 #include "goalctl/base/file.h"
-#include "goalctl/git/objects.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -32,7 +32,7 @@ void store_free(Store *store)
     g_free(store);
 }
 
-bool skeleton_make(const char *folder, GError **error)
+bool bare_repository_make(const char *folder, GError **error)
 {
     g_autofree char *refs = g_build_filename(folder, "refs", NULL);
     g_autofree char *objects = g_build_filename(folder, "objects", NULL);
@@ -72,7 +72,7 @@ static bool open_parts(Store *store, GError **error)
     store->repository = repository_open(place);
     store->is_self_contained = !store->repository;
     if (store->is_self_contained &&
-        (!skeleton_make(place->state_dir, error) ||
+        (!bare_repository_make(place->state_dir, error) ||
          !libgit2_ok(git_repository_open_bare(&store->repository, place->state_dir), action,
                      error)))
         return false;

@@ -1,5 +1,5 @@
 /* Finding the commits that came from upstream, and carrying their changes into a baseline. */
-#include "arrivals.h"
+#include "upstream.h"
 
 #include "goalctl/base/text.h"
 
@@ -125,7 +125,7 @@ static bool merge_unmixed(ObjectId *tree, Store *store, const Outset *outset,
         g_autofree char *ancestor = ask_git(store, (const char *const *)args->pdata, error);
         if (ancestor && !*ancestor)
             return failure(error, "it shares no commit with the baseline's history");
-        if (!ancestor || !tree_transplant(tree, store, ancestor, tip->id, clashes, error))
+        if (!ancestor || !tree_cherry_pick(tree, store, ancestor, tip->id, clashes, error))
             return false;
     }
     return true;
@@ -145,7 +145,7 @@ static bool follow(UpstreamWork *work, Store *store, const Outset *outset, GErro
     EACH (const Arrival, arrival, arrivals)
         if (!arrival->is_ours && g_hash_table_contains(mixed, arrival->id) &&
             !arrival->parents[1] &&
-            !tree_transplant(&tree, store, arrival->parents[0], arrival->id, clashes, error))
+            !tree_cherry_pick(&tree, store, arrival->parents[0], arrival->id, clashes, error))
             return false;
     work->tree = tree;
 

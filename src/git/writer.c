@@ -101,13 +101,13 @@ bool writer_flush(Writer *writer, GError **error)
 {
     if (!writer->batch->len)
         return true;
-    g_autoptr(TempFolder) workshop = workshop_new(writer->store, NULL, error);
-    bool ok = workshop &&
-              workshop_run(workshop,
-                           LIST("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1",
-                                "fast-import", "--quiet", "--depth=0"),
-                           writer->batch, error) &&
-              workshop_deliver(workshop, writer->store, NULL, error);
+    g_autoptr(TempFolder) pack_folder = pack_folder_new(writer->store, NULL, error);
+    bool ok = pack_folder &&
+              pack_folder_run(pack_folder,
+                              LIST("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1",
+                                   "fast-import", "--quiet", "--depth=0"),
+                              writer->batch, error) &&
+              pack_folder_deliver(pack_folder, writer->store, NULL, error);
     g_string_truncate(writer->batch, 0);
     return ok;
 }

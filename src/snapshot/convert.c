@@ -30,22 +30,22 @@ static bool write_crlf_hint(Store *store, git_oid *hint, GError **error)
                       "convert line endings", error);
 }
 
-bool convert_content(Store *store, const Spot *spot, GString *content, GError **error)
+bool convert_content(Store *store, const NodePath *file, GString *content, GError **error)
 {
     /* Most content has nothing to convert, and skips the lookup of its attributes. */
-    if (spot->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) &&
+    if (file->node->facts.found == FOUND_LINK || (!memchr(content->str, '\r', content->len) &&
                                                   !memmem(content->str, content->len, "$Id", 3)))
         return true;
     g_autoptr(git_filter_list) filters = NULL;
     const char *action = "convert line endings";
-    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, spot->path,
+    if (!libgit2_ok(git_filter_list_load(&filters, store->repository, NULL, file->path,
                                          GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE),
                     action, error))
         return false;
     if (!filters)
         return true;
-    git_index_entry hint = { .mode = GIT_FILEMODE_BLOB, .path = spot->path };
-    if (is_crlf_text(store, &spot->node->facts.staged)) {
+    git_index_entry hint = { .mode = GIT_FILEMODE_BLOB, .path = file->path };
+    if (is_crlf_text(store, &file->node->facts.staged)) {
         if (!write_crlf_hint(store, &hint.id, error))
             return false;
         git_index_add(store->index, &hint);
@@ -64,13 +64,13 @@ typedef struct {
     const Store *store;
     const char *scratch; /* for the index and git-lfs's copies */
     bool stores;         /* git writes our objects; otherwise it only reads the user's */
-} Aside;
+} PrivateGit;
 
-static GString *run_aside(const Aside *aside, const char *const *command)
+static GString *run_private(const PrivateGit *git, const char *const *command)
 {
-    const Store *store = aside->store;
-    g_autofree char *storage = g_strconcat("lfs.storage=", aside->scratch, NULL);
-    g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", aside->scratch, "/index", NULL);
+    const Store *store = git->store;
+    g_autofree char *storage = g_strconcat("lfs.storage=", git->scratch, NULL);
+    g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", git->scratch, "/index", NULL);
     g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", store->objects, NULL);
     g_autofree char *git_dir =
         store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
@@ -84,58 +84,58 @@ static GString *run_aside(const Aside *aside, const char *const *command)
     g_auto(GStrv) args = g_strv_builder_end(words);
     const GitCall call = { .args = (const char *const *)args,
                            .env = LIST("GIT_WORK_TREE=.", index,
-                                       aside->stores ? objects : "GIT_OBJECT_DIRECTORY", git_dir) };
+                                       git->stores ? objects : "GIT_OBJECT_DIRECTORY", git_dir) };
     return run_git(store, &call, NULL);
 }
 
 /* hash-object reads no index, so it cannot know that a file keeps the CRLF of its `old` blob. */
-static bool add_over(const Aside *aside, const char *path, const git_oid *old, git_oid *oid)
+static bool add_over(const PrivateGit *git, const char *path, const git_oid *old, git_oid *oid)
 {
     if (old) {
         ObjectId id = id_from_oid(old);
         g_autoptr(GString) staged =
-            run_aside(aside, LIST("update-index", "--add", "--cacheinfo", "100644", id.hex, path));
+            run_private(git, LIST("update-index", "--add", "--cacheinfo", "100644", id.hex, path));
         if (!staged)
             return false;
     }
     g_autofree char *name = g_strconcat(":0:", path, NULL);
     g_autoptr(GString) added =
-        run_aside(aside, aside->stores ? LIST("update-index", "--add", "--", path)
-                                       : LIST("update-index", "--add", "--info-only", "--", path));
-    g_autoptr(GString) id = added ? run_aside(aside, LIST("rev-parse", name)) : NULL;
+        run_private(git, git->stores ? LIST("update-index", "--add", "--", path)
+                                     : LIST("update-index", "--add", "--info-only", "--", path));
+    g_autoptr(GString) id = added ? run_private(git, LIST("rev-parse", name)) : NULL;
     return id && git_oid_fromstrn(oid, id->str, GIT_OID_HEXSZ) == 0;
 }
 
-bool convert_to_id(Store *store, const Spot *spot, git_oid *oid)
+bool convert_to_id(Store *store, const NodePath *file, git_oid *oid)
 {
     g_autoptr(TempFolder) scratch = temp_folder_new(store->place->state_dir, NULL);
-    const Aside aside = { .store = store, .scratch = scratch };
-    const Entry *staged = &spot->node->facts.staged;
+    const PrivateGit git = { .store = store, .scratch = scratch };
+    const Entry *staged = &file->node->facts.staged;
     git_oid old = oid_from_entry(staged);
     bool has_old = S_ISREG(staged->mode) && git_odb_exists(store->all, &old);
-    return scratch && add_over(&aside, spot->path, has_old ? &old : NULL, oid);
+    return scratch && add_over(&git, file->path, has_old ? &old : NULL, oid);
 }
 
-bool convert_with_git(Store *store, Spot *const *spots, guint count, git_oid *oids)
+bool convert_with_git(Store *store, NodePath *const *files, guint count, git_oid *oids)
 {
     g_autoptr(TempFolder) scratch = temp_folder_new(store->place->state_dir, NULL);
     if (!scratch)
         return false;
-    const Aside aside = { .store = store, .scratch = scratch, .stores = true };
+    const PrivateGit git = { .store = store, .scratch = scratch, .stores = true };
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "hash-object", "-w", "--", NULL);
     for (guint i = 0; i < count; i++)
-        g_strv_builder_add(words, spots[i]->path);
+        g_strv_builder_add(words, files[i]->path);
     g_auto(GStrv) command = g_strv_builder_end(words);
-    g_autoptr(GString) out = run_aside(&aside, (const char *const *)command);
+    g_autoptr(GString) out = run_private(&git, (const char *const *)command);
     if (!out || out->len != (size_t)count * (GIT_OID_HEXSZ + 1))
         return false;
     for (size_t i = 0; i < count; i++) {
         git_oid hint;
         git_oid_fromstrn(&oids[i], out->str + i * (GIT_OID_HEXSZ + 1), GIT_OID_HEXSZ);
-        if (is_crlf_text(store, &spots[i]->node->facts.staged) &&
+        if (is_crlf_text(store, &files[i]->node->facts.staged) &&
             !(write_crlf_hint(store, &hint, NULL) &&
-              add_over(&aside, spots[i]->path, &hint, &oids[i])))
+              add_over(&git, files[i]->path, &hint, &oids[i])))
             return false;
     }
     return true;

@@ -131,7 +131,7 @@ static TempFolder *scratch_with_rules(const char *rules, GError **error)
     g_autoptr(cJSON) files = json_parse(rules, strlen(rules), error);
     g_autoptr(TempFolder) scratch = files ? temp_folder_new(NULL, error) : NULL;
     g_autofree char *git_dir = scratch ? g_build_filename(scratch, ".git", NULL) : NULL;
-    if (!scratch || !skeleton_make(git_dir, error))
+    if (!scratch || !bare_repository_make(git_dir, error))
         return NULL;
     const cJSON *file;
     cJSON_ArrayForEach (file, files) {

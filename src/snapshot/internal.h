@@ -7,11 +7,11 @@
 /* ---- convert.c ---- */
 
 /* Line endings and $Id$. */
-bool convert_content(Store *store, const Spot *spot, GString *content, GError **error);
-/* Filters and encodings as well. Sets one of `oids` for each spot, or fails as a whole. */
-bool convert_with_git(Store *store, Spot *const *spots, guint count, git_oid *oids);
+bool convert_content(Store *store, const NodePath *file, GString *content, GError **error);
+/* Filters and encodings as well. Sets one of `oids` for each file, or fails as a whole. */
+bool convert_with_git(Store *store, NodePath *const *files, guint count, git_oid *oids);
 /* The same for a file of any size, whose blob is not stored. */
-bool convert_to_id(Store *store, const Spot *spot, git_oid *oid);
+bool convert_to_id(Store *store, const NodePath *file, git_oid *oid);
 
 /* ---- The steps of a snapshot, in order ---- */
 
@@ -36,8 +36,8 @@ GArray *decide_new_paths(SnapshotJob *job, GError **error);
 /* Sets the entries that need no reading, and names what is skipped. Gives the rest. */
 GArray *select_entries(SnapshotJob *job);
 /* Takes ids from the index where git finds the file clean, and leaves those nodes unflagged. */
-bool staged_seed(SnapshotJob *job, const GArray *spots, GError **error);
-bool content_record(SnapshotJob *job, const GArray *spots, GError **error);
+bool staged_seed(SnapshotJob *job, const GArray *files, GError **error);
+bool content_record(SnapshotJob *job, const GArray *files, GError **error);
 /* Computes the changed trees, and stores whatever the anchor does not reach. */
 bool trees_record(SnapshotJob *job, GError **error);
 

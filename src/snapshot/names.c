@@ -124,17 +124,17 @@ void scan_mark_duplicates(Scan *scan)
         mark_in_folders((Node *[]){ &scan->root }, 1, scan->facts.naming);
 }
 
-void spots_locate(GArray *spots, const Scan *scan)
+void node_paths_locate(GArray *files, const Scan *scan)
 {
-    for (guint i = 0; scan->facts.naming && i < spots->len; i++) {
-        Spot *spot = &g_array_index(spots, Spot, i);
-        g_auto(GStrv) parts = g_strsplit(spot->path, "/", -1);
+    for (guint i = 0; scan->facts.naming && i < files->len; i++) {
+        NodePath *file = &g_array_index(files, NodePath, i);
+        g_auto(GStrv) parts = g_strsplit(file->path, "/", -1);
         const Node *node = &scan->root;
         for (char **part = parts; *part && (node = node_child(node, *part)); part++) {
             g_free(*part);
             *part = g_strdup(name_on_disk(node));
         }
-        g_free(spot->path);
-        spot->path = g_strjoinv("/", parts);
+        g_free(file->path);
+        file->path = g_strjoinv("/", parts);
     }
 }

@@ -83,7 +83,7 @@ static bool survey_node(Survey *survey, Node *node, bool parent_is_tracked)
     bool is_tracked = node_is_tracked(node);
     if (!is_tracked && !node_has(node, NODE_DECIDED)) {
         if (node->facts.found > FOUND_NOTHING || node_has(node, NODE_UNREADABLE))
-            spots_add(survey->undecided, node, survey->path->str);
+            node_paths_add(survey->undecided, node, survey->path->str);
         return true;
     }
     if (node->facts.found != FOUND_FOLDER || node_has(node, NODE_EXCLUDED) || node_is_ignored(node))
@@ -113,19 +113,19 @@ static bool ask_about(SnapshotJob *job, const GArray *undecided, GArray *to_walk
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (guint i = 0; i < undecided->len; i++)
-        g_ptr_array_add(paths, g_array_index(undecided, Spot, i).path);
+        g_ptr_array_add(paths, g_array_index(undecided, NodePath, i).path);
     g_autoptr(GPtrArray) ignored = ignore_check(job->store, paths, error);
     if (!ignored)
         return false;
     for (guint i = 0, next = 0; i < undecided->len; i++) {
-        const Spot *spot = &g_array_index(undecided, Spot, i);
-        bool is_ignored = next < ignored->len && g_str_equal(spot->path, ignored->pdata[next]);
+        const NodePath *file = &g_array_index(undecided, NodePath, i);
+        bool is_ignored = next < ignored->len && g_str_equal(file->path, ignored->pdata[next]);
         next += is_ignored;
-        node_set(spot->node, NODE_DECIDED, true);
-        node_set(spot->node, NODE_IGNORED, is_ignored);
-        if (spot->node->facts.found == FOUND_FOLDER && !is_ignored &&
-            !node_has(spot->node, NODE_EXCLUDED))
-            spots_add(to_walk, spot->node, spot->path);
+        node_set(file->node, NODE_DECIDED, true);
+        node_set(file->node, NODE_IGNORED, is_ignored);
+        if (file->node->facts.found == FOUND_FOLDER && !is_ignored &&
+            !node_has(file->node, NODE_EXCLUDED))
+            node_paths_add(to_walk, file->node, file->path);
     }
     job->scan->is_dirty = true;
     return true;
@@ -133,11 +133,11 @@ static bool ask_about(SnapshotJob *job, const GArray *undecided, GArray *to_walk
 
 GArray *decide_new_paths(SnapshotJob *job, GError **error)
 {
-    g_autoptr(GArray) to_walk = spots_new();
+    g_autoptr(GArray) to_walk = node_paths_new();
     g_autoptr(GString) path = g_string_new(NULL);
     /* The last answers may tip a folder over its limit, so a survey always follows them. */
     while (!to_walk->len) {
-        g_autoptr(GArray) undecided = spots_new();
+        g_autoptr(GArray) undecided = node_paths_new();
         Survey survey = { .job = job, .path = path, .undecided = undecided, .error = error };
         if (!survey_folder(&survey, &job->scan->root, true))
             return NULL;
@@ -148,7 +148,7 @@ GArray *decide_new_paths(SnapshotJob *job, GError **error)
         if (!undecided->len)
             break;
         progress_report("Taking a snapshot", survey.files);
-        spots_locate(undecided, job->scan);
+        node_paths_locate(undecided, job->scan);
         if (!ask_about(job, undecided, to_walk, error))
             return NULL;
     }

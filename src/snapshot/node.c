@@ -103,18 +103,18 @@ void scan_free(Scan *scan)
 
 static void spot_clear(void *data)
 {
-    g_free(((Spot *)data)->path);
+    g_free(((NodePath *)data)->path);
 }
 
-GArray *spots_new(void)
+GArray *node_paths_new(void)
 {
-    GArray *spots = g_array_new(false, false, sizeof(Spot));
-    g_array_set_clear_func(spots, spot_clear);
-    return spots;
+    GArray *files = g_array_new(false, false, sizeof(NodePath));
+    g_array_set_clear_func(files, spot_clear);
+    return files;
 }
 
-void spots_add(GArray *spots, Node *node, const char *path)
+void node_paths_add(GArray *files, Node *node, const char *path)
 {
-    Spot spot = { node, g_strdup(path) };
-    g_array_append_val(spots, spot);
+    NodePath file = { node, g_strdup(path) };
+    g_array_append_val(files, file);
 }

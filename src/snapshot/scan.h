@@ -2,8 +2,8 @@
  * and knows no ignore rule: the later steps of a snapshot fill in those parts of each node. */
 #pragma once
 
+#include "../git/store.h"
 #include "goalctl/base/time.h"
-#include "goalctl/git/objects.h"
 
 #include <sys/stat.h>
 
@@ -117,12 +117,12 @@ Node *scan_child(Scan *scan, Node *parent, const char *name);
 typedef struct {
     Node *node;
     char *path;
-} Spot;
+} NodePath;
 
-GArray *spots_new(void);
-void spots_add(GArray *spots, Node *node, const char *path);
+GArray *node_paths_new(void);
+void node_paths_add(GArray *files, Node *node, const char *path);
 /* Respells each path so that the file system answers to it. */
-void spots_locate(GArray *spots, const Scan *scan);
+void node_paths_locate(GArray *files, const Scan *scan);
 
 /* Brings the `folders` up to date, on several threads. It goes down into each subfolder that is
  * tracked or known to be wanted, and lists a folder only if its own stamp changed. */

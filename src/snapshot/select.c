@@ -119,7 +119,7 @@ static bool select_node(Selection *selection, Node *node)
     } else if (!node->facts.entry.mode || node->facts.found == FOUND_FOLDER) {
         node_set(node, NODE_CHANGED, true);
     }
-    spots_add(selection->unread, node, path);
+    node_paths_add(selection->unread, node, path);
     return true;
 }
 
@@ -152,7 +152,7 @@ static bool select_children(Selection *selection, Node *folder)
 GArray *select_entries(SnapshotJob *job)
 {
     g_autoptr(GString) path = g_string_new(NULL);
-    Selection selection = { .job = job, .path = path, .unread = spots_new() };
+    Selection selection = { .job = job, .path = path, .unread = node_paths_new() };
     Node *root = &job->scan->root;
     set_folder(root, select_children(&selection, root));
     return selection.unread;

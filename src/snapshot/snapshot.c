@@ -26,14 +26,14 @@ static bool prepare_folders(Store *store, GError **error)
         store_close(store);
     }
     return folder_make(store->objects, 0700, error) && folder_make(caches, 0700, error) &&
-           (store->place->git_dir || skeleton_make(store->place->state_dir, error));
+           (store->place->git_dir || bare_repository_make(store->place->state_dir, error));
 }
 
 /* Each round goes one level further into folders that have not been seen before. */
 static bool walk_in_rounds(SnapshotJob *job, GError **error)
 {
-    GArray *folders = spots_new();
-    spots_add(folders, &job->scan->root, "");
+    GArray *folders = node_paths_new();
+    node_paths_add(folders, &job->scan->root, "");
     while (folders && folders->len) {
         scan_walk(job->scan, job->root_fd, folders);
         g_array_unref(folders);
@@ -54,7 +54,7 @@ static bool take(SnapshotJob *job, GError **error)
     g_autoptr(GArray) unread = select_entries(job);
     if (!staged_seed(job, unread, error))
         return false;
-    spots_locate(unread, job->scan);
+    node_paths_locate(unread, job->scan);
     return content_record(job, unread, error) && writer_flush(job->writer, error) &&
            trees_record(job, error) && writer_flush(job->writer, error);
 }

@@ -297,8 +297,8 @@ void scan_walk(Scan *scan, int root_fd, const GArray *folders)
         .wake = PTHREAD_COND_INITIALIZER,
     };
     for (guint i = 0; i < folders->len; i++) {
-        const Spot *spot = &g_array_index(folders, Spot, i);
-        push(&walk, spot->node, ".", spot->path);
+        const NodePath *file = &g_array_index(folders, NodePath, i);
+        push(&walk, file->node, ".", file->path);
     }
     pthread_t helpers[MAX_THREADS - 1];
     guint started = 0, wanted = MIN(g_get_num_processors(), MAX_THREADS) - 1;

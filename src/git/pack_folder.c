@@ -8,23 +8,24 @@
 #include <string.h>
 #include <unistd.h>
 
-TempFolder *workshop_new(const Store *store, const char *name, GError **error)
+TempFolder *pack_folder_new(const Store *store, const char *name, GError **error)
 {
     const char *parent = store->place->state_dir;
-    g_autoptr(TempFolder) workshop =
+    g_autoptr(TempFolder) pack_folder =
         name ? g_strconcat(parent, "/goalctl-", name, NULL) : temp_folder_new(parent, error);
     if (name)
-        folder_remove(workshop);
-    return workshop && skeleton_make(workshop, error) ? g_steal_pointer(&workshop) : NULL;
+        folder_remove(pack_folder);
+    return pack_folder && bare_repository_make(pack_folder, error) ? g_steal_pointer(&pack_folder)
+                                                                   : NULL;
 }
 
-bool workshop_run(const char *workshop, const char *const *args, const GString *input,
-                  GError **error)
+bool pack_folder_run(const char *pack_folder, const char *const *args, const GString *input,
+                     GError **error)
 {
     /* The user's settings are for their own packs. */
     const GitCall call = {
         .args = args,
-        .dir = workshop,
+        .dir = pack_folder,
         .env = LIST("GIT_DIR=.", "GIT_ALTERNATE_OBJECT_DIRECTORIES=../objects",
                     "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT",
                     "GIT_CONFIG_PARAMETERS"),
@@ -34,12 +35,12 @@ bool workshop_run(const char *workshop, const char *const *args, const GString *
     return out;
 }
 
-GPtrArray *workshop_products(const char *workshop)
+GPtrArray *pack_folder_list(const char *pack_folder)
 {
-    g_autofree char *objects = g_build_filename(workshop, "objects", NULL);
-    GPtrArray *products = stock_list(objects);
+    g_autofree char *objects = g_build_filename(pack_folder, "objects", NULL);
+    GPtrArray *products = object_files_list(objects);
     for (guint i = products->len; i--;) /* a newer git adds a reverse index, which we do not keep */
-        if (((const StockFile *)products->pdata[i])->kind != STOCK_PACK)
+        if (((const ObjectFile *)products->pdata[i])->kind != OBJECTS_PACK)
             g_ptr_array_remove_index(products, i);
     return products;
 }
@@ -56,9 +57,9 @@ static bool move_files(const char *from, int to, const char *extension, GError *
 }
 
 /* A pack is named after its content, so a new one may have the name of one that it replaces. */
-static bool is_among(const StockFile *file, const GPtrArray *products)
+static bool is_among(const ObjectFile *file, const GPtrArray *products)
 {
-    EACH (const StockFile, product, products)
+    EACH (const ObjectFile, product, products)
         if (g_str_has_suffix(file->path, strrchr(product->path, '/')))
             return true;
     return false;
@@ -66,11 +67,11 @@ static bool is_among(const StockFile *file, const GPtrArray *products)
 
 /* git has synced each pack. An index goes in after its pack, and nothing is removed until both are
  * there for good, so every object can be read at every moment. */
-bool workshop_deliver(const char *workshop, const Store *store, const GPtrArray *replaced,
-                      GError **error)
+bool pack_folder_deliver(const char *pack_folder, const Store *store, const GPtrArray *replaced,
+                         GError **error)
 {
-    g_autofree char *from = g_build_filename(workshop, "objects/pack", NULL);
-    g_autoptr(GPtrArray) products = workshop_products(workshop);
+    g_autofree char *from = g_build_filename(pack_folder, "objects/pack", NULL);
+    g_autoptr(GPtrArray) products = pack_folder_list(pack_folder);
     g_auto(Fd) to = open(store->packs, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (products->len && to < 0)
         return system_failure(error, "cannot write in '%s'", store->packs);
@@ -81,7 +82,8 @@ bool workshop_deliver(const char *workshop, const Store *store, const GPtrArray 
     bool ok = true;
     for (guint i = 0; ok && replaced && i < replaced->len; i++) {
         progress_report("Removing objects", i);
-        ok = is_among(replaced->pdata[i], products) || stock_remove(replaced->pdata[i], error);
+        ok =
+            is_among(replaced->pdata[i], products) || object_file_remove(replaced->pdata[i], error);
     }
     progress_report(NULL, 0);
     return ok;

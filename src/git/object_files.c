@@ -1,3 +1,4 @@
+/* Listing and removing the files that hold the store's objects. */
 #include "packs.h"
 
 #include "goalctl/base/text.h"
@@ -15,9 +16,9 @@
 #define INDEX_SIGNATURE "\377tOc\0\0\0\2"
 #define INDEX_IDS (sizeof INDEX_SIGNATURE - 1 + 256 * sizeof(uint32_t))
 
-static void stock_file_free(void *data)
+static void object_file_free(void *data)
 {
-    StockFile *file = data;
+    ObjectFile *file = data;
     g_free(file->path);
     g_free(file);
 }
@@ -30,10 +31,10 @@ static char *with_extension(const char *path, const char *extension)
 /* `hex` is the file's name after its folder's. */
 static void add_file(GPtrArray *files, const char *path, const char *hex, const struct stat *status)
 {
-    StockFile file = { .kind = STOCK_LITTER,
-                       .bytes = (int64_t)status->st_blocks * BLOCK,
-                       .time =
-                           (int64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec };
+    ObjectFile file = { .kind = OBJECTS_UNFINISHED,
+                        .bytes = (int64_t)status->st_blocks * BLOCK,
+                        .time = (int64_t)status->st_mtim.tv_sec * 1000000000 +
+                                status->st_mtim.tv_nsec };
     bool is_index = g_str_has_suffix(path, ".idx");
     if (is_index || g_str_has_suffix(path, ".pack")) {
         g_autofree char *other = with_extension(path, is_index ? ".pack" : ".idx");
@@ -41,11 +42,11 @@ static void add_file(GPtrArray *files, const char *path, const char *hex, const 
         if (lstat(other, &other_status) == 0) {
             if (!is_index)
                 return;
-            file.kind = STOCK_PACK;
+            file.kind = OBJECTS_PACK;
             file.bytes += (int64_t)other_status.st_blocks * BLOCK;
         }
     } else if (strlen(hex) == GIT_OID_HEXSZ && !hex[strspn(hex, "0123456789abcdef")]) {
-        file.kind = STOCK_LOOSE;
+        file.kind = OBJECTS_LOOSE;
         file.id = object_id(hex);
     }
     file.path = g_strdup(path);
@@ -70,13 +71,13 @@ static void add_folder(GPtrArray *files, const char *folder, const char *prefix)
 
 static int newest_first(const void *left, const void *right)
 {
-    const StockFile *a = *(const StockFile *const *)left, *b = *(const StockFile *const *)right;
+    const ObjectFile *a = *(const ObjectFile *const *)left, *b = *(const ObjectFile *const *)right;
     return (a->time < b->time) - (a->time > b->time);
 }
 
-GPtrArray *stock_list(const char *objects)
+GPtrArray *object_files_list(const char *objects)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(stock_file_free);
+    GPtrArray *files = g_ptr_array_new_with_free_func(object_file_free);
     add_folder(files, objects, "");
     g_ptr_array_sort(files, newest_first);
     return files;
@@ -100,12 +101,12 @@ static bool add_indexed_ids(GPtrArray *ids, const GString *index)
     return true;
 }
 
-GPtrArray *stock_ids(const StockFile *file, GError **error)
+GPtrArray *object_file_ids(const ObjectFile *file, GError **error)
 {
     g_autoptr(GPtrArray) ids = strings_new();
-    if (file->kind == STOCK_LOOSE)
+    if (file->kind == OBJECTS_LOOSE)
         g_ptr_array_add(ids, g_strdup(file->id.hex));
-    if (file->kind != STOCK_PACK)
+    if (file->kind != OBJECTS_PACK)
         return g_steal_pointer(&ids);
     g_autoptr(GString) index = file_read(file->path, G_MAXINT, error);
     bool ok =
@@ -114,9 +115,9 @@ GPtrArray *stock_ids(const StockFile *file, GError **error)
 }
 
 /* Readers find a pack by its index, so that goes first. */
-bool stock_remove(const StockFile *file, GError **error)
+bool object_file_remove(const ObjectFile *file, GError **error)
 {
-    g_autofree char *pack = file->kind == STOCK_PACK ? with_extension(file->path, ".pack") : NULL;
+    g_autofree char *pack = file->kind == OBJECTS_PACK ? with_extension(file->path, ".pack") : NULL;
     return (unlink(file->path) == 0 && (!pack || unlink(pack) == 0)) ||
            system_failure(error, "cannot remove '%s'", file->path);
 }

@@ -1,5 +1,5 @@
 /* What the object folder tells of commits whose refs and reflogs are gone. */
-#include "arrivals.h"
+#include "upstream.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
@@ -33,8 +33,8 @@ static void append_line(void *id, G_GNUC_UNUSED void *value, void *lines)
     g_string_append_printf(lines, "%s\n", (const char *)id);
 }
 
-bool leftovers_add(GHashTable *commits, Store *store, const Outset *outset, const char *address,
-                   GError **error)
+bool unreachable_commits_add(GHashTable *commits, Store *store, const Outset *outset,
+                             const char *address, GError **error)
 {
     g_autoptr(GHashTable) loose = new_loose_objects(store, outset);
     g_autoptr(GString) revisions = g_string_new(NULL);
@@ -56,7 +56,7 @@ bool leftovers_add(GHashTable *commits, Store *store, const Outset *outset, cons
     return true;
 }
 
-bool leftovers_may_be_gone(const Store *store, const Outset *outset)
+bool unreachable_commits_may_be_gone(const Store *store, const Outset *outset)
 {
     g_autofree char *path = g_build_filename(store->place->common_dir, "objects/info/packs", NULL);
     return is_written_since(path, outset);

@@ -1,6 +1,6 @@
 /* A three-way merge of trees. libgit2's would read every folder, and would leave its result
  * leaning on objects that the user's gc may remove. */
-#include "arrivals.h"
+#include "upstream.h"
 
 #include "goalctl/base/text.h"
 
@@ -171,8 +171,8 @@ static bool root_of(Entry *root, Store *store, const char *hex, GError **error)
     return true;
 }
 
-bool tree_transplant(ObjectId *tree, Store *store, const char *from, const char *to,
-                     GPtrArray *clashes, GError **error)
+bool tree_cherry_pick(ObjectId *tree, Store *store, const char *from, const char *to,
+                      GPtrArray *clashes, GError **error)
 {
     if (!store_open(store, error))
         return false;

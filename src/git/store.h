@@ -2,7 +2,7 @@
 #pragma once
 
 #include "goalctl/git.h"
-#include "goalctl/git/libgit2.h"
+#include "libgit2.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
@@ -37,7 +37,7 @@ git_repository *repository_open(const Place *place);
 bool store_open(Store *store, GError **error);
 void store_close(Store *store);
 /* Makes `folder` the least that git takes for a repository. */
-bool skeleton_make(const char *folder, GError **error);
+bool bare_repository_make(const char *folder, GError **error);
 git_tree *store_tree(Store *store, const ObjectId *id, GError **error);
 /* The blob is there, and small enough to read. */
 bool store_holds(Store *store, const git_oid *blob);

@@ -1,7 +1,8 @@
-/* What upstream.c uses: reach.c, authorship.c, leftovers.c and transplant.c. */
+/* What upstream.c uses: reach.c, authorship.c, unreachable.c and merge_trees.c. */
 #pragma once
 
-#include "goalctl/git/objects.h"
+#include "store.h"
+
 #include "goalctl/git/upstream.h"
 
 /* A commit of the remote's default branch that HEAD has gained since the outset. */
@@ -25,14 +26,14 @@ void append_known_commits(GString *revisions, const Outset *outset);
 bool outset_precedes(const Outset *outset, Millis time);
 /* Adds to a set the commits that were stored here since the outset, that no remote's branch has,
  * and whose author or committer has `address`. */
-bool leftovers_add(GHashTable *commits, Store *store, const Outset *outset, const char *address,
-                   GError **error);
+bool unreachable_commits_add(GHashTable *commits, Store *store, const Outset *outset,
+                             const char *address, GError **error);
 /* git has repacked since the outset, which hides or deletes such commits. */
-bool leftovers_may_be_gone(const Store *store, const Outset *outset);
+bool unreachable_commits_may_be_gone(const Store *store, const Outset *outset);
 /* Sets is_ours on each arrival that was, or may have been, made here since the outset. */
 bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset, GString *doubt,
                         GError **error);
 /* Makes in `tree` the change between two commits, as a cherry-pick would. Where that clashes, the
  * tree keeps what it has, and the path is added to `clashes`. */
-bool tree_transplant(ObjectId *tree, Store *store, const char *from, const char *to,
-                     GPtrArray *clashes, GError **error);
+bool tree_cherry_pick(ObjectId *tree, Store *store, const char *from, const char *to,
+                      GPtrArray *clashes, GError **error);
