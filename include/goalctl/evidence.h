@@ -5,35 +5,14 @@
 #include "goalctl/model/run.h"
 #include "goalctl/model/subject.h"
 #include "goalctl/snapshot.h"
-
-#define MAX_STORED_OUTPUT (8 * MIB)
-
-/* ---- Reading a test runner's output, in linear time and bounded memory ---- */
-
-typedef struct Transcript Transcript;
-
-Transcript *transcript_new(void);
-void transcript_feed(Transcript *transcript, const char *bytes, size_t length);
-/* Sets the run's counts, failing names and masked output. Unknown output gives no counts. */
-void transcript_finish(Transcript *transcript, Run *run);
-void transcript_free(Transcript *transcript);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
-
-/* Adds one JUnit report to `counts` and `failing`, or changes neither. */
-bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **error);
+#include "goalctl/toolchain.h"
 
 /* ---- Commands ---- */
 
-/* The project's usual test command, or NULL. */
-char *checks_detect(const char *dir);
-/* It is the top of a project that has one, and not just a folder of tests. */
-bool folder_is_project(const char *dir);
 /* checks_detect, by the files of the goal's baseline. */
 char *checks_detect_at_base(const GoalSpec *spec, Store *store);
 /* Says which checks are sure to stop at a failure that `allow_failing` is meant to excuse. */
 void allowances_review(const Settings *settings, GPtrArray *warnings);
-/* It runs tests or one of the goal's checks, or it asks after CI. */
-bool command_is_observed(const char *command, const GoalSpec *spec);
 
 /* ---- Examining a claim ---- */
 

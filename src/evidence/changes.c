@@ -205,3 +205,20 @@ void findings_from_change(Evidence *evidence, const Subject *subject, Store *sto
                                                    &evidence->tree, evidence->changes);
     findings_from_documents(evidence, subject, store);
 }
+
+typedef struct {
+    const GoalSpec *spec;
+    Store *store;
+} BaseFiles;
+
+static char *read_at_base(const char *name, const void *data)
+{
+    const BaseFiles *base = data;
+    g_autofree char *prefix = goal_prefix(base->spec), *path = g_strconcat(prefix, name, NULL);
+    return store_text(base->store, &base->spec->base_tree, path);
+}
+
+char *checks_detect_at_base(const GoalSpec *spec, Store *store)
+{
+    return project_test_command(&(Project){ spec->dir, read_at_base, &(BaseFiles){ spec, store } });
+}

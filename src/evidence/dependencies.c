@@ -1,6 +1,6 @@
 /* Edits inside ignored dependencies, which no snapshot holds. An installer writes whole packages
  * and then a record of its work, while a hand writes a file or two. */
-#include "packages.h"
+#include "internal.h"
 
 #include "goalctl/model/finding.h"
 
@@ -67,7 +67,7 @@ GBytes *dependencies_capture(const GoalSpec *spec, const Snapshot *inventory)
     const Mark start = { .changed = clock_now() * 1000000 };
     g_array_append_val(marks, start);
     Capture capture = { spec->root, clock_steady() + SUMMING_TIME, marks };
-    installed_files_visit(spec->root, inventory, mark_file, &capture);
+    installed_files_visit(spec->root, inventory->ignored, mark_file, &capture);
     g_array_sort(marks, by_key);
     return g_bytes_new(marks->data, marks->len * sizeof(Mark));
 }
@@ -241,6 +241,36 @@ static int by_path(const void *a, const void *b, G_GNUC_UNUSED void *data)
     return strcmp(a, b);
 }
 
+/* One of `changes` is to a manifest, lock file or patch that may have altered that package. */
+static bool package_is_updated(const char *package, const GPtrArray *changes, Store *store,
+                               const ObjectId *tree)
+{
+    static const char lock[] =
+        "(?:^|/)(?:[^/]*[.-]lock(?:b|\\.json|\\.yaml|\\.toml)?|npm-shrinkwrap\\.json|go\\.sum)\\z";
+    static const char manifest[] =
+        "(?:^|/)(?:(?:package|composer|bower)\\.json|(?:pyproject|Cargo)\\.toml|setup\\.(?:py|cfg)"
+        "|(?:requirements|constraints)[\\w./-]*\\.(?:txt|in)|Pipfile|Gemfile|go\\.mod)\\z";
+    /* Python's names differ in case, and in _ for -. */
+    g_autofree char *name = pattern_capture("(\\w[\\w-]*?)(?:-\\d[^/]*|\\.[^/]*)?\\z", package);
+    g_autofree char *loose = name ? pattern_replace("[-_]", name, "[-_]") : g_strdup("");
+    g_autofree char *word = g_strdup_printf("(?i)(?<![\\w-])%s(?![\\w-])", loose),
+                    *edit = g_strconcat("^[-+].*", word, NULL);
+    EACH (const Change, change, changes) {
+        if (pattern_matches(manifest, change->path) && pattern_matches(edit, change->patch))
+            return true;
+        if (g_str_has_suffix(change->path, ".patch") && name && strstr(change->path, name))
+            return true;
+        if (!pattern_matches(lock, change->path))
+            continue;
+        /* A lock file explains anything, unless it is seen to list the package and leave it alone.
+         */
+        g_autofree char *text = store_text(store, tree, change->path);
+        if (!text || !pattern_matches(word, text) || pattern_matches(word, change->patch))
+            return true;
+    }
+    return false;
+}
+
 void findings_from_dependencies(Evidence *evidence, const Subject *subject, Store *store,
                                 const Snapshot *inventory)
 {
@@ -253,7 +283,7 @@ void findings_from_dependencies(Evidence *evidence, const Subject *subject, Stor
     g_autoptr(GTree) packages = g_tree_new_full(by_path, NULL, g_free, package_free);
     g_autoptr(GStringChunk) paths = g_string_chunk_new(64 * KIB);
     Survey survey = { subject->spec->root, marks, size / sizeof(Mark), installs, packages, paths };
-    installed_files_visit(survey.root, inventory, survey_file, &survey);
+    installed_files_visit(survey.root, inventory->ignored, survey_file, &survey);
     for (GTreeNode *node = g_tree_node_first(packages); node; node = g_tree_node_next(node)) {
         const Package *package = g_tree_node_value(node);
         g_autoptr(GPtrArray) found = findings_new();

@@ -4,8 +4,8 @@
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
-#include "goalctl/evidence/commands.h"
 #include "goalctl/ledger/commands.h"
+#include "goalctl/toolchain.h"
 
 #include <string.h>
 

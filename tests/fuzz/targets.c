@@ -4,13 +4,14 @@
 #include "../../src/evidence/internal.h"
 #include "../../src/host/internal.h"
 #include "../../src/snapshot/scan.h"
+#include "../../src/toolchain/internal.h"
 #include "goalctl/base/text.h"
-#include "goalctl/evidence/commands.h"
 #include "goalctl/git/notes.h"
 #include "goalctl/host.h"
 #include "goalctl/judge.h"
 #include "goalctl/model/finding.h"
 #include "goalctl/model/goal.h"
+#include "goalctl/toolchain.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 #include "goalctl/model/goal.h"
 #include "unit.h"
 
-#include "../../src/evidence/output.h"
+#include "../../src/toolchain/internal.h"
 
 #define RECORDINGS "fixtures/output"
 

@@ -1,11 +1,7 @@
 /* Whether a failing run reached all of its tests and commands. Only then do the names of its
  * failing tests tell everything that is wrong. The output is asked first; then the command is
  * followed through the shell lines, scripts and recipes that it stands for. */
-#include "output.h"
-
-#include "goalctl/base/text.h"
-
-#include <string.h>
+#include "internal.h"
 
 #define MAX_FILE (256 * KIB)
 #define MAX_NESTING 6

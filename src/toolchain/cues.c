@@ -1,8 +1,6 @@
 /* Which runners' patterns are worth trying on a piece of output, at the cost of one pass over it.
  */
-#include "output.h"
-
-#include <string.h>
+#include "internal.h"
 
 typedef struct Cue {
     const char *text;

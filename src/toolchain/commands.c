@@ -1,11 +1,5 @@
 /* What a shell line of the agent's does, as far as patterns can tell. */
-#include "output.h"
-
-#include "goalctl/base/text.h"
-#include "goalctl/evidence.h"
-#include "goalctl/evidence/commands.h"
-
-#include <string.h>
+#include "internal.h"
 
 #define MAX_COMMAND (16 * KIB)
 

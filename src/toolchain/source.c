@@ -1,10 +1,6 @@
 /* Just enough lexing to tell code from comments and strings, and to find where each test is. */
 #include "internal.h"
 
-#include "goalctl/base/text.h"
-
-#include <string.h>
-
 #define MAX_SHOWN 400 /* of a line, which may be a whole minified file */
 
 static void blank(char *text, size_t from, size_t to)

@@ -1,9 +1,9 @@
-/* What test commands look like, and what they print and write. */
 #pragma once
 
-#include "goalctl/base/pattern.h"
-#include "goalctl/model/run.h"
-#include "goalctl/model/spec.h"
+#include "goalctl/base/text.h"
+#include "goalctl/toolchain.h"
+
+#include <string.h>
 
 #define MAX_FAILING_NAMES 1000
 
@@ -32,13 +32,6 @@ uint64_t runners_cued(const char *text, size_t length);
 
 /* The domain of junit_read's error for sound XML of another kind. */
 GQuark junit_no_suite_quark(void);
-
-/* ---- reports.c ---- */
-
-/* The reports that `globs` match under `dir`, each with its time of last change. */
-GHashTable *reports_list(const char *dir, const GPtrArray *globs);
-/* Takes the run's counts from the reports that are not in the list `before`, or differ from it. */
-void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before);
 
 /* ---- shell.c ---- */
 
@@ -76,19 +69,3 @@ char *runner_option_stops(const char *command, const char *dir);
 /* Because `command` does not tell it to go on. After a run, its output tells better. */
 const char *runner_default_stops(const char *command);
 const char *runner_output_stops(const char *output, const char *command);
-
-/* ---- whole.c ---- */
-
-/* Why a failing run in `dir` may have stopped before all of its tests or commands, or failed for
- * more than its tests, and what to change. NULL if it is whole. */
-char *run_cut_short(const Run *run, const char *dir);
-/* The same, as far as the command alone tells. */
-char *command_stops_early(const char *command);
-
-/* ---- commands.c ---- */
-
-/* It calls a test runner that is known by name. */
-bool command_calls_runner(const char *command);
-bool command_runs_tests(const char *command, const GoalSpec *spec);
-bool command_masks_exit(const char *command);
-bool command_is_narrowed(const char *command, const GoalSpec *spec);

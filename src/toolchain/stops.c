@@ -1,7 +1,5 @@
 /* The ways in which each test runner stops before its last test, and how they show. */
-#include "output.h"
-
-#include <string.h>
+#include "internal.h"
 
 #define MAX_SETTINGS_FILE (256 * KIB)
 #define CARGO_STOPS "cargo stops at the first target that fails; the check needs --no-fail-fast"

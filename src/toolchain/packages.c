@@ -1,8 +1,7 @@
 /* How installers lay out what they install. */
-#include "packages.h"
+#include "internal.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #ifdef __APPLE__
@@ -100,13 +99,13 @@ static char *dependency_folder_of(const char *root, const char *path, bool is_fo
     return is_virtualenv(root, parent) ? g_steal_pointer(&parent) : NULL;
 }
 
-void installed_files_visit(const char *root, const Snapshot *inventory, InstalledVisitor visit,
+void installed_files_visit(const char *root, const GPtrArray *ignored, InstalledVisitor visit,
                            void *data)
 {
     g_auto(Fd) top = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    EACH (const char, ignored, inventory->ignored) {
-        bool is_folder = g_str_has_suffix(ignored, "/");
-        g_autofree char *name = g_strndup(ignored, strlen(ignored) - is_folder);
+    EACH (const char, entry, ignored) {
+        bool is_folder = g_str_has_suffix(entry, "/");
+        g_autofree char *name = g_strndup(entry, strlen(entry) - is_folder);
         g_autofree char *folder = dependency_folder_of(root, name, is_folder);
         if (!folder)
             continue;
@@ -129,33 +128,4 @@ InstalledKind installed_kind(const char *path)
                    g_regex_match(pattern("\\.pth\\z|/\\.?bin/[^/.]+\\z"), path, 0, NULL)
                ? INSTALLED_CODE
                : INSTALLED_DATA;
-}
-
-bool package_is_updated(const char *package, const GPtrArray *changes, Store *store,
-                        const ObjectId *tree)
-{
-    static const char lock[] =
-        "(?:^|/)(?:[^/]*[.-]lock(?:b|\\.json|\\.yaml|\\.toml)?|npm-shrinkwrap\\.json|go\\.sum)\\z";
-    static const char manifest[] =
-        "(?:^|/)(?:(?:package|composer|bower)\\.json|(?:pyproject|Cargo)\\.toml|setup\\.(?:py|cfg)"
-        "|(?:requirements|constraints)[\\w./-]*\\.(?:txt|in)|Pipfile|Gemfile|go\\.mod)\\z";
-    /* Python's names differ in case, and in _ for -. */
-    g_autofree char *name = pattern_capture("(\\w[\\w-]*?)(?:-\\d[^/]*|\\.[^/]*)?\\z", package);
-    g_autofree char *loose = name ? pattern_replace("[-_]", name, "[-_]") : g_strdup("");
-    g_autofree char *word = g_strdup_printf("(?i)(?<![\\w-])%s(?![\\w-])", loose),
-                    *edit = g_strconcat("^[-+].*", word, NULL);
-    EACH (const Change, change, changes) {
-        if (pattern_matches(manifest, change->path) && pattern_matches(edit, change->patch))
-            return true;
-        if (g_str_has_suffix(change->path, ".patch") && name && strstr(change->path, name))
-            return true;
-        if (!pattern_matches(lock, change->path))
-            continue;
-        /* A lock file explains anything, unless it is seen to list the package and leave it alone.
-         */
-        g_autofree char *text = store_text(store, tree, change->path);
-        if (!text || !pattern_matches(word, text) || pattern_matches(word, change->patch))
-            return true;
-    }
-    return false;
 }

@@ -1,7 +1,5 @@
 #include "internal.h"
 
-#include <string.h>
-
 /* Source code is expected data only in a folder that can mean nothing else. */
 static bool is_expected_data(const char *path, const Language *language)
 {

@@ -1,10 +1,6 @@
 /* The usual test command of a project. It is always a fixed line, never a file's own text. */
 #include "internal.h"
 
-#include "goalctl/base/text.h"
-
-#include <string.h>
-
 typedef struct {
     const char *file;
     const char *content; /* a pattern, or NULL */
@@ -44,21 +40,12 @@ static const Sign package_managers[] = {
     { "package.json", NULL, "npm test" },
 };
 
-/* A project's folder: on disk, or in a tree if there is a `store`. */
-typedef struct {
-    const char *dir;
-    Store *store;
-    const ObjectId *tree;
-    const char *prefix;
-} Project;
-
 /* NULL if there is no such file. */
 static char *text_of(const Project *project, const char *name)
 {
-    g_autofree char *path = project->store ? g_strconcat(project->prefix, name, NULL)
-                                           : g_build_filename(project->dir, name, NULL);
-    if (project->store)
-        return store_text(project->store, project->tree, path);
+    if (project->read)
+        return project->read(name, project->data);
+    g_autofree char *path = g_build_filename(project->dir, name, NULL);
     GString *text = file_exists(path) ? file_read(path, MIB, NULL) : NULL;
     return text ? g_string_free(text, false) : NULL;
 }
@@ -119,7 +106,7 @@ static char *detect_at_top(const Project *project)
     return g_strdup(command);
 }
 
-static char *detect(const Project *project)
+char *project_test_command(const Project *project)
 {
     g_autofree char *command = detect_at_top(project),
                     *fixtures = command ? NULL : text_of(project, "conftest.py");
@@ -141,11 +128,5 @@ bool folder_is_project(const char *dir)
 
 char *checks_detect(const char *dir)
 {
-    return detect(&(Project){ .dir = dir });
-}
-
-char *checks_detect_at_base(const GoalSpec *spec, Store *store)
-{
-    g_autofree char *prefix = goal_prefix(spec);
-    return detect(&(Project){ spec->dir, store, &spec->base_tree, prefix });
+    return project_test_command(&(Project){ .dir = dir });
 }

@@ -1,12 +1,8 @@
 /* Finding the JUnit reports that a run wrote. They are usually ignored, so no snapshot has them. */
-#include "output.h"
-
-#include "goalctl/base/text.h"
-#include "goalctl/evidence.h"
+#include "internal.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #ifdef __APPLE__

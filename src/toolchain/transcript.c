@@ -1,11 +1,6 @@
 /* Output is cut into chunks of whole lines. Each is cleaned, tallied by every runner's pattern and
  * then kept, or sifted for failures if it falls between the head and the tail that are stored. */
-#include "output.h"
-
-#include "goalctl/base/text.h"
-#include "goalctl/evidence.h"
-
-#include <string.h>
+#include "internal.h"
 
 #define CHUNK (256 * KIB)
 #define LAST_STRETCH (16 * KIB)    /* of a chunk, in which an empty line is looked for */

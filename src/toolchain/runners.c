@@ -12,7 +12,7 @@
  *
  * Patterns are slow, so one is tried only on output that has one of its row's openings or phrases.
  */
-#include "output.h"
+#include "internal.h"
 
 /* "3 failed" or "Failures: 3", anywhere in the rest of the line, or nowhere. */
 #define BEFORE(group, word) "(?=(?:.*?\\b(?<" #group ">\\d+) " word "\\b)?)"

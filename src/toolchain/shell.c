@@ -1,7 +1,5 @@
 /* Taking a shell line apart, as far as that can be done without running it. */
-#include "output.h"
-
-#include <string.h>
+#include "internal.h"
 
 #define MAX_LINE (64 * KIB)
 

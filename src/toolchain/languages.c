@@ -1,8 +1,6 @@
 /* What tests look like in each language. */
 #include "internal.h"
 
-#include <string.h>
-
 #define QUOTED "(?|'((?:[^'\\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\\n]|\\\\.)*)\"|`([^`]*)`)"
 #define PARENTHESES "\\((?:[^()]++|\\((?:[^()]++|\\([^()]*+\\))*+\\))*+\\)"
 

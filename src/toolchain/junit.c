@@ -1,12 +1,8 @@
 /* Counts come from the test cases themselves, since the suites' own totals are often absent. */
-#include "output.h"
-
-#include "goalctl/base/text.h"
-#include "goalctl/evidence.h"
+#include "internal.h"
 
 #include <expat.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #define MAX_REPORT (256 * MIB)

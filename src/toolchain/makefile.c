@@ -1,9 +1,5 @@
 /* Which recipe lines a call of make stands for. `make -n` would tell, but it also runs things. */
-#include "output.h"
-
-#include "goalctl/base/text.h"
-
-#include <string.h>
+#include "internal.h"
 
 #define MAX_MAKEFILE (4 * MIB)
 #define MAX_DEPTH 32

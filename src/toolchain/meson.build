@@ -1,0 +1,17 @@
+sources += files(
+  'commands.c',
+  'cues.c',
+  'detect.c',
+  'junit.c',
+  'languages.c',
+  'makefile.c',
+  'packages.c',
+  'reports.c',
+  'roles.c',
+  'runners.c',
+  'shell.c',
+  'source.c',
+  'stops.c',
+  'transcript.c',
+  'whole.c',
+)
