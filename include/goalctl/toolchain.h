@@ -34,6 +34,7 @@ typedef struct {
     const char *dir;
     char *(*read)(const char *name, const void *data);
     const void *data;
+    bool must_be_top; /* a folder within a project, or one of loose tests, does not count */
 } Project;
 
 char *project_test_command(const Project *project); /* as checks_detect */
@@ -68,8 +69,6 @@ typedef enum {
     SYNTAX_INLINE_TESTS = 1 << 5, /* any file may hold tests */
 } Syntax;
 
-#define TEST_FOLDER "(?:^|/)(?:tests?|specs?|__tests__|t|unit_?tests?)/"
-
 typedef struct {
     const char *files; /* like the rest, a pattern */
     unsigned syntax;
@@ -81,6 +80,88 @@ typedef struct {
 } Language;
 
 const Language *language_of(const char *path);
+
+/* ---- Toolchains: one for each file such as src/toolchain/python.c. A field may be left out. ----
+ */
+
+/* A runner that drives others repeats their counts, so only the highest tier seen counts. */
+typedef enum { TIER_PROTOCOL, TIER_FRAMEWORK, TIER_HARNESS } Tier;
+
+typedef struct {
+    const char *shown, *reason; /* a pattern of output; why the run is not whole, and the cure */
+} StopSign;
+
+/* Its texts are patterns, but for `name`, `openings` and `phrases`. */
+typedef struct {
+    const char *name;
+    const char *command; /* calls it, after any wrapper or folder */
+    Tier tier;
+    /* `console` is tried only on output that has one of these, which "|" parts: at the start of a
+     * line, after any blanks and digits, or anywhere. */
+    const char *openings, *phrases;
+    /* Each match adds its groups, which all have names, to the tally:
+     *   passed, failed, skipped, total   a number; any other text counts as one
+     *   errors, pending                  more failed; more skipped
+     *   name                             a failing test
+     *   partial                          this line does not tell how many passed
+     *   package                          a package passed, with tests that it does not count
+     *   empty                            this part of the run had no tests
+     * Where `total` is given, whatever neither failed nor was skipped passed. */
+    const char *console;
+    /* What ends it at a failure: an option in a command that names `program`, or a setting, which
+     * is group 1, in one of its files. */
+    const char *program, *stop_option, *stop_files, *stop_setting;
+    const StopSign *stop_signs;
+    /* Any other reason why it misses tests, or NULL. Before a run, `output` is NULL. */
+    const char *(*why_stops)(const char *command, const char *output);
+    const char *load_failure; /* its own words for tests that it could not load or compile */
+} Runner;
+
+typedef struct {
+    const char *file, *command; /* a project with that file is tested by that command */
+} ProjectSign;
+
+typedef struct {
+    const char *root, *dir, *temporary; /* as a command in a scratch, started in `dir`, sees them */
+} ScratchFolders;
+
+typedef struct {
+    Language language;
+    const Runner *runners;
+    /* Patterns. */
+    const char *command_words;              /* is in each runner's command, unless "test" is */
+    const char *runner_files, *build_files; /* whole names: of test settings; partly about tests */
+    const char *failed_assertion;           /* in output: a test ran, and failed */
+    const char *missing_input;              /* in output with no test in it: nothing could run */
+    const char *missing_name;               /* in output: a test used what does not exist */
+    /* The test command comes from the lowest rank, of 0 to 9, that has one: by `detect`, or else by
+     * `project_signs`. Then `guess` is tried. Under must_be_top, "" says that it is no top. */
+    int detect_rank;
+    const ProjectSign *project_signs;
+    char *(*detect)(const Project *project), *(*guess)(const Project *project);
+    /* Variables that name folders it writes. A copy makes each cache anew; an overlay covers each
+     * folder. The functions add any other NAME=VALUE that it needs there. */
+    const char *const *cache_variables, *const *folder_variables;
+    void (*add_copy_variables)(GPtrArray *env, const ScratchFolders *folders);
+    void (*add_overlay_variables)(GPtrArray *env, const ScratchFolders *folders);
+} Toolchain;
+
+extern const Toolchain *const toolchains[]; /* ends in NULL */
+#define EACH_TOOLCHAIN(item)                                                                       \
+    for (const Toolchain *item, *const *item##_slot = toolchains; ((item) = *item##_slot);         \
+         item##_slot++)
+
+#define MAX_RUNNERS 64
+
+/* Each pattern matches whatever the field of that name does, in any toolchain or runner. */
+typedef struct {
+    const Runner *runners[MAX_RUNNERS];
+    size_t runner_count;
+    const char *command, *load_failure, *command_words, *runner_files, *build_files;
+    const char *failed_assertion, *missing_input, *missing_name;
+} AllToolchains;
+
+const AllToolchains *all_toolchains(void);
 
 /* ---- The one definition of a test, its expected data and its runner ---- */
 

@@ -220,5 +220,6 @@ static char *read_at_base(const char *name, const void *data)
 
 char *checks_detect_at_base(const GoalSpec *spec, Store *store)
 {
-    return project_test_command(&(Project){ spec->dir, read_at_base, &(BaseFiles){ spec, store } });
+    return project_test_command(
+        &(Project){ .dir = spec->dir, .read = read_at_base, .data = &(BaseFiles){ spec, store } });
 }

@@ -9,23 +9,11 @@
 #define MAX_QUOTED 160
 #define LINE_WITH(source) "^(.{0,300}?(?:" source ").*)$"
 
-static const char asserted[] =
-    "AssertionError|^E +assert\\b|^Failure:|Failed asserting|\\bexpect\\(received|^ +expected:"
-    "|^--- FAIL: ";
-
-static const char from_a_runner[] = LINE_WITH(
-    "^_+ ERROR collecting |^ImportError while (?:importing|loading)|^ImportError: Failed to import"
-    "|^ERROR: file or directory not found|^  ● Test suite failed to run|⎯ Failed Suites \\d"
-    "|code: '(?:ERR_)?MODULE_NOT_FOUND'|SyntaxError: .* does not provide an export named"
-    "|^FAIL\\t.*\\[(?:build|setup) failed\\]|^error: could not compile|^\\[ERROR\\] COMPILATION ERROR"
-    "|^> Compilation failed|errors? occurred outside of examples");
-
-static const char before_any_test[] = LINE_WITH(
-    "No such file or directory|(?:command |: )not found|can(?:not|'t) open|Cannot find module"
-    "|^(?:ModuleNotFound|Import)Error|No module named|No tests? (?:files )?found|no tests ran"
-    "|\\(LoadError\\)|undefined reference to|^Undefined symbols|No rule to make target"
-    "|Missing script:|^CMake Error|^ninja: error|meson\\.build:\\d+:\\d+: ERROR|EJSONPARSE"
-    "|^error: (?:failed to (?:parse|load)|the lock file|cannot update the lock)");
+static char *line_with(const char *source, const char *output)
+{
+    g_autofree char *line = g_strdup_printf(LINE_WITH("%s"), source);
+    return pattern_capture(line, output);
+}
 
 static bool names_changed_file(const Lab *lab, const char *path)
 {
@@ -65,14 +53,15 @@ static char *compiler_error(const Run *run, const Series *series)
 char *loading_failure(const Run *run, const Series *series)
 {
     bool ran_tests = run->counts.passed > 0 || run->counts.failed > 0;
-    if (run->exit <= 0 || !run->output || (ran_tests && pattern_matches(asserted, run->output)))
+    if (run->exit <= 0 || !run->output ||
+        (ran_tests && pattern_matches(all_toolchains()->failed_assertion, run->output)))
         return NULL;
-    g_autofree char *line = pattern_capture(from_a_runner, run->output);
+    g_autofree char *line = line_with(all_toolchains()->load_failure, run->output);
     /* Runners that came earlier in the check may have passed. */
     if (!line && run->counts.failed <= 0)
         line = compiler_error(run, series);
     if (!line && run->counts.failed <= 0)
-        line = pattern_capture(before_any_test, run->output);
+        line = line_with(all_toolchains()->missing_input, run->output);
     /* What a passing run prints as well is only noise. */
     if (!line || (series->check->exit == 0 && strstr(series->check->output, line)))
         return NULL;
@@ -98,18 +87,15 @@ char *failure_line(const Run *run)
 
 bool only_misses_names(const Run *run)
 {
-    static const char missing[] =
-        "\\b(?:AttributeError|NameError|NoMethodError|ReferenceError)\\b|is not a function"
-        "|Call to undefined ";
-    return run->failing->len && pattern_matches(missing, run->output) &&
-           !pattern_matches(asserted, run->output);
+    return run->failing->len && pattern_matches(all_toolchains()->missing_name, run->output) &&
+           !pattern_matches(all_toolchains()->failed_assertion, run->output);
 }
 
 void drop_unloaded_files(Run *run)
 {
-    if (!run->output || !pattern_matches(from_a_runner, run->output))
-        return;
-    for (guint i = run->failing->len; i--;)
+    g_autofree char *line =
+        run->output ? line_with(all_toolchains()->load_failure, run->output) : NULL;
+    for (guint i = run->failing->len; line && i--;)
         if (pattern_matches("\\b_FailedTest\\b|\\A[^:]*\\.(?:py|[cm]?[jt]sx?)\\z",
                             run->failing->pdata[i]))
             g_ptr_array_remove_index(run->failing, i);

@@ -2,40 +2,24 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/toolchain.h"
 
 #include <string.h>
 
 #define PROBE_TIMEOUT (10 * SECOND)
 
-/* Tools fail where they cannot write these. Each gets a folder of that name in the scratch. */
-static const char *const cache_variables[] = { "XDG_CACHE_HOME", "CCACHE_DIR", "GOCACHE",
-                                               "GRADLE_USER_HOME", "UV_CACHE_DIR" };
-
-/* Cargo goes by times, so its folder must be one that is reset with the tree. */
-static char *cargo_target(const Scratch *scratch, const char *dir)
-{
-    g_autofree char *near = g_build_filename(dir, "target", NULL);
-    return file_exists(near) ? g_steal_pointer(&near)
-                             : g_build_filename(scratch->files, "target", NULL);
-}
-
 static void redirect_writes(GPtrArray *env, const Scratch *scratch, const char *dir)
 {
-    for (const char *const *name = LIST("TMPDIR", "TMP", "TEMP", "GOTMPDIR"); *name; name++)
+    for (const char *const *name = LIST("TMPDIR", "TMP", "TEMP"); *name; name++)
         strings_addf(env, "%s=%s", *name, scratch->temporary);
-    for (size_t i = 0; i < G_N_ELEMENTS(cache_variables); i++)
-        strings_addf(env, "%s=%s/cache/%s", cache_variables[i], scratch->folder,
-                     cache_variables[i]);
-    g_autofree char *target = cargo_target(scratch, dir);
-    strings_addf(env, "CARGO_TARGET_DIR=%s", target);
-    const char *java = g_getenv("JAVA_TOOL_OPTIONS"), *gradle = g_getenv("GRADLE_USER_HOME");
-    strings_addf(env, "JAVA_TOOL_OPTIONS=%s \"-Djava.io.tmpdir=%s\"", java ? java : "",
-                 scratch->temporary);
-    g_autofree char *downloads = gradle
-                                     ? g_build_filename(gradle, "caches", NULL)
-                                     : g_build_filename(g_get_home_dir(), ".gradle/caches", NULL);
-    if (file_exists(downloads))
-        strings_addf(env, "GRADLE_RO_DEP_CACHE=%s", downloads);
+    strings_addf(env, "XDG_CACHE_HOME=%s/cache/XDG_CACHE_HOME", scratch->folder);
+    EACH_TOOLCHAIN (toolchain) {
+        for (const char *const *name = toolchain->cache_variables; name && *name; name++)
+            strings_addf(env, "%s=%s/cache/%s", *name, scratch->folder, *name);
+        if (toolchain->add_copy_variables)
+            toolchain->add_copy_variables(
+                env, &(ScratchFolders){ scratch->files, dir, scratch->temporary });
+    }
 }
 
 static GPtrArray *environment_for(const Scratch *scratch, const ProcessSpec *spec, const char *dir)

@@ -5,17 +5,12 @@
 #ifdef __linux__
 
 #include "goalctl/base/text.h"
+#include "goalctl/toolchain.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #define PROBE_TIMEOUT (10 * SECOND)
-
-/* Where builds keep what they make, if not beside the project or in the home folder. */
-static const char *const folder_variables[] = {
-    "TMPDIR",  "XDG_CACHE_HOME", "CARGO_HOME",       "CARGO_TARGET_DIR", "CCACHE_DIR",
-    "GOCACHE", "GOPATH",         "GRADLE_USER_HOME", "XDG_RUNTIME_DIR"
-};
 
 static char *work_folder(const Scratch *scratch)
 {
@@ -64,11 +59,15 @@ static Process *run_with(const Scratch *scratch, const GPtrArray *throwaway,
                             "--bind", scratch->temporary, scratch->temporary, "--setenv", "TMPDIR",
                             scratch->temporary, NULL);
     uncover_sockets(words, scratch, throwaway);
-    /* Gradle would first try the daemons that it knows of, and be refused. */
-    const char *given = g_getenv("GRADLE_OPTS");
-    g_autofree char *gradle = g_strdup_printf("%s \"-Dorg.gradle.daemon.registry.base=%s/gradle\"",
-                                              given ? given : "", scratch->temporary);
-    g_strv_builder_add_many(words, "--setenv", "GRADLE_OPTS", gradle, NULL);
+    g_autoptr(GPtrArray) env = strings_new();
+    EACH_TOOLCHAIN (toolchain)
+        if (toolchain->add_overlay_variables)
+            toolchain->add_overlay_variables(
+                env, &(ScratchFolders){ root, spec->dir, scratch->temporary });
+    EACH (const char, variable, env) {
+        g_auto(GStrv) parts = g_strsplit(variable, "=", 2);
+        g_strv_builder_add_many(words, "--setenv", parts[0], parts[1], NULL);
+    }
     g_auto(GStrv) options = g_strv_builder_end(words);
     g_autoptr(Guard) guard = folder_renew(work, error) ? guard_new(scratch, error) : NULL;
     ProcessSpec guarded = *spec;
@@ -111,8 +110,12 @@ static GPtrArray *likely_written(const Place *place)
              LIST("/tmp", "/var/tmp", g_get_home_dir(), parent, place->common_dir);
          *path; path++)
         add_folder(all, *path);
-    for (size_t i = 0; i < G_N_ELEMENTS(folder_variables); i++)
-        add_folder(all, g_getenv(folder_variables[i]));
+    for (const char *const *name = LIST("TMPDIR", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"); *name;
+         name++)
+        add_folder(all, g_getenv(*name));
+    EACH_TOOLCHAIN (toolchain)
+        for (const char *const *name = toolchain->folder_variables; name && *name; name++)
+            add_folder(all, g_getenv(*name));
     g_ptr_array_sort(all, by_path);
     GPtrArray *kept = strings_new();
     EACH (const char, folder, all) {

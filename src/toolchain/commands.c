@@ -9,20 +9,14 @@
     "+\\S+|-[-\\w]+|"                                                                              \
     "(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|yarn) "                                 \
     "exec|(?:ba|z)?sh|\\S*python[\\d.]*(?: -\\w)* -m|php) ++){0,8}(?:\\S*/)?"
-#define ARGUMENTS "[^;&|\\n]*?"
-/* The arguments of a package manager that only name packages, up to its verb. */
-#define MANAGES_PACKAGES                                                                           \
-    "(?: +(?:-\\S+|(?:-[CFw]|--(?:filter|prefix|dir|cwd|workspace)|workspace) +\\S+|global))* +"   \
-    "(?:a|add|i|in|install|ci|rm?|remove|un|uninstall|up|update|upgrade|link|unlink|ls|list|why"   \
-    "|explain|view|info|show|search|outdated|audit|dedupe|rebuild|patch|pkg|config|init|create|help)\\s"
-#define RUNNER                                                                                     \
-    "(?:py\\.?test[-\\d]*|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|prove|bats"   \
-    "|(?:npm|pnpm|yarn|bun)\\b(?!" MANAGES_PACKAGES ")" ARGUMENTS                                  \
-    " (?:t|test[-:\\w]*|jest|vitest|mocha)|(?:go|deno|dotnet|meson|mix|swift|composer) test"       \
-    "|cargo(?: \\+\\S+)? (?:test|nextest run)|node\\b" ARGUMENTS " --test"                         \
-    "|(?:g?make|ninja|just|rake|mvnw?|gradlew?)\\b" ARGUMENTS                                      \
-    " (?<!-C )(?:\\S*:)?(?:tests?|check|verify|spec)(?:[-_]\\w+)?"                                 \
-    "|tests?/run|(?:run[-_]?)?tests?\\.sh)(?![^\\s;&|)])"
+
+/* A pattern for the call of any runner, which is in group 1 together with what `rest` matches. */
+static const char *runner_call(const char *rest)
+{
+    g_autofree char *source =
+        g_strdup_printf(START "((?:%s)(?![^\\s;&|)])%s)", all_toolchains()->command, rest);
+    return g_intern_string(source);
+}
 
 /* Without here-documents and quoted text, which only mention commands, unless a shell runs it. */
 static char *without_text(const char *command)
@@ -61,7 +55,7 @@ static bool is_a_check(const char *command, const GoalSpec *spec)
 bool command_calls_runner(const char *command)
 {
     g_autofree char *bare = without_text(command);
-    return pattern_matches(START RUNNER "(?!" ARGUMENTS " --(?:help|version)\\b)", bare);
+    return pattern_matches(runner_call("(?!" ARGUMENTS " --(?:help|version)\\b)"), bare);
 }
 
 bool command_runs_tests(const char *command, const GoalSpec *spec)
@@ -72,9 +66,8 @@ bool command_runs_tests(const char *command, const GoalSpec *spec)
 bool command_is_observed(const char *command, const GoalSpec *spec)
 {
     /* This is asked at every tool call, and most hold no word that is worth a closer look. */
-    if (!pattern_matches(
-            "test|check|verify|spec|[tn]ox|jest|mocha|ava|unit|prove|bats|npm|yarn|bun|gh |glab ",
-            command))
+    if (!pattern_matches(all_toolchains()->command_words, command) && !strstr(command, "gh ") &&
+        !strstr(command, "glab "))
         return is_a_check(command, spec);
     g_autofree char *bare = without_text(command);
     return command_runs_tests(command, spec) ||
@@ -86,7 +79,7 @@ bool command_is_observed(const char *command, const GoalSpec *spec)
 bool command_masks_exit(const char *command)
 {
     g_autofree char *bare = without_text(command);
-    g_autofree char *from_runner = pattern_capture("(?s)" START "(" RUNNER ".*)", bare);
+    g_autofree char *from_runner = pattern_capture(runner_call("(?s:.*)"), bare);
     const char *rest = from_runner ? from_runner : bare;
     return pattern_matches("\\|\\| *(?:true\\b|:|echo\\b|exit 0)|; *(?:true|echo|exit 0)\\b",
                            rest) ||
@@ -105,7 +98,7 @@ bool command_is_narrowed(const char *command, const GoalSpec *spec)
     if (strings_contain(spec->settings.checks, command))
         return false;
     g_autofree char *bare = without_text(command);
-    g_autofree char *call = pattern_capture(START "(" RUNNER "[^;&|>\\n]*)", bare);
+    g_autofree char *call = pattern_capture(runner_call("[^;&|>\\n]*"), bare);
     g_autofree char *ended = call ? g_strconcat(call, "\n", NULL) : NULL;
     return ended && pattern_matches(narrowing, ended);
 }

@@ -26,13 +26,13 @@ static const Cues *all_cues(void)
     static Cues cues;
     if (cues.phrases)
         return &cues;
-    g_assert(runner_count <= 64);
-    for (size_t i = 0; i < runner_count; i++) {
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
+        const Runner *runner = all_toolchains()->runners[i];
         size_t length;
-        for (const char *at = runners[i].openings; (length = strcspn(at, "|"));
+        for (const char *at = runner->openings; at && (length = strcspn(at, "|"));
              at += length + !!at[length])
             add_cue(&cues.openings[(guchar)*at], at, length, i);
-        for (const char *at = runners[i].phrases; (length = strcspn(at, "|"));
+        for (const char *at = runner->phrases; at && (length = strcspn(at, "|"));
              at += length + !!at[length])
             add_cue(&cues.phrases, at, length, i);
     }

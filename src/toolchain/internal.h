@@ -7,25 +7,30 @@
 
 #define MAX_FAILING_NAMES 1000
 
-/* ---- runners.c ---- */
+/* ---- For writing a Toolchain ---- */
 
-/* A runner that drives others repeats their counts, so only the highest tier seen counts. */
-typedef enum { TIER_PROTOCOL, TIER_FRAMEWORK, TIER_HARNESS } Tier;
+#define RUNNERS(...) ((const Runner[]){ __VA_ARGS__, { 0 } })
+#define STOP_SIGNS(...) ((const StopSign[]){ __VA_ARGS__, { 0 } })
+#define PROJECT_SIGNS(...) ((const ProjectSign[]){ __VA_ARGS__, { 0 } })
+#define FAILS_FOR_COVERAGE "it also failed for its coverage, which is no test"
+/* "3 failed" or "Failures: 3", anywhere in the rest of the line, or nowhere. */
+#define BEFORE(group, word) "(?=(?:.*?\\b(?<" #group ">\\d+) " word "\\b)?)"
+#define AFTER(group, words) "(?=(?:.*?" words "(?<" #group ">\\d+))?)"
+#define QUOTED "(?|'((?:[^'\\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\\n]|\\\\.)*)\"|`([^`]*)`)"
+#define PARENTHESES "\\((?:[^()]++|\\((?:[^()]++|\\([^()]*+\\))*+\\))*+\\)"
+#define TEST_FOLDER "(?:^|/)(?:tests?|specs?|__tests__|t|unit_?tests?)/"
+#define ARGUMENTS "[^;&|\\n]*?"
+/* After the name of a build tool: a target that runs tests. */
+#define BUILDS_TESTS "\\b" ARGUMENTS " (?<!-C )(?:\\S*:)?(?:tests?|check|verify|spec)(?:[-_]\\w+)?"
 
-typedef struct {
-    Tier tier;
-    /* Every match has one of these, which "|" parts: at the start of a line, after any blanks and
-     * digits, or anywhere. */
-    const char *openings, *phrases;
-    const char *pattern;
-} Runner;
-
-extern const Runner runners[];
-extern const size_t runner_count;
+char *project_text(const Project *project, const char *name); /* NULL if there is no such file */
+bool project_shows(const Project *project, const char *name, const char *content); /* a pattern */
+bool project_has(const Project *project, const char *folder, const char *name);    /* on disk */
+char *project_first_sign(const Project *project, const ProjectSign *signs);
 
 /* ---- cues.c ---- */
 
-/* Bit i is set if runners[i] may match somewhere in `text`. */
+/* Bit i is set if all_toolchains()->runners[i] may match somewhere in `text`. */
 uint64_t runners_cued(const char *text, size_t length);
 
 /* ---- junit.c ---- */
@@ -33,7 +38,7 @@ uint64_t runners_cued(const char *text, size_t length);
 /* The domain of junit_read's error for sound XML of another kind. */
 GQuark junit_no_suite_quark(void);
 
-/* ---- shell.c ---- */
+/* ---- shell_line.c ---- */
 
 typedef enum { JOINT_SEQUENCE, JOINT_AND, JOINT_OR } Joint;
 
@@ -66,6 +71,5 @@ GPtrArray *makefile_plan(const char *arguments, char **dir);
 
 /* By an option in `command`, or a setting in the runner's files under `dir`, which may be NULL. */
 char *runner_option_stops(const char *command, const char *dir);
-/* Because `command` does not tell it to go on. After a run, its output tells better. */
-const char *runner_default_stops(const char *command);
-const char *runner_output_stops(const char *output, const char *command);
+/* By the `output` of a run; or if that is NULL, because `command` does not tell it to go on. */
+const char *runner_stops(const char *command, const char *output);

@@ -37,18 +37,8 @@ ConfigKind config_kind_of(const char *path, const GoalSpec *spec)
 {
     static const char ci[] = "(?:^|/)(?:\\.github/workflows/|\\.circleci/|\\.buildkite/|\\.ci/"
                              "|(?:\\.gitlab-ci|\\.travis|azure-pipelines)\\.ya?ml$|Jenkinsfile$)";
-    static const char runner[] =
-        "(?:^|/)(?:\\.?pytest\\.(?:ini|toml)|conftest\\.py|tox\\.ini|noxfile\\.py"
-        "|sitecustomize\\.py|(?:pytest|unittest)\\.py"
-        "|(?:jest|vitest|playwright|karma|ava)\\.(?:config|conf|setup|workspace)\\.\\w+"
-        "|\\.mocharc[.\\w]*|\\.rspec|(?:spec|test|rails)_helper\\.rb"
-        "|phpunit[\\w.]*\\.xml[.\\w]*|nextest\\.toml|junit-platform\\.properties"
-        "|run[-_]?tests?(?:\\.\\w+)?|\\.npmrc|\\.cargo/config(?:\\.toml)?"
-        "|\\.mvn/maven\\.config)$";
-    static const char build[] =
-        "(?:^|/)(?:package\\.json|pyproject\\.toml|setup\\.cfg|(?:GNUm|[mM])akefile(?:\\.am)?"
-        "|[jJ]ustfile|Rakefile|Cargo\\.toml|CMakeLists\\.txt|meson\\.build|pom\\.xml"
-        "|build\\.gradle(?:\\.kts)?|composer\\.json|vite\\.config\\.\\w+)$";
+    g_autofree char *runner = g_strdup_printf("(?:^|/)(?:%s)$", all_toolchains()->runner_files),
+                    *build = g_strdup_printf("(?:^|/)(?:%s)$", all_toolchains()->build_files);
     if (pattern_matches(runner, path))
         return CONFIG_RUNNER;
     EACH (const char, check, spec->settings.checks)

@@ -40,7 +40,7 @@ struct Transcript {
     GQueue tail; /* of chunks */
     size_t tail_size, dropped;
     bool is_binary;
-    Tally *tallies;
+    Tally tallies[MAX_RUNNERS];
 };
 
 Transcript *transcript_new(void)
@@ -50,9 +50,8 @@ Transcript *transcript_new(void)
         .pending = g_string_new(NULL),
         .head = g_string_new(NULL),
         .sifted = g_string_new(NULL),
-        .tallies = g_new0(Tally, runner_count),
     };
-    for (size_t i = 0; i < runner_count; i++)
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++)
         transcript->tallies[i].names = strings_new();
     return transcript;
 }
@@ -65,9 +64,8 @@ void transcript_free(Transcript *transcript)
     g_string_free(transcript->head, true);
     g_string_free(transcript->sifted, true);
     g_queue_clear_full(&transcript->tail, g_free);
-    for (size_t i = 0; i < runner_count; i++)
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++)
         g_ptr_array_unref(transcript->tallies[i].names);
-    g_free(transcript->tallies);
     g_free(transcript);
 }
 
@@ -157,13 +155,14 @@ static void tally_chunk(Transcript *transcript, const GString *chunk)
     uint64_t cued = runners_cued(chunk->str, chunk->len);
     g_autoptr(GString) copy = cued && !has_plain_lines(chunk) ? plain_lines(chunk) : NULL;
     const GString *lines = copy ? copy : chunk;
-    for (size_t i = 0; i < runner_count; i++) {
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
         if (!(cued >> i & 1))
             continue;
-        g_autoptr(GArray) groups = groups_of(runners[i].pattern);
+        const char *console = all_toolchains()->runners[i]->console;
+        g_autoptr(GArray) groups = groups_of(console);
         g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match_full(pattern(runners[i].pattern), lines->str, (gssize)lines->len, 0, 0,
-                                &match, NULL);
+        for (g_regex_match_full(pattern(console), lines->str, (gssize)lines->len, 0, 0, &match,
+                                NULL);
              g_match_info_matches(match); g_match_info_next(match, NULL))
             add_match(&transcript->tallies[i], match, groups);
     }
@@ -233,14 +232,14 @@ static bool is_recognised(const Tally *tally)
 static void sum_tallies(const Transcript *transcript, Run *run)
 {
     int top = -1;
-    for (size_t i = 0; i < runner_count; i++)
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++)
         if (is_recognised(&transcript->tallies[i]))
-            top = MAX(top, (int)runners[i].tier);
+            top = MAX(top, (int)all_toolchains()->runners[i]->tier);
     int64_t passed = 0, failed = 0, skipped = 0, packages = 0;
     bool is_partial = false;
-    for (size_t i = 0; i < runner_count; i++) {
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
         const Tally *tally = &transcript->tallies[i];
-        if ((int)runners[i].tier != top || !is_recognised(tally))
+        if ((int)all_toolchains()->runners[i]->tier != top || !is_recognised(tally))
             continue;
         passed += tally->has_total ? MAX(tally->total - tally->failed - tally->skipped, 0)
                                    : tally->passed;

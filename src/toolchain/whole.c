@@ -170,7 +170,7 @@ static char *follow_command(const char *command, Trail trail)
         return NULL;
     char *reason = runner_option_stops(command, trail.dir);
     if (!reason && !trail.output)
-        reason = g_strdup(runner_default_stops(command));
+        reason = g_strdup(runner_stops(command, NULL));
     if (!reason)
         reason = follow_package_script(command, trail);
     if (!reason)
@@ -272,7 +272,7 @@ char *run_cut_short(const Run *run, const char *dir)
 {
     g_autofree char *output = pattern_replace("\\r+\\n", run->output ? run->output : "", "\n");
     const Trail trail = { .dir = dir, .output = output ? output : run->output };
-    char *reason = g_strdup(runner_output_stops(trail.output, run->command));
+    char *reason = g_strdup(runner_stops(run->command, trail.output));
     if (!reason)
         reason = follow_line(run->command, trail);
     return reason ? reason : follow_echoed_scripts(trail);

@@ -66,9 +66,12 @@ TEST(no_match_of_a_runners_pattern_lacks_its_cue)
     for (const char *name; (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(RECORDINGS, name, NULL);
         g_autoptr(GString) text = file_read(path, MIB, NULL);
-        for (size_t i = 0; i < runner_count; i++) {
+        for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
+            if (!all_toolchains()->runners[i]->console)
+                continue;
             g_autoptr(GMatchInfo) match = NULL;
-            for (g_regex_match(pattern(runners[i].pattern), text->str, 0, &match);
+            for (g_regex_match(pattern(all_toolchains()->runners[i]->console), text->str, 0,
+                               &match);
                  g_match_info_matches(match); g_match_info_next(match, NULL)) {
                 int start;
                 g_match_info_fetch_pos(match, 0, &start, NULL);

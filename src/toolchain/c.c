@@ -1,0 +1,62 @@
+/* C and C++. */
+#include "internal.h"
+
+static char *detect(const Project *project)
+{
+    if (!project_shows(project, "meson.build", ""))
+        return NULL;
+    /* Each folder of a meson project has such a file. */
+    if (project->must_be_top && !project_shows(project, "meson.build", "^\\s*project\\s*\\("))
+        return g_strdup("");
+    for (const char *const *build = LIST("build", "builddir", "_build", ".build"); *build; build++)
+        if (project_has(project, *build, "meson-info"))
+            return g_strconcat("meson test -C ", *build, NULL);
+    return g_strdup("meson setup build && meson test -C build");
+}
+
+/* clang-format off */
+const Toolchain c_toolchain = {
+    .language = {
+        .files = "\\.(?:c|cc|cpp|cxx|h|hpp)$",
+        .syntax = SYNTAX_SLASH_COMMENTS,
+        .test_files = TEST_FOLDER "|(?i)(?:^|[/_-])(?:unit)?tests?[^/]*$|(?:^|/)check_",
+        .test = "(?|\\b(?:TYPED_)?TEST(?:_[FP])?\\( *\\w+, *(?:DISABLED_)?(\\w+)|\\b(?:TEST_CASE|SCENARIO)\\( *\"([^\"]*)"
+                "|\\b(?:START_TEST|BOOST_AUTO_TEST_CASE|cmocka_unit_test\\w*|RUN_TEST) *\\( *(\\w+)"
+                "|^(?:static )?(?:void|int|bool) (test\\w*) *\\([^;\\n]*$)",
+        .skip = "\\bDISABLED_\\w|\\bTEST_IGNORE|\\bdoctest::skip\\(\\)|(?<=^    |^\\t)(?:skip|GTEST_SKIP)\\(\\)",
+        .skip_if = "\\b(?:skip|GTEST_SKIP|SKIP|g_test_skip) *\\(|\\b(?:return |exit\\()77\\b",
+        .assertion = "\\b(?:(?:g_|ck_)?assert\\w*|(?:TEST_)?ASSERT\\w*|EXPECT_\\w+|REQUIRE\\w*|(?:BOOST_)?CHECK\\w*) *\\(" },
+    .runners = RUNNERS(
+        { .name = "cmocka and GoogleTest",
+          .tier = TIER_FRAMEWORK, .openings = "[  ",
+          .console = "^\\[  (?:PASSED  \\] (?:\\S+: )?(?<passed>\\d+)|FAILED  \\] (?:\\S+: )?(?<failed>\\d+)"
+                     "|SKIPPED \\] (?:\\S+: )?(?<skipped>\\d+)) test"
+                     "|^\\[  FAILED  \\] (?<name>[^\\s,]+)$" },
+        { .name = "ctest", .command = "ctest",
+          .tier = TIER_HARNESS, .openings = "% tests|- |No tests",
+          .console = "^\\d+% tests passed(?:, (?<failed>\\d+) tests failed)? out of (?<total>\\d+)$"
+                     "|^\\t +\\d+ - (?:.+ \\((?<skipped>Skipped)\\)|.+ \\((?<skipped>(?<total>Disabled))\\)|(?<name>.+) \\([\\w ]+\\))"
+                     "|^(?<empty>No tests were found)",
+          .program = "ctest", .stop_option = "--stop-on-failure",
+          .stop_signs = STOP_SIGNS(
+              { "^ *1/(\\d+) Test +#(?![\\s\\S]*^ *\\1/\\1 Test )",
+                "ctest stopped before its last test; leave out --stop-on-failure" }) },
+        { .name = "meson", .command = "meson test",
+          .tier = TIER_HARNESS, .openings = "Ok: |Fail: |Timeout: |Unexpected |Skipped: |Expected |/|No tests",
+          .console = "^(?:Ok: {5,}(?<passed>\\d+)|(?:Fail|Timeout|Unexpected Pass): {3,}(?<failed>\\d+)"
+                     "|(?:Skipped|Expected Fail): {5,}(?<skipped>\\d+)) *$"
+                     "|^ *\\d+/\\d+ (?<name>\\S.*?) +(?:FAIL|ERROR|TIMEOUT|UNEXPECTEDPASS) +[\\d.]+s"
+                     "|^(?<empty>No tests defined)",
+          .program = "meson test", .stop_option = "--maxfail[ =][1-9]\\d*" },
+        { .name = "automake",
+          .tier = TIER_HARNESS, .openings = "# |FAIL: |XPASS: |ERROR: ",
+          .console = "^# (?:PASS: +(?<passed>\\d+)|(?:FAIL|XPASS|ERROR): +(?<failed>\\d+)|(?:SKIP|XFAIL): +(?<skipped>\\d+))$"
+                     "|^(?:FAIL|XPASS|ERROR): (?<name>\\S+)$" },
+        { .name = "ninja", .command = "ninja" BUILDS_TESTS }),
+    .build_files = "CMakeLists\\.txt|meson\\.build",
+    .missing_input = "undefined reference to|^Undefined symbols|^CMake Error|^ninja: error|meson\\.build:\\d+:\\d+: ERROR",
+    .cache_variables = LIST("CCACHE_DIR"),
+    .folder_variables = LIST("CCACHE_DIR"),
+    .detect_rank = 7, .detect = detect,
+};
+/* clang-format on */

@@ -1,0 +1,95 @@
+/* Java and Kotlin. */
+#include "internal.h"
+
+#define BUILD_STEP_FAILED "a step of the build failed that is no test"
+
+static const char *maven_stops(const char *command, const char *output)
+{
+    bool stops =
+        output && pattern_matches("^\\[ERROR\\] Failed to execute goal \\S*surefire", output) &&
+        pattern_matches("\\bmvnw? .*\\b(?:verify|install|package|integration-test)\\b", command);
+    return stops ? "Maven stops after the unit tests; give its later phases a --check of their own"
+                 : NULL;
+}
+
+static const char *gradle_stops(const char *command, const char *output)
+{
+    bool stops = output ? pattern_matches("^Execution failed for task ", output) &&
+                              !strstr(command, "--continue")
+                        : pattern_matches("\\bgradlew? (?!.*--continue)", command);
+    return stops ? "Gradle stops at the first task that fails; the check needs --continue" : NULL;
+}
+
+static void add_copy_variables(GPtrArray *env, const ScratchFolders *folders)
+{
+    const char *java = g_getenv("JAVA_TOOL_OPTIONS"), *gradle = g_getenv("GRADLE_USER_HOME");
+    strings_addf(env, "JAVA_TOOL_OPTIONS=%s \"-Djava.io.tmpdir=%s\"", java ? java : "",
+                 folders->temporary);
+    g_autofree char *downloads = gradle
+                                     ? g_build_filename(gradle, "caches", NULL)
+                                     : g_build_filename(g_get_home_dir(), ".gradle/caches", NULL);
+    if (file_exists(downloads))
+        strings_addf(env, "GRADLE_RO_DEP_CACHE=%s", downloads);
+}
+
+/* Gradle would first try the daemons that it knows of, and be refused. */
+static void add_overlay_variables(GPtrArray *env, const ScratchFolders *folders)
+{
+    const char *given = g_getenv("GRADLE_OPTS");
+    strings_addf(env, "GRADLE_OPTS=%s \"-Dorg.gradle.daemon.registry.base=%s/gradle\"",
+                 given ? given : "", folders->temporary);
+}
+
+/* clang-format off */
+const Toolchain java_toolchain = {
+    .language = {
+        .files = "\\.(?:java|kt)$",
+        .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_TRIPLE_QUOTES,
+        .test_files = "(?:^|/)Test[^/]*$|(?:Tests?|TestCase|IT)\\.\\w+$|(?:^|/)src/test/",
+        .test = "(?|@(?:Parameterized|Repeated)?Test\\b(?:" PARENTHESES ")?\\s*(?:@[\\w.]+(?:" PARENTHESES ")?\\s*)*"
+                "(?:\\w+\\s+)*?(?:void|fun)\\s+(\\w+|`[^`]*`)|\\bpublic void (test\\w+)\\(\\))",
+        .skip = "@(?:org\\.[\\w.]+\\.)?(?:Disabled|Ignore)\\b|@Test\\(.*enabled *= *false|\\bassumeTrue\\(false",
+        .skip_if = "@(?:Disabled|Enabled)\\w+|\\bassume(?:True|False|That)\\(",
+        .assertion = "\\b(?:assert\\w*|verify|fail)\\b" },
+    .runners = RUNNERS(
+        { .name = "JUnit 4",
+          .tier = TIER_FRAMEWORK, .openings = "OK (|Tests run: |) ",
+          .console = "^OK \\((?<total>\\d+) tests?\\)$|^Tests run: (?<total>\\d+),  Failures: (?<failed>\\d+)$"
+                     "|^\\d+\\) (?<name>\\w+)\\([\\w.]+\\)$" },
+        { .name = "Maven", .command = "mvnw?" BUILDS_TESTS,
+          .tier = TIER_FRAMEWORK, .openings = "[INFO] No tests|[INFO] Tests are", .phrases = "Tests run: |<<< ",
+          .console = "^(?:\\[\\w+\\] )?Tests run: (?<total>\\d+), Failures: (?<failed>\\d+), Errors: (?<errors>\\d+), "
+                         "Skipped: (?<skipped>\\d+)(?:, Flakes: \\d+)?$"
+                     "|^(?:\\[ERROR\\] )?(?!Tests run)(?<name>[\\w.$\\[\\]]+)(?:\\([\\w.$]*\\))? +(?:-- )?Time elapsed: .*<<< "
+                     "|^\\[INFO\\] (?<empty>No tests to run|Tests are skipped)",
+          .program = "mvnw?", .stop_option = "-D\\w+\\.skipAfterFailureCount=[1-9]\\d*",
+          .stop_files = "^pom\\.xml$", .stop_setting = "<(skipAfterFailureCount)>[1-9]",
+          .stop_signs = STOP_SIGNS(
+              { "^\\[INFO\\] .* SKIPPED$",
+                "Maven skipped modules after the one that failed; the check needs --fail-at-end, or a check for each module" },
+              { "^\\[ERROR\\] Failed to execute goal (?!\\S*(?:surefire|failsafe))",
+                BUILD_STEP_FAILED }),
+          .why_stops = maven_stops,
+          .load_failure = "^\\[ERROR\\] COMPILATION ERROR" },
+        /* It counts only when a test fails. */
+        { .name = "Gradle", .command = "gradlew?" BUILDS_TESTS,
+          .tier = TIER_FRAMEWORK, .openings = "test completed|tests completed", .phrases = " FAILED",
+          .console = "^(?<total>\\d+) tests? completed" BEFORE(failed, "failed") BEFORE(skipped, "skipped")
+                     "|^(?<name>[\\w.$]+ > .+?)(?:\\(\\))? FAILED$",
+          .program = "gradlew?", .stop_option = "--fail-fast",
+          .stop_files = "^build\\.gradle", .stop_setting = "^\\s*(?:\\w+\\.)?(failFast)\\s*=? *true",
+          .stop_signs = STOP_SIGNS(
+              { "^Execution failed for task .*\\n> (?!There were failing tests)",
+                BUILD_STEP_FAILED }),
+          .why_stops = gradle_stops,
+          .load_failure = "^> Compilation failed" }),
+    .runner_files = "junit-platform\\.properties|\\.mvn/maven\\.config",
+    .build_files = "pom\\.xml|build\\.gradle(?:\\.kts)?",
+    .cache_variables = LIST("GRADLE_USER_HOME"),
+    .folder_variables = LIST("GRADLE_USER_HOME"),
+    .add_copy_variables = add_copy_variables, .add_overlay_variables = add_overlay_variables,
+    .detect_rank = 5, .project_signs = PROJECT_SIGNS(
+        { "mvnw", "./mvnw test" }, { "pom.xml", "mvn test" }, { "gradlew", "./gradlew test" },
+        { "build.gradle", "gradle test" }, { "build.gradle.kts", "gradle test" }),
+};
+/* clang-format on */

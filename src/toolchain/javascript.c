@@ -1,0 +1,90 @@
+/* JavaScript and TypeScript. */
+#include "internal.h"
+
+/* The arguments of a package manager that only name packages, up to its verb. */
+#define MANAGES_PACKAGES                                                                           \
+    "(?: +(?:-\\S+|(?:-[CFw]|--(?:filter|prefix|dir|cwd|workspace)|workspace) +\\S+|global))* +"   \
+    "(?:a|add|i|in|install|ci|rm?|remove|un|uninstall|up|update|upgrade|link|unlink|ls|list|why"   \
+    "|explain|view|info|show|search|outdated|audit|dedupe|rebuild|patch|pkg|config|init|create|help)\\s"
+
+static char *detect(const Project *project)
+{
+    g_autofree char *text = project_text(project, "package.json");
+    g_autoptr(cJSON) package = text ? json_parse(text, strlen(text), NULL) : NULL;
+    const char *script = json_text(json_get(package, "scripts"), "test");
+    if (!script || strstr(script, "no test specified"))
+        return NULL;
+    g_autofree char *manager = pattern_capture("\"packageManager\" *: *\"(pnpm|yarn)", text);
+    return manager ? g_strconcat(manager, " test", NULL)
+                   : project_first_sign(project, PROJECT_SIGNS({ "pnpm-lock.yaml", "pnpm test" },
+                                                               { "yarn.lock", "yarn test" },
+                                                               { "bun.lock", "bun run test" },
+                                                               { "package.json", "npm test" }));
+}
+
+/* clang-format off */
+const Toolchain javascript_toolchain = {
+    .language = {
+        .files = "\\.[cm]?[jt]sx?$",
+        .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_BACKTICKS,
+        .test_files = TEST_FOLDER "|(?:^|[/._-])(?:test|spec)s?(?:-[^/]*)?\\.[cm]?[jt]sx?$",
+        .test = "(?<![\\w.$])(?:t\\.|Deno\\.)?[xf]?(?:it|test|specify)(?:\\.(?!describe|step)\\w+(?:" PARENTHESES
+                "(?=[(.])|`[^`]*`)?)*\\(\\s*" QUOTED,
+        .skip = "\\b(?:it|test|describe|suite|context)(?:\\.\\w+)*\\.(?:skip|only|todo|failing|fails|fixme)\\b"
+                "|(?<![\\w.$])(?:x(?:it|test|describe|context)|f(?:it|describe))\\(|, *\\{ *(?:skip|todo|only): *(?:true|['\"])",
+        .skip_if = "\\b(?:this|t|ctx|context)\\.(?:skip|todo)\\(|\\.(?:skipIf|runIf)\\(|['\"`], *\\{ *skip:",
+        .assertion = "\\bexpect(?:\\.\\w+)?\\(|\\bassert\\w*[.(]|\\.should\\b|\\bt\\.(?!test|skip|end|plan)\\w+\\(" },
+    .runners = RUNNERS(
+        { .name = "jest", .command = "jest",
+          .tier = TIER_FRAMEWORK, .openings = "Tests: |● |No tests",
+          .console = "^Tests: (?= .*\\d+ total$)" BEFORE(total, "total") BEFORE(failed, "failed")
+                         BEFORE(skipped, "skipped") BEFORE(pending, "todo")
+                     "|^  ● (?:(?<errors>Test suite failed to run)|(?!Console$)(?<name>.+))$"
+                     "|^(?<empty>No tests found)",
+          .program = "jest", .stop_option = "-b|--bail(?![ =](?:0|false))(?:=\\w+)?",
+          .stop_signs = STOP_SIGNS(
+              { "^Test Suites: .*\\d+ of \\d+ total$",
+                "jest did not run every test file; turn its bail setting off" },
+              { "^Jest: .*coverage threshold",
+                FAILS_FOR_COVERAGE }),
+          .load_failure = "^  ● Test suite failed to run" },
+        { .name = "vitest", .command = "vitest",
+          .tier = TIER_FRAMEWORK, .openings = "Tests  |FAIL  |No test ",
+          .console = "^ +Tests  (?=\\d.*\\((?<total>\\d+)\\)$)" BEFORE(failed, "failed") BEFORE(skipped, "skipped")
+                         BEFORE(pending, "todo")
+                     "|^ FAIL  (?:(?<name>.+ > .+)|(?<errors>\\S+ \\[ .+ \\]))$"
+                     "|^(?<empty>No test files found| +Tests  no tests)",
+          .program = "vitest", .stop_option = "--bail[ =][1-9]\\d*",
+          .stop_files = "^vite(?:st)?\\.config\\.\\w+$", .stop_setting = "^(?!\\s*//).*\\b(bail)[\"']?\\s*:(?! *0\\b)",
+          .stop_signs = STOP_SIGNS(
+              { "^Vitest caught \\d+ unhandled error",
+                "it also failed for an unhandled error outside its tests" }),
+          .load_failure = "⎯ Failed Suites \\d" },
+        { .name = "mocha", .command = "mocha",
+          .tier = TIER_FRAMEWORK, .openings = "passing (|failing|pending|) ",
+          .console = "^  (?:(?<passed>\\d+) passing \\(\\w+\\)|(?<failed>\\d+) failing|(?<skipped>\\d+) pending)$"
+                     "|^  \\d+\\) (?<name>.+(?:\\n {5,}\\S.*){0,8}?):$",
+          .program = "_?mocha(?:\\.js)?", .stop_option = "-b|--bail(?:=true)?",
+          .stop_files = "^(?:\\.mocharc\\.\\w+|package\\.json)$", .stop_setting = "^(?!\\s*(?:#|//)).*\\b(bail)[\"']?\\s*: *true" },
+        { .name = "node --test", .command = "node\\b" ARGUMENTS " --test",
+          .tier = TIER_FRAMEWORK, .openings = "# |ℹ |not ok |test at ",
+          .console = "^(?:#|ℹ) (?:pass (?<passed>\\d+)|fail (?<failed>\\d+)|cancelled (?<errors>\\d+)"
+                     "|skipped (?<skipped>\\d+)|todo (?<pending>\\d+))$"
+                     "|^ *not ok \\d+ - (?<name>[^#\\n]+)\\n(?!(?: +\\S.*\\n){1,6} +failureType: 'subtestsFailed')"
+                     "|^test at .+\\n✖ (?<name>.+) \\([\\d.]+ms\\)$",
+          .load_failure = "code: '(?:ERR_)?MODULE_NOT_FOUND'|SyntaxError: .* does not provide an export named" },
+        { .name = "ava", .command = "ava" },
+        { .name = "deno", .command = "deno test" },
+        { .name = "a package script", .command = "(?:npm|pnpm|yarn|bun)\\b(?!" MANAGES_PACKAGES ")" ARGUMENTS " (?:t|test[-:\\w]*|jest|vitest|mocha)",
+          .stop_signs = STOP_SIGNS(
+              { "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL",
+                "pnpm stops at the first package that fails; the check needs --no-bail" }) }),
+    .command_words = "jest|mocha|ava|npm|yarn|bun",
+    .runner_files = "(?:jest|vitest|playwright|karma|ava)\\.(?:config|conf|setup|workspace)\\.\\w+|\\.mocharc[.\\w]*|\\.npmrc",
+    .build_files = "package\\.json|vite\\.config\\.\\w+",
+    .failed_assertion = "AssertionError|\\bexpect\\(received",
+    .missing_input = "Cannot find module|No tests? (?:files )?found|Missing script:|EJSONPARSE",
+    .missing_name = "\\bReferenceError\\b|is not a function",
+    .detect_rank = 1, .detect = detect,
+};
+/* clang-format on */

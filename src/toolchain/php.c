@@ -1,0 +1,32 @@
+/* PHP. */
+#include "internal.h"
+
+/* clang-format off */
+const Toolchain php_toolchain = {
+    .language = {
+        .files = "\\.php$",
+        .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_HASH_COMMENTS,
+        .test_files = "Test\\.php$",
+        .test = "(?|\\bfunction (test\\w*) *\\(|(?:#\\[Test\\]|@test\\b[^/]*/)\\s*(?:#\\[.*\\]\\s*)*(?:public )?function (\\w+)"
+                "|^(?:it|test)\\(" QUOTED ")",
+        .skip = "(?<=^ {8})(?:\\$this->|self::|static::)markTest(?:Skipped|Incomplete)\\(|\\)->(?:skip|only)\\(",
+        .skip_if = "\\bmarkTest(?:Skipped|Incomplete)\\(|#\\[Requires",
+        .assertion = "\\b(?:assert\\w*|expect\\w*|fail)\\(" },
+    .runners = RUNNERS(
+        { .name = "PHPUnit", .command = "phpunit",
+          .tier = TIER_FRAMEWORK, .openings = "OK (|Tests: |) |No tests",
+          .console = "^OK \\((?<total>\\d+) tests?, \\d+ assertions?\\)"
+                     "|^Tests: (?<total>\\d+), Assertions: " AFTER(failed, "Failures: ") AFTER(errors, "Errors: ")
+                         AFTER(skipped, "Skipped: ") AFTER(pending, "Incomplete: ")
+                     "|^\\d+\\) (?<name>\\S+::\\w+(?: with data set \\S+)?)"
+                     "|^(?<empty>No tests executed!)",
+          .program = "phpunit|pest", .stop_option = "--stop-on-(?:failure|error|defect)|--bail",
+          .stop_files = "^phpunit.*\\.xml", .stop_setting = "\\b(stopOn(?:Failure|Error|Defect))\\s*=\\s*[\"']true" },
+        { .name = "composer", .command = "composer test" }),
+    .command_words = "unit",
+    .runner_files = "phpunit[\\w.]*\\.xml[.\\w]*",
+    .build_files = "composer\\.json",
+    .failed_assertion = "Failed asserting",
+    .missing_name = "Call to undefined ",
+};
+/* clang-format on */

@@ -1,0 +1,83 @@
+/* Python. */
+#include "internal.h"
+
+static bool has_tests(const char *dir, const char *below)
+{
+    g_autofree char *path = g_build_filename(dir, below, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        if (pattern_matches("\\Atest_.*\\.py\\z|_test\\.py\\z", name))
+            return true;
+    return false;
+}
+
+static char *pytest_command(const Project *project)
+{
+    return g_strdup(project_has(project, ".venv/bin", "pytest") ? ".venv/bin/pytest" : "pytest");
+}
+
+static char *detect(const Project *project)
+{
+    bool is_set_up =
+        project_shows(project, "pytest.ini", "") || project_shows(project, "tests/conftest.py", "");
+    for (const char *const *file = LIST("pyproject.toml", "setup.cfg", "tox.ini"); *file; file++)
+        is_set_up = is_set_up || project_shows(project, *file, "\\bpytest\\b");
+    return is_set_up ? pytest_command(project) : NULL;
+}
+
+static char *guess(const Project *project)
+{
+    bool is_found = has_tests(project->dir, "tests") || has_tests(project->dir, "test") ||
+                    (!project->must_be_top &&
+                     (project_shows(project, "conftest.py", "") || has_tests(project->dir, ".")));
+    return is_found ? pytest_command(project) : NULL;
+}
+
+/* clang-format off */
+const Toolchain python_toolchain = {
+    .language = {
+        .files = "\\.py$",
+        .syntax = SYNTAX_HASH_COMMENTS | SYNTAX_TRIPLE_QUOTES,
+        .test_files = "(?:^|/)(?:test[^/]*|[^/]*_tests?)\\.py$",
+        .test = "(?<![\\w.])(?:async )?def (test\\w*) *\\(",
+        .skip = "\\bmark\\.(?:skip|xfail)\\b|@(?:unittest\\.)?(?:skip|expectedFailure)\\b|\\b__test__ *= *False"
+                "|\\bskip[iI]f\\( *(?:True|1)\\b",
+        .skip_if = "\\bskip(?:if|If|Unless|Test)\\b|\\bSkipTest\\b|\\bpytest\\.(?:skip|xfail|importorskip)\\(",
+        .assertion = "\\bassert\\w*\\b|\\.(?:raises|warns|fail)\\(" },
+    .runners = RUNNERS(
+        { .name = "pytest", .command = "py\\.?test[-\\d]*",
+          .tier = TIER_FRAMEWORK, .openings = "=|passed|failed|skipped|deselected|xfailed|xpassed|error|warning|no tests|FAILED |ERROR ",
+          .console = "^(?:=+ )?(?=(?:\\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?)\\b[\\w ,]*"
+                     "|no tests ran) in [\\d.]+ ?s)"
+                         BEFORE(passed, "x?passed") BEFORE(failed, "failed") BEFORE(errors, "errors?")
+                         BEFORE(skipped, "skipped") BEFORE(pending, "xfailed") "."
+                     "|^(?:FAILED|ERROR) (?=\\S*(?:::|\\.py\\b))(?<name>[^\\s(]\\S*?(?:\\[.*?\\])?)(?: - .*)?$",
+          .program = "py\\.?test[-\\d]*", .stop_option = "-[qvsl]*x[qvsl]*|--exitfirst|--maxfail[ =][1-9]\\d*|--sw|--stepwise",
+          .stop_signs = STOP_SIGNS(
+              { "^!+ (?:stopping after \\d+ failures|xdist\\S*Interrupted: stopping)",
+                "pytest stopped at a failure; the check needs --maxfail=0 in place of -x" },
+              { "^!+ (?:Interrupted: |KeyboardInterrupt|_pytest\\.outcomes\\.Exit)|^INTERNALERROR>",
+                "pytest was interrupted, by an error in collecting tests, --stepwise or an exit" },
+              { "^(?:FAIL Required test coverage|ERROR: Coverage for )",
+                FAILS_FOR_COVERAGE }),
+          .load_failure = "^_+ ERROR collecting |^ImportError while (?:importing|loading)|^ERROR: file or directory not found" },
+        { .name = "unittest", .command = "unittest",
+          .tier = TIER_FRAMEWORK, .openings = "Ran |OK (|FAILED (|FAIL: |ERROR: ",
+          .console = "^Ran (?<total>\\d+) tests? in [\\d.]+s$"
+                     "|^(?:OK|FAILED) (?=\\([a-z ]+=)" AFTER(failed, "\\(failures=") AFTER(errors, "errors=")
+                         AFTER(skipped, "skipped=") AFTER(pending, "expected failures=")
+                     "|^(?:FAIL|ERROR): (?=\\w+ \\()(?:(?<method>\\w+) \\((?<name>[\\w.]+\\.\\k<method>)\\)|(?<name>\\w+))",
+          .program = "unittest|manage\\.py test", .stop_option = "-[vqb]*f[vqb]*|--failfast",
+          .load_failure = "^ImportError: Failed to import" },
+        { .name = "tox", .command = "tox" },
+        { .name = "nox", .command = "nox" }),
+    .command_words = "[tn]ox",
+    .runner_files = "\\.?pytest\\.(?:ini|toml)|conftest\\.py|tox\\.ini|noxfile\\.py|sitecustomize\\.py|(?:pytest|unittest)\\.py",
+    .build_files = "pyproject\\.toml|setup\\.cfg",
+    .failed_assertion = "AssertionError|^E +assert\\b",
+    .missing_input = "^(?:ModuleNotFound|Import)Error|No module named|no tests ran",
+    .missing_name = "\\b(?:AttributeError|NameError)\\b",
+    .cache_variables = LIST("UV_CACHE_DIR"),
+    .detect_rank = 6, .detect = detect, .guess = guess,
+};
+/* clang-format on */

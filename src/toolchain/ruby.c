@@ -1,0 +1,37 @@
+/* Ruby. */
+#include "internal.h"
+
+/* clang-format off */
+const Toolchain ruby_toolchain = {
+    .language = {
+        .files = "\\.rb$",
+        .syntax = SYNTAX_HASH_COMMENTS,
+        .test_files = "_(?:spec|test)\\.rb$|(?:^|/)(?:test|spec)_[^/]*$",
+        .test = "(?|\\bdef (test_\\w+)|(?<![\\w.:])[xf]?(?:it|specify|example|scenario|test)[ (]+" QUOTED ")",
+        .skip = "(?<![\\w.:])(?:x(?:it|specify|example|describe|context)|f(?:it|describe|context))[ (]"
+                "|^[ \\t]*\\K(?:skip|pending)\\b(?!.*\\b(?:if|unless)\\b| *=)|, *(?::(?:skip|focus)\\b|(?:skip|focus): *(?:true|['\"]))",
+        .skip_if = "^[ \\t]*\\K(?:skip|pending|omit)\\b(?! *=)",
+        .assertion = "\\b(?:expect|is_expected|assert\\w*|refute\\w*)\\b|\\.(?:should|must_|wont_)" },
+    .runners = RUNNERS(
+        { .name = "rspec", .command = "rspec",
+          .tier = TIER_FRAMEWORK, .openings = "example|rspec ",
+          .console = "^(?<total>\\d+) examples?, (?<failed>\\d+) failures?" BEFORE(skipped, "pending") BEFORE(errors, "errors?")
+                     "|^rspec \\S+ # (?<name>.+)$",
+          .program = "rspec", .stop_option = "--fail-fast(?:=\\d+)?",
+          .stop_files = "^\\.rspec(?:-local)?$|^spec/\\w+_helper\\.rb$", .stop_setting = "^[^#\\n]*(--fail-fast|fail_fast(?= *= *(?:true|[1-9])))",
+          .load_failure = "errors? occurred outside of examples" },
+        { .name = "minitest",
+          .tier = TIER_FRAMEWORK, .openings = "runs, |) |Failure:|Error:",
+          .console = "^(?<total>\\d+) runs, \\d+ assertions, (?<failed>\\d+) failures, (?<errors>\\d+) errors, (?<skipped>\\d+) skips"
+                     "|^ *(?:\\d+\\) )?(?:Failure|Error):\\n(?<name>\\S+#.+?)(?: \\[.*\\])?:$",
+          .stop_signs = STOP_SIGNS(
+              { "^Interrupted\\. Exiting",
+                "minitest stopped early; leave out --fail-fast" }) },
+        { .name = "rake", .command = "rake" BUILDS_TESTS }),
+    .runner_files = "\\.rspec|(?:spec|test|rails)_helper\\.rb",
+    .build_files = "Rakefile",
+    .failed_assertion = "^Failure:|^ +expected:",
+    .missing_input = "\\(LoadError\\)",
+    .missing_name = "\\b(?:NameError|NoMethodError)\\b",
+};
+/* clang-format on */
