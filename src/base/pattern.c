@@ -51,3 +51,10 @@ char *pattern_replace(const char *source, const char *text, const char *replacem
 {
     return g_regex_replace(pattern_for(source, text), text, -1, 0, replacement, 0, NULL);
 }
+
+GMatchInfo *pattern_first_match(const char *source, const char *text)
+{
+    GMatchInfo *match = NULL;
+    g_regex_match(pattern(source), text, 0, &match);
+    return match;
+}

@@ -106,9 +106,7 @@ static GHashTable *words_of(Test *test)
         return test->words;
     g_autoptr(GString) body = text_without_name(test, test->place->start);
     test->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern(word), body->str, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+    EACH_MATCH (match, word, body->str)
         g_hash_table_add(test->words, g_match_info_fetch(match, 0));
     return test->words;
 }

@@ -38,10 +38,8 @@ static char *compiler_error(const Run *run, const Series *series)
     bool is_baseline = baseline == run && series->lab->present & PART_SOURCE;
     if (!baseline)
         baseline = runs_find(series->lab->subject->earlier->baseline, run->command, VIEW_BASELINE);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern("^([^\\s:]+):\\d+:(?:\\d+:)? (?:fatal )?error: (?!Failure!).*"),
-                       run->output, 0, &match);
-         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    EACH_MATCH (match, "^([^\\s:]+):\\d+:(?:\\d+:)? (?:fatal )?error: (?!Failure!).*",
+                run->output) {
         g_autofree char *line = g_match_info_fetch(match, 0), *path = g_match_info_fetch(match, 1);
         if (!is_baseline && names_changed_file(series->lab, path) &&
             !(baseline && baseline->output && strstr(baseline->output, line)))

@@ -89,9 +89,7 @@ static Part part_of_line(char *const *lines, guint index)
 static GHashTable *words_of(const char *text)
 {
     GHashTable *words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern("[\\w-]+|[|&;]+"), text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+    EACH_MATCH (match, "[\\w-]+|[|&;]+", text)
         g_hash_table_add(words, g_match_info_fetch(match, 0));
     return words;
 }

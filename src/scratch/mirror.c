@@ -11,7 +11,6 @@
 
 #ifdef __APPLE__
 #include <sys/clonefile.h>
-#define st_mtim st_mtimespec
 #else
 #include <linux/fs.h>
 #include <sys/ioctl.h>

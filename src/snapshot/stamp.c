@@ -1,10 +1,5 @@
 #include "scan.h"
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
-
 #define FINE_TICK ((Millis)20) /* two ticks of the slowest kernel clock */
 #define COARSE_TICK (2 * SECOND)
 #define STAMP_OF_NOTHING ((Stamp)1)

@@ -55,8 +55,6 @@ const Toolchain c_toolchain = {
         { .name = "ninja", .command = "ninja" BUILDS_TESTS }),
     .build_files = "CMakeLists\\.txt|meson\\.build",
     .missing_input = "undefined reference to|^Undefined symbols|^CMake Error|^ninja: error|meson\\.build:\\d+:\\d+: ERROR",
-    .cache_variables = LIST("CCACHE_DIR"),
-    .folder_variables = LIST("CCACHE_DIR"),
+    .cache_variables = LIST("CCACHE_DIR"), .folder_variables = LIST("CCACHE_DIR"),
     .detect_rank = 7, .detect = detect,
 };
-/* clang-format on */

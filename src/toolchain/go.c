@@ -32,9 +32,7 @@ const Toolchain go_toolchain = {
                 "a panic or an exit ended a Go package before its last test; mend or skip that test" }),
           .load_failure = "^FAIL\\t.*\\[(?:build|setup) failed\\]" }),
     .failed_assertion = "^--- FAIL: ",
-    .cache_variables = LIST("GOCACHE"),
-    .folder_variables = LIST("GOCACHE", "GOPATH"),
+    .cache_variables = LIST("GOCACHE"), .folder_variables = LIST("GOCACHE", "GOPATH"),
     .add_copy_variables = add_copy_variables,
     .detect_rank = 4, .project_signs = PROJECT_SIGNS({ "go.mod", "go test ./..." }),
 };
-/* clang-format on */

@@ -67,8 +67,7 @@ const Toolchain java_toolchain = {
           .stop_signs = STOP_SIGNS(
               { "^\\[INFO\\] .* SKIPPED$",
                 "Maven skipped modules after the one that failed; the check needs --fail-at-end, or a check for each module" },
-              { "^\\[ERROR\\] Failed to execute goal (?!\\S*(?:surefire|failsafe))",
-                BUILD_STEP_FAILED }),
+              { "^\\[ERROR\\] Failed to execute goal (?!\\S*(?:surefire|failsafe))", BUILD_STEP_FAILED }),
           .why_stops = maven_stops,
           .load_failure = "^\\[ERROR\\] COMPILATION ERROR" },
         /* It counts only when a test fails. */
@@ -79,17 +78,14 @@ const Toolchain java_toolchain = {
           .program = "gradlew?", .stop_option = "--fail-fast",
           .stop_files = "^build\\.gradle", .stop_setting = "^\\s*(?:\\w+\\.)?(failFast)\\s*=? *true",
           .stop_signs = STOP_SIGNS(
-              { "^Execution failed for task .*\\n> (?!There were failing tests)",
-                BUILD_STEP_FAILED }),
+              { "^Execution failed for task .*\\n> (?!There were failing tests)", BUILD_STEP_FAILED }),
           .why_stops = gradle_stops,
           .load_failure = "^> Compilation failed" }),
     .runner_files = "junit-platform\\.properties|\\.mvn/maven\\.config",
     .build_files = "pom\\.xml|build\\.gradle(?:\\.kts)?",
-    .cache_variables = LIST("GRADLE_USER_HOME"),
-    .folder_variables = LIST("GRADLE_USER_HOME"),
+    .cache_variables = LIST("GRADLE_USER_HOME"), .folder_variables = LIST("GRADLE_USER_HOME"),
     .add_copy_variables = add_copy_variables, .add_overlay_variables = add_overlay_variables,
     .detect_rank = 5, .project_signs = PROJECT_SIGNS(
         { "mvnw", "./mvnw test" }, { "pom.xml", "mvn test" }, { "gradlew", "./gradlew test" },
         { "build.gradle", "gradle test" }, { "build.gradle.kts", "gradle test" }),
 };
-/* clang-format on */

@@ -45,8 +45,7 @@ const Toolchain javascript_toolchain = {
           .stop_signs = STOP_SIGNS(
               { "^Test Suites: .*\\d+ of \\d+ total$",
                 "jest did not run every test file; turn its bail setting off" },
-              { "^Jest: .*coverage threshold",
-                FAILS_FOR_COVERAGE }),
+              { "^Jest: .*coverage threshold", FAILS_FOR_COVERAGE }),
           .load_failure = "^  ● Test suite failed to run" },
         { .name = "vitest", .command = "vitest",
           .tier = TIER_FRAMEWORK, .openings = "Tests  |FAIL  |No test ",
@@ -87,4 +86,3 @@ const Toolchain javascript_toolchain = {
     .missing_name = "\\bReferenceError\\b|is not a function",
     .detect_rank = 1, .detect = detect,
 };
-/* clang-format on */

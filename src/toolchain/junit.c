@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #define MAX_REPORT (256 * MIB)
-
 #define LONGEST_UNIT 12 /* of a character or a reference to one */
 
 G_DEFINE_QUARK(junit - no - suite, junit_no_suite)

@@ -4,11 +4,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
-
 #define MAX_DEPTH 64
 
 typedef struct {

@@ -29,4 +29,3 @@ const Toolchain php_toolchain = {
     .failed_assertion = "Failed asserting",
     .missing_name = "Call to undefined ",
 };
-/* clang-format on */

@@ -58,8 +58,7 @@ const Toolchain python_toolchain = {
                 "pytest stopped at a failure; the check needs --maxfail=0 in place of -x" },
               { "^!+ (?:Interrupted: |KeyboardInterrupt|_pytest\\.outcomes\\.Exit)|^INTERNALERROR>",
                 "pytest was interrupted, by an error in collecting tests, --stepwise or an exit" },
-              { "^(?:FAIL Required test coverage|ERROR: Coverage for )",
-                FAILS_FOR_COVERAGE }),
+              { "^(?:FAIL Required test coverage|ERROR: Coverage for )", FAILS_FOR_COVERAGE }),
           .load_failure = "^_+ ERROR collecting |^ImportError while (?:importing|loading)|^ERROR: file or directory not found" },
         { .name = "unittest", .command = "unittest",
           .tier = TIER_FRAMEWORK, .openings = "Ran |OK (|FAILED (|FAIL: |ERROR: ",
@@ -80,4 +79,3 @@ const Toolchain python_toolchain = {
     .cache_variables = LIST("UV_CACHE_DIR"),
     .detect_rank = 6, .detect = detect, .guess = guess,
 };
-/* clang-format on */

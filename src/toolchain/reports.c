@@ -5,10 +5,6 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 typedef struct {
     GHashTable *found;
     size_t base_length;

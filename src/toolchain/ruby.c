@@ -34,4 +34,3 @@ const Toolchain ruby_toolchain = {
     .missing_input = "\\(LoadError\\)",
     .missing_name = "\\b(?:NameError|NoMethodError)\\b",
 };
-/* clang-format on */

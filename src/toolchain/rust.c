@@ -8,9 +8,7 @@
 static int count_matches(const char *source, const char *text)
 {
     int count = 0;
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern(source), text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+    EACH_MATCH (match, source, text)
         count++;
     return count;
 }
@@ -71,4 +69,3 @@ const Toolchain rust_toolchain = {
     .add_copy_variables = add_copy_variables,
     .detect_rank = 3, .project_signs = PROJECT_SIGNS({ "Cargo.toml", "cargo test" }),
 };
-/* clang-format on */

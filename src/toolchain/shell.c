@@ -4,10 +4,8 @@
 static const char *tap_stops(G_GNUC_UNUSED const char *command, const char *output)
 {
     int64_t missing = 0;
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern("^(?:1\\.\\.(\\d{1,9})\\b|()(?:not )?ok(?: (?! )|$))"),
-                       output ? output : "", 0, &match);
-         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    EACH_MATCH (match, "^(?:1\\.\\.(\\d{1,9})\\b|()(?:not )?ok(?: (?! )|$))",
+                output ? output : "") {
         g_autofree char *planned = g_match_info_fetch(match, 1);
         missing += *planned ? g_ascii_strtoll(planned, NULL, 10) : -1;
     }
@@ -57,4 +55,3 @@ const Toolchain shell_toolchain = {
     .missing_input = "No such file or directory|(?:command |: )not found|can(?:not|'t) open|No rule to make target",
     .detect_rank = 2, .detect = detect,
 };
-/* clang-format on */

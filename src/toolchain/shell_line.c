@@ -30,10 +30,8 @@ GPtrArray *shell_steps(const char *line)
     g_autofree char *commands = pattern_replace(here_document, opening, "\\2");
     g_autofree char *joined = pattern_replace("\\\\\\r?\\n", commands ? commands : "", " ");
     GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
-    g_autoptr(GMatchInfo) match = NULL;
     int depth = 0, shared_depth = 0;
-    for (g_regex_match(pattern(step_shape), joined ? joined : "", 0, &match);
-         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    EACH_MATCH (match, step_shape, joined ? joined : "") {
         g_autofree char *opened = g_match_info_fetch_named(match, "opened"),
                         *closed = g_match_info_fetch_named(match, "closed"),
                         *joint = g_match_info_fetch_named(match, "joint");

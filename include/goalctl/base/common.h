@@ -10,6 +10,11 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 #define UNKNOWN (-1) /* a count or an exit status */

@@ -10,3 +10,9 @@ bool pattern_matches(const char *source, const char *text);
 char *pattern_capture(const char *source, const char *text);
 /* `replacement` may name groups, as in \1. NULL if the text is more than the matcher can take. */
 char *pattern_replace(const char *source, const char *text, const char *replacement);
+
+/* Visits each match, as a GMatchInfo. `text` must outlive the loop. */
+#define EACH_MATCH(match, source, text)                                                            \
+    for (g_autoptr(GMatchInfo) match = pattern_first_match(source, text);                          \
+         g_match_info_matches(match); g_match_info_next(match, NULL))
+GMatchInfo *pattern_first_match(const char *source, const char *text);
