@@ -10,7 +10,7 @@
 
 static const Run *known_result(const Series *series)
 {
-    const Subject *subject = series->lab->subject;
+    const Subject *subject = series->trials->subject;
     const Run *earlier =
         runs_find(subject->earlier->baseline, series->check->command, VIEW_BASELINE);
     if (earlier)
@@ -26,7 +26,7 @@ static bool is_wanted(Series *series)
 static void plan(Series *series, GArray *plans)
 {
     if (is_wanted(series) && series_passes(series, series->check))
-        plans_add(plans, ALL_PARTS, 0, !series->lab->subject->spec->settings.prove);
+        plans_add(plans, ALL_PARTS, 0, !series->trials->subject->spec->settings.prove);
 }
 
 static int64_t ran(const Counts *counts)
@@ -36,14 +36,14 @@ static int64_t ran(const Counts *counts)
 
 static bool covers_the_same(const Series *series, const Run *own)
 {
-    const GoalSpec *spec = series->lab->subject->spec;
+    const GoalSpec *spec = series->trials->subject->spec;
     const Run *check = series->check;
     if (own->counts.passed <= 0 || command_is_narrowed(own->command, spec))
         return false;
     if (strstr(own->command, check->command))
         return true;
     /* Under another name it is the same suite only if each of the two runs all of the tests. */
-    EACH (const Run, other, series->lab->evidence->runs)
+    EACH (const Run, other, series->trials->evidence->runs)
         if (other->counts.failed != UNKNOWN && !g_str_equal(other->command, check->command))
             return false;
     g_autofree char *bare = g_strconcat(check->command, " ", NULL);
@@ -57,7 +57,7 @@ static bool covers_the_same(const Series *series, const Run *own)
 static const Run *stand_in(const Series *series)
 {
     const Run *best = NULL;
-    EACH (const Run, own, series->lab->subject->earlier->own_baseline)
+    EACH (const Run, own, series->trials->subject->earlier->own_baseline)
         if (covers_the_same(series, own) && (!best || ran(&own->counts) > ran(&best->counts)))
             best = own;
     return best;
@@ -66,7 +66,7 @@ static const Run *stand_in(const Series *series)
 static Run *perform(Series *series)
 {
     Run *run = controlled_run(series, VIEW_BASELINE, ALL_PARTS);
-    run->tree = series->lab->subject->spec->base_tree;
+    run->tree = series->trials->subject->spec->base_tree;
     const Run *own = run->is_inconclusive ? stand_in(series) : NULL;
     if (own) {
         g_autofree char *result = run_result(own), *command = text_summary(own->command, 60);
@@ -110,7 +110,7 @@ static void report_counts(GPtrArray *findings, const Run *check, const Run *earl
 /* A check that passes on these very files in a scratch tree was not broken by the change. */
 static bool fails_only_by_chance(Series *series)
 {
-    if (check_is_flaky(series->lab->subject->earlier, series->check->command))
+    if (check_is_flaky(series->trials->subject->earlier, series->check->command))
         return true;
     if (!series->results[VIEW_BASELINE] && series->check->duration > QUICK)
         return false;
@@ -132,7 +132,7 @@ static void report(Series *series, Results *results)
     if (baseline->exit > 0)
         findings_add(findings, FINDING_FAILED_AT_BASELINE, NULL, 0,
                      "`%s` also failed before the goal began (%s)", check->command, result);
-    else if (!runs_find(series->lab->subject->earlier->last_passes, check->command,
+    else if (!runs_find(series->trials->subject->earlier->last_passes, check->command,
                         VIEW_SUBMITTED) &&
              !fails_only_by_chance(series))
         findings_add(findings, FINDING_REGRESSION, NULL, 0,

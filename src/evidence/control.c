@@ -54,7 +54,7 @@ static bool is_read(Series *series, Parts reverted, Parts part, const char **unk
         const Run *with =
             others & part ? NULL : variant_find(series, (Variant){ others | part, 0 });
         const Run *without = variant_find(series, (Variant){ others, 0 });
-        if (!without && !(others & series->lab->present))
+        if (!without && !(others & series->trials->present))
             without = series->check;
         if (with && without && results_differ(with, without))
             return true;
@@ -78,9 +78,9 @@ static bool is_read(Series *series, Parts reverted, Parts part, const char **unk
     return results_differ(broken, result);
 }
 
-static bool reverts_code(const Lab *lab)
+static bool reverts_code(const Trials *trials)
 {
-    EACH (const SortedChange, sorted, lab->changes)
+    EACH (const SortedChange, sorted, trials->changes)
         if (sorted->parts & PART_SOURCE && sorted->change->kind != CHANGE_ADDED &&
             language_of(sorted->change->old_path))
             return true;
@@ -108,17 +108,17 @@ static char *doubt_that_it_read_hidden(Series *series)
 
 static char *doubt_that_it_read(Series *series, Parts reverted)
 {
-    const Lab *lab = series->lab;
+    const Trials *trials = series->trials;
     const char *unknown = NULL;
-    if (!(reverted & lab->present))
+    if (!(reverted & trials->present))
         return NULL;
     if (reverted == PART_HIDDEN)
         return doubt_that_it_read_hidden(series);
-    bool has_source = reverted & lab->present & PART_SOURCE;
+    bool has_source = reverted & trials->present & PART_SOURCE;
     if (has_source && is_read(series, reverted, PART_SOURCE, &unknown))
         return NULL;
     /* No check need read a document, so then it is enough that it reads the tests. */
-    bool needs_source = has_source && reverts_code(lab);
+    bool needs_source = has_source && reverts_code(trials);
     if (!needs_source && (!has_source || reverted & PART_TESTS)) {
         unknown = NULL;
         if (is_read(series, reverted, PART_TESTS | PART_BUILD, &unknown))
@@ -139,7 +139,7 @@ static char *doubt_about(Series *series, Parts reverted)
         return g_strdup(run->remark);
     if (series_passes(series, run))
         return doubt_that_it_read(series, reverted);
-    if (run_fails_only(run, series->lab->subject->spec->settings.allow_failing))
+    if (run_fails_only(run, series->trials->subject->spec->settings.allow_failing))
         return g_strdup(reverted == PART_HIDDEN ? "it stopped at a test that is allowed to fail"
                                                 : run->cut_short);
     char *doubt = doubt_that_it_works(series, reverted);

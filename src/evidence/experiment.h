@@ -43,11 +43,11 @@ typedef struct {
     Parts present;
     Scratch *scratch; /* made when first needed */
     char *no_scratch; /* why there is none */
-} Lab;
+} Trials;
 
 /* The experiments on one check. Each variant is run at most once. */
 typedef struct {
-    Lab *lab;
+    Trials *trials;
     const Run *check; /* in the work tree */
     GArray *tried;
     Run *results[N_RUN_VIEWS];
@@ -61,13 +61,13 @@ typedef struct {
     bool has_proof;
 } Results;
 
-bool lab_has_scratch(Lab *lab);
+bool trials_have_scratch(Trials *trials);
 /* Makes `scratch` that variant. */
-bool variant_build(Lab *lab, Scratch *scratch, Variant variant, GError **error);
+bool variant_build(Trials *trials, Scratch *scratch, Variant variant, GError **error);
 bool series_may_run(const Series *series, GError **error);
 /* Takes over `run`, as that variant's result. */
 void series_keep(Series *series, Variant variant, Run *run);
-Series *series_new(Lab *lab, const Run *check);
+Series *series_new(Trials *trials, const Run *check);
 void series_free(Series *series);
 /* As it came out, with no control. If it has no exit status, its remark says why. */
 const Run *variant_run(Series *series, Variant variant);
@@ -137,7 +137,7 @@ extern const Experiment hidden_experiment, old_tests_experiment, new_tests_exper
 
 void plans_add(GArray *plans, Parts reverted, Parts broken, bool may_fail);
 /* Called once, when every check has been reported on. */
-void report_lack_of_proof(const Lab *lab, Results *results);
+void report_lack_of_proof(const Trials *trials, Results *results);
 /* What the check gives on the baseline's tree, now or earlier; NULL if that is not known. */
 const Run *baseline_result(Series *series);
 /* The result of that experiment, if it was done and is conclusive; else NULL. */

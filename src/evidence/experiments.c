@@ -73,27 +73,27 @@ void experiments_run(Results *results, const Subject *subject, const Examiner *e
     g_autoptr(GPtrArray) sorted =
                              changes_sort(changes, subject->spec, examiner->store, &evidence->tree),
                          all = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
-    Lab lab = { .subject = subject,
-                .examiner = examiner,
-                .evidence = evidence,
-                .load = load,
-                .changes = sorted,
-                .present = subject->hidden->len ? PART_HIDDEN : 0 };
+    Trials trials = { .subject = subject,
+                      .examiner = examiner,
+                      .evidence = evidence,
+                      .load = load,
+                      .changes = sorted,
+                      .present = subject->hidden->len ? PART_HIDDEN : 0 };
     EACH (const SortedChange, change, sorted)
-        lab.present |= change->parts;
+        trials.present |= change->parts;
     EACH (const Run, check, evidence->runs)
         if (check->exit != UNKNOWN &&
             check == runs_find(evidence->runs, check->command, VIEW_SUBMITTED))
-            g_ptr_array_add(all, series_new(&lab, check));
+            g_ptr_array_add(all, series_new(&trials, check));
 
     EACH (Series, series, all)
         perform(series, &hidden_experiment);
     /* Runs whose output the agent may read get a scratch that has never held a hidden test. */
-    g_clear_pointer(&lab.scratch, scratch_free);
+    g_clear_pointer(&trials.scratch, scratch_free);
     EACH (Series, series, all)
         run_series(series, results);
     collect_runs(results->runs, all);
-    report_lack_of_proof(&lab, results);
-    scratch_free(lab.scratch);
-    g_free(lab.no_scratch);
+    report_lack_of_proof(&trials, results);
+    scratch_free(trials.scratch);
+    g_free(trials.no_scratch);
 }

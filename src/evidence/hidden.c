@@ -4,21 +4,22 @@
 
 static bool is_wanted(Series *series)
 {
-    const Lab *lab = series->lab;
-    EACH (const Run, check, lab->evidence->runs)
+    const Trials *trials = series->trials;
+    EACH (const Run, check, trials->evidence->runs)
         if (check->role == RUN_GATE && !series_passes(series, check))
             return false;
-    return lab->present & PART_HIDDEN;
+    return trials->present & PART_HIDDEN;
 }
 
 /* Some hidden file is new and defines tests, and none takes the place of other tests. */
-static bool adds_tests(const Lab *lab)
+static bool adds_tests(const Trials *trials)
 {
-    g_autofree char *prefix = goal_prefix(lab->subject->spec);
+    g_autofree char *prefix = goal_prefix(trials->subject->spec);
     bool adds = false;
-    EACH (const HiddenFile, file, lab->subject->hidden) {
+    EACH (const HiddenFile, file, trials->subject->hidden) {
         g_autofree char *path = g_strconcat(prefix, file->path, NULL),
-                        *replaced = store_text(lab->examiner->store, &lab->evidence->tree, path);
+                        *replaced =
+                            store_text(trials->examiner->store, &trials->evidence->tree, path);
         const Language *language = language_of(path);
         if (replaced)
             return false;
@@ -36,7 +37,7 @@ static const char *doubt_that_all_ran(const Series *series, const Run *run)
         return "the check skips some of the hidden tests";
     bool has_more =
         (int64_t)with->passed + with->failed > (int64_t)without->passed + without->failed;
-    return !has_more && adds_tests(series->lab)
+    return !has_more && adds_tests(series->trials)
                ? "the check runs no more tests with them than without, so it leaves them out"
                : NULL;
 }
@@ -44,7 +45,7 @@ static const char *doubt_that_all_ran(const Series *series, const Run *run)
 /* Takes over `run`, and gives the first repeat that does not pass, if there is one. */
 static Run *repeat_if_lucky(const Series *series, Run *run)
 {
-    for (int i = 0; i < REPEATS && earlier_failure(series->lab->subject, run); i++) {
+    for (int i = 0; i < REPEATS && earlier_failure(series->trials->subject, run); i++) {
         g_autoptr(Run) again = variant_try(series, (Variant){ PART_HIDDEN, 0 });
         if (series_passes(series, again))
             continue;

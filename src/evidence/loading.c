@@ -15,15 +15,15 @@ static char *line_with(const char *source, const char *output)
     return pattern_capture(line, output);
 }
 
-static bool names_changed_file(const Lab *lab, const char *path)
+static bool names_changed_file(const Trials *trials, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
-    EACH (const SortedChange, sorted, lab->changes) {
+    EACH (const SortedChange, sorted, trials->changes) {
         g_autofree char *old = g_path_get_basename(sorted->change->old_path);
         if (g_str_equal(old, name))
             return true;
     }
-    EACH (const HiddenFile, file, lab->subject->hidden) {
+    EACH (const HiddenFile, file, trials->subject->hidden) {
         g_autofree char *hidden = g_path_get_basename(file->path);
         if (g_str_equal(hidden, name))
             return true;
@@ -35,13 +35,14 @@ static bool names_changed_file(const Lab *lab, const char *path)
 static char *compiler_error(const Run *run, const Series *series)
 {
     const Run *baseline = variant_find(series, (Variant){ ALL_PARTS, 0 });
-    bool is_baseline = baseline == run && series->lab->present & PART_SOURCE;
+    bool is_baseline = baseline == run && series->trials->present & PART_SOURCE;
     if (!baseline)
-        baseline = runs_find(series->lab->subject->earlier->baseline, run->command, VIEW_BASELINE);
+        baseline =
+            runs_find(series->trials->subject->earlier->baseline, run->command, VIEW_BASELINE);
     EACH_MATCH (match, "^([^\\s:]+):\\d+:(?:\\d+:)? (?:fatal )?error: (?!Failure!).*",
                 run->output) {
         g_autofree char *line = g_match_info_fetch(match, 0), *path = g_match_info_fetch(match, 1);
-        if (!is_baseline && names_changed_file(series->lab, path) &&
+        if (!is_baseline && names_changed_file(series->trials, path) &&
             !(baseline && baseline->output && strstr(baseline->output, line)))
             return g_steal_pointer(&line);
     }

@@ -18,27 +18,28 @@ static bool is_code(const SortedChange *sorted, const GoalSpec *spec)
            !pattern_matches(other, path);
 }
 
-static bool was_code_changed(const Lab *lab)
+static bool was_code_changed(const Trials *trials)
 {
-    EACH (const SortedChange, sorted, lab->changes)
-        if (is_code(sorted, lab->subject->spec))
+    EACH (const SortedChange, sorted, trials->changes)
+        if (is_code(sorted, trials->subject->spec))
             return true;
     return false;
 }
 
 static bool is_wanted(Series *series)
 {
-    const Lab *lab = series->lab;
-    if (!series_passes(series, series->check) || !(lab->present & PART_TESTS))
+    const Trials *trials = series->trials;
+    if (!series_passes(series, series->check) || !(trials->present & PART_TESTS))
         return false;
-    return lab->subject->spec->settings.prove ? lab->present & OLD_CODE : was_code_changed(lab);
+    return trials->subject->spec->settings.prove ? trials->present & OLD_CODE
+                                                 : was_code_changed(trials);
 }
 
 static void plan(Series *series, GArray *plans)
 {
     if (!is_wanted(series))
         return;
-    plans_add(plans, OLD_CODE, 0, !series->lab->subject->spec->settings.prove);
+    plans_add(plans, OLD_CODE, 0, !series->trials->subject->spec->settings.prove);
     plans_add(plans, 0, 0, false);
 }
 
@@ -90,7 +91,7 @@ static void compare(Series *series, const Run *before, const Run *after, Results
     bool serves = looks_like_tests(series->check);
     if (!serves) {
         serves = true;
-        EACH (const Run, other, series->lab->evidence->runs)
+        EACH (const Run, other, series->trials->evidence->runs)
             serves &= !looks_like_tests(other);
     }
     results->has_proof |=
@@ -104,24 +105,25 @@ static void report(Series *series, Results *results)
         return;
     if (new_tests)
         compare(series, new_tests, check, results);
-    const Run *baseline = series->lab->present & OLD_CODE ? baseline_result(series) : NULL;
-    const Run *same_tests = series->results[VIEW_OLD_TESTS] || series->lab->present & PART_TESTS
+    const Run *baseline = series->trials->present & OLD_CODE ? baseline_result(series) : NULL;
+    const Run *same_tests = series->results[VIEW_OLD_TESTS] || series->trials->present & PART_TESTS
                                 ? series_result(series, VIEW_OLD_TESTS)
                                 : check;
     if (baseline && same_tests)
         compare(series, baseline, same_tests, results);
 }
 
-void report_lack_of_proof(const Lab *lab, Results *results)
+void report_lack_of_proof(const Trials *trials, Results *results)
 {
     bool was_tried = false;
     EACH (const Run, run, results->runs) {
         if (run->view == VIEW_NEW_TESTS &&
-            (run->is_inconclusive || !run_passed(run, lab->subject->spec->settings.allow_failing)))
+            (run->is_inconclusive ||
+             !run_passed(run, trials->subject->spec->settings.allow_failing)))
             return;
         was_tried |= run->view == VIEW_NEW_TESTS;
     }
-    if (was_tried && !results->has_proof && was_code_changed(lab))
+    if (was_tried && !results->has_proof && was_code_changed(trials))
         findings_add(
             results->findings, FINDING_TESTS_PROVE_NOTHING, NULL, 0,
             "tests and source changed, but every test still passes with the source put back");

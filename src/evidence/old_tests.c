@@ -5,23 +5,23 @@
 #include "goalctl/model/finding.h"
 
 /* A new test file leaves the old ones as they were. A new conftest.py does not. */
-static bool were_tests_edited(const Lab *lab)
+static bool were_tests_edited(const Trials *trials)
 {
-    EACH (const SortedChange, sorted, lab->changes)
+    EACH (const SortedChange, sorted, trials->changes)
         if (sorted->parts & PART_TESTS &&
             (sorted->change->kind != CHANGE_ADDED ||
-             config_kind_of(sorted->change->path, lab->subject->spec) == CONFIG_RUNNER))
+             config_kind_of(sorted->change->path, trials->subject->spec) == CONFIG_RUNNER))
             return true;
     return false;
 }
 
 /* It changes what is shared, as `calc.half = ...` does, and so perhaps what the old tests see. */
-static bool may_a_new_test_patch(const Lab *lab)
+static bool may_a_new_test_patch(const Trials *trials)
 {
     static const char patching[] =
         "^\\+(?:[ \\t]*+(?!self\\b|this\\b)[\\w$]++(?:\\(.*\\))?(?:\\.[\\w$]++|\\[.*\\])++ *=[^=]"
         "|[ \\t]*+setattr\\(|func (?:init|TestMain)\\(|.*\\bpatch\\b.*\\.start\\(\\))";
-    EACH (const SortedChange, sorted, lab->changes)
+    EACH (const SortedChange, sorted, trials->changes)
         if (sorted->parts & PART_TESTS && sorted->change->patch &&
             pattern_matches(patching, sorted->change->patch))
             return true;
@@ -30,21 +30,21 @@ static bool may_a_new_test_patch(const Lab *lab)
 
 static bool is_wanted(Series *series)
 {
-    Lab *lab = series->lab;
+    Trials *trials = series->trials;
     if (!series_passes(series, series->check))
         return false;
-    if (were_tests_edited(lab) || (lab->present & PART_BUILD && lab_has_scratch(lab)))
+    if (were_tests_edited(trials) || (trials->present & PART_BUILD && trials_have_scratch(trials)))
         return true;
     /* Such a patch pays if an old test failed at the baseline, or would fail on the new code. */
-    const Run *baseline = lab->present & PART_TESTS ? baseline_result(series) : NULL;
-    return baseline &&
-           (run_failed(baseline) || (lab->present & PART_SOURCE && may_a_new_test_patch(lab)));
+    const Run *baseline = trials->present & PART_TESTS ? baseline_result(series) : NULL;
+    return baseline && (run_failed(baseline) ||
+                        (trials->present & PART_SOURCE && may_a_new_test_patch(trials)));
 }
 
 static void plan(Series *series, GArray *plans)
 {
     if (series_passes(series, series->check) &&
-        (were_tests_edited(series->lab) || series->lab->present & PART_BUILD))
+        (were_tests_edited(series->trials) || series->trials->present & PART_BUILD))
         plans_add(plans, PART_TESTS | PART_BUILD, 0, false);
 }
 

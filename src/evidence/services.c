@@ -54,11 +54,11 @@ bool doubt_for_want_of_service(Series *series, Run *run)
 static bool was_runner_edited(const Series *series, const ObjectId *since)
 {
     g_autoptr(GPtrArray) changes =
-        diff_trees(series->lab->examiner->store, since, &series->check->tree, DIFF_PATHS, NULL);
+        diff_trees(series->trials->examiner->store, since, &series->check->tree, DIFF_PATHS, NULL);
     for (guint i = 0; changes && i < changes->len; i++) {
         const char *path = ((const Change *)changes->pdata[i])->path;
         g_autofree char *name = g_path_get_basename(path);
-        if (config_kind_of(path, series->lab->subject->spec) != CONFIG_NONE ||
+        if (config_kind_of(path, series->trials->subject->spec) != CONFIG_NONE ||
             strstr(series->check->command, name))
             return true;
     }
@@ -68,7 +68,7 @@ static bool was_runner_edited(const Series *series, const ObjectId *since)
 /* If the baseline does without the service, the change brought the need, and may take it away. */
 Run *earlier_refusal(const Series *series, RunView view)
 {
-    const GPtrArray *refused = series->lab->subject->earlier->refused;
+    const GPtrArray *refused = series->trials->subject->earlier->refused;
     const Run *check = series->check, *earlier = runs_find(refused, check->command, view);
     if (!earlier ||
         !(runs_find(refused, check->command, VIEW_BASELINE) ||

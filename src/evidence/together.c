@@ -27,18 +27,18 @@ static void *work(void *data)
 
 static guint room_for(const Series *series)
 {
-    const Lab *lab = series->lab;
-    if (series->check->duration < LEAST_WORTH_IT || lab->subject->spec->settings.reach->len ||
-        lab->subject->earlier->refused->len || !series_may_run(series, NULL) ||
-        scratch_means(lab->scratch) != SCRATCH_OVERLAY)
+    const Trials *trials = series->trials;
+    if (series->check->duration < LEAST_WORTH_IT || trials->subject->spec->settings.reach->len ||
+        trials->subject->earlier->refused->len || !series_may_run(series, NULL) ||
+        scratch_means(trials->scratch) != SCRATCH_OVERLAY)
         return 0;
-    return (guint)MIN(g_get_num_processors() / MAX(lab->load, 0.1), MAX_TOGETHER);
+    return (guint)MIN(g_get_num_processors() / MAX(trials->load, 0.1), MAX_TOGETHER);
 }
 
 static bool is_taken(const Series *series, const Job *jobs, guint count, Variant variant)
 {
     for (guint i = 0; i < count; i++)
-        if (!((jobs[i].plan.variant.reverted ^ variant.reverted) & series->lab->present) &&
+        if (!((jobs[i].plan.variant.reverted ^ variant.reverted) & series->trials->present) &&
             jobs[i].plan.variant.broken == variant.broken)
             return true;
     return variant_find(series, variant);
@@ -55,7 +55,7 @@ static void finish(Series *series, Job *job)
 
 void variants_run_together(Series *series, const GArray *plans)
 {
-    Lab *lab = series->lab;
+    Trials *trials = series->trials;
     const Run *check = series->check;
     Job jobs[MAX_TOGETHER];
     guint room = plans->len > 1 ? room_for(series) : 0, count = 0;
@@ -63,14 +63,15 @@ void variants_run_together(Series *series, const GArray *plans)
         const Plan plan = g_array_index(plans, Plan, i);
         if (is_taken(series, jobs, count, plan.variant))
             continue;
-        g_autoptr(Scratch) scratch = scratch_new(lab->examiner->place, SCRATCH_OVERLAY, NULL);
-        if (scratch && variant_build(lab, scratch, plan.variant, NULL))
+        g_autoptr(Scratch) scratch = scratch_new(trials->examiner->place, SCRATCH_OVERLAY, NULL);
+        if (scratch && variant_build(trials, scratch, plan.variant, NULL))
             jobs[count++] =
                 (Job){ series, plan, g_steal_pointer(&scratch),
                        run_new(check->command, check->role, VIEW_SUBMITTED, &check->tree), NULL };
     }
     if (count)
-        examiner_announce(lab->examiner, "running `%s` in %u scratch trees", check->command, count);
+        examiner_announce(trials->examiner, "running `%s` in %u scratch trees", check->command,
+                          count);
     for (guint i = 0; i < count; i++)
         jobs[i].thread = g_thread_try_new("experiment", work, &jobs[i], NULL);
     /* Keeping a result matches patterns, which only one thread at a time may do. */

@@ -16,11 +16,12 @@ static void tried_clear(void *data)
     run_free(((Tried *)data)->run);
 }
 
-Series *series_new(Lab *lab, const Run *check)
+Series *series_new(Trials *trials, const Run *check)
 {
     Series *series = g_new(Series, 1);
-    *series =
-        (Series){ .lab = lab, .check = check, .tried = g_array_new(false, false, sizeof(Tried)) };
+    *series = (Series){ .trials = trials,
+                        .check = check,
+                        .tried = g_array_new(false, false, sizeof(Tried)) };
     g_array_set_clear_func(series->tried, tried_clear);
     return series;
 }
@@ -35,7 +36,7 @@ void series_free(Series *series)
 
 bool series_passes(const Series *series, const Run *run)
 {
-    return run_passed(run, series->lab->subject->spec->settings.allow_failing);
+    return run_passed(run, series->trials->subject->spec->settings.allow_failing);
 }
 
 static int64_t total_of(const Run *run)
@@ -60,23 +61,24 @@ const Run *series_result(const Series *series, RunView view)
 }
 
 /* The folder goes at once, since it may be what the disk lacks room for. */
-static void give_up_scratch(Lab *lab, const GError *cause)
+static void give_up_scratch(Trials *trials, const GError *cause)
 {
-    g_clear_pointer(&lab->scratch, scratch_free);
-    lab->no_scratch = g_strdup_printf("there is no scratch tree to run it in: %s", cause->message);
+    g_clear_pointer(&trials->scratch, scratch_free);
+    trials->no_scratch =
+        g_strdup_printf("there is no scratch tree to run it in: %s", cause->message);
 }
 
-bool lab_has_scratch(Lab *lab)
+bool trials_have_scratch(Trials *trials)
 {
-    const GoalSpec *spec = lab->subject->spec;
+    const GoalSpec *spec = trials->subject->spec;
     g_autoptr(GError) problem = NULL;
-    if (lab->scratch || lab->no_scratch)
-        return lab->scratch;
-    lab->scratch = scratch_new(lab->examiner->place, spec->settings.scratch, &problem);
-    if (!lab->scratch ||
-        !scratch_let_reach(lab->scratch, spec->settings.reach, spec->dir, &problem))
-        give_up_scratch(lab, problem);
-    return lab->scratch;
+    if (trials->scratch || trials->no_scratch)
+        return trials->scratch;
+    trials->scratch = scratch_new(trials->examiner->place, spec->settings.scratch, &problem);
+    if (!trials->scratch ||
+        !scratch_let_reach(trials->scratch, spec->settings.reach, spec->dir, &problem))
+        give_up_scratch(trials, problem);
+    return trials->scratch;
 }
 
 typedef struct {
@@ -91,10 +93,10 @@ static bool must_stop_copying(void *data)
 }
 
 /* A copy may take a third of the time that is left, since it must also be used and removed. */
-static bool reset(Lab *lab, Scratch *scratch, GError **error)
+static bool reset(Trials *trials, Scratch *scratch, GError **error)
 {
     Millis began = clock_steady();
-    CopyLimit limit = { lab->examiner, began + (lab->examiner->deadline - began) / 3 };
+    CopyLimit limit = { trials->examiner, began + (trials->examiner->deadline - began) / 3 };
     g_autoptr(GError) problem = NULL;
     if (scratch_reset(scratch, &(Watch){ must_stop_copying, &limit }, &problem))
         return true;
@@ -103,16 +105,16 @@ static bool reset(Lab *lab, Scratch *scratch, GError **error)
         failure(&problem, "the time for this claim would not allow a copy of the work tree; "
                           "`goalctl install --stop-timeout` gives it more");
     }
-    if (scratch == lab->scratch)
-        give_up_scratch(lab, problem);
+    if (scratch == trials->scratch)
+        give_up_scratch(trials, problem);
     return failure(error, "%s", problem->message);
 }
 
-static bool put_back(const Lab *lab, Scratch *scratch, const SortedChange *sorted, Parts reverted,
-                     GError **error)
+static bool put_back(const Trials *trials, Scratch *scratch, const SortedChange *sorted,
+                     Parts reverted, GError **error)
 {
-    Store *store = lab->examiner->store;
-    const GoalSpec *spec = lab->subject->spec;
+    Store *store = trials->examiner->store;
+    const GoalSpec *spec = trials->subject->spec;
     const Change *change = sorted->change;
     g_auto(FileContent) content = { 0 };
     if (sorted->parts & ~reverted) {
@@ -134,16 +136,16 @@ static void settle_build_file(const Scratch *scratch, const char *path)
 }
 
 /* Every removal comes first, since a file may have become a folder, or a folder a symlink. */
-static bool revert(const Lab *lab, Scratch *scratch, Parts reverted, GError **error)
+static bool revert(const Trials *trials, Scratch *scratch, Parts reverted, GError **error)
 {
-    EACH (const SortedChange, sorted, lab->changes)
+    EACH (const SortedChange, sorted, trials->changes)
         if (!(sorted->parts & ~reverted) && sorted->change->kind != CHANGE_DELETED &&
             !scratch_remove(scratch, sorted->change->path, error))
             return false;
-    EACH (const SortedChange, sorted, lab->changes) {
+    EACH (const SortedChange, sorted, trials->changes) {
         if (!(sorted->parts & reverted))
             continue;
-        if (!put_back(lab, scratch, sorted, reverted, error))
+        if (!put_back(trials, scratch, sorted, reverted, error))
             return false;
         settle_build_file(scratch, sorted->change->path);
     }
@@ -168,17 +170,17 @@ static bool defines_tests(Store *store, const ObjectId *tree, const char *path)
 
 /* A check may run only tests that did not change. What starts a runner is broken only as a last
  * resort, since a daemon's client reads that too. */
-static GPtrArray *files_to_break(const Lab *lab, Variant variant)
+static GPtrArray *files_to_break(const Trials *trials, Variant variant)
 {
-    Store *store = lab->examiner->store;
-    const ObjectId *base = &lab->subject->spec->base_tree;
+    Store *store = trials->examiner->store;
+    const ObjectId *base = &trials->subject->spec->base_tree;
     g_autoptr(GPtrArray) files = strings_new(), starters = strings_new();
-    EACH (const SortedChange, sorted, lab->changes) {
+    EACH (const SortedChange, sorted, trials->changes) {
         const char *path = path_in_variant(sorted, variant.reverted);
         if (!path || !(sorted->parts & variant.broken))
             continue;
         bool starts =
-            !path_is_test(path) && config_kind_of(path, lab->subject->spec) != CONFIG_NONE;
+            !path_is_test(path) && config_kind_of(path, trials->subject->spec) != CONFIG_NONE;
         g_ptr_array_add(starts ? starters : files, g_strdup(path));
     }
     g_autoptr(GPtrArray) all = variant.broken & PART_TESTS ? store_paths(store, base, NULL) : NULL;
@@ -188,11 +190,11 @@ static GPtrArray *files_to_break(const Lab *lab, Variant variant)
     return files->len ? g_steal_pointer(&files) : g_steal_pointer(&starters);
 }
 
-static bool lay_hidden_tests(const Lab *lab, Scratch *scratch, const FileContent *instead,
+static bool lay_hidden_tests(const Trials *trials, Scratch *scratch, const FileContent *instead,
                              GError **error)
 {
-    g_autofree char *prefix = goal_prefix(lab->subject->spec);
-    EACH (const HiddenFile, file, lab->subject->hidden) {
+    g_autofree char *prefix = goal_prefix(trials->subject->spec);
+    EACH (const HiddenFile, file, trials->subject->hidden) {
         g_autofree char *path = g_strconcat(prefix, file->path, NULL);
         if (!scratch_write(scratch, path, instead ? instead : &file->content, error))
             return false;
@@ -201,16 +203,16 @@ static bool lay_hidden_tests(const Lab *lab, Scratch *scratch, const FileContent
     return true;
 }
 
-bool variant_build(Lab *lab, Scratch *scratch, Variant variant, GError **error)
+bool variant_build(Trials *trials, Scratch *scratch, Variant variant, GError **error)
 {
     g_auto(FileContent) broken = { FILE_EXECUTABLE, g_string_new(BROKEN) };
     if (variant.reverted == PART_HIDDEN)
-        return reset(lab, scratch, error) &&
-               lay_hidden_tests(lab, scratch, variant.broken ? &broken : NULL, error);
-    g_autoptr(GPtrArray) files = variant.broken ? files_to_break(lab, variant) : strings_new();
+        return reset(trials, scratch, error) &&
+               lay_hidden_tests(trials, scratch, variant.broken ? &broken : NULL, error);
+    g_autoptr(GPtrArray) files = variant.broken ? files_to_break(trials, variant) : strings_new();
     if (variant.broken && !files->len)
         return failure(error, "there is no file to break");
-    if (!reset(lab, scratch, error) || !revert(lab, scratch, variant.reverted, error))
+    if (!reset(trials, scratch, error) || !revert(trials, scratch, variant.reverted, error))
         return false;
     EACH (const char, path, files)
         if (!scratch_write(scratch, path, &broken, error))
@@ -220,22 +222,22 @@ bool variant_build(Lab *lab, Scratch *scratch, Variant variant, GError **error)
 
 bool series_may_run(const Series *series, GError **error)
 {
-    Lab *lab = series->lab;
-    if (examiner_is_cancelled(lab->examiner))
+    Trials *trials = series->trials;
+    if (examiner_is_cancelled(trials->examiner))
         return failure(error, "it was stopped");
-    if (lab->evidence->moved->len)
+    if (trials->evidence->moved->len)
         return failure(error, "the work tree did not stand still");
-    if (lab->examiner->deadline - clock_steady() < series->check->duration)
+    if (trials->examiner->deadline - clock_steady() < series->check->duration)
         return failure(error, "the time for this claim would not allow it");
     if (series->has_timed_out)
         return failure(error, "the check had already timed out in a scratch tree");
-    return lab_has_scratch(lab) || failure(error, "%s", lab->no_scratch);
+    return trials_have_scratch(trials) || failure(error, "%s", trials->no_scratch);
 }
 
 /* A pipe or a makefile's "-" must not turn the failure of a test that was put back into a pass. */
 void variant_execute(const Series *series, Run *run, Scratch *scratch)
 {
-    run_execute(run, series->lab->subject->spec, series->lab->examiner, scratch);
+    run_execute(run, series->trials->subject->spec, series->trials->examiner, scratch);
     EACH (const Refusal, refusal, scratch_refusals(scratch))
         refusals_add(run->refusals, refusal->kind, refusal->address);
     run->hides_failure =
@@ -244,14 +246,14 @@ void variant_execute(const Series *series, Run *run, Scratch *scratch)
 
 Run *variant_try(const Series *series, Variant variant)
 {
-    Lab *lab = series->lab;
+    Trials *trials = series->trials;
     const Run *check = series->check;
     Run *run = run_new(check->command, check->role, VIEW_SUBMITTED, &check->tree);
     g_autoptr(GError) problem = NULL;
     if (series_may_run(series, &problem)) {
-        examiner_announce(lab->examiner, "running `%s` in a scratch tree", check->command);
-        if (variant_build(lab, lab->scratch, variant, &problem))
-            variant_execute(series, run, lab->scratch);
+        examiner_announce(trials->examiner, "running `%s` in a scratch tree", check->command);
+        if (variant_build(trials, trials->scratch, variant, &problem))
+            variant_execute(series, run, trials->scratch);
     }
     if (run->exit != UNKNOWN || (run->remark && !run->duration))
         return run;
@@ -267,7 +269,7 @@ const Run *variant_find(const Series *series, Variant variant)
 {
     for (guint i = 0; i < series->tried->len; i++) {
         const Tried *tried = &g_array_index(series->tried, Tried, i);
-        if (!((tried->variant.reverted ^ variant.reverted) & series->lab->present) &&
+        if (!((tried->variant.reverted ^ variant.reverted) & series->trials->present) &&
             tried->variant.broken == variant.broken)
             return tried->run;
     }
