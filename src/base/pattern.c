@@ -58,3 +58,11 @@ GMatchInfo *pattern_first_match(const char *source, const char *text)
     g_regex_match(pattern(source), text, 0, &match);
     return match;
 }
+
+int pattern_count(const char *source, const char *text)
+{
+    int count = 0;
+    EACH_MATCH (match, source, text)
+        count++;
+    return count;
+}

@@ -5,18 +5,10 @@
 #define ONE_CARGO_TARGET                                                                           \
     "\\bcargo\\b(?!.* --(?:workspace|all)\\b)(?!(?:.* --(?:lib|doc|test|bin)s?\\b){2}).* --(?:lib|doc|test|bin)[ =\\n]"
 
-static int count_matches(const char *source, const char *text)
-{
-    int count = 0;
-    EACH_MATCH (match, source, text)
-        count++;
-    return count;
-}
-
 static const char *cargo_stops(const char *command, const char *output)
 {
     if (output &&
-        count_matches(FAILED_TARGET, output) > count_matches("^test result: FAILED", output))
+        pattern_count(FAILED_TARGET, output) > pattern_count("^test result: FAILED", output))
         return "a target of cargo's failed without naming a test";
     g_autofree char *ended = g_strconcat(command, "\n", NULL);
     bool stops =

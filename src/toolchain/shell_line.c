@@ -10,14 +10,6 @@ static void step_free(void *data)
     g_free(step);
 }
 
-static int count_char(const char *text, char wanted)
-{
-    int count = 0;
-    for (; *text; text++)
-        count += *text == wanted;
-    return count;
-}
-
 GPtrArray *shell_steps(const char *line)
 {
     static const char here_document[] = "<<-? *[\"']?(\\w+)[\"']?(.*)(?s:.*?)(?:\\n\\t*\\1$|\\z)";
@@ -37,7 +29,7 @@ GPtrArray *shell_steps(const char *line)
                         *joint = g_match_info_fetch_named(match, "joint");
         g_autofree char *text = g_strstrip(g_match_info_fetch_named(match, "text"));
         shared_depth = MIN(shared_depth, depth);
-        depth += count_char(opened, '(');
+        depth += pattern_count("\\(", opened);
         if (*text) {
             ShellStep *step = g_new(ShellStep, 1);
             *step = (ShellStep){ .text = g_steal_pointer(&text),
@@ -49,7 +41,7 @@ GPtrArray *shell_steps(const char *line)
         if (*joint && steps->len)
             ((ShellStep *)steps->pdata[steps->len - 1])->joint =
                 *joint == '&' ? JOINT_AND : JOINT_OR;
-        depth = MAX(depth - count_char(closed, ')'), 0);
+        depth = MAX(depth - pattern_count("\\)", closed), 0);
     }
     return steps;
 }
