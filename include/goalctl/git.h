@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 
 typedef struct Pathspec Pathspec;
 
-/* `patterns` are relative to `prefix` ("" or "sub/") within the work tree at `root`. */
+/* `patterns` are strings, relative to `prefix` ("" or "sub/") within the work tree at `root`. */
 Pathspec *pathspec_new(const GPtrArray *patterns, const char *root, const char *prefix,
                        GError **error);
 bool pathspec_matches(const Pathspec *pathspec, const char *path); /* with no pattern, never */
@@ -47,7 +47,7 @@ bool store_prune(Store *store, const GPtrArray *trees, bool dry_run, int64_t *by
 
 typedef enum { DIFF_PATHS, DIFF_COUNTS, DIFF_PATCHES } DiffDetail;
 
-/* Changes, by path. DIFF_PATHS finds no renames. No attribute can hide a patch's text. */
+/* Each Change, by path. DIFF_PATHS finds no renames. No attribute can hide a patch's text. */
 GPtrArray *diff_trees(Store *store, const ObjectId *from, const ObjectId *to, DiffDetail detail,
                       GError **error);
 /* Lines, counted from 0, that were replaced by others. */
@@ -55,8 +55,9 @@ typedef struct {
     guint old_start, old_count, new_start, new_count;
 } LineEdit;
 
+/* Each LineEdit that turns one text into the other. */
 GArray *diff_lines(const char *old, const char *new);
-/* Masks the patches, and withholds those of .env-like and filtered files. */
+/* Masks each Change's patch, and withholds those of .env-like and filtered files. */
 void diff_hide_secrets(Store *store, GPtrArray *changes);
 /* A patch that `git apply` takes, of all or `only` some paths. Adds to `omitted` the paths whose
  * content is not held. */
@@ -68,7 +69,7 @@ char *store_text(Store *store, const ObjectId *tree, const char *path);
 bool store_is_filtered(Store *store, const char *path);
 /* store_extract can give back what the snapshot saw. */
 bool store_can_extract(Store *store, const ObjectId *tree, const char *path);
-/* Every file and symlink of a snapshot. */
+/* The path of every file and symlink of a snapshot. */
 GPtrArray *store_paths(Store *store, const ObjectId *tree, GError **error);
 /* The file as a checkout would write it. */
 bool store_content(Store *store, const ObjectId *tree, const char *path, FileContent *content,

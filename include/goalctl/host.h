@@ -56,7 +56,7 @@ bool host_install(const InstalledHooks *installed, const char *dir, GPtrArray *l
 bool host_uninstall(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
                     GError **error);
 
-/* ---- Doctor ---- */
+/* ---- Doctor. `diagnoses` is a list of Diagnosis. ---- */
 
 /* Its user or project settings hold our hooks, or cannot be read to tell. */
 bool host_is_armed(const Host *host, const char *dir);

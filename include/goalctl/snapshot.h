@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     ObjectId tree;
-    GPtrArray *skipped;
+    GPtrArray *skipped;      /* of Skip */
     GPtrArray *ignored;      /* in an inventory: the topmost ignored paths; a folder's ends in / */
     GPtrArray *ignore_files; /* in an inventory: each .gitignore that counts */
 } Snapshot;

@@ -1,6 +1,7 @@
 /* Claude Code as an agent: `claude -p`, whose stream tells of each message. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/usage.h"
 
 #include <string.h>
@@ -65,7 +66,7 @@ static void take_tool_result(const Stream *stream, const cJSON *block, const cJS
         .exit = UNKNOWN,
     };
     if (cJSON_IsTrue(json_get(block, "is_error"))) {
-        call.exit = status_found_in("\\AExit code (\\d{1,3})$", json_text(block, "content"));
+        call.exit = pattern_number("\\AExit code (\\d{1,3})$", json_text(block, "content"));
         if (call.exit == UNKNOWN)
             call.command = NULL;
     } else if (details && !json_text(details, "backgroundTaskId") &&

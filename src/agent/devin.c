@@ -3,6 +3,7 @@
 
 #include "goalctl/agent/devin.h"
 #include "goalctl/base/pattern.h"
+#include "goalctl/base/text.h"
 #include "goalctl/base/usage.h"
 #include "goalctl/base/version.h"
 
@@ -117,7 +118,7 @@ static void report_calls(const Agent *agent, const cJSON *first_step, const Turn
             has_calls = true;
             if (keeps_files(tool, command, agent->goalctl))
                 continue;
-            int status = status_found_in("^Exit code: (\\d{1,3})\\s*\\z", output);
+            int status = pattern_number("^Exit code: (\\d{1,3})\\s*\\z", output);
             last = (ToolCall){ status == UNKNOWN ? NULL : command, output,
                                json_text(input, "workdir"), status };
         }
@@ -162,7 +163,7 @@ bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
         return false;
     g_auto(GStrv) argv = command_line(agent, config, export_path, request->prompt_file);
     /* With this, which Devin Desktop exports, it ignores the stored login. */
-    g_auto(GStrv) env = turn_environment(request, "ACP_BACKEND");
+    g_auto(GStrv) env = strv_concat(request->env, LIST("ACP_BACKEND"));
     g_autoptr(GString) tail = g_string_new(NULL);
     ProcessSpec spec = turn_process(agent, request);
     spec.argv = (const char *const *)argv;

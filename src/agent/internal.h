@@ -32,8 +32,6 @@ void acp_session_free(AcpSession *session);
 
 /* Lacks only the command, its input and the listener. */
 ProcessSpec turn_process(const Agent *agent, const TurnRequest *request);
-/* The request's environment, with one more change. */
-GStrv turn_environment(const TurnRequest *request, const char *change);
 /* Runs a program that takes the prompt on stdin, and prints a JSON object on each line. */
 Process *turn_stream(const Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
                      void *data, GError **error);
@@ -47,8 +45,6 @@ void turn_set_message(Turn *turn, const char *message);
 void agent_set_session(Agent *agent, const char *session);
 /* What a running total has grown by. */
 int64_t agent_tokens_since(Agent *agent, int64_t total);
-/* The exit status that the pattern's group finds in `text`, or UNKNOWN. */
-int status_found_in(const char *pattern, const char *text);
 
 /* ---- lines.c: a stream of JSON objects, one a line ---- */
 

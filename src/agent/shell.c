@@ -9,7 +9,7 @@ bool shell_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
 {
     g_autoptr(GString) tail = g_string_new(NULL), plain = g_string_new(NULL);
     g_autofree char *file = g_strconcat("GOALCTL_PROMPT_FILE=", request->prompt_file, NULL);
-    g_auto(GStrv) env = turn_environment(request, file);
+    g_auto(GStrv) env = strv_concat(request->env, LIST(file));
     ProcessSpec spec = turn_process(agent, request);
     spec.argv = LIST("/bin/sh", "-c", agent->program);
     spec.env = (const char *const *)env;

@@ -1,7 +1,6 @@
 /* What the turns of every kind of agent have in common. */
 #include "internal.h"
 
-#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
@@ -21,15 +20,6 @@ ProcessSpec turn_process(const Agent *agent, const TurnRequest *request)
         .max_errors = MAX_OUTPUT,
         .watch = request->watch,
     };
-}
-
-GStrv turn_environment(const TurnRequest *request, const char *change)
-{
-    g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
-    for (const char *const *given = request->env; *given; given++)
-        g_strv_builder_add(changes, *given);
-    g_strv_builder_add(changes, change);
-    return g_strv_builder_end(changes);
 }
 
 Process *turn_stream(const Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
@@ -116,10 +106,4 @@ int64_t agent_tokens_since(Agent *agent, int64_t total)
     int64_t before = total > agent->session_tokens ? agent->session_tokens : 0;
     agent->session_tokens = total;
     return total - before;
-}
-
-int status_found_in(const char *pattern, const char *text)
-{
-    g_autofree char *digits = text ? pattern_capture(pattern, text) : NULL;
-    return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : UNKNOWN;
 }

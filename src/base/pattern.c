@@ -66,3 +66,9 @@ int pattern_count(const char *source, const char *text)
         count++;
     return count;
 }
+
+int pattern_number(const char *source, const char *text)
+{
+    g_autofree char *digits = text ? pattern_capture(source, text) : NULL;
+    return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : UNKNOWN;
+}

@@ -35,3 +35,13 @@ GPtrArray *strings_split(const char *bytes, size_t length, char separator)
     }
     return pieces;
 }
+
+GStrv strv_concat(const char *const *first, const char *const *second)
+{
+    g_autoptr(GStrvBuilder) joined = g_strv_builder_new();
+    for (; *first; first++)
+        g_strv_builder_add(joined, *first);
+    for (; second && *second; second++)
+        g_strv_builder_add(joined, *second);
+    return g_strv_builder_end(joined);
+}

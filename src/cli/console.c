@@ -54,9 +54,7 @@ bool console_close(GError **error)
            system_failure(error, "cannot write the output");
 }
 
-static void print_line(FILE *stream, const char *prefix, const char *format, va_list args)
-    G_GNUC_PRINTF(3, 0);
-
+G_GNUC_PRINTF(3, 0)
 static void print_line(FILE *stream, const char *prefix, const char *format, va_list args)
 {
     g_autofree char *text = g_strdup_vprintf(format, args), *printable = text_printable(text);
@@ -159,12 +157,7 @@ static bool page_through(const char *pager, const GString *text)
                                           G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1, -1, -1, NULL,
                                           NULL, 0, &child, &input, NULL, NULL, NULL))
         return false;
-    for (size_t sent = 0; sent < text->len;) {
-        ssize_t count = write(input, text->str + sent, text->len - sent);
-        if (count < 0 && errno != EINTR)
-            break;
-        sent += (size_t)MAX(count, 0);
-    }
+    fd_write(input, text->str, text->len); /* the reader may quit before the end */
     close(input);
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;

@@ -42,14 +42,9 @@ static void print_text(const Call *call, const Report *report)
     print_page(call, page);
 }
 
-static Report *gather(Workspace *workspace, const Goal *goal, GError **error)
-{
-    return report_gather(workspace->ledger, workspace->store, goal, error);
-}
-
 bool write_report_page(const Call *call, Workspace *workspace, const Goal *goal, GError **error)
 {
-    g_autoptr(Report) report = gather(workspace, goal, error);
+    g_autoptr(Report) report = report_gather(workspace->ledger, workspace->store, goal, error);
     if (!report || !write_page(call, report, error))
         return false;
     if (!page_takes_stdout(call))
@@ -63,7 +58,7 @@ bool print_report(const Call *call, Workspace *workspace, const Goal *goal, GErr
          wants_text = !call->values[OPT_JSON] && !page_takes_stdout(call);
     if (!wants_page && !wants_text)
         return true;
-    g_autoptr(Report) report = gather(workspace, goal, error);
+    g_autoptr(Report) report = report_gather(workspace->ledger, workspace->store, goal, error);
     if (!report)
         return false;
     /* The page goes first, since a pager waits for its reader; the text is printed all the same. */

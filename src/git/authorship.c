@@ -79,11 +79,6 @@ static bool is_fetch(const Move *move)
     return pattern_matches("\\A(?:fetch|pull|clone)\\b", move->message);
 }
 
-static void add_to_set(void *id, G_GNUC_UNUSED void *value, void *set)
-{
-    g_hash_table_add(set, g_strdup(id));
-}
-
 /* Whatever got onto any branch of a remote from here, and had not been fetched before. That
  * outlasts the reflogs of a local branch or work tree that was removed. */
 static bool add_pushed(GHashTable *made, Store *store, const Outset *outset, const GPtrArray *moves,
@@ -112,7 +107,8 @@ static bool add_pushed(GHashTable *made, Store *store, const Outset *outset, con
         g_autoptr(GHashTable) pushed = commits_reached(store, revisions, error);
         if (!pushed)
             return false;
-        g_hash_table_foreach(pushed, add_to_set, made);
+        EACH_PAIR (id, same, pushed)
+            g_hash_table_add(made, g_strdup(id));
     }
     return true;
 }
@@ -149,9 +145,7 @@ static GHashTable *edits_of(Store *store, const GString *commits, GError **error
 static bool mostly_overlap(GHashTable *a, GHashTable *b)
 {
     guint shared = 0;
-    GHashTableIter edits;
-    g_hash_table_iter_init(&edits, a);
-    for (void *edit; g_hash_table_iter_next(&edits, &edit, NULL);)
+    EACH_PAIR (edit, same, a)
         shared += g_hash_table_contains(b, edit) ? 1 : 0;
     return shared > MIN(g_hash_table_size(a), g_hash_table_size(b)) / 2;
 }
@@ -242,10 +236,9 @@ bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset,
         return false;
     EACH (Arrival, arrival, arrivals)
         arrival->is_ours = arrival->is_new && g_hash_table_contains(made, arrival->id);
-    g_autoptr(GList) ids = g_hash_table_get_keys(made);
     g_autoptr(GString) made_here = g_string_new(NULL);
-    for (const GList *id = ids; id; id = id->next)
-        g_string_append_printf(made_here, "%s\n", (const char *)id->data);
+    EACH_PAIR (id, same, made)
+        g_string_append_printf(made_here, "%s\n", (const char *)id);
     if (made_here->len && !mark_copies(arrivals, store, outset, made_here, doubt, error))
         return false;
     mark_namesakes(arrivals, store, outset, address, doubt);

@@ -9,15 +9,12 @@
 
 static GStrv environment_for(const Store *store, const GitCall *call)
 {
-    g_autoptr(GStrvBuilder) env = g_strv_builder_new();
-    g_strv_builder_add_many(env, "GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0", NULL);
-    if (!call->dir && !store->place->git_dir) {
-        g_autofree char *git_dir = g_strconcat("GIT_DIR=", store->place->state_dir, NULL);
-        g_strv_builder_add_many(env, git_dir, "GIT_WORK_TREE=.", NULL);
-    }
-    for (const char *const *change = call->env; change && *change; change++)
-        g_strv_builder_add(env, *change);
-    return g_strv_builder_end(env);
+    g_autofree char *git_dir = call->dir || store->place->git_dir
+                                   ? NULL
+                                   : g_strconcat("GIT_DIR=", store->place->state_dir, NULL);
+    /* With no git_dir, the list ends there. */
+    return strv_concat(LIST("GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0", git_dir, "GIT_WORK_TREE=."),
+                       call->env);
 }
 
 static const char *subcommand_of(const char *const *args)
@@ -29,12 +26,9 @@ static const char *subcommand_of(const char *const *args)
 
 GString *run_git(const Store *store, const GitCall *call, GError **error)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "git", "-c", "core.fsmonitor=false", "-c",
-                            "core.hooksPath=/dev/null", NULL);
-    for (const char *const *arg = call->args; *arg; arg++)
-        g_strv_builder_add(words, *arg);
-    g_auto(GStrv) argv = g_strv_builder_end(words), env = environment_for(store, call);
+    g_auto(GStrv) argv = strv_concat(
+        LIST("git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"), call->args);
+    g_auto(GStrv) env = environment_for(store, call);
     const ProcessSpec spec = {
         .argv = (const char *const *)argv,
         .dir = call->dir ? call->dir : store->place->root,
@@ -67,4 +61,10 @@ GPtrArray *list_git(const Store *store, const GitCall *call, GError **error)
 {
     g_autoptr(GString) out = run_git(store, call, error);
     return out ? strings_split(out->str, out->len, 0) : NULL;
+}
+
+GPtrArray *lines_of_git(const Store *store, const char *const *args, GError **error)
+{
+    g_autoptr(GString) out = run_git(store, &(GitCall){ .args = args }, error);
+    return out ? strings_split(out->str, out->len, '\n') : NULL;
 }

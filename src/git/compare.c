@@ -142,16 +142,11 @@ static char *likeness(const Entry *entry, const char *path, bool by_name)
     return g_strconcat(id_from_oid(&oid).hex, !by_name ? "" : slash ? slash + 1 : path, NULL);
 }
 
-static void queue_free(void *queue)
-{
-    g_queue_free(queue);
-}
-
 /* libgit2 would hold every file against every other. */
 static void pair_identical(const GPtrArray *deltas, bool by_name)
 {
     g_autoptr(GHashTable) sources =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, queue_free);
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
     EACH (Delta, delta, deltas) {
         if (!may_be_source(delta))
             continue;

@@ -81,10 +81,13 @@ NoteIndex *note_index_new(Store *store, GError **error)
 
 NoteIndex *note_index_before(Store *store, Millis time)
 {
-    const GitCall call = { .args = LIST("log", "--walk-reflogs", "--no-show-signature",
-                                        "--date=unix", "--format=%H %gd", NOTES_REF, "--") };
-    g_autoptr(GString) out = run_git(store, &call, NULL);
-    g_autoptr(GPtrArray) entries = out ? strings_split(out->str, out->len, '\n') : strings_new();
+    g_autoptr(GPtrArray) entries =
+        lines_of_git(store,
+                     LIST("log", "--walk-reflogs", "--no-show-signature", "--date=unix",
+                          "--format=%H %gd", NOTES_REF, "--"),
+                     NULL);
+    if (!entries)
+        return NULL;
     EACH (const char, entry, entries) {
         const char *date = strchr(entry, '{');
         if (date && g_ascii_strtoll(date + 1, NULL, 10) < time / SECOND) {

@@ -33,7 +33,7 @@ bool object_file_remove(const ObjectFile *file, GError **error);
 TempFolder *pack_folder_new(const Store *store, const char *name, GError **error);
 bool pack_folder_run(const char *pack_folder, const char *const *args, const GString *input,
                      GError **error);
-/* The packs that git has made there. */
+/* An ObjectFile for each pack that git has made there. */
 GPtrArray *pack_folder_list(const char *pack_folder);
 /* Moves those into the store, and then removes the `replaced` files, if any. */
 bool pack_folder_deliver(const char *pack_folder, const Store *store, const GPtrArray *replaced,

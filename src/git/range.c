@@ -7,10 +7,9 @@
 /* "origin", unless there are only others. */
 static char *usual_remote(Store *store, GError **error)
 {
-    g_autoptr(GString) out = run_git(store, &(GitCall){ .args = LIST("remote") }, error);
-    if (!out)
+    g_autoptr(GPtrArray) remotes = lines_of_git(store, LIST("remote"), error);
+    if (!remotes)
         return NULL;
-    g_autoptr(GPtrArray) remotes = strings_split(out->str, out->len, '\n');
     return g_strdup(!remotes->len || strings_contain(remotes, "origin") ? "origin"
                                                                         : remotes->pdata[0]);
 }
@@ -142,12 +141,13 @@ GPtrArray *store_first_parents(Store *store, const ObjectId *since, const Object
 {
     g_autofree char *limit = g_strdup_printf("--max-count=%d", max);
     g_autofree char *excluded = *since->hex ? g_strconcat("^", since->hex, NULL) : NULL;
-    const GitCall call = { .args = LIST("rev-list", "--first-parent", "--reverse",
-                                        "--format=%H %T %s", limit, until->hex, excluded) };
-    g_autoptr(GString) out = run_git(store, &call, error);
-    if (!out)
+    g_autoptr(GPtrArray) lines =
+        lines_of_git(store,
+                     LIST("rev-list", "--first-parent", "--reverse", "--format=%H %T %s", limit,
+                          until->hex, excluded),
+                     error);
+    if (!lines)
         return NULL;
-    g_autoptr(GPtrArray) lines = strings_split(out->str, out->len, '\n');
     GPtrArray *entries = g_ptr_array_new_with_free_func(log_entry_free);
     for (guint i = 1; i < lines->len; i += 2) { /* each comes after a line with the commit's id */
         g_auto(GStrv) fields = g_strsplit(lines->pdata[i], " ", 3);

@@ -21,15 +21,11 @@ GHashTable *commits_reached(Store *store, const GString *revisions, GError **err
     return set;
 }
 
-static void exclude_value(G_GNUC_UNUSED void *key, void *value, void *revisions)
-{
-    g_string_append_printf(revisions, "^%s\n", (const char *)value);
-}
-
 void append_known_commits(GString *revisions, const Outset *outset)
 {
     g_string_append_printf(revisions, "^%s\n", outset->head.hex);
-    g_hash_table_foreach(outset->remote_tips, exclude_value, revisions);
+    EACH_PAIR (ref, tip, outset->remote_tips)
+        g_string_append_printf(revisions, "^%s\n", (const char *)tip);
 }
 
 bool outset_precedes(const Outset *outset, Millis time)

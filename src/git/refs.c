@@ -36,13 +36,11 @@ bool store_is_shallow(Store *store)
 
 GPtrArray *store_ref_names(Store *store)
 {
-    g_autofree char *names = store->place->git_dir
-                                 ? ask_git(store,
-                                           LIST("for-each-ref", "--format=%(refname:short)",
-                                                "refs/heads", "refs/remotes", "refs/tags"),
-                                           NULL)
-                                 : NULL;
-    return names ? strings_split(names, strlen(names), '\n') : strings_new();
+    const char *const *args =
+        LIST("for-each-ref", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads",
+             "refs/remotes", "refs/tags");
+    GPtrArray *names = store->place->git_dir ? lines_of_git(store, args, NULL) : NULL;
+    return names ? names : strings_new();
 }
 
 bool store_is_ancestor(Store *store, const ObjectId *ancestor, const ObjectId *descendant)
@@ -59,13 +57,7 @@ bool store_resolve(Store *store, const char *revision, Commit *commit, GError **
         return false;
     if (*commit->id.hex)
         return resolve(store, commit->id.hex, "tree", &commit->tree, error);
-    const GitCall call = { .args = LIST("for-each-ref", "--sort=-committerdate",
-                                        "--format=%(refname:short)", "refs/heads", "refs/remotes",
-                                        "refs/tags") };
-    g_autoptr(GString) out = run_git(store, &call, error);
-    if (!out)
-        return false;
-    g_autoptr(GPtrArray) names = strings_split(out->str, out->len, '\n');
+    g_autoptr(GPtrArray) names = store_ref_names(store);
     g_autofree char *known = strings_summary(names, 8);
     return failure(
         error, "'%s' is no commit%s; %s%s", revision,
@@ -86,16 +78,13 @@ char *store_log(Store *store, const ObjectId *since, const ObjectId *until)
 
 static bool add_commits(GArray *commits, Store *store, const char *const *args, GError **error)
 {
-    g_autoptr(GString) out = run_git(store, &(GitCall){ .args = args }, error);
-    if (!out)
-        return false;
-    g_autoptr(GPtrArray) lines = strings_split(out->str, out->len, '\n');
-    for (guint i = 0; i + 1 < lines->len; i += 2) {
+    g_autoptr(GPtrArray) lines = lines_of_git(store, args, error);
+    for (guint i = 0; lines && i + 1 < lines->len; i += 2) {
         Commit commit = { object_id((char *)lines->pdata[i] + strlen("commit ")),
                           object_id(lines->pdata[i + 1]) };
         g_array_append_val(commits, commit);
     }
-    return true;
+    return lines;
 }
 
 GArray *store_commits_since(Store *store, const ObjectId *since, GError **error)

@@ -105,7 +105,7 @@ static void exclude_tips(GString *revisions, const GString *listing)
 
 /* Those of the `commits`, and their ancestors, that neither HEAD nor the remote is known to have.
  * A tip that has moved on since the last fetch is not here, so the tracking refs count too. */
-static GHashTable *unshared_commits(const Exchange *exchange, const GList *commits, GError **error)
+static GHashTable *unshared_commits(const Exchange *exchange, GHashTable *commits, GError **error)
 {
     g_autofree char *tracking = g_strconcat("refs/remotes/", exchange->remote, "/", NULL);
     const GitCall call = { .args = LIST("for-each-ref", tracking) };
@@ -116,8 +116,8 @@ static GHashTable *unshared_commits(const Exchange *exchange, const GList *commi
     g_autoptr(GString) revisions = g_string_new("^HEAD\n");
     exclude_tips(revisions, tips);
     exclude_tips(revisions, tracked);
-    for (const GList *commit = commits; commit; commit = commit->next)
-        g_string_append_printf(revisions, "%s\n", (const char *)commit->data);
+    EACH_PAIR (commit, note, commits)
+        g_string_append_printf(revisions, "%s\n", (const char *)commit);
     return commits_reached(exchange->store, revisions, error);
 }
 
@@ -129,15 +129,13 @@ static bool choose_outgoing(Exchange *exchange, Notes *outgoing, const Notes *lo
                           ours = theirs ? note_texts(local, error) : NULL;
     if (!ours)
         return false;
-    g_autoptr(GList) noted = g_hash_table_get_keys(ours), published = g_hash_table_get_keys(theirs);
-    g_autoptr(GHashTable) unshared = unshared_commits(exchange, noted, error);
+    g_autoptr(GHashTable) unshared = unshared_commits(exchange, ours, error);
     if (!unshared)
         return false;
-    for (const GList *each = noted; each; each = each->next) {
-        const char *text = g_hash_table_lookup(ours, each->data);
-        if (g_strcmp0(text, g_hash_table_lookup(theirs, each->data)) == 0)
+    EACH_PAIR (hex, text, ours) {
+        if (g_strcmp0(text, g_hash_table_lookup(theirs, hex)) == 0)
             continue;
-        const ObjectId id = object_id(each->data);
+        const ObjectId id = object_id(hex);
         const git_oid oid = oid_from_id(&id);
         g_autoptr(git_commit) commit = NULL;
         if (g_hash_table_contains(unshared, id.hex) ||
@@ -146,8 +144,8 @@ static bool choose_outgoing(Exchange *exchange, Notes *outgoing, const Notes *lo
         else if (!notes_set(outgoing, &oid, text, error))
             return false;
     }
-    for (const GList *each = published; each; each = each->next) {
-        const ObjectId id = object_id(each->data);
+    EACH_PAIR (hex, text, theirs) {
+        const ObjectId id = object_id(hex);
         const git_oid oid = oid_from_id(&id);
         if (!g_hash_table_contains(ours, id.hex) && !notes_set(outgoing, &oid, NULL, error))
             return false;

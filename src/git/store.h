@@ -125,6 +125,8 @@ typedef struct {
 GString *run_git(const Store *store, const GitCall *call, GError **error);
 /* The first line of its output; "" if it finds nothing. */
 char *ask_git(const Store *store, const char *const *args, GError **error);
+/* The lines of its output that are not empty. */
+GPtrArray *lines_of_git(const Store *store, const char *const *args, GError **error);
 /* Its NUL-terminated records. */
 GPtrArray *list_git(const Store *store, const GitCall *call, GError **error);
 

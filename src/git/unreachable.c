@@ -28,17 +28,13 @@ static GHashTable *new_loose_objects(const Store *store, const Outset *outset)
     return ids;
 }
 
-static void append_line(void *id, G_GNUC_UNUSED void *value, void *lines)
-{
-    g_string_append_printf(lines, "%s\n", (const char *)id);
-}
-
 bool unreachable_commits_add(GHashTable *commits, Store *store, const Outset *outset,
                              const char *address, GError **error)
 {
     g_autoptr(GHashTable) loose = new_loose_objects(store, outset);
     g_autoptr(GString) revisions = g_string_new(NULL);
-    g_hash_table_foreach(loose, append_line, revisions);
+    EACH_PAIR (id, same, loose)
+        g_string_append_printf(revisions, "%s\n", (const char *)id);
     append_known_commits(revisions, outset);
     /* It passes over the objects that are no commits. */
     const GitCall call = { .args = LIST("log", "-z", "--no-show-signature", "--format=%H%n%ae%n%ce",

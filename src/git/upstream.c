@@ -39,11 +39,6 @@ GHashTable *store_remote_tips(Store *store)
     return tips;
 }
 
-static void exclude_key(void *key, G_GNUC_UNUSED void *value, void *revisions)
-{
-    g_string_append_printf(revisions, "^%s\n", (const char *)key);
-}
-
 static void arrival_free(void *data)
 {
     Arrival *arrival = data;
@@ -66,7 +61,8 @@ static GPtrArray *find_arrivals(Store *store, const Outset *outset, GError **err
     if (!records || !records->len)
         return records ? g_steal_pointer(&arrivals) : NULL;
     append_known_commits(unknown, outset);
-    g_hash_table_foreach(outset->remote_tips, exclude_key, gained);
+    EACH_PAIR (ref, tip, outset->remote_tips)
+        g_string_append_printf(gained, "^%s\n", (const char *)ref);
     g_autoptr(GHashTable) local = commits_reached(store, gained, error),
                           new = local ? commits_reached(store, unknown, error) : NULL;
     if (!new)

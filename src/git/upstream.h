@@ -30,7 +30,7 @@ bool unreachable_commits_add(GHashTable *commits, Store *store, const Outset *ou
                              const char *address, GError **error);
 /* git has repacked since the outset, which hides or deletes such commits. */
 bool unreachable_commits_may_be_gone(const Store *store, const Outset *outset);
-/* Sets is_ours on each arrival that was, or may have been, made here since the outset. */
+/* Sets is_ours on each Arrival that was, or may have been, made here since the outset. */
 bool arrivals_attribute(GPtrArray *arrivals, Store *store, const Outset *outset, GString *doubt,
                         GError **error);
 /* Makes in `tree` the change between two commits, as a cherry-pick would. Where that clashes, the

@@ -1,5 +1,5 @@
 /* Fills the texts in prompts/ that tell an agent what to do. */
-#include "instructions.h"
+#include "internal.h"
 
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"

@@ -100,6 +100,11 @@ bool config_arm(GString *text, const InstalledHooks *installed, const cJSON *ori
                 GError **error);
 bool config_disarm(GString *text, const Host *host, const cJSON *original, GError **error);
 
+/* ---- instructions.c ---- */
+
+/* The words for a NOTICE_STARTED, NOTICE_BRIEFING or NOTICE_CONTINUE, in about `max` bytes. */
+char *instructions_for(const Notice *notice, const char *program, size_t max);
+
 /* ---- heartbeat.c ---- */
 
 /* JSON with "time", "event" and "path"; NULL if no hook has fired. */

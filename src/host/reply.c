@@ -3,7 +3,6 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/host/wording.h"
-#include "instructions.h"
 
 #include <string.h>
 

@@ -11,12 +11,6 @@
 #define MAX_OUTPUT_FILE (32 * MIB)
 #define TRANSCRIPT_TAIL (4 * MIB)
 
-static int status_in(const char *source, const char *text)
-{
-    g_autofree char *digits = text ? pattern_capture(source, text) : NULL;
-    return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : UNKNOWN;
-}
-
 static bool take_command(const cJSON *payload, const char *tool, Event *event)
 {
     if (g_strcmp0(json_text(payload, "tool_name"), tool) != 0)
@@ -85,7 +79,7 @@ void devin_read_tool_call(const cJSON *payload, Event *event)
     if (!take_command(payload, "exec", event))
         return;
     output = output ? output : json_text(json_get(payload, "tool_response"), "error");
-    event->exit = status_in("^Exit code: (\\d{1,3})\\s*\\z", output);
+    event->exit = pattern_number("^Exit code: (\\d{1,3})\\s*\\z", output);
     event->output = output ? without_frame(output, event->exit) : NULL;
 }
 
@@ -98,7 +92,7 @@ void claude_read_tool_call(const cJSON *payload, Event *event)
     const cJSON *response = json_get(payload, "tool_response");
     if (!response) {
         event->output = g_strdup(json_text(payload, "error"));
-        event->exit = status_in("\\AExit code (\\d{1,3})$", event->output);
+        event->exit = pattern_number("\\AExit code (\\d{1,3})$", event->output);
         return;
     }
     /* Long output keeps only its opening in the payload, and the counts are at its end. */

@@ -27,12 +27,12 @@ static bool is_unread(const Node *node)
            (node_has(node, NEEDS_READING) || !node->facts.entry.mode);
 }
 
-static bool open_reading(Reading *reading, const GArray *files, GError **error)
+static bool open_reading(Reading *reading, const GPtrArray *files, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (guint i = 0; i < files->len; i++)
-        if (is_unread(g_array_index(files, NodePath, i).node))
-            g_ptr_array_add(paths, g_array_index(files, NodePath, i).path);
+    EACH (const NodePath, file, files)
+        if (is_unread(file->node))
+            g_ptr_array_add(paths, file->path);
     if (!paths->len)
         return true;
     reading->job->scan->is_dirty = true;
@@ -183,12 +183,12 @@ static bool record(Reading *reading, NodePath *file, GError **error)
     return true;
 }
 
-bool content_record(SnapshotJob *job, const GArray *files, GError **error)
+bool content_record(SnapshotJob *job, const GPtrArray *files, GError **error)
 {
     Reading reading = { .job = job };
     bool ok = open_reading(&reading, files, error);
     for (guint i = 0; ok && i < files->len; i++) {
-        NodePath *file = &g_array_index(files, NodePath, i);
+        NodePath *file = files->pdata[i];
         progress_report("Reading files", i);
         ok = record(&reading, file, error);
         node_set(file->node, NEEDS_READING, false);

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/file.h"
+#include "goalctl/base/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -74,14 +75,11 @@ static GString *run_private(const PrivateGit *git, const char *const *command)
     g_autofree char *objects = g_strconcat("GIT_OBJECT_DIRECTORY=", store->objects, NULL);
     g_autofree char *git_dir =
         store->is_self_contained ? g_strconcat("GIT_DIR=", store->place->state_dir, NULL) : NULL;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     /* Saving a split or a sparse index writes to the repository as well. */
-    g_strv_builder_add_many(words, "-c", storage, "-c", "core.safecrlf=false", "-c",
-                            "core.splitIndex=false", "-c", "index.sparse=false", "-c",
-                            "core.ignoreStat=false", NULL);
-    for (; *command; command++)
-        g_strv_builder_add(words, *command);
-    g_auto(GStrv) args = g_strv_builder_end(words);
+    g_auto(GStrv) args =
+        strv_concat(LIST("-c", storage, "-c", "core.safecrlf=false", "-c", "core.splitIndex=false",
+                         "-c", "index.sparse=false", "-c", "core.ignoreStat=false"),
+                    command);
     const GitCall call = { .args = (const char *const *)args,
                            .env = LIST("GIT_WORK_TREE=.", index,
                                        git->stores ? objects : "GIT_OBJECT_DIRECTORY", git_dir) };

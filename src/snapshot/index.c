@@ -116,14 +116,14 @@ static bool may_seed(const Node *node, bool in_bulk)
     return !node_has(node, NODE_CHANGED) && entry_equal(&node->facts.entry, &node->facts.staged);
 }
 
-bool staged_seed(SnapshotJob *job, const GArray *files, GError **error)
+bool staged_seed(SnapshotJob *job, const GPtrArray *files, GError **error)
 {
     guint restaged = 0, seedable = 0;
-    for (guint i = 0; i < files->len; i++)
-        restaged += node_has(g_array_index(files, NodePath, i).node, NODE_RESTAGED);
+    EACH (const NodePath, file, files)
+        restaged += node_has(file->node, NODE_RESTAGED);
     bool in_bulk = job->is_first || restaged > MANY_RESTAGED;
-    for (guint i = 0; i < files->len; i++)
-        seedable += may_seed(g_array_index(files, NodePath, i).node, in_bulk);
+    EACH (const NodePath, file, files)
+        seedable += may_seed(file->node, in_bulk);
     if (!seedable)
         return true;
 
@@ -134,8 +134,7 @@ bool staged_seed(SnapshotJob *job, const GArray *files, GError **error)
     g_autoptr(GHashTable) dirty = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (char, path, paths)
         g_hash_table_add(dirty, path);
-    for (guint i = 0; i < files->len; i++) {
-        const NodePath *file = &g_array_index(files, NodePath, i);
+    EACH (const NodePath, file, files) {
         if (may_seed(file->node, in_bulk) && !g_hash_table_contains(dirty, file->path)) {
             file->node->facts.entry = file->node->facts.staged;
             node_set(file->node, NEEDS_READING, false);

@@ -31,13 +31,14 @@ typedef struct {
 bool rules_refresh(SnapshotJob *job, GError **error);
 /* Copies the user's index into the nodes, if it changed. */
 bool staged_refresh(SnapshotJob *job, GError **error);
-/* Decides on the paths that the walk has found. Gives the folders to walk next. */
-GArray *decide_new_paths(SnapshotJob *job, GError **error);
-/* Sets the entries that need no reading, and names what is skipped. Gives the rest. */
-GArray *select_entries(SnapshotJob *job);
+/* Decides on the paths that the walk has found. Gives a NodePath for each folder to walk next. */
+GPtrArray *decide_new_paths(SnapshotJob *job, GError **error);
+/* Sets the entries that need no reading, and names what is skipped. Gives the rest, as NodePaths.
+ */
+GPtrArray *select_entries(SnapshotJob *job);
 /* Takes ids from the index where git finds the file clean, and leaves those nodes unflagged. */
-bool staged_seed(SnapshotJob *job, const GArray *files, GError **error);
-bool content_record(SnapshotJob *job, const GArray *files, GError **error);
+bool staged_seed(SnapshotJob *job, const GPtrArray *files, GError **error);
+bool content_record(SnapshotJob *job, const GPtrArray *files, GError **error);
 /* Computes the changed trees, and stores whatever the anchor does not reach. */
 bool trees_record(SnapshotJob *job, GError **error);
 

@@ -66,11 +66,6 @@ GPtrArray *names_as_recorded(const GPtrArray *listing, const Node *folder, int f
     return recorded;
 }
 
-static void free_array(void *array)
-{
-    g_ptr_array_unref(array);
-}
-
 static bool is_plain_folder(const Node *node)
 {
     return node->facts.found == FOUND_FOLDER && !node_is_repository(node);
@@ -100,7 +95,7 @@ static void mark_spellings(const GPtrArray *spellings, Naming naming)
 static void mark_in_folders(Node *const *folders, guint count, Naming naming)
 {
     g_autoptr(GHashTable) by_key =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array);
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < count; i++) {
         EACH_CHILD (child, folders[i]) {
             if (count == 1 && !node_has(child, NODE_HOLDS_TRACKED))
@@ -112,9 +107,7 @@ static void mark_in_folders(Node *const *folders, guint count, Naming naming)
             g_ptr_array_add(spellings, child);
         }
     }
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, by_key);
-    for (void *spellings; g_hash_table_iter_next(&each, NULL, &spellings);)
+    EACH_PAIR (key, spellings, by_key)
         mark_spellings(spellings, naming);
 }
 
@@ -124,10 +117,10 @@ void scan_mark_duplicates(Scan *scan)
         mark_in_folders((Node *[]){ &scan->root }, 1, scan->facts.naming);
 }
 
-void node_paths_locate(GArray *files, const Scan *scan)
+void node_paths_locate(GPtrArray *files, const Scan *scan)
 {
     for (guint i = 0; scan->facts.naming && i < files->len; i++) {
-        NodePath *file = &g_array_index(files, NodePath, i);
+        NodePath *file = files->pdata[i];
         g_auto(GStrv) parts = g_strsplit(file->path, "/", -1);
         const Node *node = &scan->root;
         for (char **part = parts; *part && (node = node_child(node, *part)); part++) {

@@ -11,7 +11,7 @@
 typedef struct {
     SnapshotJob *job;
     GString *path;
-    GArray *undecided;
+    GPtrArray *undecided;
     size_t files;
     GError **error;
 } Survey;
@@ -109,16 +109,17 @@ static bool survey_folder(Survey *survey, Node *folder, bool is_tracked)
     return true;
 }
 
-static bool ask_about(SnapshotJob *job, const GArray *undecided, GArray *to_walk, GError **error)
+static bool ask_about(SnapshotJob *job, const GPtrArray *undecided, GPtrArray *to_walk,
+                      GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (guint i = 0; i < undecided->len; i++)
-        g_ptr_array_add(paths, g_array_index(undecided, NodePath, i).path);
+    EACH (const NodePath, file, undecided)
+        g_ptr_array_add(paths, file->path);
     g_autoptr(GPtrArray) ignored = ignore_check(job->store, paths, error);
     if (!ignored)
         return false;
     for (guint i = 0, next = 0; i < undecided->len; i++) {
-        const NodePath *file = &g_array_index(undecided, NodePath, i);
+        const NodePath *file = undecided->pdata[i];
         bool is_ignored = next < ignored->len && g_str_equal(file->path, ignored->pdata[next]);
         next += is_ignored;
         node_set(file->node, NODE_DECIDED, true);
@@ -131,13 +132,13 @@ static bool ask_about(SnapshotJob *job, const GArray *undecided, GArray *to_walk
     return true;
 }
 
-GArray *decide_new_paths(SnapshotJob *job, GError **error)
+GPtrArray *decide_new_paths(SnapshotJob *job, GError **error)
 {
-    g_autoptr(GArray) to_walk = node_paths_new();
+    g_autoptr(GPtrArray) to_walk = node_paths_new();
     g_autoptr(GString) path = g_string_new(NULL);
     /* The last answers may tip a folder over its limit, so a survey always follows them. */
     while (!to_walk->len) {
-        g_autoptr(GArray) undecided = node_paths_new();
+        g_autoptr(GPtrArray) undecided = node_paths_new();
         Survey survey = { .job = job, .path = path, .undecided = undecided, .error = error };
         if (!survey_folder(&survey, &job->scan->root, true))
             return NULL;

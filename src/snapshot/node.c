@@ -53,19 +53,24 @@ void node_drop_children(Node *node)
     node->facts.stamp = RACY;
 }
 
-Node *scan_child(Scan *scan, Node *parent, const char *name)
+Node *node_insert(Node *parent, uint32_t at, const char *name)
 {
-    uint32_t at = position_of(parent, name);
-    if (at < parent->count && strcmp(parent->children[at].name, name) == 0)
-        return &parent->children[at];
     if (parent->count == parent->capacity) {
         parent->capacity += parent->capacity / 2 + 4;
         parent->children = g_renew(Node, parent->children, parent->capacity);
     }
     Node *child = &parent->children[at];
     memmove(child + 1, child, (parent->count++ - at) * sizeof *child);
-    *child = (Node){ .facts.flags = NODE_NEW, .name = g_string_chunk_insert(scan->names, name) };
+    *child = (Node){ .facts.flags = NODE_NEW, .name = name };
     return child;
+}
+
+Node *scan_child(Scan *scan, Node *parent, const char *name)
+{
+    uint32_t at = position_of(parent, name);
+    if (at < parent->count && strcmp(parent->children[at].name, name) == 0)
+        return &parent->children[at];
+    return node_insert(parent, at, g_string_chunk_insert(scan->names, name));
 }
 
 Scan *scan_new(void)
@@ -101,20 +106,18 @@ void scan_free(Scan *scan)
     g_free(scan);
 }
 
-static void spot_clear(void *data)
+static void node_path_free(void *file)
 {
-    g_free(((NodePath *)data)->path);
+    g_free(((NodePath *)file)->path);
+    g_free(file);
 }
 
-GArray *node_paths_new(void)
+GPtrArray *node_paths_new(void)
 {
-    GArray *files = g_array_new(false, false, sizeof(NodePath));
-    g_array_set_clear_func(files, spot_clear);
-    return files;
+    return g_ptr_array_new_with_free_func(node_path_free);
 }
 
-void node_paths_add(GArray *files, Node *node, const char *path)
+void node_paths_add(GPtrArray *files, Node *node, const char *path)
 {
-    NodePath file = { node, g_strdup(path) };
-    g_array_append_val(files, file);
+    g_ptr_array_add(files, g_memdup2(&(NodePath){ node, g_strdup(path) }, sizeof(NodePath)));
 }

@@ -85,6 +85,7 @@ bool node_is_tracked(const Node *node);
 bool node_is_ignored(const Node *node);
 bool node_is_repository(const Node *node);
 Node *node_child(const Node *node, const char *name);
+Node *node_insert(Node *parent, uint32_t at, const char *name); /* which must outlive it */
 void node_drop_children(Node *node);
 
 typedef struct {
@@ -119,14 +120,14 @@ typedef struct {
     char *path;
 } NodePath;
 
-GArray *node_paths_new(void);
-void node_paths_add(GArray *files, Node *node, const char *path);
+GPtrArray *node_paths_new(void); /* of NodePath, as is each `files` and `folders` of this module */
+void node_paths_add(GPtrArray *files, Node *node, const char *path);
 /* Respells each path so that the file system answers to it. */
-void node_paths_locate(GArray *files, const Scan *scan);
+void node_paths_locate(GPtrArray *files, const Scan *scan);
 
 /* Brings the `folders` up to date, on several threads. It goes down into each subfolder that is
  * tracked or known to be wanted, and lists a folder only if its own stamp changed. */
-void scan_walk(Scan *scan, int root_fd, const GArray *folders);
+void scan_walk(Scan *scan, int root_fd, const GPtrArray *folders);
 /* An index may spell one folder in two ways, and the walk then finds each file in it twice. This
  * marks the spellings that git would not record. */
 void scan_mark_duplicates(Scan *scan);

@@ -6,7 +6,7 @@
 typedef struct {
     SnapshotJob *job;
     GString *path; /* of the folder whose children are being selected */
-    GArray *unread;
+    GPtrArray *unread;
 } Selection;
 
 typedef enum { AS_ABSENT, AS_STAGED, AS_LAST_SEEN } Freeze;
@@ -149,7 +149,7 @@ static bool select_children(Selection *selection, Node *folder)
     return has_news;
 }
 
-GArray *select_entries(SnapshotJob *job)
+GPtrArray *select_entries(SnapshotJob *job)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     Selection selection = { .job = job, .path = path, .unread = node_paths_new() };

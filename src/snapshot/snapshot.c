@@ -32,16 +32,16 @@ static bool prepare_folders(Store *store, GError **error)
 /* Each round goes one level further into folders that have not been seen before. */
 static bool walk_in_rounds(SnapshotJob *job, GError **error)
 {
-    GArray *folders = node_paths_new();
+    GPtrArray *folders = node_paths_new();
     node_paths_add(folders, &job->scan->root, "");
     while (folders && folders->len) {
         scan_walk(job->scan, job->root_fd, folders);
-        g_array_unref(folders);
+        g_ptr_array_unref(folders);
         folders = decide_new_paths(job, error);
     }
     if (!folders)
         return false;
-    g_array_unref(folders);
+    g_ptr_array_unref(folders);
     return !node_has(&job->scan->root, NODE_UNREADABLE) ||
            failure(error, "cannot read '%s'", job->store->place->root);
 }
@@ -51,7 +51,7 @@ static bool take(SnapshotJob *job, GError **error)
     if (!rules_refresh(job, error) || !staged_refresh(job, error) || !walk_in_rounds(job, error))
         return false;
     scan_mark_duplicates(job->scan);
-    g_autoptr(GArray) unread = select_entries(job);
+    g_autoptr(GPtrArray) unread = select_entries(job);
     if (!staged_seed(job, unread, error))
         return false;
     node_paths_locate(unread, job->scan);

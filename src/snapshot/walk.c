@@ -98,17 +98,6 @@ static const char *keep_name(Walk *walk, const char *name)
     return copy;
 }
 
-static Node *add_child(Walk *walk, Node *folder, const char *name)
-{
-    if (folder->count == folder->capacity) {
-        folder->capacity += folder->capacity / 2 + 4;
-        folder->children = g_renew(Node, folder->children, folder->capacity);
-    }
-    Node *child = &folder->children[folder->count++];
-    *child = (Node){ .facts.flags = NODE_NEW, .name = keep_name(walk, name) };
-    return child;
-}
-
 static void drop_unlisted(Node *folder)
 {
     uint32_t kept = 0;
@@ -168,7 +157,7 @@ static bool list(Walk *walk, int folder_fd, Node *folder)
             continue;
         Node *child = node_child(&(Node){ .children = folder->children, .count = known }, name);
         if (!child)
-            child = add_child(walk, folder, name);
+            child = node_insert(folder, folder->count, keep_name(walk, name));
         node_set(child, NODE_UNLISTED, false);
         struct stat status;
         if (strcmp(name, listed) != 0 && fstatat(folder_fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
@@ -287,7 +276,7 @@ static void *work(void *data)
     return NULL;
 }
 
-void scan_walk(Scan *scan, int root_fd, const GArray *folders)
+void scan_walk(Scan *scan, int root_fd, const GPtrArray *folders)
 {
     Walk walk = {
         .scan = scan,
@@ -296,8 +285,7 @@ void scan_walk(Scan *scan, int root_fd, const GArray *folders)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .wake = PTHREAD_COND_INITIALIZER,
     };
-    for (guint i = 0; i < folders->len; i++) {
-        const NodePath *file = &g_array_index(folders, NodePath, i);
+    EACH (const NodePath, file, folders) {
         push(&walk, file->node, ".", file->path);
     }
     pthread_t helpers[MAX_THREADS - 1];

@@ -37,7 +37,7 @@ TEST(a_cache_reads_back_and_any_damage_empties_it)
     assert_true(file_write(file, "x", 0700, NULL));
     g_auto(Fd) root = open(folder, O_RDONLY);
     g_autoptr(Scan) scan = scan_new();
-    g_autoptr(GArray) folders = node_paths_new();
+    g_autoptr(GPtrArray) folders = node_paths_new();
     node_paths_add(folders, &scan->root, "");
     scan_walk(scan, root, folders);
     assert_true(scan_save(scan, cache, NULL));

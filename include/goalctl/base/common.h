@@ -29,6 +29,13 @@
          ((item) = *item##_slot);                                                                  \
          item##_slot++)
 
+/* Visits a GHashTable, which must not change meanwhile. Both names are of a `void *`. */
+#define EACH_PAIR(key, value, table)                                                               \
+    for (GHashTableIter key##_place,                                                               \
+         *key##_once = (g_hash_table_iter_init(&key##_place, table), &key##_place);                \
+         key##_once; key##_once = NULL)                                                            \
+        for (void *key, *value; g_hash_table_iter_next(&key##_place, &key, &value);)
+
 /* ---- Errors. Each returns false, so that `return failure(...)` reads well. ---- */
 
 #define GOALCTL_ERROR (goalctl_error_quark())

@@ -9,6 +9,8 @@ bool pattern_matches(const char *source, const char *text);
 int pattern_count(const char *source, const char *text);
 /* The first group of the first match, or NULL. */
 char *pattern_capture(const char *source, const char *text);
+/* That group as a number, or UNKNOWN. `text` may be NULL. */
+int pattern_number(const char *source, const char *text);
 /* `replacement` may name groups, as in \1. NULL if the text is more than the matcher can take. */
 char *pattern_replace(const char *source, const char *text, const char *replacement);
 

@@ -43,6 +43,8 @@ void strings_addf(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 
 bool strings_contain(const GPtrArray *strings, const char *text);
 /* The first `max` strings, each on one line, and "and N more". */
 char *strings_summary(const GPtrArray *strings, guint max);
+/* One NULL-terminated list after another. `second` may be NULL. */
+GStrv strv_concat(const char *const *first, const char *const *second);
 /* Splits at `separator`, dropping empty pieces. */
 GPtrArray *strings_split(const char *bytes, size_t length, char separator);
 

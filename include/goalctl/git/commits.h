@@ -16,7 +16,7 @@ bool store_is_ancestor(Store *store, const ObjectId *ancestor, const ObjectId *d
 char *store_log(Store *store, const ObjectId *since, const ObjectId *until);
 /* Commit structs: `since` and what HEAD and the branches have gained over it. */
 GArray *store_commits_since(Store *store, const ObjectId *since, GError **error);
-/* The short names of the branches, remote ones too, and of the tags. */
+/* The short names of the branches, remote ones too, and of the tags; newest first. */
 GPtrArray *store_ref_names(Store *store);
 /* Points refs/goal/g<goal> at `commit`, or removes it if that is none. */
 bool store_set_anchor(Store *store, int goal, const ObjectId *commit, GError **error);

@@ -8,7 +8,7 @@
 
 /* Fails, saying why, where notes cannot be kept. */
 bool notes_available(Store *store, GError **error);
-/* Adds to the commit's note the attestations that it lacks, and counts them in `added`. One that
+/* Adds to the commit's note each Attestation that it lacks, and counts them in `added`. One that
  * is signed, or has a base, takes the place of a lesser wording of the same verdict. */
 bool notes_attach(Store *store, const ObjectId *commit, const GPtrArray *attestations, int *added,
                   GError **error);
@@ -21,7 +21,7 @@ NoteIndex *note_index_new(Store *store, GError **error);
 NoteIndex *note_index_before(Store *store, Millis time);
 void note_index_free(NoteIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NoteIndex, note_index_free)
-/* The attestations in a commit's note, which the index lends. */
+/* Each Attestation in a commit's note, which the index lends. */
 GPtrArray *note_index_on(NoteIndex *index, const ObjectId *commit);
 /* Those about a tree or a change, on any commit; and any beside them that have lost their tree. */
 GPtrArray *note_index_about(NoteIndex *index, const ObjectId *id);
@@ -46,5 +46,5 @@ bool notes_push(Store *store, const char *remote, const BeforePush *before_push,
 
 /* One paragraph of trailers. With no signature, it is the text to sign. */
 char *attestation_format(const Attestation *attestation);
-/* The paragraphs of a note that are ours, damaged ones included. */
+/* An Attestation for each paragraph of a note that is ours, damaged ones included. */
 GPtrArray *attestations_parse(const char *note);

@@ -6,6 +6,8 @@
 
 #include "goalctl/model/event.h"
 
+/* Each `notices` is a list of Notice. */
+
 #define WORDING_WHOLE (G_MAXSIZE / 4) /* as `max`: nothing is cut */
 
 /* What the agent is to do next; NULL if no notice instructs it. */
