@@ -12,6 +12,15 @@ embedded = custom_target(
   capture: true,
 )
 
+if loads_libgit2
+  sources += custom_target(
+    input: libgit2_folder / libgit2_name,
+    output: 'libgit2_functions.h',
+    command: ['sh', '-c', 'nm -DP "$0" | sed -n "/^git_.* T /{s/[@ ].*//;s/.*/#define & LOADED(&)/p;}"', '@INPUT@'],
+    capture: true,
+  )
+endif
+
 # Everything but main(), so that the tests can link against it.
 core = declare_dependency(
   link_with: static_library('core', sources, embedded, include_directories: include, dependencies: libraries),
@@ -19,7 +28,8 @@ core = declare_dependency(
   dependencies: libraries,
 )
 
-goalctl = executable('goalctl', 'cli/main.c', dependencies: core, install: true)
+overrides = get_option('skip_certificates') ? ['git/skip_certificates.c'] : []
+goalctl = executable('goalctl', 'cli/main.c', overrides, dependencies: core, install: true)
 
 datadir = get_option('datadir')
 install_data('completions/goalctl.bash', rename: 'goalctl', install_dir: datadir / 'bash-completion/completions')

@@ -1,4 +1,5 @@
-/* Which files differ between two trees, and which of those were renamed. */
+/* Which files differ between two trees, and which of those were renamed. libgit2's own comparison
+ * reads every folder, even those that are equal. */
 #include "goalctl/base/text.h"
 #include "store.h"
 

@@ -1,8 +1,10 @@
 /* The store as libgit2 sees it, for this module and for `snapshot`. */
 #pragma once
 
-#include "goalctl/git.h"
+#include "entry.h"
 #include "libgit2.h"
+
+#include "goalctl/git.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
@@ -46,14 +48,6 @@ size_t path_push(GString *path, const char *name);
 
 /* ---- ids.c ---- */
 
-/* A line of a git tree, less its name. */
-typedef struct {
-    uint32_t mode; /* 0 for none */
-    uint8_t id[20];
-} Entry;
-
-#define MODE_GITLINK 0160000
-bool entry_equal(const Entry *a, const Entry *b);
 ObjectId id_from_oid(const git_oid *oid);
 git_oid oid_from_id(const ObjectId *id);
 git_oid oid_from_entry(const Entry *entry);
@@ -132,14 +126,6 @@ GPtrArray *list_git(const Store *store, const GitCall *call, GError **error);
 
 /* ---- naming.c ---- */
 
-/* Which spellings git takes for one name. */
-typedef enum {
-    NAMING_IGNORES_CASE = 1 << 0, /* core.ignorecase, which knows only ASCII */
-    NAMING_PRECOMPOSES = 1 << 1,  /* core.precomposeUnicode */
-} Naming;
-
-/* Joins letters and their accents. A name that is not UTF-8 stays as it is. */
-char *name_precompose(const char *name);
 /* Asks git for the settings of the work tree at `root`. */
 bool naming_read(Naming *naming, const char *root, GError **error);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../git/store.h"
 #include "scan.h"
 
 #include "goalctl/snapshot.h"

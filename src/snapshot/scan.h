@@ -2,7 +2,7 @@
  * and knows no ignore rule: the later steps of a snapshot fill in those parts of each node. */
 #pragma once
 
-#include "../git/store.h"
+#include "../git/entry.h"
 #include "goalctl/base/time.h"
 
 #include <sys/stat.h>

@@ -1,9 +1,11 @@
 """libgit2 is loaded only by what needs it."""
 
+import json
 import re
 import sys
 
 import pytest
+from support.world import BUILD
 
 pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is linked")]
 TOOL_CALL = {"tool_name": "exec", "tool_input": {"command": "ls"}, "tool_response": {"output": ""}}
@@ -20,7 +22,7 @@ def files_opened(world, payload):
 
 
 @pytest.mark.needs("strace")
-def test_only_a_stop_with_a_goal_loads_it_and_none_reads_certificates(world):
+def test_only_a_stop_with_a_goal_loads_it_and_certificates_can_be_skipped(world):
     agent = world.init().session()
     assert "libgit2.so" not in files_opened(world, agent.payload("Stop"))
     agent.goal()
@@ -28,8 +30,10 @@ def test_only_a_stop_with_a_goal_loads_it_and_none_reads_certificates(world):
     world.write("new.txt")
     opened = files_opened(world, agent.payload("Stop"))
     assert "libgit2.so" in opened
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    (skips,) = [option["value"] for option in options if option["name"] == "skip_certificates"]
     if "libmbedx509" in opened:
-        assert "/certs" not in opened
+        assert ("/certs" not in opened) == skips
 
 
 @pytest.mark.needs("strace")

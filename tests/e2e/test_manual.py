@@ -223,3 +223,10 @@ def test_no_files_use_each_other_in_a_circle(bare):
         if name in owners and file != "cli_commands.c":
             graph.add(file, owners[name])
     assert len(list(graph.static_order())) > 100
+
+
+def test_completion_offers_every_branch_and_tag(world):
+    world.init()
+    world.sh("git branch topic-a && git branch topic-b && git tag topic-c")
+    offered = world.out("complete", "--", "verify", "topic").split()
+    assert sorted(offered) == ["topic-a", "topic-b", "topic-c"]
