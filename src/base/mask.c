@@ -144,9 +144,7 @@ static bool looks_random(const char *value)
 
 static void learn_assignments(Masker *masker, const char *text, const char *assignment)
 {
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern(assignment), text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    EACH_MATCH (match, assignment, text) {
         g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
         g_autofree char *unescaped = pattern_replace("\\\\(?=[\"'\\\\$])", value, "");
         learn(masker, name, value);
@@ -191,9 +189,7 @@ void masker_learn_command(Masker *masker, const char *command)
     /* A bare word before a comma or a bracket is code in a here-document. */
     static const char secret[] = "(" INTRODUCTION ")(?|'([^'\\n]++)'|\"([^\"$`\\n]++)\""
                                  "|([^\\s\"'`$;&|<>(),=][^\\s\"'`$;&|<>(),]*+)(?![(,]))";
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern(secret), command, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    EACH_MATCH (match, secret, command) {
         g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
         int start = 0, middle = 0, end = 0;
         if (!may_be_secret(name, value) || !g_match_info_fetch_pos(match, 1, &start, NULL) ||

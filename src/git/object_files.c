@@ -7,10 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 #define BLOCK 512
 /* Version 2 of a pack's index: this, 256 running counts, and then the ids. */
 #define INDEX_SIGNATURE "\377tOc\0\0\0\2"
