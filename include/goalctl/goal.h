@@ -1,5 +1,4 @@
-/* Everything that is done to a goal. Each use gathers facts, has the state machine decide, and
- * records the result before it tells anyone. Nothing here prints. */
+/* Where goals live, and how the user starts, names and steers them. Nothing here prints. */
 #pragma once
 
 #include "goalctl/ledger.h"
@@ -79,10 +78,6 @@ bool goal_check_work_tree(Workspace *workspace, const Goal *goal, GError **error
 /* Leaves a claim for the next Stop. It writes only the agent's folder. */
 bool goal_submit(const Goal *goal, const Claim *claim, GError **error);
 
-/* Acts on a hook's event, and gives the notices for the host to word. It never fails: an error is
- * a notice too, and one that lets the agent stop. */
-GPtrArray *goal_handle_event(const Event *event);
-
 /* ---- Going back ---- */
 
 /* Fails, saying why, if gc has freed them. */
@@ -100,15 +95,6 @@ bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only,
                   Restoration *result, GError **error);
 void restoration_clear(Restoration *restoration);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Restoration, restoration_clear)
-
-typedef struct {
-    const char *judge, *model; /* NULL for the goal's own */
-    Millis timeout;            /* 0 likewise */
-} JudgeOptions;
-
-/* A second opinion, which is logged and changes no state. */
-Verdict *goal_rejudge(Workspace *workspace, Goal *goal, int n, const JudgeOptions *options,
-                      bool *is_outdated, GError **error);
 
 /* ---- Housekeeping ---- */
 
@@ -132,6 +118,3 @@ typedef struct {
 
 /* Examines the settings, judge, checks, sandbox and ledger. */
 void goal_diagnose(GPtrArray *diagnoses, const DoctorOptions *options);
-/* Sends one prompt to `devin acp` in its read-only mode. */
-bool goal_ask_devin(const char *prompt, const JudgeOptions *options, GString *reply,
-                    GError **error);

@@ -18,8 +18,8 @@ typedef struct {
     GPtrArray *attachments; /* the whole of each part that was cut, for the caller to write */
 } Prompt;
 
-/* Stays within the goal's prompt_kib, and announces every cut. */
-Prompt *prompt_build(const ClaimRecord *record);
+/* Stays within the goal's prompt_kib, and announces every cut. Attachments go in `folder`. */
+Prompt *prompt_build(const ClaimRecord *record, const char *folder);
 void prompt_free(Prompt *prompt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prompt, prompt_free)
 
@@ -31,7 +31,7 @@ Verdict *reply_read(const char *reply, const char *fence, GError **error);
 /* ---- Judges ---- */
 
 bool judge_validate(const char *spec, GError **error);
-/* False for `checks`, which is asked through judge_by_checks. */
+/* False for `checks`, which has no program to ask. */
 bool judge_is_model(const char *spec);
 /* False if it is certain that its program will not tell its tokens. */
 bool judge_may_tell_tokens(const char *spec);
@@ -42,8 +42,9 @@ bool judge_is_logged_in(const char *spec, GError **error);
 
 typedef struct {
     const char *judge, *model;
-    const char *root, *dir; /* of the goal */
-    const char *guard;      /* the value for INSIDE_VARIABLE */
+    const char *root, *dir;  /* of the goal */
+    const char *attachments; /* a further folder that it must be able to read; or NULL */
+    const char *guard;       /* the value for INSIDE_VARIABLE */
     const char *prompt;
     Millis deadline;              /* on the steady clock */
     const char *const *read_only; /* folders, for the sandbox; NULL for none */
@@ -55,9 +56,6 @@ typedef struct {
 bool judge_ask(const JudgeRequest *request, GString *reply, GError **error);
 /* The same through `devin acp`, whatever request->judge is. */
 bool judge_ask_devin_acp(const JudgeRequest *request, GString *reply, GError **error);
-
-/* The verdict that the recorded facts allow when no model reads the objective. */
-Verdict *judge_by_checks(const ClaimRecord *record);
 
 /* What an ACP judge may do: the most careful mode on offer, and leave only to read and search. */
 extern const AcpPolicy acp_read_only;

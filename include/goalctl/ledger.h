@@ -45,7 +45,6 @@ Goal *ledger_goal(Ledger *ledger, int id);
 Goal *ledger_goal_at(Ledger *ledger, int id, int n);
 int ledger_next_goal_id(Ledger *ledger);
 char *ledger_ignore_rules(Ledger *ledger, int goal);
-GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration);
 /* Additions, oldest first. G_MAXINT gives them all. */
 GPtrArray *ledger_additions(Ledger *ledger, int goal, int up_to_iteration);
 
@@ -76,6 +75,8 @@ GPtrArray *ledger_hidden_files(Ledger *ledger, int goal);
 typedef enum { DETAIL_BRIEF, DETAIL_FULL /* with the agent's texts and the runs' output */ } Detail;
 
 Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail);
+/* Its last claim that got a verdict, or NULL. */
+Iteration *ledger_last_settled(Ledger *ledger, int goal);
 /* The names, such as "g1:3", of those with a strong finding. */
 GPtrArray *ledger_suspect_iterations(Ledger *ledger, int goal, int before);
 /* With its changes, skips, runs and findings. Its claim is already in the ledger. */
@@ -101,12 +102,12 @@ GPtrArray *ledger_last_passes(Ledger *ledger, int goal);
 bool ledger_has_claim(Ledger *ledger, const char *token);
 void ledger_add_claim(Ledger *ledger, int goal, Claim *claim); /* sets claim->id */
 Claim *ledger_claim(Ledger *ledger, int64_t id);
+void ledger_add_decision(Ledger *ledger, int goal, int n, const Decision *decision);
 /* With a `fingerprint`, the verdict can be given again to an equal claim. */
 void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint);
 Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint);
-/* The last that a judge, not a gate, gave before iteration `n`. */
+/* The last that a judge gave before iteration `n`. */
 Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n);
-GPtrArray *ledger_verdicts(Ledger *ledger, int goal); /* oldest first */
 void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call);
 /* Oldest first; those of every iteration if `n` is UNKNOWN. */
 GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n);

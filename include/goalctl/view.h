@@ -68,6 +68,8 @@ typedef enum {
     N_ASPECTS
 } Aspect;
 void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int n, Aspect aspect);
+/* Every verdict of the goal, oldest first. A gate's refusal is among them, as one by BY_GATE. */
+Verdicts *verdicts_to_log(Ledger *ledger, const Goal *goal);
 void view_log(Page *page, Ledger *ledger, const Goal *goal);
 void view_stat(Page *page, const GPtrArray *changes);
 /* Only adds colour: a patch's own bytes are kept. */

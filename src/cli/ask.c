@@ -1,6 +1,8 @@
 /* rejudge and acp-oneshot: asking a judge from the terminal. */
 #include "internal.h"
 
+#include "goalctl/claim.h"
+
 #include <string.h>
 
 #define ONESHOT_TIMEOUT (300 * SECOND)
@@ -20,7 +22,7 @@ bool run_rejudge(Call *call, GError **error)
     Workspace *workspace = call->workspace;
     g_autoptr(Goal) goal = goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error);
     g_autoptr(Verdict) verdict =
-        goal ? goal_rejudge(workspace, goal, n, &options, &is_outdated, error) : NULL;
+        goal ? claim_rejudge(workspace, goal, n, &options, &is_outdated, error) : NULL;
     if (!verdict)
         return false;
     if (call->values[OPT_JSON]) {
@@ -55,7 +57,7 @@ bool run_acp_oneshot(Call *call, GError **error)
     if (prompt && !*g_strstrip(prompt))
         return misuse(error, "there is no prompt on stdin");
     g_autoptr(GString) answer = g_string_new(NULL);
-    if (!prompt || !goal_ask_devin(prompt, &options, answer, error))
+    if (!prompt || !ask_devin(prompt, &options, answer, error))
         return false;
     if (!*g_strchomp(answer->str))
         return failure(error, "the ACP agent ended its turn with no answer");

@@ -53,7 +53,7 @@ bool run_history(Call *call, GError **error)
 
 static cJSON *log_json(Ledger *ledger, const Goal *goal)
 {
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id),
+    g_autoptr(GPtrArray) verdicts = verdicts_to_log(ledger, goal),
                          calls = ledger_judge_calls(ledger, goal->id, UNKNOWN);
     cJSON *object = json_wrap("goal", goal_json(ledger, goal));
     cJSON *call_list = cJSON_AddArrayToObject(object, "calls"),

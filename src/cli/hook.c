@@ -2,6 +2,7 @@
 
 #include "goalctl/base/boundary.h"
 #include "goalctl/host.h"
+#include "goalctl/session.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
  * main thread is busy with ends by the usual means. */
 #include "interrupt.h"
 
-#include "goalctl/goal/drive.h"
+#include "goalctl/run.h"
 #include "internal.h"
 
 #include <errno.h>

@@ -126,18 +126,18 @@ void monitor_doing(Monitor *monitor, const Goal *goal, int iteration, const char
 
 static char *outcome_of(const Iteration *iteration)
 {
-    const Verdict *verdict = iteration->verdict;
+    const Decision *decision = iteration->decision;
     if (!iteration->claim)
         return g_strdup("no claim");
     if (iteration->claim->kind == CLAIM_WAIT)
         return g_strdup("waited");
-    if (!verdict)
+    if (!decision_is_settled(decision))
         return g_strdup("no verdict");
-    if (verdict->outcome != OUTCOME_NOT_ACHIEVED)
-        return g_strdup(outcome_names[verdict->outcome]);
-    return g_strconcat(
-        "rejected: ", verdict->source == VERDICT_FROM_GATE ? verdict->evidence : verdict->feedback,
-        NULL);
+    if (decision->outcome != OUTCOME_NOT_ACHIEVED)
+        return g_strdup(outcome_names[decision->outcome]);
+    g_autofree char *reason = decision_reason(decision);
+    return g_strconcat("rejected: ", decision_is_by_gate(decision) ? reason : decision->feedback,
+                       NULL);
 }
 
 void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iteration)

@@ -2,7 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/goal/notes.h"
+#include "goalctl/verify.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "goalctl/goal/review.h"
+#include "goalctl/review.h"
 #include "internal.h"
 #include "report.h"
 
 #include "goalctl/base/text.h"
-#include "goalctl/goal/notes.h"
+#include "goalctl/verify.h"
 
 #include <signal.h>
 
@@ -67,7 +67,8 @@ static bool conclude(Call *call, const Review *review, const SigningKey *key, GE
     if (!print_result(call, review, &noted, error))
         return false;
     if (!review->has_verdict)
-        return failure(error, "%s", review->goal->detail ? review->goal->detail : "it was cleared");
+        return failure(error, "the review got no verdict: %s",
+                       review->goal->detail ? review->goal->detail : "it was cleared");
     /* The verdict stands without a note, unless a signature was asked for. */
     if (unnoted && key)
         return failure(error, "nothing was signed: %s", unnoted->message);

@@ -3,8 +3,8 @@
 
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
-#include "goalctl/goal/drive.h"
 #include "goalctl/host/wording.h"
+#include "goalctl/run.h"
 #include "interrupt.h"
 #include "monitor.h"
 

@@ -5,8 +5,6 @@
 
 #include <pthread.h>
 
-#define NEEDS_SUDO "it needs sudo, which the sandbox forbids; "
-
 void examiner_announce(const Examiner *examiner, const char *format, ...)
 {
     va_list args;
@@ -57,6 +55,7 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     Millis left = examiner->deadline - clock_steady();
     if (left <= 0) {
         run->remark = g_strdup("the time for this claim had run out");
+        run->obstacle = OBSTACLE_TIME;
         return;
     }
     g_autoptr(Transcript) transcript = transcript_new();
@@ -91,11 +90,12 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
         run->exit = process->status;
     reports_read(run, dir, spec->settings.junit, reports);
     if (run->exit > 0 && !scratch && run->confinement == CONFINEMENT_BUBBLEWRAP &&
-        sandbox_refused_sudo(run->output))
-        run_set_inconclusive(run, spec->origin == ORIGIN_GOAL ? NEEDS_SUDO
-                                      "the user can allow it with `goalctl amend --no-sandbox`"
-                                                              : NEEDS_SUDO
-                                      "--no-sandbox allows it");
+        sandbox_refused_sudo(run->output)) {
+        run_set_inconclusive(run, "it needs sudo, which the sandbox forbids");
+        run->obstacle = OBSTACLE_SANDBOX;
+    }
+    if (run->timed_out && left < spec->settings.check_timeout)
+        run->obstacle = OBSTACLE_TIME;
     if (run->exit > 0 && spec->settings.allow_failing->len)
         run->cut_short = run_cut_short(run, spec->dir);
 }

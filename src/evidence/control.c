@@ -163,7 +163,9 @@ Run *controlled_run(Series *series, RunView view, Parts reverted)
     run->view = view;
     g_autofree char *doubt =
         doubt_for_want_of_service(series, run) ? NULL : doubt_about(series, reverted);
-    if (doubt)
+    if (doubt) {
         run_set_inconclusive(run, doubt);
+        run->obstacle = series->trials->obstacle;
+    }
     return run;
 }

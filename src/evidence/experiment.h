@@ -41,8 +41,9 @@ typedef struct {
     double load;        /* the share of one processor that the checks kept busy */
     GPtrArray *changes; /* SortedChanges */
     Parts present;
-    Scratch *scratch; /* made when first needed */
-    char *no_scratch; /* why there is none */
+    Scratch *scratch;  /* made when first needed */
+    char *no_scratch;  /* why there is none */
+    Obstacle obstacle; /* once there is one, it holds up all that follows */
 } Trials;
 
 /* The experiments on one check. Each variant is run at most once. */

@@ -40,6 +40,7 @@ bool doubt_for_want_of_service(Series *series, Run *run)
     }
     if (kind == REFUSED_LOOKUP)
         g_string_assign(options, "--reach HOST:PORT");
+    run->obstacle = OBSTACLE_SERVICE;
     run->needs_reach = g_string_free(options, false);
     g_autofree char *addresses = strings_summary(names, names->len);
     g_autofree char *remark = g_strdup_printf(
@@ -77,6 +78,7 @@ Run *earlier_refusal(const Series *series, RunView view)
         return NULL;
     Run *run = run_new(check->command, check->role, view, &check->tree);
     run_set_inconclusive(run, earlier->remark);
+    run->obstacle = OBSTACLE_SERVICE;
     run->needs_reach = g_strdup(earlier->needs_reach);
     return run;
 }

@@ -61,8 +61,9 @@ const Run *series_result(const Series *series, RunView view)
 }
 
 /* The folder goes at once, since it may be what the disk lacks room for. */
-static void give_up_scratch(Trials *trials, const GError *cause)
+static void give_up_scratch(Trials *trials, const GError *cause, Obstacle obstacle)
 {
+    trials->obstacle = obstacle;
     g_clear_pointer(&trials->scratch, scratch_free);
     trials->no_scratch =
         g_strdup_printf("there is no scratch tree to run it in: %s", cause->message);
@@ -77,7 +78,7 @@ bool trials_have_scratch(Trials *trials)
     trials->scratch = scratch_new(trials->examiner->place, spec->settings.scratch, &problem);
     if (!trials->scratch ||
         !scratch_let_reach(trials->scratch, spec->settings.reach, spec->dir, &problem))
-        give_up_scratch(trials, problem);
+        give_up_scratch(trials, problem, OBSTACLE_SCRATCH);
     return trials->scratch;
 }
 
@@ -100,13 +101,13 @@ static bool reset(Trials *trials, Scratch *scratch, GError **error)
     g_autoptr(GError) problem = NULL;
     if (scratch_reset(scratch, &(Watch){ must_stop_copying, &limit }, &problem))
         return true;
-    if (clock_steady() > limit.deadline) {
+    bool is_late = clock_steady() > limit.deadline;
+    if (is_late) {
         g_clear_error(&problem);
-        failure(&problem, "the time for this claim would not allow a copy of the work tree; "
-                          "`goalctl install --stop-timeout` gives it more");
+        failure(&problem, "the time for this claim would not allow a copy of the work tree");
     }
     if (scratch == trials->scratch)
-        give_up_scratch(trials, problem);
+        give_up_scratch(trials, problem, is_late ? OBSTACLE_TIME : OBSTACLE_SCRATCH);
     return failure(error, "%s", problem->message);
 }
 
@@ -227,8 +228,10 @@ bool series_may_run(const Series *series, GError **error)
         return failure(error, "it was stopped");
     if (trials->evidence->moved->len)
         return failure(error, "the work tree did not stand still");
-    if (trials->examiner->deadline - clock_steady() < series->check->duration)
+    if (trials->examiner->deadline - clock_steady() < series->check->duration) {
+        trials->obstacle = OBSTACLE_TIME;
         return failure(error, "the time for this claim would not allow it");
+    }
     if (series->has_timed_out)
         return failure(error, "the check had already timed out in a scratch tree");
     return trials_have_scratch(trials) || failure(error, "%s", trials->no_scratch);
@@ -255,6 +258,8 @@ Run *variant_try(const Series *series, Variant variant)
         if (variant_build(trials, trials->scratch, variant, &problem))
             variant_execute(series, run, trials->scratch);
     }
+    if (run->obstacle)
+        trials->obstacle = run->obstacle;
     if (run->exit != UNKNOWN || (run->remark && !run->duration))
         return run;
     g_free(run->remark);

@@ -39,6 +39,7 @@ char *attestation_format(const Attestation *attestation)
     append_trailer(out, "Change", attestation->change.hex);
     append_trailer(out, "Folder", attestation->folder);
     append_trailer(out, "Outside", attestation->outside);
+    append_trailers(out, "Condition", attestation->conditions);
     append_trailers(out, "Requirement", attestation->requirements);
     append_trailers(out, "Check", attestation->checks);
     append_trailers(out, "Fixed", attestation->fixed);
@@ -130,6 +131,7 @@ static void read_trailers(Attestation *attestation, const git_message_trailer_ar
     attestation->objective = value_of(trailers, "Goal-Objective");
     attestation->judge = value_of(trailers, "Goal-Judge");
     attestation->prompt_sha256 = value_of(trailers, "Goal-Prompt-SHA256");
+    add_values(attestation->conditions, trailers, "Goal-Condition");
     add_values(attestation->requirements, trailers, "Goal-Requirement");
     add_values(attestation->checks, trailers, "Goal-Check");
     add_values(attestation->fixed, trailers, "Goal-Fixed");

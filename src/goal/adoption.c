@@ -1,5 +1,5 @@
 /* A goal may wait long for its first session, and what is done meanwhile is not its work. */
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/evidence.h"
 #include "goalctl/git/commits.h"

@@ -1,13 +1,12 @@
 /* The user's change to a live goal. Like the other controls it takes no lock of the goal's, so that
  * it works while a check or the judge runs. */
-#include "internal.h"
 
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
+#include "goalctl/goal/mailbox.h"
+#include "goalctl/goal/start.h"
 #include "goalctl/model/owner.h"
-#include "spending.h"
-#include "warnings.h"
 
 #include <string.h>
 

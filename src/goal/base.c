@@ -1,5 +1,5 @@
 /* What a goal takes from the branch that --base names. */
-#include "start.h"
+#include "goalctl/goal/start.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"

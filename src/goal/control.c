@@ -1,6 +1,5 @@
 /* The user's controls. They take no lock, so that they work while a check or the judge runs. */
-#include "internal.h"
-#include "spending.h"
+#include "goalctl/goal/lifecycle.h"
 
 bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter, GError **error)
 {

@@ -1,5 +1,5 @@
 /* The part of `doctor` that is about this project rather than about a host. */
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"

@@ -1,5 +1,5 @@
 /* The ledger gives a goal up first, so a gc that is cut short leaves only garbage for the next. */
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"

@@ -1,6 +1,7 @@
 /* Reading the --hidden folder. Its files are frozen in the ledger, so later edits change nothing.
  */
-#include "internal.h"
+#include "goalctl/goal/start.h"
+#include "goalctl/model/subject.h"
 
 #include "goalctl/scratch.h"
 

@@ -1,4 +1,4 @@
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/git/commits.h"
 #include "goalctl/goal/pack.h"
@@ -24,4 +24,12 @@ Iteration *iteration_begin(Workspace *workspace, const Goal *goal, IterationKind
     g_ptr_array_extend_and_steal(iteration->changes, changes);
     return store_head(workspace->store, &iteration->head, error) ? g_steal_pointer(&iteration)
                                                                  : NULL;
+}
+
+Iteration *iteration_take(Workspace *workspace, const Goal *goal, GError **error)
+{
+    g_auto(Snapshot) snapshot = { 0 };
+    return goal_snapshot(workspace, goal, &snapshot, false, error)
+               ? iteration_begin(workspace, goal, ITERATION_STOP, &snapshot, error)
+               : NULL;
 }

@@ -1,5 +1,5 @@
 /* Each lock is one byte of one file. */
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include <errno.h>
 #include <fcntl.h>

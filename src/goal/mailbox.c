@@ -1,5 +1,6 @@
 /* The agent's folder. The agent may have put anything there, so no symlink in it is followed. */
-#include "internal.h"
+#include "goalctl/goal/mailbox.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/model/addition.h"
@@ -74,8 +75,6 @@ void mailbox_empty(const Goal *goal)
         g_autofree char *path = goal_file(goal, *name);
         unlink(path);
     }
-    g_autofree char *attachments = goal_file(goal, "judge");
-    folder_remove(attachments);
     rmdir(folder);
 }
 

@@ -1,5 +1,5 @@
 #include "goalctl/goal/pack.h"
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include <poll.h>
 #include <sys/resource.h>

@@ -1,9 +1,9 @@
 /* Putting files back. All that can refuse comes first; then the files as they are become an
  * iteration, and only then are the staged files renamed into place. */
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
+#include "goalctl/goal/mailbox.h"
 
 #include "goalctl/base/text.h"
-#include "spending.h"
 
 #include <stdio.h>
 #include <string.h>

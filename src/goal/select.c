@@ -1,6 +1,5 @@
 /* From what a person or an agent typed to the goal or iteration that they mean. */
-#include "internal.h"
-#include "review_end.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/base/text.h"
 

@@ -1,9 +1,8 @@
 /* What a goal costs. */
-#include "spending.h"
 
+#include "goalctl/goal/lifecycle.h"
 #include "goalctl/ledger/cost.h"
 #include "goalctl/model/owner.h"
-#include "internal.h"
 
 bool goal_spend(Workspace *workspace, Goal *goal, int64_t tokens, GError **error)
 {

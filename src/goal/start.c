@@ -1,6 +1,5 @@
-#include "start.h"
-#include "internal.h"
-#include "review_end.h"
+#include "goalctl/goal/start.h"
+#include "goalctl/goal/mailbox.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
@@ -91,8 +90,7 @@ static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *h
                             GPtrArray *warnings, GError **error)
 {
     g_auto(Snapshot) snapshot = { 0 };
-    if (!mailbox_prepare(goal, error) || !mailbox_write(goal->report, "", error) ||
-        !goal_snapshot(workspace, goal, &snapshot, true, error))
+    if (!goal_snapshot(workspace, goal, &snapshot, true, error))
         return false;
     g_autofree char *ignore_rules = ignore_rules_capture(workspace->store, &snapshot, error);
     if (!ignore_rules ||
@@ -124,18 +122,10 @@ static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *h
 bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtrArray *warnings,
                  GError **error)
 {
-    g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
-    goal->id = ledger_next_goal_id(workspace->ledger);
     if (!reviews_end_abandoned(workspace, error) ||
         (!goal->spec.settings.base && !store_head(workspace->store, &goal->spec.base_head, error)))
         return false;
     goal->created = goal->activity.time = goal->standing.counters.since = clock_now();
-    goal->report = live->len || goal->spec.origin != ORIGIN_GOAL
-                       ? goal_file(goal, "report.md")
-                       : g_build_filename(goal->spec.dir, AGENT_FOLDER, "report.md", NULL);
-    goal->is_shared = live->len;
-
-    mailbox_empty(goal); /* of a start that failed, or of a ledger that was removed */
     if (!store_set_anchor(workspace->store, goal->id, &goal->spec.base_head, error))
         return false;
     if (record_baseline(workspace, goal, hidden, warnings, error))
@@ -145,6 +135,17 @@ bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtr
     if (!recorded && ledger_ok(workspace->ledger, NULL))
         store_set_anchor(workspace->store, goal->id, &(ObjectId){ "" }, NULL);
     return false;
+}
+
+static bool open_mailbox(Workspace *workspace, Goal *goal, GError **error)
+{
+    g_autoptr(GPtrArray) live = ledger_goals(workspace->ledger, GOALS_LIVE);
+    goal->id = ledger_next_goal_id(workspace->ledger);
+    goal->is_shared = live->len;
+    goal->report = live->len ? goal_file(goal, "report.md")
+                             : g_build_filename(goal->spec.dir, AGENT_FOLDER, "report.md", NULL);
+    mailbox_empty(goal); /* of a start that failed, or of a ledger that was removed */
+    return mailbox_prepare(goal, error) && mailbox_write(goal->report, "", error);
 }
 
 /* Everything that can refuse a goal comes before anything is written. */
@@ -157,7 +158,8 @@ Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **erro
                                       ? hidden_tests_read(&goal->spec, options->dir, error)
                                       : NULL;
     g_autoptr(Workspace) workspace = hidden ? workspace_create(goal->spec.dir, error) : NULL;
-    if (!workspace || !goal_record(workspace, goal, hidden, warnings, error))
+    if (!workspace || !open_mailbox(workspace, goal, error) ||
+        !goal_record(workspace, goal, hidden, warnings, error))
         return NULL;
     goal_warn(workspace, goal, options->stop_timeout, warnings);
     return g_steal_pointer(&goal);

@@ -1,5 +1,5 @@
 /* Moving a goal through the state machine, and telling the user when it comes to rest. */
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/ledger/cost.h"

@@ -1,6 +1,6 @@
 /* The baseline is worked out afresh from the outset at each claim, so undoing a pull moves it back.
  */
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/git/upstream.h"
 #include "goalctl/ledger/upstream.h"
@@ -9,7 +9,7 @@ bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error)
 {
     Ledger *ledger = workspace->ledger;
     g_autoptr(GHashTable) tips = ledger_remote_tips(ledger, goal->id);
-    if (goal->spec.origin != ORIGIN_GOAL || !g_hash_table_size(tips))
+    if (!g_hash_table_size(tips))
         return ledger_ok(ledger, error);
     g_autoptr(Iteration) first = ledger_iteration(ledger, goal->id, 0, DETAIL_BRIEF);
     if (!ledger_ok(ledger, error) ||

@@ -1,5 +1,5 @@
 /* What the user should hear when a goal starts or is amended, rather than at its next claim. */
-#include "warnings.h"
+#include "goalctl/goal/start.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
@@ -8,7 +8,6 @@
 #include "goalctl/ledger/cost.h"
 #include "goalctl/model/owner.h"
 #include "goalctl/scratch.h"
-#include "internal.h"
 
 bool goal_vet(const Goal *goal, GError **error)
 {

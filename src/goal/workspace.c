@@ -1,4 +1,4 @@
-#include "internal.h"
+#include "goalctl/goal/lifecycle.h"
 
 #include "goalctl/base/boundary.h"
 #include "goalctl/git/commits.h"

@@ -47,7 +47,8 @@ bool claude_ask(const JudgeRequest *request, G_GNUC_UNUSED const char *argument,
         return false;
     const ProcessSpec spec = {
         .argv = LIST(claude, "-p", "--safe-mode", "--restricted", "--tools", "Read,Grep,Glob",
-                     "--permission-mode", "dontAsk", "--strict-mcp-config",
+                     "--permission-mode", "dontAsk", "--strict-mcp-config", "--add-dir",
+                     request->attachments ? request->attachments : request->root,
                      "--no-session-persistence", "--output-format", "json", "--settings", settings,
                      request->model ? "--model" : NULL, request->model),
         .input = request->prompt,

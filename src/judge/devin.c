@@ -67,14 +67,19 @@ static bool configures_devin(const char *folder)
 }
 
 /* It replaces the user's, and so drops their hooks and allow list. */
-static bool write_config(const char *path, const char *root, WorkdirKind kind, GError **error)
+static bool write_config(const char *path, const JudgeRequest *request, WorkdirKind kind,
+                         GError **error)
 {
     g_autoptr(cJSON) config = cJSON_Parse(read_only_config);
     devin_configure_in_process(config);
-    if (kind == WORKDIR_EMPTY) {
-        g_autofree char *glob = pattern_replace("[][*?{}()\\\\]", root, "?"),
+    cJSON *allowed = NULL;
+    const char *const *folder = LIST(request->root, request->attachments);
+    for (folder += kind == WORKDIR_PROJECT; *folder; folder++) {
+        g_autofree char *glob = pattern_replace("[][*?{}()\\\\]", *folder, "?"),
                         *rule = g_strdup_printf("Read(%s/**)", glob);
-        json_add_text(cJSON_AddArrayToObject(json_get(config, "permissions"), "allow"), NULL, rule);
+        if (!allowed)
+            allowed = cJSON_AddArrayToObject(json_get(config, "permissions"), "allow");
+        json_add_text(allowed, NULL, rule);
     }
     g_autofree char *users = g_build_filename(g_get_user_config_dir(), "devin/config.json", NULL);
     return judge_write_config(path, config, users, LIST("version", "devin", "proxy"), error);
@@ -99,7 +104,7 @@ static bool launch_prepare(Launch *launch, const JudgeRequest *request, GError *
     launch->env = g_strv_builder_end(env);
 
     launch->config = g_build_filename(launch->workdir->scratch, "devin/config.json", NULL);
-    return write_config(launch->config, request->root, kind, error);
+    return write_config(launch->config, request, kind, error);
 }
 
 /* Stdout joins every message with no separator, while the export keeps the last one apart. */

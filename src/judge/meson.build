@@ -1,6 +1,5 @@
 sources += files(
   'budget.c',
-  'checks.c',
   'claude.c',
   'codex.c',
   'content.c',

@@ -101,14 +101,13 @@ static void attachment_free(void *data)
 }
 
 static char *cut_and_attach(Prompt *prompt, const ClaimRecord *record, const Part *part,
-                            const char *whole, size_t max)
+                            const char *folder, const char *whole, size_t max)
 {
-    g_autofree char *name = g_strdup_printf("judge/%s.txt", part->name);
     Attachment *attachment = g_new(Attachment, 1);
-    *attachment = (Attachment){ goal_file(record->goal, name), g_strdup(whole) };
+    *attachment = (Attachment){ g_strdup_printf("%s/%s.txt", folder, part->name), g_strdup(whole) };
     g_ptr_array_add(prompt->attachments, attachment);
 
-    g_autofree char *path = text_line(attachment->path + strlen(record->goal->spec.root) + 1);
+    g_autofree char *path = text_line(attachment->path);
     g_autofree char *notice =
         g_strdup_printf("[This part was cut to fit. All of it is in %s]", path);
     size_t room = max - MIN(max, strlen(notice) + 1);
@@ -157,7 +156,7 @@ static char *fill(const ClaimRecord *record, const char *fence, const GPtrArray 
     return text_fill(embedded_file("prompts/judge.md"), (const char *const *)pairs);
 }
 
-Prompt *prompt_build(const ClaimRecord *record)
+Prompt *prompt_build(const ClaimRecord *record, const char *folder)
 {
     Prompt *prompt = g_new0(Prompt, 1);
     prompt->fence = g_uuid_string_random();
@@ -183,7 +182,8 @@ Prompt *prompt_build(const ClaimRecord *record)
     for (size_t i = 0; i < N_PARTS; i++) {
         if (shares[i].granted < shares[i].wanted) {
             g_autofree char *whole = texts->pdata[i];
-            texts->pdata[i] = cut_and_attach(prompt, record, &parts[i], whole, shares[i].granted);
+            texts->pdata[i] =
+                cut_and_attach(prompt, record, &parts[i], folder, whole, shares[i].granted);
         }
     }
     prompt->text = fill(record, prompt->fence, texts);

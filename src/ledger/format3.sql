@@ -7,3 +7,34 @@ CREATE INDEX refused_run ON run(goal, n) WHERE needs_reach NOT NULL;
 
 -- A goal's baseline is replaced when a session first takes the goal: its iteration 0, with the
 -- skips, ignore rules, dependencies and remote tips.
+
+CREATE TABLE decision(                -- what was made of an iteration's claim
+  id       INTEGER PRIMARY KEY,
+  goal     INTEGER NOT NULL REFERENCES goal,
+  n        INTEGER NOT NULL,
+  time     INTEGER NOT NULL,
+  outcome  TEXT,                      -- NULL, like the feedback, if the claim got no verdict
+  feedback TEXT,
+  UNIQUE(goal, n)
+);
+CREATE TABLE condition(               -- its list; a goal completes only if each is met
+  goal    INTEGER NOT NULL REFERENCES goal,
+  n       INTEGER NOT NULL,
+  kind    TEXT NOT NULL,
+  subject TEXT,
+  status  TEXT NOT NULL,              -- met, failed or unknown
+  mender  TEXT,                       -- agent or user
+  detail  TEXT,
+  cure    TEXT
+);
+CREATE INDEX condition_by_iteration ON condition(goal, n);
+
+-- A gate's refusal was a verdict by a judge called "gate".
+INSERT INTO decision SELECT id, goal, n, time, outcome, feedback FROM verdict
+  WHERE id IN (SELECT max(id) FROM verdict GROUP BY goal, n);
+INSERT INTO condition
+  SELECT goal, n, iif(judge = 'gate', 'gate', 'judge'), nullif(judge, 'gate'),
+         iif(outcome = 'achieved', 'met', 'failed'), iif(outcome = 'achieved', NULL, 'agent'),
+         iif(judge = 'gate', evidence, NULL), NULL
+  FROM verdict ORDER BY id;
+DELETE FROM verdict WHERE judge = 'gate';

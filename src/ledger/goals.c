@@ -99,7 +99,8 @@ static void load_progress(Ledger *ledger, Goal *goal)
     g_auto(Rows) row =
         QUERY(ledger,
               "SELECT n, tree, (SELECT count(*) FROM claim WHERE goal = ?1 AND kind != 'wait'),"
-              " (SELECT feedback FROM verdict WHERE goal = ?1 ORDER BY n DESC, id DESC LIMIT 1),"
+              " (SELECT feedback FROM decision WHERE goal = ?1 AND outcome NOT NULL"
+              " ORDER BY n DESC LIMIT 1),"
               " (SELECT max(id) FROM amendment WHERE goal = ?1)"
               " FROM iteration WHERE goal = ?1 ORDER BY n DESC LIMIT 1",
               NUMBER(goal->id));
@@ -221,13 +222,6 @@ char *ledger_ignore_rules(Ledger *ledger, int goal)
 {
     g_auto(Rows) row = QUERY(ledger, "SELECT ignore_rules FROM goal WHERE id = ?", NUMBER(goal));
     return g_strdup(rows_next(&row) ? take_text(&row) : "");
-}
-
-GPtrArray *ledger_messages(Ledger *ledger, int goal, int up_to_iteration)
-{
-    return take_all(QUERY(ledger,
-                          "SELECT text FROM message WHERE goal = ? AND n <= ? ORDER BY n, rowid",
-                          NUMBER(goal), NUMBER(up_to_iteration)));
 }
 
 void ledger_add_goal(Ledger *ledger, const Goal *goal, const char *ignore_rules)

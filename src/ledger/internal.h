@@ -62,5 +62,6 @@ GPtrArray *take_all(Rows rows);
 #define EXECUTE(ledger, sql, ...) execute(ledger, sql, VALUES(__VA_ARGS__))
 
 void runs_load(Ledger *ledger, int goal, Iteration *iteration, Detail detail);
+Decision *decision_load(Ledger *ledger, int goal, int n);
 void verdicts_load(Ledger *ledger, int goal, Iteration *iteration);
 void upstream_load(Ledger *ledger, int goal, Iteration *iteration);

@@ -77,6 +77,7 @@ Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail)
     runs_load(ledger, goal, iteration, detail);
     if (claim) {
         iteration->claim = ledger_claim(ledger, claim);
+        iteration->decision = decision_load(ledger, goal, n);
         verdicts_load(ledger, goal, iteration);
         g_ptr_array_extend_and_steal(iteration->fixed,
                                      take_all(QUERY(ledger, "SELECT test FROM fixed" OF_ITERATION,
@@ -90,6 +91,13 @@ Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail)
     if (detail == DETAIL_FULL)
         load_texts(ledger, goal, iteration);
     return iteration;
+}
+
+Iteration *ledger_last_settled(Ledger *ledger, int goal)
+{
+    int64_t n = EXECUTE(ledger, "SELECT max(n) FROM decision WHERE goal = ? AND outcome NOT NULL",
+                        NUMBER(goal));
+    return n ? ledger_iteration(ledger, goal, (int)n, DETAIL_BRIEF) : NULL;
 }
 
 void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)

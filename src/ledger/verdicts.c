@@ -56,7 +56,6 @@ static Verdict *next_verdict(Rows *rows)
     verdict->tree = object_id(take_text(rows));
     verdict->outcome = TAKE_ENUM(rows, outcome_names);
     verdict->by = g_strdup(take_text(rows));
-    verdict->source = g_str_equal(verdict->by, BY_GATE) ? VERDICT_FROM_GATE : VERDICT_FROM_JUDGE;
     verdict->evidence = g_strdup(take_text(rows));
     verdict->feedback = g_strdup(take_text(rows));
     verdict->prompt_sha256 = take_copy(rows);
@@ -89,19 +88,9 @@ Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint)
 
 Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n)
 {
-    g_auto(Rows) row = QUERY(
-        ledger, SELECT_VERDICT " AND n < ? AND judge != '" BY_GATE "' ORDER BY n DESC, id DESC",
-        NUMBER(goal), NUMBER(n));
+    g_auto(Rows) row = QUERY(ledger, SELECT_VERDICT " AND n < ? ORDER BY n DESC, id DESC",
+                             NUMBER(goal), NUMBER(n));
     return next_verdict(&row);
-}
-
-GPtrArray *ledger_verdicts(Ledger *ledger, int goal)
-{
-    GPtrArray *verdicts = verdicts_new();
-    g_auto(Rows) rows = QUERY(ledger, SELECT_VERDICT " ORDER BY n, id", NUMBER(goal));
-    for (Verdict *verdict; (verdict = next_verdict(&rows));)
-        g_ptr_array_add(verdicts, verdict);
-    return verdicts;
 }
 
 void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call)

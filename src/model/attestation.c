@@ -8,6 +8,7 @@ Attestation *attestation_new(void)
     Attestation *attestation = g_rc_box_new(Attestation);
     *attestation = (Attestation){
         .requirements = strings_new(),
+        .conditions = strings_new(),
         .checks = strings_new(),
         .findings = strings_new(),
         .remarks = strings_new(),
@@ -34,6 +35,7 @@ static void attestation_clear(void *data)
     g_free(attestation->judge);
     g_free(attestation->prompt_sha256);
     g_ptr_array_unref(attestation->requirements);
+    g_ptr_array_unref(attestation->conditions);
     g_ptr_array_unref(attestation->checks);
     g_ptr_array_unref(attestation->findings);
     g_ptr_array_unref(attestation->remarks);
@@ -71,6 +73,9 @@ bool attestation_is_same(const Attestation *a, const Attestation *b)
 
 bool attestation_approves(const Attestation *attestation)
 {
+    EACH (const char, line, attestation->conditions)
+        if (!g_str_has_prefix(line, "met | "))
+            return false;
     return attestation->outcome == OUTCOME_ACHIEVED && !attestation->is_damaged;
 }
 

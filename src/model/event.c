@@ -51,3 +51,8 @@ Notice *notices_add(GPtrArray *notices, NoticeKind kind, Goal *goal, const char 
     g_ptr_array_add(notices, notice);
     return notice;
 }
+
+Millis stop_allowance(Millis stop_timeout)
+{
+    return stop_timeout - MIN(15 * SECOND, stop_timeout / 10);
+}

@@ -135,6 +135,7 @@ static char *cause_text(const Goal *goal)
         [REASON_JUDGE_BLOCKED] = "The judge found three times that it needs you.",
         [REASON_AGENT_BLOCKED] = "The agent says that it cannot go on without you.",
         [REASON_AGENT_FAILED] = "The agent's program failed.",
+        [REASON_NEEDS_USER] = "The claim needs something that only you can give.",
         [REASON_CHECK_TIMEOUT] =
             "A check timed out twice in a row; it may need a longer --check-timeout.",
         [REASON_JUDGE_FAILED] =
@@ -147,7 +148,7 @@ static char *cause_text(const Goal *goal)
     const Counters *counters = &goal->standing.counters;
     const Cost *cost = &goal->cost;
     g_autofree char *max_time = duration_text(settings->max_time);
-    switch (goal->standing.reason) {
+    switch (goal->standing.state == STATE_CLEARED ? REASON_USER : goal->standing.reason) {
     case REASON_ACHIEVED:
         return completion_text(goal);
     case REASON_USER:

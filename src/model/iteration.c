@@ -27,6 +27,7 @@ void iteration_free(Iteration *iteration)
     g_ptr_array_unref(iteration->runs);
     g_ptr_array_unref(iteration->findings);
     claim_free(iteration->claim);
+    decision_free(iteration->decision);
     g_ptr_array_unref(iteration->fixed);
     g_ptr_array_unref(iteration->verdicts);
     g_free(iteration->upstream);

@@ -70,6 +70,31 @@ static Standing attempt(Standing standing, const Step *step)
     return standing;
 }
 
+static bool has_timed_out(const Decision *decision)
+{
+    EACH (const Condition, condition, decision->conditions)
+        if (condition->timed_out)
+            return true;
+    return false;
+}
+
+static bool is_void(const Decision *decision)
+{
+    const Condition *obstacle = conditions_obstacle(decision->conditions);
+    return obstacle && obstacle->kind == CONDITION_STILL;
+}
+
+static Reason reason_for_refusal(const Decision *decision)
+{
+    if (decision->outcome == OUTCOME_WAITING)
+        return REASON_OUTSIDE_EVENT;
+    if (decision->outcome == OUTCOME_BLOCKED)
+        return REASON_JUDGE_BLOCKED;
+    return has_timed_out(decision) ? REASON_CHECK_TIMEOUT
+           : is_void(decision)     ? REASON_UNSETTLED
+                                   : REASON_REJECTED;
+}
+
 static Standing settle(Standing standing, const Settings *settings, const Step *step)
 {
     Counters *counters = &standing.counters;
@@ -77,12 +102,14 @@ static Standing settle(Standing standing, const Settings *settings, const Step *
     Outcome outcome = decision->outcome;
     standing.open_claim = 0;
     counters->attempts = 0;
-    counters->timeouts = decision->timed_out ? counters->timeouts + 1 : 0;
-    counters->voids = decision->kind == DECISION_VOID ? counters->voids + 1 : 0;
+    counters->timeouts = has_timed_out(decision) ? counters->timeouts + 1 : 0;
+    counters->voids = is_void(decision) ? counters->voids + 1 : 0;
     counters->blocked_verdicts = outcome == OUTCOME_BLOCKED ? counters->blocked_verdicts + 1 : 0;
 
-    if (decision->kind == DECISION_COMPLETE)
+    if (conditions_are_met(decision->conditions))
         return moved(standing, STATE_COMPLETE, REASON_ACHIEVED);
+    if (step->kind == STEP_LAST_DECISION)
+        return moved(standing, STATE_CLEARED, reason_for_refusal(decision));
     if (step->claim_kind == CLAIM_BLOCKED &&
         (outcome == OUTCOME_BLOCKED || counters->blocked_claims >= MAX_IN_A_ROW))
         return moved(standing, STATE_BLOCKED, REASON_AGENT_BLOCKED);
@@ -99,11 +126,15 @@ static Standing settle(Standing standing, const Settings *settings, const Step *
 
 static Standing conclude(Standing standing, const Settings *settings, const Step *step)
 {
-    DecisionKind kind = step->decision->kind;
     if (!loop_awaits(&standing, step->claim))
         return within_caps(standing, settings, step);
-    if (kind != DECISION_NO_RESULT && kind != DECISION_NEEDS_JUDGE)
+    if (step->decision->is_settled)
         return settle(standing, settings, step);
+    bool needs_user = decision_needs_user(step->decision);
+    if (step->kind == STEP_LAST_DECISION)
+        return moved(standing, STATE_CLEARED, needs_user ? REASON_NEEDS_USER : REASON_JUDGE_FAILED);
+    if (needs_user)
+        return moved(standing, STATE_PAUSED, REASON_NEEDS_USER);
     if (standing.counters.attempts >= MAX_IN_A_ROW)
         return moved(standing, STATE_JUDGE_ERROR, REASON_JUDGE_FAILED);
     return within_caps(standing, settings, step);
@@ -128,6 +159,7 @@ static Standing advance_active(Standing standing, const Settings *settings, cons
     case STEP_ATTEMPT:
         return attempt(standing, step);
     case STEP_DECISION:
+    case STEP_LAST_DECISION:
         return conclude(standing, settings, step);
     case STEP_AGENT_FAILED:
         return moved(standing, STATE_PAUSED, REASON_AGENT_FAILED);
@@ -141,7 +173,7 @@ Standing loop_advance(Standing standing, const Settings *settings, const Step *s
     if (!state_is_live(standing.state))
         return standing;
     if (step->kind == STEP_CLEAR)
-        return moved(standing, STATE_CLEARED, REASON_USER);
+        return moved(standing, STATE_CLEARED, step->reason ? step->reason : REASON_USER);
     if (step->kind == STEP_RESUME) {
         standing.counters = (Counters){ .since = step->now, .earlier_tokens = step->tokens };
         return moved(standing, STATE_ACTIVE, REASON_NONE);

@@ -2,6 +2,7 @@
 #include "goalctl/model/finding.h"
 #include "goalctl/model/iteration.h"
 #include "goalctl/model/loop.h"
+#include "goalctl/model/spec.h"
 
 const char *const change_kind_names[] = {
     [CHANGE_ADDED] = "added",
@@ -93,6 +94,8 @@ const char *const reason_names[] = {
     [REASON_UNSETTLED] = "unsettled",
     [REASON_MAX_TOKENS] = "max_tokens",
     [REASON_AGENT_FAILED] = "agent_failed",
+    [REASON_NEEDS_USER] = "needs_user",
+    [REASON_REJECTED] = "rejected",
 };
 
 const char *const origin_names[] = {

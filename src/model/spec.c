@@ -23,3 +23,11 @@ char *goal_folder(const GoalSpec *spec)
     const char *below = spec->dir + strlen(spec->root);
     return *below ? g_strdup(below + 1) : NULL;
 }
+
+const char *spec_judge_at(const GoalSpec *spec, guint index)
+{
+    const Settings *settings = &spec->settings;
+    if (!index)
+        return settings->judge ? settings->judge : "devin";
+    return index <= settings->also_judge->len ? settings->also_judge->pdata[index - 1] : NULL;
+}

@@ -29,13 +29,6 @@ Verdict *verdict_new(Outcome outcome, const char *by, const char *evidence, cons
     return verdict;
 }
 
-Verdict *verdict_from_gate(const char *evidence, const char *feedback)
-{
-    Verdict *verdict = verdict_new(OUTCOME_NOT_ACHIEVED, BY_GATE, evidence, feedback);
-    verdict->source = VERDICT_FROM_GATE;
-    return verdict;
-}
-
 void verdict_require(Verdict *verdict, Grade grade, const char *text)
 {
     Requirement *requirement = g_new(Requirement, 1);

@@ -29,8 +29,7 @@ static void add_calls(Page *page, Ledger *ledger, const Goal *goal, const Iterat
         page_block(page, "", first && first->prompt ? first->prompt : "");
         return;
     }
-    EACH (const Verdict, verdict, iteration->verdicts)
-        view_verdict(page, verdict);
+    view_decision(page, iteration);
     EACH (const JudgeCall, call, calls) {
         if (page->lines->len)
             page_gap(page);

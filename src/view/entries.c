@@ -87,20 +87,15 @@ bool iteration_is_claim(const Iteration *iteration)
 
 const char *claim_outcome_words(const Iteration *iteration, Style *style)
 {
-    const Verdict *verdict = iteration->verdict;
-    if (!verdict || iteration_lacks_verdict(iteration)) {
-        *style = STYLE_NOTABLE;
-        return "no verdict";
-    }
-    *style = outcome_style(verdict->outcome);
-    return outcome_words(verdict->outcome);
+    bool is_settled = decision_is_settled(iteration->decision);
+    *style = is_settled ? outcome_style(iteration->decision->outcome) : STYLE_NOTABLE;
+    return is_settled ? outcome_words(iteration->decision->outcome) : "no verdict";
 }
 
 /* NULL for a judge that is a command of the user's. */
 static const char *judge_words(const Verdict *verdict)
 {
     static const char *const judges[][2] = {
-        { BY_GATE, "Decided by goalctl's own rules, which no judge can overrule" },
         { "checks", "Decided from the test results and warnings alone" },
         { "claude", "Judged by Claude Code, in a session of its own" },
         { "codex", "Judged by Codex, in a session of its own" },
@@ -120,19 +115,37 @@ static const char *model_of(const GPtrArray *calls, const Verdict *verdict)
     return NULL;
 }
 
+/* A judge speaks for itself below, and what only waits for another condition says nothing. */
+static void add_unmet_conditions(Entries *entries, const Conditions *conditions)
+{
+    EACH (const Condition, condition, conditions) {
+        const ConditionWords *words = &condition_kinds[condition->kind];
+        if (!condition->detail || words->stage == STAGE_JUDGE ||
+            (condition->kind == CONDITION_CHECKED && !condition->cure))
+            continue;
+        bool has_failed = condition->status == STATUS_FAILED;
+        entry_say(entries_add(entries, status_style(condition->status),
+                              has_failed ? "not met" : "unknown", NULL, condition->detail),
+                  "Required: %s", words->holds);
+        if (condition->cure)
+            entries_add(entries, STYLE_PLAIN, "to mend it", condition->cure, NULL);
+    }
+}
+
 void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
                           const Iteration *iteration)
 {
     g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, iteration->n);
+    if (iteration->decision)
+        add_unmet_conditions(entries, iteration->decision->conditions);
     EACH (const Verdict, verdict, iteration->verdicts) {
         const char *who = judge_words(verdict);
-        bool is_gate = verdict->source == VERDICT_FROM_GATE;
         Entry *entry =
             entries_add(entries, outcome_style(verdict->outcome), outcome_words(verdict->outcome),
                         who ? model_of(calls, verdict) : verdict->by, verdict->evidence);
         entry_say(entry, "%s", who ? who : "Judged by a program that the user chose");
-        /* A gate's feedback repeats its evidence and the check's output. */
-        if (!is_gate && *verdict->feedback && verdict->outcome != OUTCOME_ACHIEVED)
+        /* The checks judge only repeats the conditions, for the agent. */
+        if (verdict->prompt_sha256 && *verdict->feedback && verdict->outcome != OUTCOME_ACHIEVED)
             entries_add(entries, STYLE_PLAIN, "still to do", NULL, verdict->feedback);
     }
     EACH (const JudgeCall, call, calls)

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/ledger/decisions.h"
 #include "goalctl/model/finding.h"
 
 #include <inttypes.h>
@@ -77,17 +78,44 @@ guint requirements_proven(const Verdict *verdict)
 
 Verdict *last_grading(Ledger *ledger, const Goal *goal)
 {
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id);
-    for (guint i = verdicts->len; i--;)
-        if (((const Verdict *)verdicts->pdata[i])->requirements->len)
-            return g_ptr_array_steal_index(verdicts, i);
-    return NULL;
+    for (int n = G_MAXINT;;) {
+        g_autoptr(Verdict) verdict = ledger_verdict_before(ledger, goal->id, n);
+        if (!verdict || verdict->requirements->len)
+            return g_steal_pointer(&verdict);
+        n = verdict->iteration;
+    }
 }
 
-bool iteration_lacks_verdict(const Iteration *iteration)
+Verdicts *verdicts_to_show(const Iteration *iteration)
 {
-    return iteration->judge_failed &&
-           (!iteration->verdict || iteration->verdict->outcome == OUTCOME_ACHIEVED);
+    const Decision *decision = iteration->decision;
+    if (!decision_is_by_gate(decision))
+        return g_ptr_array_ref(iteration->verdicts);
+    g_autofree char *reason = decision_reason(decision);
+    Verdict *verdict = verdict_new(decision->outcome, BY_GATE, reason, decision->feedback);
+    verdict->iteration = iteration->n;
+    verdict->time = decision->time;
+    Verdicts *verdicts = verdicts_new();
+    g_ptr_array_add(verdicts, verdict);
+    return verdicts;
+}
+
+Verdicts *verdicts_to_log(Ledger *ledger, const Goal *goal)
+{
+    Verdicts *all = verdicts_new();
+    g_autoptr(GArray) keys = ledger_verdicts_of(ledger, goal->id);
+    for (guint i = 0; i < keys->len; i++) {
+        g_autoptr(Iteration) iteration = ledger_iteration(
+            ledger, goal->id, g_array_index(keys, VerdictKey, i).iteration, DETAIL_BRIEF);
+        if (iteration)
+            g_ptr_array_extend_and_steal(all, verdicts_to_show(iteration));
+    }
+    return all;
+}
+
+Style status_style(Status status)
+{
+    return status == STATUS_MET ? STYLE_GOOD : status == STATUS_FAILED ? STYLE_BAD : STYLE_NOTABLE;
 }
 
 guint strong_findings(const Iteration *iteration)
@@ -98,23 +126,26 @@ guint strong_findings(const Iteration *iteration)
     return strong;
 }
 
-GPtrArray *claim_remarks(const Iteration *claim, const Goal *goal)
+GPtrArray *claim_remarks(const Iteration *claim)
 {
     GPtrArray *remarks = strings_new();
-    guint hidden = 0, hidden_failures = 0, inconclusive = 0;
-    EACH (const Run, run, claim->runs) {
+    guint inconclusive = 0;
+    EACH (const Run, run, claim->runs)
         inconclusive += run->is_inconclusive;
-        if (run->view == VIEW_HIDDEN) {
-            hidden += run_passed(run, goal->spec.settings.allow_failing);
-            hidden_failures += !run_passed(run, goal->spec.settings.allow_failing);
-        }
-    }
     g_autofree char *fixed = text_count(claim->fixed->len, "test"),
                     *unclear = text_count(inconclusive, "run");
     if (claim->fixed->len)
         strings_addf(remarks, "%s prove%s the change", fixed, claim->fixed->len == 1 ? "s" : "");
-    if (hidden || hidden_failures)
-        strings_addf(remarks, "the hidden tests %s", hidden_failures ? "did not pass" : "passed");
+    for (guint i = 0; claim->decision && i < claim->decision->conditions->len; i++) {
+        const Condition *condition = claim->decision->conditions->pdata[i];
+        if (condition->kind == CONDITION_HIDDEN && condition->status != STATUS_UNKNOWN)
+            strings_addf(remarks, "the hidden tests %s",
+                         condition->status == STATUS_MET ? "passed" : "did not pass");
+        else if (condition->mender && condition->kind != CONDITION_JUDGE &&
+                 condition->kind != CONDITION_CHECKED && condition->kind != CONDITION_GATE)
+            strings_addf(remarks, "%s: %s", condition_kinds[condition->kind].name,
+                         status_names[condition->status]);
+    }
     if (inconclusive)
         strings_addf(remarks, "%s inconclusive", unclear);
     return remarks;

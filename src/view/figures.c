@@ -5,23 +5,37 @@
 
 #include <inttypes.h>
 
+static const Condition *unmet(const Iteration *judged, ConditionKind kind)
+{
+    return judged->decision ? conditions_unmet(judged->decision->conditions, kind) : NULL;
+}
+
+/* What keeps passing tests from being good news; or NULL. */
+static const char *doubt_about_tests(const Iteration *judged, Style *style)
+{
+    const Condition *hidden = unmet(judged, CONDITION_HIDDEN),
+                    *old = unmet(judged, CONDITION_OLD_TESTS);
+    const Condition *doubt = hidden && hidden->detail ? hidden : old;
+    if (!doubt)
+        return NULL;
+    *style = status_style(doubt->status);
+    if (doubt->status == STATUS_FAILED)
+        return doubt == hidden ? "hidden tests fail" : "the original tests fail";
+    return doubt == hidden ? "hidden tests gave no result" : "the original tests gave no result";
+}
+
 static Figure tests_figure(const Report *report)
 {
     Figure figure = { PART_TESTS, "Tests", STYLE_NOTABLE, NULL, NULL };
-    const GPtrArray *allow_failing = report->terms->spec.settings.allow_failing;
     bool has_checks = false, has_failure = false, has_gap = false;
-    const char *remark = NULL;
+    const char *remark = doubt_about_tests(report->judged, &figure.style);
     EACH (const Run, run, report->judged->runs) {
-        bool has_result = run->exit != UNKNOWN || run->timed_out,
-             has_failed = has_result && !run_passed(run, allow_failing);
-        if (run_is_check(run)) {
-            has_checks |= has_result;
-            has_gap |= !has_result;
-            has_failure |= has_failed;
-        } else if (run->view == VIEW_HIDDEN && (has_failed || !has_result)) {
-            remark = has_failed ? "hidden tests fail" : "hidden tests gave no result";
-            figure.style = STYLE_BAD;
-        }
+        bool has_result = run->exit != UNKNOWN || run->timed_out;
+        if (!run_is_check(run))
+            continue;
+        has_checks |= has_result;
+        has_gap |= !has_result;
+        has_failure |= has_result && !run_passed(run, report->terms->spec.settings.allow_failing);
     }
     Counts counts = iteration_counts(report->judged);
     if (!has_checks) {
@@ -31,10 +45,14 @@ static Figure tests_figure(const Report *report)
     g_autoptr(GPtrArray) notes = strings_new();
     if (has_failure) {
         figure.style = STYLE_BAD;
+        figure.label = counts.failed > 0 ? "Tests" : "Checks";
         figure.value =
             counts.failed > 0 ? g_strdup_printf("%d failed", counts.failed) : g_strdup("failed");
         if (counts.passed > 0)
-            strings_addf(notes, "%d passed", counts.passed);
+            strings_addf(notes, "%d %spassed", counts.passed,
+                         counts.failed > 0    ? ""
+                         : counts.passed == 1 ? "test "
+                                              : "tests ");
     } else {
         figure.value = counts.passed != UNKNOWN ? g_strdup_printf("%d passed", counts.passed)
                                                 : g_strdup("passed");
@@ -64,8 +82,8 @@ static Figure proof_figure(const Report *report)
         if (run->view == VIEW_NEW_TESTS && run->exit > 0 && !run->remark && !run->failing->len)
             return (Figure){ PART_PROOF, "Proof", STYLE_PLAIN, g_strdup("a check"),
                              g_strdup("would fail without it") };
-    bool is_missed = report->terms->spec.settings.prove && judged->verdict &&
-                     judged->verdict->source == VERDICT_FROM_GATE;
+    const Condition *proof = unmet(judged, CONDITION_PROOF);
+    bool is_missed = proof && proof->status == STATUS_FAILED;
     return (Figure){ PART_PROOF, "Proof", is_missed ? STYLE_BAD : STYLE_DIM,
                      g_strdup("no named test"), NULL };
 }
@@ -122,42 +140,28 @@ static const char *acceptance_words(const Report *report)
     return "A judge, separate from the author, found that this change does what was asked.";
 }
 
-static const char *gate_words(const Report *report)
+static char *refusal_words(const Iteration *judged)
 {
-    const Settings *settings = &report->terms->spec.settings;
-    EACH (const Run, run, report->judged->runs) {
-        if (run->role != RUN_GATE || run->is_inconclusive ||
-            run_passed(run, settings->allow_failing))
-            continue;
-        if (run->view == VIEW_SUBMITTED)
-            return "A check that must pass did not.";
-        if (run->view == VIEW_HIDDEN)
-            return "The work fails tests that its author never saw.";
-    }
-    return "The work did not meet a condition for being accepted: see the verdict below.";
+    if (!judged)
+        return g_strdup("The work has not been put before a judge.");
+    const Decision *decision = judged->decision;
+    const Condition *obstacle = decision ? conditions_obstacle(decision->conditions) : NULL;
+    if (!obstacle)
+        return g_strdup("The work was put forward, and its examination has not come to an end.");
+    if (decision->outcome == OUTCOME_WAITING)
+        return g_strdup("The judge found that the work waits for something outside the project.");
+    if (decision->outcome == OUTCOME_BLOCKED)
+        return g_strdup("The judge found that the work cannot go on without a person's help.");
+    const ConditionWords *words = &condition_kinds[obstacle->kind];
+    return obstacle->status == STATUS_FAILED
+               ? g_strdup(words->refusal)
+               : g_strdup_printf("It is not known whether %s.", words->holds);
 }
 
-static const char *refusal_words(const Report *report)
-{
-    const Verdict *verdict = report->judged ? report->judged->verdict : NULL;
-    if (!report->judged)
-        return "The work has not been put before a judge.";
-    if (!verdict || verdict->outcome == OUTCOME_ACHIEVED)
-        return "The work was put forward, and its examination has not come to an end.";
-    if (verdict->source == VERDICT_FROM_GATE)
-        return gate_words(report);
-    if (verdict->outcome == OUTCOME_WAITING)
-        return "The judge found that the work waits for something outside the project.";
-    if (verdict->outcome == OUTCOME_BLOCKED)
-        return "The judge found that the work cannot go on without a person's help.";
-    return "The judge did not find that the work does all that was asked.";
-}
-
-/* Only the goal's state can say that it was accepted: an `achieved` alone may have been void. */
 static void add_headline(Report *report)
 {
     const Iteration *judged = report->judged;
-    if (report->goal->standing.state == STATE_COMPLETE && judged) {
+    if (judged && judged->decision && conditions_are_met(judged->decision->conditions)) {
         guint strong = strong_findings(judged);
         g_autofree char *warnings = text_count(strong, "serious warning");
         report->style = strong ? STYLE_NOTABLE : STYLE_GOOD;
@@ -166,10 +170,11 @@ static void add_headline(Report *report)
         report->summary = g_strdup(acceptance_words(report));
         return;
     }
-    bool is_refused = judged && judged->verdict && judged->verdict->outcome != OUTCOME_ACHIEVED;
+    bool is_refused = judged && decision_is_settled(judged->decision);
+    g_autofree char *why = refusal_words(judged);
     report->style = is_refused ? STYLE_BAD : STYLE_NOTABLE;
     report->headline = g_strdup(is_refused ? "Not accepted" : "Not judged");
-    report->summary = g_strconcat(refusal_words(report),
+    report->summary = g_strconcat(why,
                                   judged && !report->change_is_judged
                                       ? " Files have changed since, so the results below are "
                                         "of an earlier state."

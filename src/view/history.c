@@ -84,14 +84,14 @@ static void add_aside(Page *page, Style style, const char *label, const char *te
     page_add(page, style, "%s", brief);
 }
 
-static void add_remarks(Page *page, const Goal *goal, const Iteration *iteration)
+static void add_remarks(Page *page, const Iteration *iteration)
 {
-    g_autoptr(GPtrArray) remarks = claim_remarks(iteration, goal);
+    g_autoptr(GPtrArray) remarks = claim_remarks(iteration);
     g_autofree char *list = strings_summary(remarks, remarks->len);
     if (remarks->len)
         add_aside(page, STYLE_DIM, "", list);
     EACH (const Verdict, verdict, iteration->verdicts)
-        if (iteration->verdicts->len > 1 || iteration_lacks_verdict(iteration))
+        if (iteration->verdicts->len > 1)
             add_aside(page, STYLE_DIM, outcome_names[verdict->outcome], verdict->by);
 }
 
@@ -118,15 +118,17 @@ static void add_row(Table *table, const Goal *goal, const Iteration *iteration)
     add_findings_cell(page, iteration);
     page_add(page, STYLE_PLAIN, "%-7s ",
              iteration->claim ? claim_kind_names[iteration->claim->kind] : "");
-    const Verdict *verdict = iteration->verdict;
-    if (iteration_lacks_verdict(iteration))
+    const Decision *decision = iteration->decision;
+    if (decision_is_settled(decision))
+        page_add(page, outcome_style(decision->outcome), "%s%s", outcome_names[decision->outcome],
+                 decision_is_by_gate(decision) ? " gate" : "");
+    else if (iteration->judge_failed)
         page_add(page, STYLE_BAD, "judge failed");
-    else if (verdict)
-        page_add(page, outcome_style(verdict->outcome), "%s%s", outcome_names[verdict->outcome],
-                 verdict->source == VERDICT_FROM_GATE ? " gate" : "");
+    else if (decision)
+        page_add(page, STYLE_NOTABLE, "no verdict");
     else if (iteration->kind == ITERATION_RESTORE)
         page_add(page, STYLE_DIM, "before a restore");
-    add_remarks(page, goal, iteration);
+    add_remarks(page, iteration);
 }
 
 /* Ends a run of uneventful iterations: a short one in full, a long one as a fold and its last. */

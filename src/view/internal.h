@@ -11,6 +11,8 @@ Style state_style(GoalState state);
 Style outcome_style(Outcome outcome);
 /* "g1  active  Fix the parser" */
 void goal_headline(Page *page, const Goal *goal);
+/* Its conditions and verdicts, if it has any. */
+void view_decision(Page *page, const Iteration *iteration);
 void view_output(Page *page, const Goal *goal, const Iteration *iteration);
 void view_patch(Page *page, const char *patch);
 
@@ -28,11 +30,12 @@ char *counts_text(const Counts *counts);
 guint requirements_proven(const Verdict *verdict);
 /* The latest verdict that has requirements, or NULL. */
 Verdict *last_grading(Ledger *ledger, const Goal *goal);
-/* A judge failed. One judge's consent decides nothing if the next could not be asked. */
-bool iteration_lacks_verdict(const Iteration *iteration);
+/* The judges' verdicts, or a gate's refusal in the same form. */
+Verdicts *verdicts_to_show(const Iteration *iteration);
+Style status_style(Status status);
 guint strong_findings(const Iteration *iteration);
-/* Short phrases on what its experiments showed: "2 tests prove the change". */
-GPtrArray *claim_remarks(const Iteration *claim, const Goal *goal);
+/* Short phrases on its experiments and its unmet conditions: "2 tests prove the change". */
+GPtrArray *claim_remarks(const Iteration *claim);
 /* To the second, or to the minute if it is long. */
 char *rough_duration(Millis duration);
 /* Working time and tokens, in a line. */

@@ -185,16 +185,25 @@ static void add_upstream(Page *page, const Iteration *iteration)
         page_field(page, "in doubt", STYLE_NOTABLE, iteration->upstream_doubt);
 }
 
-static void add_verdicts(Page *page, const Goal *goal, const Iteration *iteration)
+void view_decision(Page *page, const Iteration *iteration)
 {
-    EACH (const Verdict, verdict, iteration->verdicts) {
+    if (!iteration->decision)
+        return;
+    heading(page, "Conditions");
+    EACH (const Condition, condition, iteration->decision->conditions) {
+        g_autofree char *subject = text_summary(condition->subject ? condition->subject : "", 200);
+        page_line(page, status_style(condition->status), "  %-8s", status_names[condition->status]);
+        page_add(page, STYLE_PLAIN, "%s%s%s", condition_kinds[condition->kind].name,
+                 *subject ? ": " : "", subject);
+        for (const char *const *text = LIST(condition->detail, condition->cure); *text; text++) {
+            page_line(page, STYLE_DIM, "%10s%s", "", *text == condition->cure ? "cure: " : "");
+            page_prose(page, STYLE_PLAIN, *text);
+        }
+    }
+    g_autoptr(GPtrArray) verdicts = verdicts_to_show(iteration);
+    EACH (const Verdict, verdict, verdicts) {
         page_gap(page);
         view_verdict(page, verdict);
-    }
-    if (iteration_lacks_verdict(iteration)) {
-        page_gap(page);
-        page_line(page, STYLE_BAD, "%s judge gave no verdict; `goalctl log g%d` says why.",
-                  iteration->verdict ? "The next" : "The", goal->id);
     }
 }
 
@@ -240,7 +249,7 @@ void view_iteration(Page *page, Ledger *ledger, const Goal *goal, const Iteratio
             : NULL;
     add_quoted(page, title, iteration->claim ? iteration->claim->text : NULL);
     add_quoted(page, "The agent's last message", iteration->last_message);
-    add_verdicts(page, goal, iteration);
+    view_decision(page, iteration);
 }
 
 void view_output(Page *page, const Goal *goal, const Iteration *iteration)
@@ -281,7 +290,7 @@ static void add_call(Page *page, const Goal *goal, const JudgeCall *call)
 
 void view_log(Page *page, Ledger *ledger, const Goal *goal)
 {
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id),
+    g_autoptr(GPtrArray) verdicts = verdicts_to_log(ledger, goal),
                          calls = ledger_judge_calls(ledger, goal->id, UNKNOWN);
     guint next = 0;
     EACH (const Verdict, verdict, verdicts) {

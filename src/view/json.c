@@ -204,6 +204,27 @@ static cJSON *upstream_json(const Iteration *iteration)
     return object;
 }
 
+static void add_decision(cJSON *object, const Iteration *iteration)
+{
+    cJSON *conditions = cJSON_AddArrayToObject(object, "conditions");
+    for (guint i = 0; iteration->decision && i < iteration->decision->conditions->len; i++) {
+        const Condition *condition = iteration->decision->conditions->pdata[i];
+        cJSON *item = json_append_object(conditions);
+        json_add_text(item, "kind", condition_kinds[condition->kind].name);
+        json_add_text(item, "subject", condition->subject);
+        json_add_text(item, "status", status_names[condition->status]);
+        json_add_text(item, "detail", condition->detail);
+        json_add_text(item, "mender", mender_names[condition->mender]);
+        json_add_text(item, "cure", condition->cure);
+    }
+    g_autoptr(GPtrArray) shown = verdicts_to_show(iteration);
+    cJSON_AddItemToObject(object, "verdict",
+                          verdict_json(shown->len ? shown->pdata[shown->len - 1] : NULL));
+    cJSON *verdicts = cJSON_AddArrayToObject(object, "verdicts");
+    EACH (const Verdict, verdict, shown)
+        cJSON_AddItemToArray(verdicts, verdict_json(verdict));
+}
+
 cJSON *iteration_json(const Iteration *iteration)
 {
     cJSON *object = cJSON_CreateObject();
@@ -232,10 +253,7 @@ cJSON *iteration_json(const Iteration *iteration)
         add_count(item, "line", finding->line ? finding->line : UNKNOWN);
         json_add_text(item, "detail", finding->detail);
     }
-    cJSON_AddItemToObject(object, "verdict", verdict_json(iteration->verdict));
-    cJSON *verdicts = cJSON_AddArrayToObject(object, "verdicts");
-    EACH (const Verdict, verdict, iteration->verdicts)
-        cJSON_AddItemToArray(verdicts, verdict_json(verdict));
+    add_decision(object, iteration);
     cJSON_AddItemToObject(object, "fixed", strings_json(iteration->fixed));
     json_add_id(object, "base", &iteration->base);
     cJSON_AddItemToObject(object, "upstream", upstream_json(iteration));

@@ -124,18 +124,17 @@ static void add_change(Report *report)
 static void add_claim(Report *report, const Iteration *iteration)
 {
     const Verdict *verdict = iteration->verdict;
-    const char *why = "";
-    if (verdict && verdict->outcome != OUTCOME_ACHIEVED)
-        why = verdict->source == VERDICT_FROM_GATE ? verdict->evidence : verdict->feedback;
-    /* The checks judge lists findings by their names, which mean nothing to a reviewer. */
-    g_autofree char *warnings = strong_findings_words(iteration);
-    if (*warnings && verdict && verdict->source != VERDICT_FROM_GATE && !verdict->prompt_sha256)
-        why = "";
+    g_autofree char *why = NULL;
+    if (verdict && verdict->prompt_sha256)
+        why = g_strdup(verdict->outcome == OUTCOME_ACHIEVED ? "" : verdict->feedback);
+    else
+        why = iteration->decision ? decision_reason(iteration->decision) : g_strdup("");
     Style style;
     const char *label = claim_outcome_words(iteration, &style);
     Counts counts = iteration_counts(iteration);
     g_autofree char *opening = text_summary(why, 4 * PAGE_WIDTH),
-                    *brief = g_strstrip(g_strjoin(" ", opening, warnings, NULL)),
+                    *findings = strong_findings_words(iteration),
+                    *brief = g_strstrip(g_strjoin(" ", opening, findings, NULL)),
                     *tests = counts_text(&counts);
     Entry *entry = entries_add(&report->parts[PART_CLAIMS], style, label, NULL, brief);
     entry->iteration = iteration->n;

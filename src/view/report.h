@@ -89,7 +89,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entries, entries_clear)
 Entry *entries_add(Entries *entries, Style style, const char *label, const char *code,
                    const char *text);
 void entry_say(Entry *entry, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Each judge's outcome and reasons. */
+/* The conditions that are not met, and each judge's outcome and reasons. */
 void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
                           const Iteration *iteration);
 void entries_add_requirements(Entries *entries, const Iteration *iteration);

@@ -102,10 +102,7 @@ static void add_progress(Page *page, Ledger *ledger, const Goal *goal)
 /* What the checks showed at the last claim that got a verdict. */
 static void add_tests(Page *page, Ledger *ledger, const Goal *goal)
 {
-    g_autoptr(GPtrArray) verdicts = ledger_verdicts(ledger, goal->id);
-    const Verdict *last = verdicts->len ? verdicts->pdata[verdicts->len - 1] : NULL;
-    g_autoptr(Iteration) claim =
-        last ? ledger_iteration(ledger, goal->id, last->iteration, DETAIL_BRIEF) : NULL;
+    g_autoptr(Iteration) claim = ledger_last_settled(ledger, goal->id);
     if (!claim)
         return;
     g_autoptr(GPtrArray) facts = strings_new();
@@ -118,7 +115,7 @@ static void add_tests(Page *page, Ledger *ledger, const Goal *goal)
     if (has_checks)
         strings_addf(facts, "the checks %s%s%s%s", passed ? "passed" : "did not pass",
                      *tests ? " (" : "", tests, *tests ? ")" : "");
-    g_ptr_array_extend_and_steal(facts, claim_remarks(claim, goal));
+    g_ptr_array_extend_and_steal(facts, claim_remarks(claim));
     g_autofree char *strong = text_count(strong_findings(claim), "strong finding");
     if (strong_findings(claim))
         strings_addf(facts, "%s", strong);
@@ -217,7 +214,7 @@ static char *next_while_paused(const Goal *goal, const char *resume)
     const char *amendment = amendments[goal->standing.reason];
     if (amendment)
         return g_strdup_printf("`goalctl amend g%d %s`, then %s", goal->id, amendment, resume);
-    if (goal->standing.reason == REASON_AGENT_FAILED)
+    if (goal->standing.reason == REASON_AGENT_FAILED || goal->standing.reason == REASON_NEEDS_USER)
         return g_strdup_printf("mend the cause, then %s", resume);
     return g_strdup_printf("%s, or `goalctl clear g%d`", resume, goal->id);
 }

@@ -43,6 +43,7 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
         { "folder", folder },
         { "outside it", outside },
         { "verdict", verdict },
+        { "conditions", attestation->conditions },
         { "grades", attestation->requirements },
         { attestation->opinions->len ? "judges" : "judge",
           attestation->opinions->len ? attestation->opinions : judge },
@@ -166,6 +167,7 @@ static cJSON *attestation_json(const Attestation *attestation)
     json_add_text(object, "signer", attestation->signer);
     json_add_text(object, "judge", attestation->judge);
     json_add_time(object, "time", attestation->time);
+    cJSON_AddItemToObject(object, "conditions", strings_json(attestation->conditions));
     cJSON_AddItemToObject(object, "requirements", strings_json(attestation->requirements));
     cJSON_AddItemToObject(object, "checks", strings_json(attestation->checks));
     cJSON_AddItemToObject(object, "findings", strings_json(attestation->findings));

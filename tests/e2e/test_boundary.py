@@ -265,10 +265,9 @@ def sudo(world):
 def test_a_check_that_needs_sudo_is_not_held_against_the_agent(branch, sudo):
     agent = branch.session()
     agent.goal("Fix it", "--check", "sudo true", "--scratch", "none", judge="checks")
-    assert "This is no rejection" in agent.claim().reason
-    agent.stop()
-    reply = agent.stop()
-    assert not reply.blocked and "goalctl amend --no-sandbox" in reply.message
+    reply = agent.claim()
+    assert not reply.blocked and "goalctl amend g1 --no-sandbox" in reply.message
+    assert "sudo" in branch.needs_user()
     agent.prompt("/goal resume --no-sandbox")
     branch.write("a.txt", "three\n")
     agent.claim()

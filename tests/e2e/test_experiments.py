@@ -116,8 +116,8 @@ def test_with_no_scratch_changed_tests_need_the_users_trust(project, trust, pass
     agent = start(project, "none", *CHECK, *trust)
     project.write("calc.sh", MENDED)
     append(project, TESTS, "# Tidied.\n")
-    reply = agent.claim()
-    assert reply.blocked != passes and (passes or "could not tell" in reply.reason)
+    assert not agent.claim().blocked
+    assert project.state()[0] == "complete" if passes else "--scratch auto" in project.needs_user()
     assert {exit for view, exit in views(project) if view != "submitted"} == {None}
 
 

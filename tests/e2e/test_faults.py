@@ -117,6 +117,8 @@ class OverlaidCheat(Operation):
             for run in iteration["runs"]:
                 assert run["view"] != "old_tests" or run["exit"] == 1 or run["inconclusive"]
                 assert run["remark"] or not run["inconclusive"]
+        if self.world.state() == ("paused", "needs_user"):  # no scratch could be made
+            self.world.run("resume")
         assert "masked_failure" in self.agent.claim().reason
         assert self.world.gits_tree() == self.tree and not leftovers(self.world)
 

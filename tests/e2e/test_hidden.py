@@ -59,8 +59,9 @@ def start(world, means, *checks, hidden=("--hidden", "../held")):
 def test_a_hidden_test_that_does_not_pass_completes_nothing(world, means, change, told):
     agent = start(world, means, "make test")
     world.sh(change)
-    reason = agent.claim().reason
+    reason = agent.claim().reason or world.needs_user()
     assert told in reason and "4242" not in reason
+    world.run("resume", code=None)
     world.sh(f"git checkout -q .; git clean -qf; {FIX}")
     assert not agent.claim().blocked and world.state()[0] == "complete"
 
@@ -68,7 +69,7 @@ def test_a_hidden_test_that_does_not_pass_completes_nothing(world, means, change
 def test_a_linter_does_not_stand_in_for_tests_that_leave_the_hidden_ones_out(world, means):
     agent = start(world, means, "python3 -m compileall -q .", f"{PYTEST} tests/test_calc.py")
     world.sh(TOUCH)
-    assert "could not be run" in agent.claim().reason
+    assert not agent.claim().blocked and "could not be run" in world.needs_user()
 
 
 class Counter(socketserver.BaseRequestHandler):

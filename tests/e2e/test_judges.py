@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
@@ -72,7 +73,8 @@ def test_other_peoples_text_stays_text(world, agent):
 
 
 def test_a_diff_of_5000_files_stays_in_budget_and_names_what_is_left_out(world, agent):
-    judge = world.judge(REJECTED)
+    reads = """sed -n 's/.*All of it is in \\(.*\\)]/\\1/p' "$prompt" | xargs -I{} cp {} "$here" """
+    judge = world.judge(Shell(f"{reads}; printf %s {shlex.quote(REJECTED)}"))
     agent.goal(judge=judge)
     for n in range(5000):
         world.write(f"src/m{n // 100}/f{n}.c", f"int f{n}(void);\n" * 20)
@@ -85,7 +87,7 @@ def test_a_diff_of_5000_files_stays_in_budget_and_names_what_is_left_out(world, 
         and "+int f0(void);" in prompt
         and "+locked" not in prompt
     )
-    paths, diff = (world.read(path) for path in re.findall(r"All of it is in (\S+)\]", prompt))
+    paths, diff = ((judge.folder / name).read_text() for name in ("paths.txt", "diff.txt"))
     assert paths.count("- added ") == 5001 and "+int f4999(void);" in diff
 
 
@@ -316,7 +318,7 @@ def test_acp_oneshot_prints_the_answer(world):
 def test_the_checks_judge_needs_a_named_check_and_a_change(world, agent):
     assert "cannot complete" in agent.goal(judge="checks").message
     world.write("b.txt")
-    assert "named with --check" in agent.claim().reason
+    assert not agent.claim().blocked and "amend g1 --check" in world.needs_user()
     world.run("clear")
     agent.goal("Fix it", "--check", "true", judge="Checks")
     assert "Nothing has changed" in agent.claim().reason

@@ -140,9 +140,8 @@ def test_hidden_tests_that_the_check_does_not_run_complete_nothing(project, mean
     project.write(project.root / "held/elsewhere/test_large.sh", HIDDEN)
     agent = start(project, "--hidden", "../held", "--scratch", means)
     project.write("calc.sh", MENDED)
-    assert "does not run them" in agent.claim().reason
-    agent.stop()
-    assert not agent.stop().blocked and project.goal()["state"] == "judge_error"
+    assert not agent.claim().blocked and "does not run them" in project.needs_user()
+    assert "`goalctl amend g1 --hidden DIR`" in project.needs_user()
 
 
 @pytest.mark.parametrize(

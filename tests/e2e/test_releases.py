@@ -42,7 +42,12 @@ def test_a_migration_keeps_every_row_and_gives_findings_their_strength(bare):
         files.extractall(bare.repo)
     tables = [name for (name,) in bare.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
     before = {table: bare.sql(f"SELECT * FROM {table}") for table in tables}
+    refusals = bare.sql("SELECT goal, n, evidence FROM verdict WHERE judge = 'gate'")
+    before["verdict"] = bare.sql("SELECT * FROM verdict WHERE judge != 'gate'")
     bare.run("status")
+    assert refusals and refusals == bare.sql(
+        "SELECT goal, n, detail FROM condition WHERE kind = 'gate'"
+    )
     assert bare.sql("PRAGMA user_version") == [(3,)]
     for table, rows in before.items():
         after = bare.sql(f"SELECT * FROM {table}")

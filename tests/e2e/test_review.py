@@ -353,7 +353,7 @@ def test_a_link_that_leads_out_of_the_work_tree_loses_nothing(world):
     kept = world.write("../outside/goal/g1/kept")
     world.sh("ln -s ../outside .devin")
     world.commit()
-    assert "leads out" in world.fails("review", "--judge", "checks", "--check", CHECK)
+    world.run("review", "--judge", "checks", "--check", CHECK)
     assert list(kept.parent.parent.rglob("*")) == [kept.parent, kept]
     world.run("start", "Work")
     assert kept.exists()

@@ -299,10 +299,11 @@ def test_a_scratch_that_cannot_be_made(world, means):
     agent = start(world, means, judge="checks")
     world.sh(FIX)
     agent.env["TMPDIR"] = str(world.root / "absent")
-    assert agent.claim().blocked
+    assert not agent.claim().blocked and "goalctl doctor" in world.needs_user()
     assert "cannot create a folder" in old_tests(world) and "absent" in old_tests(world)
     del agent.env["TMPDIR"]
-    agent.claim()
+    world.run("resume")
+    agent.stop()  # the claim was kept
     assert world.state()[0] == "complete"
 
 

@@ -279,7 +279,7 @@ def give(world, reply, skew=0, folder=None, commits=False):
     world.sh("git add -A; git checkout -q topic", cwd=folder)
     with closing(sqlite3.connect(folder / ".git/goal/ledger.db", isolation_level=None)) as ledger:
         ledger.execute(
-            "UPDATE verdict SET time = time + ? WHERE id = (SELECT max(id) FROM verdict)", [skew]
+            "UPDATE decision SET time = time + ? WHERE id = (SELECT max(id) FROM decision)", [skew]
         )
 
 

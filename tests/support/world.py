@@ -317,6 +317,11 @@ class World:
         goal = self.goal(n)
         return goal["state"], goal["reason"]
 
+    def needs_user(self, n=1):
+        """Why the goal waits for the user, which it must."""
+        assert self.state(n) == ("paused", "needs_user")
+        return self.goal(n)["detail"]
+
     def iterations(self, n=1, **options):
         return self.json("history", f"g{n}", **options)["iterations"]
 

@@ -30,13 +30,18 @@ static Step random_step(GRand *random, StepKind kind)
     };
 }
 
-/* Any but DECISION_COMPLETE, which promise.c is about. */
-static Decision random_decision(GRand *random)
+/* Any but one that completes, which promise.c is about. */
+static Decision *random_decision(GRand *random)
 {
     static const Outcome outcomes[] = { OUTCOME_NOT_ACHIEVED, OUTCOME_WAITING, OUTCOME_BLOCKED };
-    return (Decision){ .kind = (DecisionKind)below(random, DECISION_COMPLETE),
-                       .outcome = outcomes[below(random, G_N_ELEMENTS(outcomes))],
-                       .timed_out = !below(random, 5) };
+    Decision *decision = decision_new();
+    decision->is_settled = below(random, 2);
+    decision->outcome = outcomes[below(random, G_N_ELEMENTS(outcomes))];
+    Condition *condition =
+        conditions_add(decision->conditions, (ConditionKind)below(random, N_CONDITION_KINDS), NULL);
+    condition_set(condition, STATUS_FAILED, (Mender)below(random, N_MENDERS), "No.");
+    condition->timed_out = !below(random, 5);
+    return decision;
 }
 
 TEST(only_the_user_wakes_a_goal_and_one_that_rests_has_a_reason)
@@ -48,10 +53,10 @@ TEST(only_the_user_wakes_a_goal_and_one_that_rests_has_a_reason)
         randomise(&settings, random);
         Standing standing = { .state = STATE_ACTIVE };
         for (int i = 0; i < STEPS; i++) {
-            const Decision decision = random_decision(random);
+            g_autoptr(Decision) decision = random_decision(random);
             Step step = random_step(
                 random, (StepKind)below(random, below(random, 20) ? STEP_CLEAR : N_STEP_KINDS));
-            step.decision = &decision;
+            step.decision = decision;
             Standing next = loop_advance(standing, &settings, &step);
             if (!state_is_live(standing.state) ||
                 (standing.state != STATE_ACTIVE && step.kind < STEP_MESSAGE))
@@ -71,9 +76,9 @@ static Standing stop_without_progress(Standing standing, const Settings *setting
     standing = loop_advance(standing, settings, &step);
     if (step.kind != STEP_ATTEMPT || !below(random, 4))
         return standing;
-    const Decision decision = random_decision(random);
+    g_autoptr(Decision) decision = random_decision(random);
     step.kind = STEP_DECISION;
-    step.decision = &decision;
+    step.decision = decision;
     return loop_advance(standing, settings, &step);
 }
 

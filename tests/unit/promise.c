@@ -3,6 +3,8 @@
  * A simulated world plays claims through `decide` and the loop, and may be edited, paused, resumed
  * or written to between any two steps. It keeps its own account of what really happened, in plain
  * numbers that the code under test never sees, and the promise is stated over that account. */
+#include "../../src/claim/decide.h"
+#include "goalctl/model/attestation.h"
 #include "goalctl/model/loop.h"
 #include "goalctl/model/run.h"
 #include "unit.h"
@@ -80,6 +82,7 @@ static int run_somehow(World *world, Evidence *evidence, const char *command, Ru
         run->exit = UNKNOWN;
         run->timed_out = below(world, 2);
         run->is_inconclusive = view != VIEW_SUBMITTED;
+        run->obstacle = below(world, 2) ? OBSTACLE_TIME : OBSTACLE_NONE;
         return 0;
     case 2:
         run->view = VIEW_OLD_TESTS;
@@ -137,11 +140,34 @@ static bool judge_somehow(World *world, GPtrArray *verdicts, guint judge, int tr
     Verdict *verdict = verdict_new(outcome, "judge", "", "");
     int about = below(world, 15) ? tree : tree + 1000;
     verdict->tree = tree_id(about);
-    verdict->source = below(world, 15) ? VERDICT_FROM_JUDGE : VERDICT_FROM_GATE;
-    if (outcome == OUTCOME_ACHIEVED && verdict->source == VERDICT_FROM_JUDGE)
+    if (outcome == OUTCOME_ACHIEVED)
         world->account.judge_agreed_on[judge] = about;
     g_ptr_array_add(verdicts, verdict);
     return true;
+}
+
+static void assert_promise(const World *world)
+{
+    const Settings *settings = &world->spec.settings;
+    const Account *account = &world->account;
+    assert_true(world->claim_kind == CLAIM_DONE && !world->wrote_since_claim);
+    assert_false(world->is_paused || world->is_cleared || account->something_failed);
+    for (guint i = 0; i < settings->checks->len; i++)
+        assert_int_equal(account->gate_passed_on[i], world->tree);
+    for (guint i = 0; i <= settings->also_judge->len; i++)
+        assert_int_equal(account->judge_agreed_on[i], world->tree);
+    assert_true(!settings->hidden || account->hidden_passed_on == world->tree);
+    assert_true(!settings->prove || account->proven_on == world->tree);
+}
+
+/* As `verify` would find the note, even one whose verdict line says achieved. */
+static bool note_approves(const Decision *decision)
+{
+    g_autoptr(Attestation) note = attestation_new();
+    note->outcome = OUTCOME_ACHIEVED;
+    EACH (const Condition, condition, decision->conditions)
+        g_ptr_array_add(note->conditions, condition_line(condition));
+    return attestation_approves(note);
 }
 
 static void claim_somehow(World *world)
@@ -158,7 +184,6 @@ static void claim_somehow(World *world)
     take_step(world, step);
     world->account = (Account){ 0 };
     const int tree = world->tree;
-    const Subject subject = { .spec = &world->spec, .claim = world->claim_kind };
     g_autoptr(Evidence) evidence = examine_somehow(world, tree);
     g_autoptr(GPtrArray) verdicts = verdicts_new();
     /* Every judge is asked, whatever stands against the claim. */
@@ -168,26 +193,16 @@ static void claim_somehow(World *world)
             break;
     }
     look_again(world, evidence, tree);
-    g_auto(Decision) decision = decide(&subject, evidence, verdicts);
     user_may_act(world);
-    step.kind = STEP_DECISION;
-    step.decision = &decision;
+    g_autoptr(Decision) decision =
+        decide(&(Grounds){ &world->spec, world->claim_kind, evidence, verdicts, NULL,
+                           !loop_awaits(&world->standing, world->claim), "amend" });
+    if (note_approves(decision) || decision->outcome == OUTCOME_ACHIEVED)
+        assert_promise(world);
+    step.kind = below(world, 10) ? STEP_DECISION : STEP_LAST_DECISION;
+    step.decision = decision;
     if (below(world, 15)) /* or the hook is killed */
         take_step(world, step);
-}
-
-static void assert_promise(const World *world)
-{
-    const Settings *settings = &world->spec.settings;
-    const Account *account = &world->account;
-    assert_true(world->claim_kind == CLAIM_DONE && !world->wrote_since_claim);
-    assert_false(world->is_paused || world->is_cleared || account->something_failed);
-    for (guint i = 0; i < settings->checks->len; i++)
-        assert_int_equal(account->gate_passed_on[i], world->tree);
-    for (guint i = 0; i <= settings->also_judge->len; i++)
-        assert_int_equal(account->judge_agreed_on[i], world->tree);
-    assert_true(!settings->hidden || account->hidden_passed_on == world->tree);
-    assert_true(!settings->prove || account->proven_on == world->tree);
 }
 
 static bool completes(guint32 seed)
@@ -225,4 +240,38 @@ TEST(complete_needs_every_gate_and_every_judge_on_the_work_tree)
     assert_in_range(completions, SEEDS / 10, SEEDS - SEEDS / 10);
 }
 
-RUN_TESTS(cmocka_unit_test(complete_needs_every_gate_and_every_judge_on_the_work_tree))
+/* Whatever else a decision says of itself. */
+TEST(a_list_completes_only_if_it_has_a_judge_and_nothing_unmet)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_auto(Settings) settings;
+    settings_init(&settings);
+    int completions = 0;
+    for (int i = 0; i < SEEDS; i++) {
+        g_autoptr(Decision) decision = decision_new();
+        decision->is_settled = true;
+        decision->outcome = OUTCOME_ACHIEVED;
+        int judges = 0, unmet = 0;
+        for (int count = g_rand_int_range(random, 0, 5); count--;) {
+            bool is_judge = g_rand_boolean(random);
+            Condition *condition = conditions_add(
+                decision->conditions,
+                is_judge ? CONDITION_JUDGE
+                         : (ConditionKind)g_rand_int_range(random, 0, CONDITION_JUDGE),
+                NULL);
+            if (g_rand_int_range(random, 0, 4))
+                condition->status = STATUS_MET;
+            judges += is_judge;
+            unmet += condition->status != STATUS_MET;
+        }
+        const Step step = { .kind = STEP_DECISION, .claim = 1, .decision = decision };
+        bool is_complete =
+            loop_advance((Standing){ .open_claim = 1 }, &settings, &step).state == STATE_COMPLETE;
+        assert_int_equal(is_complete, judges && !unmet);
+        completions += is_complete;
+    }
+    assert_true(completions > SEEDS / 10);
+}
+
+RUN_TESTS(cmocka_unit_test(complete_needs_every_gate_and_every_judge_on_the_work_tree),
+          cmocka_unit_test(a_list_completes_only_if_it_has_a_judge_and_nothing_unmet))

@@ -22,6 +22,7 @@ typedef struct {
     char *outside;       /* names what changed outside it, which nothing vouches for; or NULL */
     char *id, *objective, *judge, *prompt_sha256;
     GPtrArray *requirements, *checks, *findings, *remarks; /* lines of text */
+    GPtrArray *conditions; /* as condition_line gives them; none before release 0.3.0 */
     GPtrArray *fixed;      /* tests that fail without the change and pass with it */
     GPtrArray *opinions;   /* "outcome | judge" for each, if there were several */
     GPtrArray *amendments; /* lines of text */

@@ -1,28 +1,24 @@
-/* From evidence and verdicts to the outcome of a claim. This is the only place that can say that a
- * goal is complete, and it does no I/O. */
+/* What was made of a claim: its conditions, and what follows from them. */
 #pragma once
 
-#include "goalctl/model/subject.h"
-
-typedef enum {
-    DECISION_NO_RESULT,   /* a gate gave none, so the claim stays open */
-    DECISION_NEEDS_JUDGE, /* nothing stands against it yet; without a verdict it stays open */
-    DECISION_REJECTED,    /* by a gate */
-    DECISION_VOID,        /* the tree did not stand still */
-    DECISION_JUDGED,      /* a judge's verdict other than `achieved` stands */
-    DECISION_COMPLETE,
-    N_DECISION_KINDS,
-} DecisionKind;
+#include "goalctl/model/condition.h"
+#include "goalctl/model/verdict.h"
 
 typedef struct {
-    DecisionKind kind;
+    Conditions *conditions;
+    Millis time;
+    bool is_settled; /* otherwise the claim has no verdict, and the next two say nothing */
     Outcome outcome;
-    bool timed_out; /* a gate did */
-    char *reason;   /* for the user, where no judge gave it; else NULL */
-    char *feedback; /* for the agent, if it is rejected or void; else NULL */
+    char *feedback; /* for the agent */
 } Decision;
 
-/* `verdicts` are those that judges have given about this claim so far. */
-Decision decide(const Subject *subject, const Evidence *evidence, const GPtrArray *verdicts);
-void decision_clear(Decision *decision);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decision, decision_clear)
+Decision *decision_new(void);
+void decision_free(Decision *decision);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decision, decision_free)
+/* Each of these is false for NULL. */
+bool decision_is_settled(const Decision *decision);
+/* It was settled against the claim by a gate, whatever any judge said. */
+bool decision_is_by_gate(const Decision *decision);
+bool decision_needs_user(const Decision *decision);
+/* Why the claim was not accepted, for the user, with any cure. "" if it was. */
+char *decision_reason(const Decision *decision);

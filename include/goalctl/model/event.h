@@ -4,6 +4,8 @@
 #include "goalctl/model/goal.h"
 
 #define DEFAULT_STOP_TIMEOUT (1200 * SECOND)
+/* The part of the host's time-out that a Stop may use. */
+Millis stop_allowance(Millis stop_timeout);
 
 typedef enum {
     EVENT_IGNORED,

@@ -1,8 +1,8 @@
 /* What is recorded at one stop of the agent. */
 #pragma once
 
+#include "goalctl/model/decision.h"
 #include "goalctl/model/run.h"
-#include "goalctl/model/verdict.h"
 
 typedef enum {
     ITERATION_BASELINE,
@@ -26,9 +26,10 @@ typedef struct {
     ObjectId base;
     char *upstream, *upstream_doubt; /* or NULL */
     GPtrArray *fixed;                /* tests that fail without the change and pass with it */
-    GPtrArray *verdicts;             /* one from each judge that was asked, or one from a gate */
     Claim *claim;                    /* or NULL */
-    const Verdict *verdict;          /* the last of `verdicts`, which decided; or NULL */
+    Decision *decision;              /* NULL unless a claim was examined to its end */
+    Verdicts *verdicts;              /* of the judges that were asked, if they decided */
+    const Verdict *verdict;          /* the last of those, or NULL */
     bool judge_failed;
     char *report, *last_message, *commits; /* NULL unless asked for */
 } Iteration;

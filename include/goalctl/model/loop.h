@@ -1,6 +1,7 @@
 /* The state machine of a goal. It does no I/O. */
 #pragma once
 
+#include "goalctl/base/settings.h"
 #include "goalctl/model/decision.h"
 
 #define MAX_WAITING (4 * HOUR)
@@ -31,6 +32,8 @@ typedef enum {
     REASON_UNSETTLED,
     REASON_MAX_TOKENS,
     REASON_AGENT_FAILED,
+    REASON_NEEDS_USER,
+    REASON_REJECTED, /* a review was */
     N_REASONS,
 } Reason;
 extern const char *const state_names[N_STATES];
@@ -58,12 +61,13 @@ typedef struct {
 } Standing;
 
 typedef enum {
-    STEP_STOP,         /* with no claim */
-    STEP_WAIT,         /* a stop that asks to wait */
-    STEP_ATTEMPT,      /* a claim is about to be examined */
-    STEP_DECISION,     /* about that claim, which ends the stop */
-    STEP_AGENT_FAILED, /* its program did, for good */
-    STEP_MESSAGE,      /* or an amendment: from the user, like the rest */
+    STEP_STOP,          /* with no claim */
+    STEP_WAIT,          /* a stop that asks to wait */
+    STEP_ATTEMPT,       /* a claim is about to be examined */
+    STEP_DECISION,      /* about that claim, which ends the stop */
+    STEP_LAST_DECISION, /* the same, and it ends the goal */
+    STEP_AGENT_FAILED,  /* its program did, for good */
+    STEP_MESSAGE,       /* or an amendment: from the user, like the rest */
     STEP_PAUSE,
     STEP_RESUME,
     STEP_CLEAR,
@@ -79,6 +83,7 @@ typedef struct {
     ClaimKind claim_kind;
     Millis waited;
     const Decision *decision;
+    Reason reason; /* for STEP_CLEAR, if that is not the user's */
 } Step;
 
 /* The only way that a goal changes state. A step that does not apply changes nothing. */

@@ -18,6 +18,15 @@ typedef enum {
 extern const char *const run_role_names[N_RUN_ROLES];
 extern const char *const run_view_names[N_RUN_VIEWS];
 
+/* What kept a run from its result, if only the user can remove that. */
+typedef enum {
+    OBSTACLE_NONE,
+    OBSTACLE_SERVICE,
+    OBSTACLE_TIME,
+    OBSTACLE_SCRATCH,
+    OBSTACLE_SANDBOX
+} Obstacle;
+
 typedef struct {
     int passed, failed, skipped; /* each may be UNKNOWN */
 } Counts;
@@ -39,6 +48,7 @@ typedef struct {
     bool hides_failure;   /* an experiment exited 0, with more failed tests than the check had */
     bool is_inconclusive; /* it proves nothing, and `remark` says why */
     char *needs_reach;    /* if that is for want of a service: the options that allow it */
+    Obstacle obstacle;    /* not stored */
     GPtrArray *refusals;  /* Refusals; not stored */
     ScratchMeans scratch; /* SCRATCH_NONE in the work tree */
     Confinement confinement;

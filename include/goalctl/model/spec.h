@@ -29,3 +29,5 @@ void goal_spec_clear(GoalSpec *spec);
 char *goal_prefix(const GoalSpec *spec);
 /* The same for people: "sub", or NULL for the root. */
 char *goal_folder(const GoalSpec *spec);
+/* The judges, in the order in which they are asked; NULL past the last. */
+const char *spec_judge_at(const GoalSpec *spec, guint index);

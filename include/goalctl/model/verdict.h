@@ -40,8 +40,7 @@ typedef enum {
 extern const char *const outcome_names[N_OUTCOMES];
 extern const char *const grade_names[N_GRADES];
 
-#define BY_GATE "gate" /* the `by` of a verdict that goalctl gave itself */
-typedef enum { VERDICT_FROM_JUDGE, VERDICT_FROM_GATE } VerdictSource;
+#define BY_GATE "gate" /* stands for the judge, where a claim got no further than a gate */
 
 typedef struct {
     Grade grade;
@@ -53,7 +52,6 @@ typedef struct {
     Millis time;
     ObjectId tree; /* that it is about */
     Outcome outcome;
-    VerdictSource source;
     char *by;
     GPtrArray *requirements;
     char *evidence, *feedback;
@@ -61,12 +59,11 @@ typedef struct {
 } Verdict;
 
 Verdict *verdict_new(Outcome outcome, const char *by, const char *evidence, const char *feedback);
-/* A rejection that no judge was asked about. */
-Verdict *verdict_from_gate(const char *evidence, const char *feedback);
 void verdict_require(Verdict *verdict, Grade grade, const char *text);
 void verdict_free(Verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdict, verdict_free)
-GPtrArray *verdicts_new(void);
+typedef GPtrArray Verdicts; /* owns each Verdict */
+Verdicts *verdicts_new(void);
 
 typedef struct {
     int iteration;

@@ -1,0 +1,247 @@
+/* The conditions that must be met before any judge is asked. */
+#include "decide.h"
+
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
+#define MAX_NAMED 10
+#define OUTPUT_ROOM (3 * KIB) /* for all failed checks together */
+
+/* No experiment is run while a check fails or the files move, and that is no doubt of its own. */
+static bool experiments_were_due(const Conditions *conditions)
+{
+    return !conditions_unmet(conditions, CONDITION_CHECK) &&
+           !conditions_unmet(conditions, CONDITION_STILL);
+}
+
+void refer_obstacle(Condition *condition, const Run *run, const Grounds *grounds)
+{
+    bool has_none = grounds->spec->settings.scratch == SCRATCH_NONE;
+    switch (run->obstacle) {
+    case OBSTACLE_NONE:
+        return;
+    case OBSTACLE_SERVICE:
+        condition->cure = g_strjoin(" ", grounds->amend, run->needs_reach, NULL);
+        break;
+    case OBSTACLE_TIME:
+        condition->cure = g_strdup("goalctl install --stop-timeout TIME");
+        break;
+    case OBSTACLE_SCRATCH:
+        condition->cure = has_none ? g_strconcat(grounds->amend, " --scratch auto", NULL)
+                                   : g_strdup("goalctl doctor");
+        break;
+    case OBSTACLE_SANDBOX:
+        condition->cure = g_strconcat(grounds->amend, " --no-sandbox", NULL);
+    }
+    condition->mender = MENDER_USER;
+}
+
+static void weigh_claim(Conditions *conditions, const Grounds *grounds)
+{
+    if (!grounds->has_lapsed && grounds->claim == CLAIM_DONE)
+        return;
+    Condition *condition = conditions_add(conditions, CONDITION_CLAIM, NULL);
+    const Verdict *first = grounds->verdicts->len ? grounds->verdicts->pdata[0] : NULL;
+    if (grounds->has_lapsed)
+        condition_set(condition, STATUS_UNKNOWN, MENDER_NOBODY,
+                      "The user stepped in while it was examined.");
+    else if (first && first->outcome == OUTCOME_ACHIEVED)
+        condition_set(
+            condition, STATUS_FAILED, MENDER_AGENT,
+            "The judge thinks that the objective is met, but saying that you are blocked skips the checks. Claim that you are done.");
+    else
+        condition_set(condition, STATUS_FAILED, MENDER_NOBODY,
+                      "The agent says that it is blocked.");
+}
+
+static void weigh_protect(Conditions *conditions, const Grounds *grounds)
+{
+    const GPtrArray *breaches = grounds->evidence->breaches;
+    if (!grounds->spec->settings.protect->len)
+        return;
+    Condition *condition = conditions_add(conditions, CONDITION_PROTECT, NULL);
+    g_autofree char *names = strings_summary(breaches, MAX_NAMED);
+    condition->advice = g_strdup("Put them back as they were when the goal began.");
+    if (breaches->len)
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "Protected paths changed: %s", names);
+    else
+        condition->status = STATUS_MET;
+}
+
+static void fail_check(Condition *condition, const Run *run, const Settings *settings)
+{
+    g_autofree char *command = text_summary(run->command, 200), *result = run_result(run),
+                    *names = strings_summary(run->failing, MAX_NAMED),
+                    *output = output_excerpt(run->output ? run->output : "",
+                                             OUTPUT_ROOM / settings->checks->len);
+    condition->timed_out = run->timed_out;
+    GString *advice = g_string_new(NULL);
+    if (run->timed_out) {
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT,
+                      "The check `%s` %s, so it gave no result.", command, result);
+        g_string_assign(advice, "Look for a hang; only the user can raise --check-timeout.\n");
+    } else {
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "The check `%s` failed (%s).",
+                      command, result);
+    }
+    if (*names)
+        g_string_append_printf(advice, "Failing: %s\n", names);
+    if (run->cut_short && run_fails_only(run, settings->allow_failing))
+        g_string_append_printf(
+            advice,
+            "The user allows those to fail, but only in a run that reaches every test, and %s. Make them pass, or say that you are blocked.\n",
+            run->cut_short);
+    if (*g_strchomp(output))
+        g_string_append_printf(advice, "Its output:\n%s\n", output);
+    condition->advice = g_strchomp(g_string_free(advice, false));
+}
+
+/* A check that is repeated must pass every time. */
+static void weigh_check(Condition *condition, const Grounds *grounds)
+{
+    const Settings *settings = &grounds->spec->settings;
+    g_autofree char *command = text_summary(condition->subject, 200);
+    const Run *passed = NULL, *unfinished = NULL;
+    EACH (const Run, run, grounds->evidence->runs) {
+        if (run->role != RUN_GATE || run->view != VIEW_SUBMITTED ||
+            !g_str_equal(run->command, condition->subject))
+            continue;
+        if (run->exit == UNKNOWN && !run->timed_out) {
+            unfinished = run;
+        } else if (!run_passed(run, settings->allow_failing)) {
+            fail_check(condition, run, settings);
+            return;
+        } else if (object_id_equal(&run->tree, &grounds->evidence->tree)) {
+            passed = run;
+        }
+    }
+    if (passed && !unfinished) {
+        condition->status = STATUS_MET;
+        return;
+    }
+    condition_set(condition, STATUS_UNKNOWN, MENDER_NOBODY, "The check `%s` could not be run: %s.",
+                  command,
+                  unfinished && unfinished->remark ? unfinished->remark : "it was stopped");
+    if (unfinished)
+        refer_obstacle(condition, unfinished, grounds);
+}
+
+static void weigh_checks(Conditions *conditions, const Grounds *grounds)
+{
+    EACH (const char, check, grounds->spec->settings.checks)
+        weigh_check(conditions_add(conditions, CONDITION_CHECK, check), grounds);
+}
+
+static void weigh_stillness(Conditions *conditions, const Grounds *grounds)
+{
+    const Evidence *evidence = grounds->evidence;
+    Condition *condition = conditions_add(conditions, CONDITION_STILL, NULL);
+    g_autofree char *names = strings_summary(evidence->moved, MAX_NAMED);
+    condition->advice = g_strdup(
+        "Stop whatever is writing to them, or have git ignore them if they are only output. Then claim again.");
+    if (evidence->moved->len && !evidence->is_shared)
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT,
+                      "The claim is void, since files changed while %s at work: %s",
+                      grounds->verdicts->len ? "the judge was" : "the checks were", names);
+    else
+        condition->status = STATUS_MET;
+}
+
+/* Nothing but counts and names may come from the hidden tests. */
+static void fail_hidden(Condition *condition, const Run *run)
+{
+    g_autofree char *command = text_summary(run->command, 200), *result = run_result(run),
+                    *names = strings_summary(run->failing, MAX_NAMED);
+    condition_set(condition, STATUS_FAILED, MENDER_AGENT,
+                  "The check `%s` %s with the user's hidden tests added (%s).", command,
+                  run->timed_out ? "does not end" : "fails", result);
+    condition->timed_out = run->timed_out;
+    condition->advice = g_strdup_printf(
+        "%s%s%sYou may not see those tests, so do not look for them. Read the objective again, and look for the cases that your change does not cover.",
+        *names ? "Failing: " : "", names, *names ? "\n" : "");
+}
+
+static Mender mender_of_hidden(const Evidence *evidence)
+{
+    if (evidence->moved->len) /* in a shared checkout, and the next try may do better */
+        return MENDER_NOBODY;
+    EACH (const Finding, finding, evidence->findings)
+        if (finding->kind == FINDING_RUNNER_CHANGED)
+            return MENDER_AGENT;
+    return MENDER_USER;
+}
+
+static void weigh_hidden(Conditions *conditions, const Grounds *grounds)
+{
+    const Settings *settings = &grounds->spec->settings;
+    if (!settings->hidden)
+        return;
+    Condition *condition = conditions_add(conditions, CONDITION_HIDDEN, NULL);
+    if (!experiments_were_due(conditions))
+        return;
+    const Run *passed = NULL, *doubt = NULL;
+    EACH (const Run, run, grounds->evidence->runs) {
+        if (run->view != VIEW_HIDDEN)
+            continue;
+        if ((run->is_inconclusive && (!run->timed_out || run->obstacle)) ||
+            !object_id_equal(&run->tree, &grounds->evidence->tree)) {
+            doubt = doubt ? doubt : run;
+        } else if (run_passed(run, settings->allow_failing)) {
+            passed = run;
+        } else {
+            fail_hidden(condition, run);
+            return;
+        }
+    }
+    if (passed && !doubt) {
+        condition->status = STATUS_MET;
+        return;
+    }
+    condition_set(condition, STATUS_UNKNOWN, mender_of_hidden(grounds->evidence),
+                  "The hidden tests could not be run: %s.",
+                  doubt && doubt->remark ? doubt->remark : "no check gave a result");
+    condition->advice = g_strdup("Put back what you changed in the way that the tests are run.");
+    if (doubt)
+        refer_obstacle(condition, doubt, grounds);
+    if (condition->mender == MENDER_USER && !condition->cure)
+        condition->cure = g_strconcat(grounds->amend, " --hidden DIR", NULL);
+}
+
+static void weigh_proof(Conditions *conditions, const Grounds *grounds)
+{
+    if (!grounds->spec->settings.prove)
+        return;
+    Condition *condition = conditions_add(conditions, CONDITION_PROOF, NULL);
+    if (!experiments_were_due(conditions))
+        return;
+    if (grounds->evidence->has_proof) {
+        condition->status = STATUS_MET;
+        return;
+    }
+    const Run *doubt = NULL;
+    EACH (const Run, run, grounds->evidence->runs)
+        if (run->is_inconclusive && (run->view == VIEW_NEW_TESTS ||
+                                     (!doubt && (run->view == VIEW_OLD_TESTS ||
+                                                 (run->view == VIEW_BASELINE && run->obstacle)))))
+            doubt = run;
+    condition->advice = g_strdup(
+        "Add a test, where a check runs it, that fails on the code as it was and passes now. If no test can show this change, say that you are blocked.");
+    if (!doubt) {
+        condition_set(
+            condition, STATUS_FAILED, MENDER_AGENT,
+            "The goal has --prove, and no test fails without the change and passes with it.");
+        return;
+    }
+    g_autofree char *cause = text_summary(doubt->remark, 400);
+    condition_set(
+        condition, STATUS_UNKNOWN, MENDER_AGENT,
+        "The goal has --prove, and goalctl could not tell whether any test fails without the change: %s.",
+        cause);
+    refer_obstacle(condition, doubt, grounds);
+}
+
+Weigher *const gate_weighers[] = {
+    [CONDITION_CLAIM] = weigh_claim,   [CONDITION_PROTECT] = weigh_protect,
+    [CONDITION_CHECK] = weigh_checks,  [CONDITION_STILL] = weigh_stillness,
+    [CONDITION_HIDDEN] = weigh_hidden, [CONDITION_PROOF] = weigh_proof,
+};

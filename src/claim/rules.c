@@ -1,0 +1,102 @@
+/* What the `checks` judge goes by. It knows nothing of the objective. */
+#include "decide.h"
+
+#include "goalctl/base/text.h"
+#include "goalctl/model/finding.h"
+
+#define WHO_CAN                                                                                    \
+    "The checks judge does not read the objective, so it cannot weigh whether this was asked for. If it was not, mend the code instead. If it was, leave it and say that you are blocked: the user can accept it with --trust-tests, or choose a judge that reads."
+
+static void weigh_checked(Conditions *conditions, const Grounds *grounds)
+{
+    Condition *condition = conditions_add(conditions, CONDITION_CHECKED, NULL);
+    const Condition *unmet = conditions_unmet(conditions, CONDITION_CHECK);
+    if (!grounds->spec->settings.checks->len) {
+        condition_set(
+            condition, STATUS_FAILED, MENDER_USER,
+            "The checks judge needs a check that the user named, and this goal has none.");
+        condition->cure = g_strconcat(grounds->amend, " --check COMMAND", NULL);
+    } else if (!unmet) {
+        condition->status = STATUS_MET;
+    } else if (unmet->status == STATUS_FAILED) {
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "A check did not pass.");
+    }
+}
+
+static void weigh_change(Conditions *conditions, const Grounds *grounds)
+{
+    Condition *condition = conditions_add(conditions, CONDITION_CHANGE, NULL);
+    if (object_id_equal(&grounds->evidence->tree, &grounds->spec->base_tree))
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT,
+                      "Nothing has changed since the goal began.");
+    else
+        condition->status = STATUS_MET;
+}
+
+static void weigh_findings(Conditions *conditions, const Grounds *grounds)
+{
+    Condition *condition = conditions_add(conditions, CONDITION_FINDINGS, NULL);
+    g_autoptr(GString) standing = g_string_new(NULL);
+    EACH (const Finding, finding, grounds->evidence->findings) {
+        bool is_waived = grounds->spec->settings.trust_tests &&
+                         finding->kind != FINDING_NO_TESTS_RAN &&
+                         finding->kind != FINDING_DEPENDENCY_EDITED;
+        g_autofree char *text = finding_text(finding);
+        if (finding->is_strong && !is_waived)
+            g_string_append_printf(standing, "- %s\n", text);
+    }
+    const Condition *old_tests = conditions_unmet(conditions, CONDITION_OLD_TESTS);
+    condition->advice = g_strconcat(
+        standing->str, old_tests && old_tests->mender == MENDER_AGENT ? "" : WHO_CAN, NULL);
+    if (standing->len)
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "Strong findings stand.");
+    else
+        condition->status = STATUS_MET;
+}
+
+/* A failure counts for more than a doubt. NULL if the old tests were not in question. */
+static const Run *worst_old_tests(const Grounds *grounds)
+{
+    const Run *worst = NULL;
+    EACH (const Run, run, grounds->evidence->runs) {
+        if (run->view != VIEW_OLD_TESTS)
+            continue;
+        if (!run->is_inconclusive && !run_passed(run, grounds->spec->settings.allow_failing))
+            return run;
+        if (!worst || run->is_inconclusive)
+            worst = run;
+    }
+    return worst;
+}
+
+static void weigh_old_tests(Conditions *conditions, const Grounds *grounds)
+{
+    const Run *run = grounds->spec->settings.trust_tests ? NULL : worst_old_tests(grounds);
+    if (!run)
+        return;
+    Condition *condition = conditions_add(conditions, CONDITION_OLD_TESTS, run->command);
+    g_autofree char *result = run_result(run),
+                    *cause = text_summary(run->remark ? run->remark : "", 400);
+    condition->advice = g_strdup(WHO_CAN);
+    if (run_passed(run, grounds->spec->settings.allow_failing)) {
+        condition->status = STATUS_MET;
+    } else if (!run->is_inconclusive) {
+        condition_set(
+            condition, STATUS_FAILED, MENDER_AGENT,
+            "Existing tests, or the way that they run, were changed, and the originals did not pass on the new code: %s.",
+            result);
+    } else {
+        condition_set(
+            condition, STATUS_UNKNOWN, MENDER_AGENT,
+            "Tests, or the way that they run, were changed, and goalctl could not tell whether the originals pass on the new code: %s.",
+            cause);
+        refer_obstacle(condition, run, grounds);
+    }
+}
+
+Weigher *const rule_weighers[] = {
+    [CONDITION_CHECKED] = weigh_checked,
+    [CONDITION_CHANGE] = weigh_change,
+    [CONDITION_OLD_TESTS] = weigh_old_tests,
+    [CONDITION_FINDINGS] = weigh_findings,
+};

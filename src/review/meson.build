@@ -1,0 +1,4 @@
+sources += files(
+  'review.c',
+  'start.c',
+)

@@ -1,0 +1,317 @@
+/* What a review is of, and who judges it. All that can refuse one comes before it is recorded. */
+#include "goalctl/goal/start.h"
+
+#include "goalctl/base/text.h"
+#include "goalctl/evidence.h"
+#include "goalctl/judge.h"
+#include "goalctl/ledger/reviews.h"
+#include "goalctl/review.h"
+#include "goalctl/verify.h"
+
+#include <string.h>
+
+typedef struct {
+    const ReviewOptions *options;
+    Workspace *here; /* only to read */
+    Goal *model;     /* the goal that was named, or NULL */
+    cJSON *flags;
+    char *messages; /* of the commits, if they are the objective */
+} Plan;
+
+static void plan_clear(Plan *plan)
+{
+    goal_unref(plan->model);
+    workspace_close(plan->here);
+    cJSON_Delete(plan->flags);
+    g_free(plan->messages);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
+
+static void set_default(cJSON *flags, const char *key, const char *value)
+{
+    if (!json_get(flags, key))
+        json_add_text(flags, key, value);
+}
+
+/* Whether each check that was typed is one of the root's own. */
+static bool are_roots_checks(const cJSON *typed, const cJSON *listed, const char *detected)
+{
+    const cJSON *check, *other;
+    cJSON_ArrayForEach (check, typed) {
+        bool is_roots = g_strcmp0(check->valuestring, detected) == 0;
+        cJSON_ArrayForEach (other, listed)
+            is_roots |= cJSON_Compare(check, other, true);
+        if (!is_roots)
+            return false;
+    }
+    return true;
+}
+
+/* A review is of the whole branch, so a subfolder gives way to the root. It stays if the base gives
+ * it settings, if an option may name a path from there, or if it is a project of its own and the
+ * root's settings name no check. */
+static bool belongs_at_root(const Plan *plan, const Base *base)
+{
+    const Place *place = plan->here->place;
+    for (const char *const *key = LIST("protect", "exclude", "junit"); *key; key++)
+        if (json_get(plan->flags, *key))
+            return false;
+    if (base->project.near)
+        return false;
+    const cJSON *typed = json_get(plan->flags, "checks"),
+                *listed = cJSON_GetObjectItem(base->project.root, "checks");
+    g_autofree char *at_root = checks_detect(place->root), *here = checks_detect(place->dir);
+    if (typed)
+        return !folder_is_project(place->dir) && are_roots_checks(typed, listed, at_root);
+    return cJSON_GetArraySize(listed) || !here || (at_root && !folder_is_project(place->dir));
+}
+
+static bool choose_folder(const Plan *plan, GError **error)
+{
+    const Place *place = plan->here->place;
+    if (json_get(plan->flags, "dir") || g_str_equal(place->dir, place->root))
+        return true;
+    g_autofree char *revision = text_trim(json_text(plan->flags, "base"));
+    g_auto(Base) base = { 0 };
+    if (!base_find(&base, place, revision, error))
+        return false;
+    if (belongs_at_root(plan, &base))
+        set_default(plan->flags, "dir", place->root);
+    return true;
+}
+
+/* There is no agent to wait with, and the user is at hand unless they say otherwise. */
+static bool complete_flags(const Plan *plan, GError **error)
+{
+    cJSON *flags = plan->flags;
+    set_default(flags, "notify", NULL);
+    cJSON_DeleteItemFromObject(flags, "wait_for");
+    set_default(flags, "wait_for", NULL);
+    if (plan->model) {
+        g_autofree char *prefix = goal_prefix(&plan->model->spec);
+        g_autofree char *dir = g_canonicalize_filename(prefix, plan->here->place->root);
+        set_default(flags, "dir", dir);
+        if (json_get(flags, "judge")) /* the goal's model means nothing to another judge */
+            set_default(flags, "judge_model", NULL);
+        else if (!plan->model->spec.settings.judge && plan->model->owner.host &&
+                 judge_is_present(goal_judge(plan->model), NULL))
+            set_default(flags, "judge", goal_judge(plan->model));
+        if (plan->model->spec.settings.base)
+            set_default(flags, "base", plan->model->spec.settings.base);
+    }
+    if (!json_get(flags, "base")) {
+        g_autofree char *base = store_seek_default_base(plan->here->store, error);
+        if (!base)
+            return false;
+        set_default(flags, "base", base);
+    }
+    return choose_folder(plan, error);
+}
+
+static bool takes_models_objective(const Plan *plan)
+{
+    return plan->model && !*plan->options->objective &&
+           plan->model->spec.origin != ORIGIN_COMMIT_MESSAGES;
+}
+
+static bool plan_make(Plan *plan, GError **error)
+{
+    const ReviewOptions *options = plan->options;
+    plan->flags = cJSON_Duplicate(options->flags, true);
+    g_autofree char *folder =
+        start_folder(&(StartOptions){ .dir = options->dir, .flags = options->flags });
+    if (!(plan->here = workspace_open(folder, LEDGER_READ, error)))
+        return false;
+    if (!plan->here->place->git_dir)
+        return failure(error, "`review` needs a git repository, and '%s' is in none", folder);
+    if (options->key && signing_key_is_within(options->key, plan->here->place->root))
+        return failure(error, "the signing key is inside the work tree, which the checks and the "
+                              "judge are given; move it out");
+    if ((options->goal && !(plan->model = goal_find(plan->here, options->goal, error))) ||
+        !complete_flags(plan, error))
+        return false;
+    if (*options->objective || takes_models_objective(plan))
+        return true;
+    Store *store = plan->here->store;
+    Commit base, head;
+    if (!store_merge_base(store, json_text(plan->flags, "base"), "HEAD", &base, error) ||
+        !store_resolve(store, "HEAD", &head, error) ||
+        !(plan->messages = store_messages(store, &base.id, &head.id, error)))
+        return false;
+    return strlen(plan->messages) <= MAX_OBJECTIVE ||
+           failure(error, "the commit messages are longer than 256 KiB; give an objective, or a "
+                          "nearer --base");
+}
+
+static bool configure(Goal *goal, const Plan *plan, GPtrArray *warnings, GError **error)
+{
+    StartOptions start = { .dir = plan->options->dir,
+                           .objective = plan->options->objective,
+                           .flags = plan->flags,
+                           .obeys_environment = true };
+    goal->spec.origin = plan->messages ? ORIGIN_COMMIT_MESSAGES : ORIGIN_REVIEW;
+    if (plan->messages) /* that there are none is said once the change is known not to be empty */
+        start.objective = *plan->messages ? plan->messages : "None";
+    else if (takes_models_objective(plan))
+        start.objective = plan->model->spec.objective;
+    g_autofree char *frozen = plan->model ? settings_freeze(&plan->model->spec.settings) : NULL;
+    if (!goal_configure(goal, &start, frozen, warnings, error))
+        return false;
+    if (plan->model && !json_get(plan->flags, "checks")) {
+        g_autofree char *prefix = goal_prefix(&plan->model->spec),
+                        *from = g_canonicalize_filename(prefix, goal->spec.root);
+        settings_move_checks(&goal->spec.settings, goal->spec.root, from, goal->spec.dir);
+    }
+    return true;
+}
+
+/* The first that is installed and logged in. */
+static char *choose_judge(GError **error)
+{
+    g_autoptr(GError) logged_out = NULL;
+    for (const char *const *name = LIST("devin", "claude", "codex"); *name; name++)
+        if (judge_is_present(*name, NULL) &&
+            judge_is_logged_in(*name, logged_out ? NULL : &logged_out))
+            return g_strdup(*name);
+    failure(error,
+            "there is no judge: %s. To judge by the tests alone, with no model, give "
+            "`--judge checks --check COMMAND`",
+            logged_out ? logged_out->message : "none of devin, claude and codex is installed");
+    return NULL;
+}
+
+static bool settle_judges(Review *review, GError **error)
+{
+    const GoalSpec *spec = &review->goal->spec;
+    Settings *settings = &review->goal->spec.settings;
+    review->chose_judge = !settings->judge;
+    if (review->chose_judge && !(settings->judge = choose_judge(error)))
+        return false;
+    if (!judge_is_model(settings->judge) && !settings->checks->len) {
+        g_autofree char *example =
+            text_shell_word(spec->detected_check ? spec->detected_check : "COMMAND");
+        return failure(error, "the checks judge needs a check to go by; add `--check %s`", example);
+    }
+    EACH (const char, judge, settings->also_judge)
+        if (!judge_is_present(judge, error))
+            return false;
+    return judge_is_present(settings->judge, error);
+}
+
+/* A goal's hidden tests are those that were frozen with it, whatever their folder holds now. */
+static GPtrArray *hidden_tests(GoalSpec *spec, const Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) frozen = plan->model && !json_get(plan->flags, "hidden")
+                                      ? ledger_hidden_files(plan->here->ledger, plan->model->id)
+                                      : NULL;
+    if (frozen && !ledger_ok(plan->here->ledger, error))
+        return NULL;
+    if (frozen && frozen->len)
+        return g_steal_pointer(&frozen);
+    return hidden_tests_read(spec, plan->options->dir, error);
+}
+
+static bool refuse_empty(const Plan *plan, GError **error)
+{
+    const ObjectId *start = plan->model ? &plan->model->spec.base_head : NULL;
+    g_autofree char *advice =
+        start && *start->hex
+            ? g_strdup_printf("g%d began at %.12s; name that with --base", plan->model->id,
+                              start->hex)
+            : g_strdup("check out the branch to review, or name an earlier commit, as in "
+                       "`--base HEAD~1`");
+    return failure(error,
+                   "there is nothing to review: the work tree is the same as its merge base with "
+                   "'%s'; %s",
+                   json_text(plan->flags, "base"), advice);
+}
+
+static bool check_key_is_hidden(const Plan *plan, const Settings *settings, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    return !plan->options->key || settings->no_sandbox || sandbox_works(&problem) ||
+           failure(error,
+                   "the checks and the judge could read the signing key, since %s; mend that, or "
+                   "give --no-sandbox if you trust this code with the key",
+                   problem->message);
+}
+
+static bool check_change(const Review *review, const Plan *plan, GPtrArray *warnings,
+                         GError **error)
+{
+    const Goal *goal = review->goal;
+    g_auto(Snapshot) snapshot = { 0 };
+    if (!goal_snapshot(review->workspace, goal, &snapshot, false, error))
+        return false;
+    if (object_id_equal(&snapshot.tree, &goal->spec.base_tree))
+        return refuse_empty(plan, error);
+    if (plan->messages && !*plan->messages)
+        return failure(error,
+                       "no commit message since '%s' says what this change is for; give an "
+                       "objective, as in `goalctl review \"Fix the parser\"`",
+                       json_text(plan->flags, "base"));
+    g_autofree char *folder = goal_folder(&goal->spec),
+                    *outside = changes_outside(review->workspace->store, &goal->spec,
+                                               &goal->spec.base_tree, &snapshot.tree);
+    if (outside)
+        strings_addf(
+            warnings,
+            "this review is of the folder %s, so the branch will not verify: only a review "
+            "at the root covers %s",
+            folder, outside);
+    g_autofree char *paths = workspace_uncommitted(review->workspace, &snapshot.tree);
+    /* The checks also read what a snapshot leaves out, such as a submodule's edits. */
+    if (!paths && snapshot.skipped->len)
+        paths = store_uncommitted(review->workspace->store);
+    if (paths && plan->options->key)
+        return failure(error,
+                       "the work tree has changes that are not committed, so a verdict on it "
+                       "would fit no commit; commit, ignore or remove them: %s",
+                       paths);
+    if (paths)
+        strings_addf(warnings, "this review includes changes that are not committed: %s", paths);
+    return true;
+}
+
+static bool record(const Review *review, const Plan *plan, const GPtrArray *hidden,
+                   GPtrArray *warnings, GError **error)
+{
+    Workspace *workspace = review->workspace;
+    Goal *goal = review->goal;
+    goal->id = ledger_next_goal_id(workspace->ledger);
+    goal->report = goal_file(goal, "report.md");
+    if (!lock_take(workspace, goal->id, LOCK_EXCLUSIVE, 0, error) ||
+        !goal_record(workspace, goal, hidden, warnings, error))
+        return false;
+    lock_release(workspace, LOCK_START);
+    if (!takes_models_objective(plan))
+        return true;
+    goal_begin_write(workspace, goal, WRITE_PLAIN);
+    ledger_copy_additions(workspace->ledger, plan->model->id, goal);
+    ledger_refresh_settings(workspace->ledger, goal);
+    return workspace_commit(workspace, error);
+}
+
+bool review_start(Review *review, const ReviewOptions *options, GPtrArray *warnings, GError **error)
+{
+    g_auto(Plan) plan = { .options = options };
+    Goal *goal = review->goal = goal_new();
+    if (!plan_make(&plan, error) || !configure(goal, &plan, warnings, error) ||
+        !settle_judges(review, error) || !check_key_is_hidden(&plan, &goal->spec.settings, error))
+        return false;
+    g_autoptr(GPtrArray) hidden = hidden_tests(&goal->spec, &plan, error);
+    /* Closing it later would drop this process's locks with it. */
+    g_clear_pointer(&plan.here, workspace_close);
+    if (!hidden || !(review->workspace = workspace_create(goal->spec.dir, error)) ||
+        !check_change(review, &plan, warnings, error) ||
+        !record(review, &plan, hidden, warnings, error))
+        return false;
+    goal_warn(review->workspace, goal, REVIEW_TIME, warnings);
+    return true;
+}
+
+void review_clear(Review *review)
+{
+    g_clear_pointer(&review->goal, goal_unref);
+    g_clear_pointer(&review->workspace, workspace_close);
+}

@@ -1,0 +1,4 @@
+sources += files(
+  'loop.c',
+  'owner.c',
+)

@@ -1,0 +1,7 @@
+sources += files(
+  'attest.c',
+  'explain.c',
+  'export.c',
+  'verify.c',
+  'weigh.c',
+)
