@@ -29,5 +29,7 @@ typedef void Weigher(Conditions *conditions, const Grounds *grounds);
 
 extern Weigher *const gate_weighers[N_CONDITION_KINDS], *const rule_weighers[N_CONDITION_KINDS];
 
+/* No experiment is run while a check fails or the files move, and that is no doubt of its own. */
+bool experiments_were_due(const Conditions *conditions);
 /* Leaves the condition to the user, with its cure, if that is who kept `run` from a result. */
 void refer_obstacle(Condition *condition, const Run *run, const Grounds *grounds);

@@ -7,8 +7,7 @@
 #define MAX_NAMED 10
 #define OUTPUT_ROOM (3 * KIB) /* for all failed checks together */
 
-/* No experiment is run while a check fails or the files move, and that is no doubt of its own. */
-static bool experiments_were_due(const Conditions *conditions)
+bool experiments_were_due(const Conditions *conditions)
 {
     return !conditions_unmet(conditions, CONDITION_CHECK) &&
            !conditions_unmet(conditions, CONDITION_STILL);
@@ -63,7 +62,8 @@ static void weigh_protect(Conditions *conditions, const Grounds *grounds)
     g_autofree char *names = strings_summary(breaches, MAX_NAMED);
     condition->advice = g_strdup("Put them back as they were when the goal began.");
     if (breaches->len)
-        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "Protected paths changed: %s", names);
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "Protected paths changed: %s.",
+                      names);
     else
         condition->status = STATUS_MET;
 }
@@ -106,7 +106,7 @@ static void weigh_check(Condition *condition, const Grounds *grounds)
         if (run->role != RUN_GATE || run->view != VIEW_SUBMITTED ||
             !g_str_equal(run->command, condition->subject))
             continue;
-        if (run->exit == UNKNOWN && !run->timed_out) {
+        if (run->exit == UNKNOWN && (!run->timed_out || run->obstacle)) {
             unfinished = run;
         } else if (!run_passed(run, settings->allow_failing)) {
             fail_check(condition, run, settings);
@@ -135,11 +135,13 @@ static void weigh_checks(Conditions *conditions, const Grounds *grounds)
 static void weigh_stillness(Conditions *conditions, const Grounds *grounds)
 {
     const Evidence *evidence = grounds->evidence;
+    if (evidence->moved->len && evidence->is_shared)
+        return; /* another goal's agent may have moved them, and the note says so */
     Condition *condition = conditions_add(conditions, CONDITION_STILL, NULL);
     g_autofree char *names = strings_summary(evidence->moved, MAX_NAMED);
     condition->advice = g_strdup(
         "Stop whatever is writing to them, or have git ignore them if they are only output. Then claim again.");
-    if (evidence->moved->len && !evidence->is_shared)
+    if (evidence->moved->len)
         condition_set(condition, STATUS_FAILED, MENDER_AGENT,
                       "The claim is void, since files changed while %s at work: %s",
                       grounds->verdicts->len ? "the judge was" : "the checks were", names);

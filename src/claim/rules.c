@@ -50,7 +50,7 @@ static void weigh_findings(Conditions *conditions, const Grounds *grounds)
         standing->str, old_tests && old_tests->mender == MENDER_AGENT ? "" : WHO_CAN, NULL);
     if (standing->len)
         condition_set(condition, STATUS_FAILED, MENDER_AGENT, "Strong findings stand.");
-    else
+    else if (experiments_were_due(conditions))
         condition->status = STATUS_MET;
 }
 

@@ -94,8 +94,11 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
         run_set_inconclusive(run, "it needs sudo, which the sandbox forbids");
         run->obstacle = OBSTACLE_SANDBOX;
     }
-    if (run->timed_out && left < spec->settings.check_timeout)
+    if (run->timed_out && left < spec->settings.check_timeout && run->role != RUN_WAIT) {
         run->obstacle = OBSTACLE_TIME;
+        g_free(run->remark);
+        run->remark = g_strdup("the time for this claim ran out");
+    }
     if (run->exit > 0 && spec->settings.allow_failing->len)
         run->cut_short = run_cut_short(run, spec->dir);
 }

@@ -37,4 +37,8 @@ INSERT INTO condition
          iif(outcome = 'achieved', 'met', 'failed'), iif(outcome = 'achieved', NULL, 'agent'),
          iif(judge = 'gate', evidence, NULL), NULL
   FROM verdict ORDER BY id;
+INSERT INTO condition
+  SELECT goal, n, 'hidden', NULL, iif(judge = 'gate', 'failed', 'met'), NULL, NULL, NULL
+  FROM verdict JOIN run USING (goal, n)
+  WHERE view = 'hidden' AND (judge != 'gate' OR exit > 0) GROUP BY goal, n;
 DELETE FROM verdict WHERE judge = 'gate';

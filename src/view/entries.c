@@ -144,8 +144,9 @@ void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
             entries_add(entries, outcome_style(verdict->outcome), outcome_words(verdict->outcome),
                         who ? model_of(calls, verdict) : verdict->by, verdict->evidence);
         entry_say(entry, "%s", who ? who : "Judged by a program that the user chose");
-        /* The checks judge only repeats the conditions, for the agent. */
-        if (verdict->prompt_sha256 && *verdict->feedback && verdict->outcome != OUTCOME_ACHIEVED)
+        /* The checks judge only repeats its rules, where those were recorded. */
+        if ((verdict->prompt_sha256 || entries->entries->len == 1) && *verdict->feedback &&
+            verdict->outcome != OUTCOME_ACHIEVED)
             entries_add(entries, STYLE_PLAIN, "still to do", NULL, verdict->feedback);
     }
     EACH (const JudgeCall, call, calls)

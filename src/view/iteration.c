@@ -192,9 +192,11 @@ void view_decision(Page *page, const Iteration *iteration)
     heading(page, "Conditions");
     EACH (const Condition, condition, iteration->decision->conditions) {
         g_autofree char *subject = text_summary(condition->subject ? condition->subject : "", 200);
+        const ConditionWords *words = &condition_kinds[condition->kind];
+        bool is_untried = condition->status == STATUS_UNKNOWN && !condition->detail;
         page_line(page, status_style(condition->status), "  %-8s", status_names[condition->status]);
-        page_add(page, STYLE_PLAIN, "%s%s%s", condition_kinds[condition->kind].name,
-                 *subject ? ": " : "", subject);
+        page_add(page, STYLE_PLAIN, "%s: %s", words->name, *subject ? subject : words->holds);
+        page_add(page, STYLE_DIM, "%s", is_untried ? " (not reached)" : "");
         for (const char *const *text = LIST(condition->detail, condition->cure); *text; text++) {
             page_line(page, STYLE_DIM, "%10s%s", "", *text == condition->cure ? "cure: " : "");
             page_prose(page, STYLE_PLAIN, *text);

@@ -147,7 +147,7 @@ def test_everything_fits_the_hooks_time_out(world):
         "does not fit"
         in agent.goal("Fix it", "--check", "sleep 600", judge=world.judge(ACHIEVED)).message
     )
-    assert "timed out" in agent.claim().reason
+    assert not agent.claim().blocked and "time for this claim" in world.needs_user()
 
 
 def test_the_judged_tree_is_the_one_that_a_formatting_check_tested(world, agent):

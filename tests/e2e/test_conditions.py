@@ -81,3 +81,11 @@ def test_the_documented_schema_is_the_ledgers(world, agent):
     documented = sqlite3.connect(":memory:")
     documented.executescript((SOURCE / "docs/ledger.sql").read_text())
     assert documented.execute(columns).fetchall() == world.sql(columns)
+
+
+def test_a_check_that_the_hooks_time_cuts_short_needs_the_user(world):
+    agent = world.session(args=("--stop-timeout", "2s"))
+    agent.goal("Fix", "--check", "sleep 30", judge="checks")
+    world.write("b.txt")
+    assert not agent.claim().blocked and "install --stop-timeout" in world.needs_user()
+    assert conditions(world)[0] == ("check", "sleep 30", "unknown")
