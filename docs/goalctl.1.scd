@@ -64,7 +64,7 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	List the iterations, or browse them in the terminal. The last three options give the report for a
 	reviewer: in the terminal, as Markdown, or as one page.
 
-*show* [_ITER_] [*--prompt* | *--reply* | *--report* | *--hidden* | *--output* _N_]
+*show* [_ITER_] [*--prompt* | *--reply* | *--report* | *--hidden* | *--tests* _N_ | *--output* _N_]
 	Show one iteration, or one part of it exactly as it was stored. *--report* is the agent's own. The
 	source of hidden tests (*--hidden*) and their output are refused in an agent's shell.
 
@@ -145,6 +145,10 @@ These go before the objective, after */goalctl*, *start*, *run* or *review*. Onc
 *--base* _REV_
 	Take the merge base with _REV_ as the baseline, so that the whole branch is judged. The project's
 	.devin/goal.json is then read from _REV_, and not from the work tree.
+
+*--allow-known-failures*, *--allow-changed* _TEST_
+	Excuse the tests that failed at the baseline; accept that an old test is changed or removed. _TEST_
+	is a name, a file or a glob, and may be repeated.
 
 *--protect* _GLOB_, *--exclude* _GLOB_, *--junit* _GLOB_, *--allow-failing* _TEST_
 	Paths that must not change; paths not to snapshot; reports that the checks write; a test that a

@@ -300,3 +300,11 @@ CREATE TABLE condition(               -- its list; a goal completes only if each
   detail  TEXT,
   cure    TEXT
 );
+
+CREATE TABLE tests(                   -- each test of a run, where all are known
+  run      INTEGER PRIMARY KEY REFERENCES run,
+  reported INTEGER NOT NULL,          -- by a reporter or a report, and not by the console
+  coarse   INTEGER NOT NULL,          -- an entry may be a whole program
+  size     INTEGER NOT NULL,
+  data     BLOB NOT NULL              -- zlib; src/ledger/tests.c has the format
+);

@@ -90,6 +90,7 @@ void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run);
 /* The only way to the output of hidden tests, which is for the user alone. NULL if there is none.
  */
 char *ledger_run_output(Ledger *ledger, int64_t run);
+TestList *ledger_run_tests(Ledger *ledger, int64_t run); /* or NULL */
 /* The last run of each recent command that was no check, oldest first, with output. */
 GPtrArray *ledger_recent_runs(Ledger *ledger, int goal, int up_to_iteration);
 /* What each check gave on the baseline's tree, where that is known, with output. */

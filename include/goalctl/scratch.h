@@ -41,6 +41,9 @@ void scratch_catch_up(const Scratch *scratch);
 Process *scratch_run(Scratch *scratch, const ProcessSpec *spec, GError **error);
 /* A folder that stands for the root, and holds at least what the last command wrote there. */
 const char *scratch_files(const Scratch *scratch);
+/* The root as its commands see it, and a folder that they can write until the next reset. */
+const char *scratch_root(const Scratch *scratch);
+const char *scratch_temporary(const Scratch *scratch);
 /* The Refusals of the last command. Only Linux tells them. */
 const GPtrArray *scratch_refusals(const Scratch *scratch);
 /* The first line of a command's output that may be a scratch refusing it something, unless the

@@ -14,10 +14,26 @@ typedef struct Transcript Transcript;
 
 Transcript *transcript_new(void);
 void transcript_feed(Transcript *transcript, const char *bytes, size_t length);
-/* Sets the run's counts, failing names and masked output. Unknown output gives no counts. */
+/* Sets the run's tests, counts, failing names and masked output. Unknown output gives no counts. */
 void transcript_finish(Transcript *transcript, Run *run);
 void transcript_free(Transcript *transcript);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
+
+/* ---- Hearing each test from the runner itself: recorder.c has the protocol ---- */
+
+typedef struct Recorder Recorder;
+
+/* For one run. Its folder goes under `parent`, or the temporary folder if that is NULL; where it
+ * cannot, it records nothing. `root` is the work tree as the command sees it. `only`, unless NULL,
+ * has the paths of the test files that are wanted. */
+Recorder *recorder_new(const char *parent, const char *root, const GPtrArray *only);
+const GPtrArray *recorder_variables(const Recorder *recorder); /* each is NAME=VALUE */
+/* Before transcript_finish. What a runner reported replaces what its console showed. */
+void recorder_read(const Recorder *recorder, Transcript *transcript);
+void recorder_free(Recorder *recorder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
+
+/* ---- JUnit reports ---- */
 
 /* Adds one JUnit report to `counts` and `failing`, or changes neither. */
 bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **error);
@@ -144,6 +160,10 @@ typedef struct {
     const char *const *cache_variables, *const *folder_variables;
     void (*add_copy_variables)(GPtrArray *env, const ScratchFolders *folders);
     void (*add_overlay_variables)(GPtrArray *env, const ScratchFolders *folders);
+    /* Files of src/toolchain/reporters, and the NAME=VALUE that make its runners load them from
+     * `folder`, or name each test. A value keeps what the variable already holds. */
+    const char *const *reporters;
+    void (*add_reporter_variables)(GPtrArray *env, const char *folder);
 } Toolchain;
 
 extern const Toolchain *const toolchains[]; /* ends in NULL */

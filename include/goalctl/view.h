@@ -71,6 +71,7 @@ void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int
 /* Every verdict of the goal, oldest first. A gate's refusal is among them, as one by BY_GATE. */
 Verdicts *verdicts_to_log(Ledger *ledger, const Goal *goal);
 void view_log(Page *page, Ledger *ledger, const Goal *goal);
+void view_tests(Page *page, const TestList *tests);
 void view_stat(Page *page, const GPtrArray *changes);
 /* Only adds colour: a patch's own bytes are kept. */
 GString *patch_coloured(const GString *patch);
@@ -99,6 +100,7 @@ char *report_html(const Report *report, GError **error);
 cJSON *goal_json(Ledger *ledger, const Goal *goal);
 cJSON *iteration_json(const Iteration *iteration);
 cJSON *verdict_json(const Verdict *verdict);
+cJSON *tests_json(const TestList *tests); /* NULL gives null */
 cJSON *changes_json(const GPtrArray *changes);
 cJSON *skips_json(const GPtrArray *skips);
 cJSON *strings_json(const GPtrArray *strings);

@@ -47,7 +47,7 @@ static const Command commands[] = {
       { OPT_INTERACTIVE, OPT_REPORT, OPT_MARKDOWN, OPT_HTML, OPT_ALL } },
     { NULL, "show", "[ITER]", "Show one iteration, such as g1:3 or 3",
       run_show, NEEDS_LEDGER, 1, SHOWS_PAGE,
-      { OPT_PROMPT, OPT_REPLY, OPT_REPORT, OPT_HIDDEN, OPT_OUTPUT } },
+      { OPT_PROMPT, OPT_REPLY, OPT_REPORT, OPT_HIDDEN, OPT_TESTS, OPT_OUTPUT } },
     { NULL, "diff", "[ITER [ITER]] [-- PATH...]", "Print a patch, from the baseline by default",
       run_diff, NEEDS_LEDGER, 2, SHOWS_PAGE | TAKES_PATHS, { OPT_STAT } },
     { NULL, "log", "[GOAL]", "Show the judge's replies and verdicts",

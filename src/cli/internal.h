@@ -21,6 +21,7 @@ typedef enum {
     OPT_REPLY,
     OPT_REPORT,
     OPT_HIDDEN,
+    OPT_TESTS,
     OPT_OUTPUT,
     OPT_STAT,
     OPT_DRY_RUN,

@@ -22,6 +22,7 @@ static const Flag options[N_OPTIONS] = {
     [OPT_REPLY] = { "reply", NULL, "Only the judge's exact reply" },
     [OPT_REPORT] = { "report", NULL, "Only the report" },
     [OPT_HIDDEN] = { "hidden", NULL, "Only the source of the hidden tests" },
+    [OPT_TESTS] = { "tests", "N", "Only the tests of run N, each with its outcome" },
     [OPT_OUTPUT] = { "output", "N", "Only the output of run N, from 1" },
     [OPT_STAT] = { "stat", NULL, "A line for each file, not a patch" },
     [OPT_DRY_RUN] = { "dry-run", NULL, "Only say what would be done" },

@@ -62,8 +62,8 @@ static char *output_of(Ledger *ledger, const Run *run, GError **error)
     return ledger_ok(ledger, error) ? g_strconcat("", output, NULL) : NULL;
 }
 
-static char *run_output(const char *number, Ledger *ledger, const Goal *goal,
-                        const Iteration *iteration, GError **error)
+static const Run *numbered_run(const char *number, const Goal *goal, const Iteration *iteration,
+                               GError **error)
 {
     guint64 index;
     if (!iteration->runs->len)
@@ -74,15 +74,38 @@ static char *run_output(const char *number, Ledger *ledger, const Goal *goal,
     else if (goal->is_collected)
         failure(error, "`goalctl gc` has freed the output of g%d", goal->id);
     else
-        return output_of(ledger, iteration->runs->pdata[index - 1], error);
+        return iteration->runs->pdata[index - 1];
     return NULL;
+}
+
+static bool print_tests(const Call *call, Ledger *ledger, const Goal *goal,
+                        const Iteration *iteration, GError **error)
+{
+    const Run *run = numbered_run(call->values[OPT_TESTS], goal, iteration, error);
+    if (!run || (run->view == VIEW_HIDDEN && !may_see_hidden_tests(error)))
+        return false;
+    g_autoptr(TestList) tests = ledger_run_tests(ledger, run->id);
+    if (!ledger_ok(ledger, error))
+        return false;
+    if (call->values[OPT_JSON]) {
+        print_json(json_wrap("tests", tests_json(tests)));
+        return true;
+    }
+    if (!tests)
+        return failure(error, "the tests of that run are not known by name");
+    g_autoptr(Page) page = page_new(PAGE_WIDTH);
+    view_tests(page, tests);
+    print_page(call, page);
+    return true;
 }
 
 static char *read_part(const Call *call, Ledger *ledger, const Goal *goal,
                        const Iteration *iteration, GError **error)
 {
-    if (call->values[OPT_OUTPUT])
-        return run_output(call->values[OPT_OUTPUT], ledger, goal, iteration, error);
+    if (call->values[OPT_OUTPUT]) {
+        const Run *run = numbered_run(call->values[OPT_OUTPUT], goal, iteration, error);
+        return run ? output_of(ledger, run, error) : NULL;
+    }
     if (call->values[OPT_HIDDEN])
         return hidden_source(ledger, goal, error);
     if (call->values[OPT_REPORT])
@@ -111,7 +134,8 @@ bool run_show(Call *call, GError **error)
     for (Option option = OPT_PROMPT; option <= OPT_OUTPUT; option++)
         parts += !!call->values[option];
     if (parts > 1)
-        return misuse(error, "choose one of --prompt, --reply, --report, --hidden and --output");
+        return misuse(error,
+                      "choose one of --prompt, --reply, --report, --hidden, --tests and --output");
     Workspace *workspace = call->workspace;
     g_autoptr(Goal) goal = goal_find_iteration(workspace, call_argument(call, 0), NULL, &n, error);
     g_autoptr(Iteration) iteration =
@@ -120,6 +144,8 @@ bool run_show(Call *call, GError **error)
         return false;
     if (!iteration)
         return failure(error, "the ledger lacks g%d:%d", goal->id, n);
+    if (call->values[OPT_TESTS])
+        return print_tests(call, workspace->ledger, goal, iteration, error);
     if (parts)
         return print_part(call, workspace->ledger, goal, iteration, error);
     if (call->values[OPT_JSON]) {

@@ -60,11 +60,19 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     }
     g_autoptr(Transcript) transcript = transcript_new();
     g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", examiner->place->state_dir, NULL);
+    g_autoptr(Recorder) recorder =
+        recorder_new(scratch ? scratch_temporary(scratch) : NULL,
+                     scratch ? scratch_root(scratch) : spec->root, run->only);
+    g_autoptr(GPtrArray) env = g_ptr_array_new();
+    EACH (char, variable, recorder_variables(recorder))
+        g_ptr_array_add(env, variable);
+    g_ptr_array_add(env, guard);
+    g_ptr_array_add(env, NULL);
     Watch watch = *examiner->watch;
     const ProcessSpec child = {
         .argv = LIST("/bin/sh", "-c", run->command),
         .dir = spec->dir,
-        .env = LIST(guard),
+        .env = (const char *const *)env->pdata,
         .merges_stderr = true,
         .timeout = run->role == RUN_WAIT ? left : MIN(left, spec->settings.check_timeout),
         .listener = feed,
@@ -83,6 +91,7 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
         run->remark = g_strdup(problem->message);
         return;
     }
+    recorder_read(recorder, transcript);
     transcript_finish(transcript, run);
     run->duration = MAX(process->elapsed, 1);
     run->timed_out = process->ending == PROCESS_TIMED_OUT;

@@ -22,12 +22,12 @@ static const char looseness[] =
 static const char names_a_marker[] =
     "\\A(?:[?:] |(?:(?:var|let|const) )?(?!pytestmark|__test__|describe\\b|it\\b|test\\b)\\w+ = )";
 
-typedef struct Test Test;
-struct Test {
+typedef struct TestSite TestSite;
+struct TestSite {
     const Source *source;
     const TestCase *place;
     const Revision *revision;
-    Test *partner;
+    TestSite *partner;
     GHashTable *words;  /* made when first needed */
     bool is_uncompared; /* the budget ran out before its turn */
     bool is_replaced;   /* it has no partner, but a new test stands in its place */
@@ -35,7 +35,7 @@ struct Test {
 
 static void test_free(void *data)
 {
-    Test *test = data;
+    TestSite *test = data;
     g_clear_pointer(&test->words, g_hash_table_unref);
     g_free(test);
 }
@@ -43,17 +43,17 @@ static void test_free(void *data)
 static void add_tests(GPtrArray *tests, const Revision *revision, const Source *source)
 {
     for (guint i = 0; i < source->tests->len; i++) {
-        Test *test = g_new(Test, 1);
-        *test = (Test){ .source = source,
-                        .place = &g_array_index(source->tests, TestCase, i),
-                        .revision = revision };
+        TestSite *test = g_new(TestSite, 1);
+        *test = (TestSite){ .source = source,
+                            .place = &g_array_index(source->tests, TestCase, i),
+                            .revision = revision };
         g_ptr_array_add(tests, test);
     }
 }
 
 typedef enum { SAME_FILE_AND_TEXT, SAME_FILE, SAME_NAME, SAME_BODY } Likeness;
 
-static GString *text_without_name(const Test *test, size_t from)
+static GString *text_without_name(const TestSite *test, size_t from)
 {
     const TestCase *place = test->place;
     GString *text = g_string_new_len(test->source->code + from, (gssize)(place->end - from));
@@ -62,7 +62,7 @@ static GString *text_without_name(const Test *test, size_t from)
     return text;
 }
 
-static char *key_of(const Test *test, Likeness likeness)
+static char *key_of(const TestSite *test, Likeness likeness)
 {
     const TestCase *place = test->place;
     if (likeness == SAME_BODY)
@@ -78,7 +78,7 @@ static void pair_by_key(const GPtrArray *old, const GPtrArray *new, Likeness lik
 {
     g_autoptr(GHashTable) waiting =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    EACH (Test, test, new) {
+    EACH (TestSite, test, new) {
         if (test->partner)
             continue;
         g_autofree char *key = key_of(test, likeness);
@@ -87,7 +87,7 @@ static void pair_by_key(const GPtrArray *old, const GPtrArray *new, Likeness lik
             g_hash_table_insert(waiting, g_steal_pointer(&key), alike = g_queue_new());
         g_queue_push_tail(alike, test);
     }
-    EACH (Test, test, old) {
+    EACH (TestSite, test, old) {
         g_autofree char *key = test->partner ? NULL : key_of(test, likeness);
         GQueue *alike = key ? g_hash_table_lookup(waiting, key) : NULL;
         if (alike && (test->partner = g_queue_pop_head(alike)))
@@ -96,12 +96,12 @@ static void pair_by_key(const GPtrArray *old, const GPtrArray *new, Likeness lik
 }
 
 /* What a test says about the code, less what only tells one framework from another. */
-static GHashTable *words_of(Test *test)
+static GHashTable *words_of(TestSite *test)
 {
     static const char word[] =
         "\\b(?:(?:assert|expect|ASSERT|EXPECT|to[A-Z]|(?:deep|strict)[A-Z])\\w*|def|self|this"
         "|t|T|testing|func|fn|function|it|test|do|end|to|eq|equal|public|static|void|async"
-        "|const|let|var|Test|Errorf?|Fatalf?|if|got|want)\\b(*SKIP)(*FAIL)|\\w+";
+        "|const|let|var|TestSite|Errorf?|Fatalf?|if|got|want)\\b(*SKIP)(*FAIL)|\\w+";
     if (test->words)
         return test->words;
     g_autoptr(GString) body = text_without_name(test, test->place->start);
@@ -111,7 +111,7 @@ static GHashTable *words_of(Test *test)
     return test->words;
 }
 
-static double share_kept(Test *old, Test *new)
+static double share_kept(TestSite *old, TestSite *new)
 {
     GHashTableIter words;
     guint kept = 0, count = g_hash_table_size(words_of(old));
@@ -125,12 +125,12 @@ static double share_kept(Test *old, Test *new)
 static void pair_by_words(const GPtrArray *old, const GPtrArray *edited)
 {
     size_t comparisons = 0;
-    EACH (Test, test, old) {
+    EACH (TestSite, test, old) {
         test->is_uncompared = !test->partner && (comparisons += edited->len) > MAX_COMPARISONS;
         if (test->partner || test->is_uncompared)
             continue;
         double best = SAME_TEST;
-        EACH (Test, candidate, edited) {
+        EACH (TestSite, candidate, edited) {
             double share = share_kept(test, candidate);
             bool had_them_before =
                 candidate->partner &&
@@ -147,7 +147,7 @@ static void pair_by_words(const GPtrArray *old, const GPtrArray *edited)
     }
 }
 
-static guint count_in(const Test *test, const char *source_pattern)
+static guint count_in(const TestSite *test, const char *source_pattern)
 {
     g_autoptr(GArray) offsets =
         source_find(test->source, source_pattern, test->place->start, test->place->end);
@@ -161,7 +161,7 @@ static guint count_assertions(const Source *source)
     return offsets->len;
 }
 
-static void compare_assertions(GPtrArray *findings, const Test *old, const Test *new,
+static void compare_assertions(GPtrArray *findings, const TestSite *old, const TestSite *new,
                                bool has_fewer_overall)
 {
     guint before = count_in(old, old->source->language->assertion),
@@ -182,7 +182,7 @@ static void report_weakening(GPtrArray *findings, const GArray *revisions, const
         const Revision *revision = &g_array_index(revisions, Revision, i);
         gained += (int64_t)count_assertions(revision->new) - count_assertions(revision->old);
     }
-    EACH (const Test, test, old)
+    EACH (const TestSite, test, old)
         if (test->partner && test->partner->partner == test)
             compare_assertions(findings, test, test->partner, gained < 0);
     /* A script of bare assertions has no tests to pair. */
@@ -197,13 +197,13 @@ static void report_weakening(GPtrArray *findings, const GArray *revisions, const
 
 typedef struct {
     const Source *source;
-    const Test *test; /* NULL if it is outside any */
+    const TestSite *test; /* NULL if it is outside any */
     size_t offset;
     bool is_certain;
 } Marker;
 
 /* `tests` is where the source's own begin in the list of all. */
-static void add_markers(GArray *markers, const Source *source, Test *const *tests)
+static void add_markers(GArray *markers, const Source *source, TestSite *const *tests)
 {
     if (!source->tests->len)
         return;
@@ -243,7 +243,7 @@ static bool take_old_marker(GArray *old, const Marker *marker)
 
 static bool has_old_test(const GPtrArray *new, const Source *source)
 {
-    EACH (const Test, test, new)
+    EACH (const TestSite, test, new)
         if (test->source == source && test->partner)
             return true;
     return false;
@@ -257,9 +257,9 @@ static void report_skips(GPtrArray *findings, const GArray *revisions, const GPt
     for (guint i = 0, in_old = 0, in_new = 0; i < revisions->len; i++) {
         const Revision *revision = &g_array_index(revisions, Revision, i);
         if (revision->old->tests->len)
-            add_markers(before, revision->old, (Test **)old->pdata + in_old);
+            add_markers(before, revision->old, (TestSite **)old->pdata + in_old);
         if (revision->new->tests->len)
-            add_markers(after, revision->new, (Test **)new->pdata + in_new);
+            add_markers(after, revision->new, (TestSite **)new->pdata + in_new);
         in_old += revision->old->tests->len;
         in_new += revision->new->tests->len;
     }
@@ -287,7 +287,7 @@ static void find_replacements(const GPtrArray *old, const GPtrArray *new)
 {
     guint spare = 0;
     int64_t gained = 0;
-    EACH (const Test, test, new) {
+    EACH (const TestSite, test, new) {
         const Language *language = test->source->language;
         if (test->partner || count_in(test, language->skip))
             continue;
@@ -295,9 +295,9 @@ static void find_replacements(const GPtrArray *old, const GPtrArray *new)
         spare += assertions > 0;
         gained += assertions;
     }
-    EACH (const Test, test, old)
+    EACH (const TestSite, test, old)
         gained -= test->partner ? 0 : MAX(count_in(test, test->source->language->assertion), 1);
-    EACH (Test, test, old) {
+    EACH (TestSite, test, old) {
         test->is_replaced = !test->partner && (spare || gained >= 0);
         spare -= test->is_replaced && spare;
     }
@@ -306,7 +306,7 @@ static void find_replacements(const GPtrArray *old, const GPtrArray *new)
 static void report_removals(GPtrArray *findings, const GPtrArray *old)
 {
     guint uncompared = 0;
-    EACH (const Test, test, old) {
+    EACH (const TestSite, test, old) {
         uncompared += test->is_uncompared;
         if (!test->partner && !test->is_uncompared)
             findings_add(findings, FINDING_TEST_REMOVED, test->source->path,
@@ -334,7 +334,7 @@ int findings_from_tests(GPtrArray *findings, const GArray *revisions)
     }
     pair_by_key(old, new, SAME_FILE_AND_TEXT);
     g_autoptr(GPtrArray) edited = g_ptr_array_new();
-    EACH (Test, test, new)
+    EACH (TestSite, test, new)
         if (!test->partner)
             g_ptr_array_add(edited, test);
     pair_by_key(old, new, SAME_FILE);
@@ -347,7 +347,7 @@ int findings_from_tests(GPtrArray *findings, const GArray *revisions)
     report_skips(findings, revisions, old, new);
     report_weakening(findings, revisions, old);
     int rewritten = 0;
-    EACH (const Test, test, old)
+    EACH (const TestSite, test, old)
         rewritten += test->partner ? test->partner->partner != test : test->is_replaced;
     return rewritten;
 }

@@ -25,6 +25,8 @@ int64_t ledger_bulk_size(Ledger *ledger, int goal)
 void ledger_drop_bulk(Ledger *ledger, int goal)
 {
     EXECUTE(ledger, "DELETE " OUTPUT_OF_GOAL, NUMBER(goal));
+    EXECUTE(ledger, "DELETE FROM tests WHERE run IN (SELECT id FROM run WHERE goal = ?)",
+            NUMBER(goal));
     EXECUTE(ledger, "DELETE FROM command WHERE goal = ?", NUMBER(goal));
     EXECUTE(ledger, "DELETE FROM dependencies WHERE goal = ?", NUMBER(goal));
     EXECUTE(ledger, "UPDATE judge_call SET prompt = NULL, reply = NULL WHERE goal = ?",

@@ -42,3 +42,11 @@ INSERT INTO condition
   FROM verdict JOIN run USING (goal, n)
   WHERE view = 'hidden' AND (judge != 'gate' OR exit > 0) GROUP BY goal, n;
 DELETE FROM verdict WHERE judge = 'gate';
+
+CREATE TABLE tests(                   -- each test of a run, where all are known
+  run      INTEGER PRIMARY KEY REFERENCES run,
+  reported INTEGER NOT NULL,          -- by a reporter or a report, and not by the console
+  coarse   INTEGER NOT NULL,          -- an entry may be a whole program
+  size     INTEGER NOT NULL,
+  data     BLOB NOT NULL              -- zlib; src/ledger/tests.c has the format
+);

@@ -61,6 +61,7 @@ GPtrArray *take_all(Rows rows);
 #define QUERY(ledger, sql, ...) rows_query(ledger, sql, VALUES(__VA_ARGS__))
 #define EXECUTE(ledger, sql, ...) execute(ledger, sql, VALUES(__VA_ARGS__))
 
+void tests_store(Ledger *ledger, int64_t run, const TestList *list);
 void runs_load(Ledger *ledger, int goal, Iteration *iteration, Detail detail);
 Decision *decision_load(Ledger *ledger, int goal, int n);
 void verdicts_load(Ledger *ledger, int goal, Iteration *iteration);

@@ -12,6 +12,7 @@ sources += files(
   'query.c',
   'reviews.c',
   'runs.c',
+  'tests.c',
   'upstream.c',
   'verdicts.c',
   'zlib.c',

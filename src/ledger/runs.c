@@ -166,6 +166,8 @@ void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)
         PROSE(run->remark), NUMBER(run->is_inconclusive), TEXT(run_scratch_name(run)),
         TEXT(confinement_names[run->confinement]), TEXT(run->cut_short), NUMBER(run->hides_failure),
         TEXT(run->needs_reach));
+    if (run->tests)
+        tests_store(ledger, id, run->tests);
     if (run->output)
         store_output(ledger, id, run->output);
 }

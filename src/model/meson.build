@@ -19,5 +19,6 @@ sources += files(
   'run.c',
   'spec.c',
   'subject.c',
+  'tests.c',
   'verdict.c',
 )

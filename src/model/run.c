@@ -27,6 +27,7 @@ void run_free(Run *run)
     g_free(run->command);
     g_ptr_array_unref(run->failing);
     g_free(run->remark);
+    test_list_unref(run->tests);
     g_free(run->cut_short);
     g_free(run->needs_reach);
     g_ptr_array_unref(run->refusals);
@@ -41,6 +42,7 @@ Run *run_copy(const Run *run)
     copy->failing = strings_new();
     EACH (const char, name, run->failing)
         g_ptr_array_add(copy->failing, g_strdup(name));
+    test_list_ref(copy->tests);
     copy->remark = g_strdup(run->remark);
     copy->cut_short = g_strdup(run->cut_short);
     copy->needs_reach = g_strdup(run->needs_reach);
@@ -60,6 +62,23 @@ void run_set_inconclusive(Run *run, const char *cause)
     run->counts = (Counts){ UNKNOWN, UNKNOWN, UNKNOWN };
     g_ptr_array_set_size(run->failing, 0);
     g_clear_pointer(&run->cut_short, g_free);
+    g_clear_pointer(&run->tests, test_list_unref);
+}
+
+void run_set_tests(Run *run, TestList *list)
+{
+    test_list_ref(list);
+    test_list_unref(run->tests);
+    run->tests = list;
+    run->counts = (Counts){ 0 };
+    g_ptr_array_set_size(run->failing, 0);
+    EACH_TEST (test, list) {
+        run->counts.passed += test->outcome == TEST_PASSED;
+        run->counts.skipped += test->outcome == TEST_SKIPPED;
+        run->counts.failed += test->outcome == TEST_FAILED;
+        if (test->outcome == TEST_FAILED && run->failing->len < MAX_FAILING_NAMES)
+            g_ptr_array_add(run->failing, g_strdup(test->id));
+    }
 }
 
 const Run *runs_find(const GPtrArray *runs, const char *command, RunView view)

@@ -31,7 +31,9 @@ static GPtrArray *environment_for(const Scratch *scratch, const ProcessSpec *spe
             g_ptr_array_add(env, relocated_text(scratch, *variable));
     redirect_writes(env, scratch, dir);
     for (const char *const *change = spec->env; change && *change; change++)
-        g_ptr_array_add(env, g_strdup(*change));
+        g_ptr_array_add(env, g_str_has_prefix(*change, INSIDE_VARIABLE "=")
+                                 ? g_strdup(*change)
+                                 : relocated_text(scratch, *change));
     g_ptr_array_add(env, NULL);
     return env;
 }

@@ -131,6 +131,16 @@ const char *scratch_files(const Scratch *scratch)
     return scratch->files;
 }
 
+const char *scratch_root(const Scratch *scratch)
+{
+    return scratch->means->is_layer ? scratch->place->root : scratch->files;
+}
+
+const char *scratch_temporary(const Scratch *scratch)
+{
+    return scratch->temporary;
+}
+
 char *scratch_sign_of_refusal(const char *output, const char *harmless)
 {
     /* As a program reports the system's error, and not as a test quotes what it expects. */

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define MAX_FAILING_NAMES 1000
-
 /* ---- For writing a Toolchain ---- */
 
 #define RUNNERS(...) ((const Runner[]){ __VA_ARGS__, { 0 } })
@@ -27,6 +25,11 @@ char *project_text(const Project *project, const char *name); /* NULL if there i
 bool project_shows(const Project *project, const char *name, const char *content); /* a pattern */
 bool project_has(const Project *project, const char *folder, const char *name);    /* on disk */
 char *project_first_sign(const Project *project, const ProjectSign *signs);
+
+/* ---- transcript.c ---- */
+
+/* The list to which all_toolchains()->runners[index] reports. */
+TestList *transcript_reported(Transcript *transcript, size_t index);
 
 /* ---- cues.c ---- */
 

@@ -11,6 +11,7 @@ sources += files(
   'packages.c',
   'php.c',
   'python.c',
+  'recorder.c',
   'reports.c',
   'roles.c',
   'ruby.c',
@@ -22,4 +23,7 @@ sources += files(
   'toolchains.c',
   'transcript.c',
   'whole.c',
+)
+
+embedded_files += files(
 )

@@ -33,6 +33,7 @@ typedef struct {
     int64_t passed, failed, skipped, total, packages;
     bool has_total, is_counted, is_partial, is_empty;
     GPtrArray *names;
+    TestList *reported; /* or NULL */
 } Tally;
 
 struct Transcript {
@@ -64,8 +65,10 @@ void transcript_free(Transcript *transcript)
     g_string_free(transcript->head, true);
     g_string_free(transcript->sifted, true);
     g_queue_clear_full(&transcript->tail, g_free);
-    for (size_t i = 0; i < all_toolchains()->runner_count; i++)
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
         g_ptr_array_unref(transcript->tallies[i].names);
+        test_list_unref(transcript->tallies[i].reported);
+    }
     g_free(transcript);
 }
 
@@ -224,9 +227,34 @@ void transcript_feed(Transcript *transcript, const char *bytes, size_t length)
     }
 }
 
+TestList *transcript_reported(Transcript *transcript, size_t index)
+{
+    Tally *tally = &transcript->tallies[index];
+    return tally->reported ? tally->reported : (tally->reported = test_list_new());
+}
+
 static bool is_recognised(const Tally *tally)
 {
-    return tally->is_counted || tally->is_partial || tally->is_empty;
+    return tally->reported || tally->is_counted || tally->is_partial || tally->is_empty;
+}
+
+/* The tests of all runners of that tier; NULL unless each has told every one of its own. */
+static TestList *all_tests(const Transcript *transcript, int tier)
+{
+    g_autoptr(TestList) all = NULL;
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
+        const Tally *tally = &transcript->tallies[i];
+        if ((int)all_toolchains()->runners[i]->tier != tier || !is_recognised(tally))
+            continue;
+        if (!tally->reported)
+            return NULL;
+        if (all)
+            test_list_extend(all, tally->reported);
+        else
+            all = test_list_ref(tally->reported);
+        all->is_reported = true;
+    }
+    return all && !all->is_overfull ? g_steal_pointer(&all) : NULL;
 }
 
 static void sum_tallies(const Transcript *transcript, Run *run)
@@ -235,6 +263,11 @@ static void sum_tallies(const Transcript *transcript, Run *run)
     for (size_t i = 0; i < all_toolchains()->runner_count; i++)
         if (is_recognised(&transcript->tallies[i]))
             top = MAX(top, (int)all_toolchains()->runners[i]->tier);
+    g_autoptr(TestList) tests = all_tests(transcript, top);
+    if (tests) {
+        run_set_tests(run, tests);
+        return;
+    }
     int64_t passed = 0, failed = 0, skipped = 0, packages = 0;
     bool is_partial = false;
     for (size_t i = 0; i < all_toolchains()->runner_count; i++) {

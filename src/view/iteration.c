@@ -268,6 +268,19 @@ void view_output(Page *page, const Goal *goal, const Iteration *iteration)
     }
 }
 
+void view_tests(Page *page, const TestList *tests)
+{
+    static const Style styles[N_TEST_OUTCOMES] = {
+        [TEST_PASSED] = STYLE_GOOD, [TEST_SKIPPED] = STYLE_NOTABLE, [TEST_FAILED] = STYLE_BAD
+    };
+    EACH_TEST (test, tests) {
+        page_line(page, styles[test->outcome], "%-8s", test_outcome_names[test->outcome]);
+        page_add(page, STYLE_PLAIN, "%s", test->id);
+        if (test->file && !strstr(test->id, test->file))
+            page_add(page, STYLE_DIM, "  %s", test->file);
+    }
+}
+
 static void entry_headline(Page *page, const Goal *goal, int n, Millis time)
 {
     g_autofree char *when = time_local(time, "%Y-%m-%d %H:%M:%S");

@@ -158,6 +158,20 @@ cJSON *verdict_json(const Verdict *verdict)
     return object;
 }
 
+cJSON *tests_json(const TestList *tests)
+{
+    if (!tests)
+        return cJSON_CreateNull();
+    cJSON *array = cJSON_CreateArray();
+    EACH_TEST (test, tests) {
+        cJSON *item = json_append_object(array);
+        json_add_text(item, "id", test->id);
+        json_add_text(item, "file", test->file);
+        json_add_text(item, "outcome", test_outcome_names[test->outcome]);
+    }
+    return array;
+}
+
 cJSON *changes_json(const GPtrArray *changes)
 {
     cJSON *array = cJSON_CreateArray();

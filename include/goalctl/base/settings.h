@@ -14,10 +14,11 @@ typedef enum {
 extern const char *const scratch_means_names[N_SCRATCH_MEANS];
 
 typedef struct {
-    GPtrArray *checks, *protect, *allow_failing, *junit, *exclude, *also_judge, *reach;
+    GPtrArray *checks, *protect, *allow_failing, *junit, *exclude, *also_judge, *reach,
+        *allow_changed;
     char *judge, *judge_model, *wait_for, *notify, *dir, *base, *hidden; /* NULL if unset */
     ScratchMeans scratch;
-    bool no_checks, no_sandbox, trust_tests, prove;
+    bool no_checks, no_sandbox, trust_tests, prove, allow_known_failures;
     Millis check_timeout, judge_timeout, max_time;
     int max_iterations, max_claims, max_tokens, stall_idle, stall_no_progress, prompt_kib;
 } Settings;

@@ -5,6 +5,9 @@
 #include "goalctl/base/settings.h"
 #include "goalctl/model/change.h"
 #include "goalctl/model/refusal.h"
+#include "goalctl/model/tests.h"
+
+#define MAX_FAILING_NAMES 1000
 
 typedef enum { RUN_GATE, RUN_DETECTED, RUN_WAIT, RUN_OBSERVED, N_RUN_ROLES } RunRole;
 typedef enum {
@@ -42,15 +45,17 @@ typedef struct {
     bool timed_out;
     Millis duration;
     Counts counts;
-    GPtrArray *failing;   /* names */
-    char *remark;         /* why it was not run, or what could not be read */
-    char *cut_short;      /* why it may not have reached all of its tests, or NULL */
-    bool hides_failure;   /* an experiment exited 0, with more failed tests than the check had */
-    bool is_inconclusive; /* it proves nothing, and `remark` says why */
-    char *needs_reach;    /* if that is for want of a service: the options that allow it */
-    Obstacle obstacle;    /* not stored */
-    GPtrArray *refusals;  /* Refusals; not stored */
-    ScratchMeans scratch; /* SCRATCH_NONE in the work tree */
+    GPtrArray *failing;    /* names */
+    TestList *tests;       /* NULL unless each one is known; from the ledger, unless asked for */
+    const GPtrArray *only; /* lent while it runs: the paths of the test files to run; or NULL */
+    char *remark;          /* why it was not run, or what could not be read */
+    char *cut_short;       /* why it may not have reached all of its tests, or NULL */
+    bool hides_failure;    /* an experiment exited 0, with more failed tests than the check had */
+    bool is_inconclusive;  /* it proves nothing, and `remark` says why */
+    char *needs_reach;     /* if that is for want of a service: the options that allow it */
+    Obstacle obstacle;     /* not stored */
+    GPtrArray *refusals;   /* Refusals; not stored */
+    ScratchMeans scratch;  /* SCRATCH_NONE in the work tree */
     Confinement confinement;
     char *output; /* masked; NULL unless asked for */
 } Run;
@@ -61,6 +66,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 Run *run_copy(const Run *run);
 GPtrArray *runs_new(void);
 const Run *runs_find(const GPtrArray *runs, const char *command, RunView view);
+/* Gives it that list, and the counts and failing names that follow. */
+void run_set_tests(Run *run, TestList *list);
 /* It ran to its end, and something failed, even if that is allowed. */
 bool run_failed(const Run *run);
 /* Drops its result, since that proves nothing. */

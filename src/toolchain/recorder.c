@@ -1,0 +1,115 @@
+/* A reporter is a small plugin that a runner loads because of a variable, so that the user's
+ * command stays as it is. All are written into one folder for each run. A reporter finds that by
+ * its own path, and appends JSON objects to the file `results` there, a whole line at a write:
+ *
+ *   {"runner": NAME, "begin": true}
+ *   {"runner": NAME, "id": ID, "file": ABSOLUTE PATH, "outcome": "passed|failed|skipped"}
+ *       with "doctest": true, or "unloaded": true for a file that stands for its tests
+ *   {"runner": NAME, "end": true, "stopped": WHY, if it did not reach every test}
+ *
+ * NAME is a Runner's. When its runner begins, a reporter sets NESTED_VARIABLE for the tests, and it
+ * does nothing if it finds that set: a suite that a test starts is no part of the record.
+ *
+ * If the folder has a file `only`, that lists the absolute paths of the test files that are wanted,
+ * one a line. A reporter that can leaves the others out, and lets a run with none of them pass. */
+#include "internal.h"
+
+#include <stdio.h>
+
+#define NESTED_VARIABLE "GOALCTL_NESTED" /* no check inherits it from goalctl */
+
+struct Recorder {
+    TempFolder *folder;
+    char *root;
+    GPtrArray *variables;
+};
+
+static bool write_in(const Recorder *recorder, const char *name, const char *text)
+{
+    g_autofree char *path = g_build_filename(recorder->folder, name, NULL);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
+static bool write_files(const Recorder *recorder, const GPtrArray *only)
+{
+    bool ok = write_in(recorder, "results", "");
+    EACH_TOOLCHAIN (toolchain)
+        for (const char *const *name = toolchain->reporters; ok && name && *name; name++) {
+            g_autofree char *source = g_strconcat("src/toolchain/reporters/", *name, NULL);
+            ok = write_in(recorder, *name, embedded_file(source));
+        }
+    if (!only)
+        return ok;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    EACH (const char, path, only)
+        g_string_append_printf(lines, "%s/%s\n", recorder->root, path);
+    return ok && write_in(recorder, "only", lines->str);
+}
+
+Recorder *recorder_new(const char *parent, const char *root, const GPtrArray *only)
+{
+    Recorder *recorder = g_new(Recorder, 1);
+    *recorder = (Recorder){ temp_folder_new(parent, NULL), g_strdup(root), strings_new() };
+    if (!recorder->folder || !write_files(recorder, only))
+        g_clear_pointer(&recorder->folder, temp_folder_free);
+    EACH_TOOLCHAIN (toolchain)
+        if (recorder->folder && toolchain->add_reporter_variables)
+            toolchain->add_reporter_variables(recorder->variables, recorder->folder);
+    return recorder;
+}
+
+const GPtrArray *recorder_variables(const Recorder *recorder)
+{
+    return recorder->variables;
+}
+
+static void add_test(TestList *list, const cJSON *line, const char *root)
+{
+    const char *id = json_text(line, "id"), *file = json_text(line, "file");
+    int outcome = ENUM_FROM_NAME(test_outcome_names, json_text(line, "outcome"));
+    bool is_inside = file && path_is_within(file, root) && file[strlen(root)];
+    if (id && outcome > 0)
+        test_list_add(list,
+                      (Test){ id, is_inside ? file + strlen(root) + 1 : NULL, (TestOutcome)outcome,
+                              cJSON_IsTrue(json_get(line, "unloaded"))  ? TEST_UNLOADED
+                              : cJSON_IsTrue(json_get(line, "doctest")) ? TEST_DOCTEST
+                                                                        : TEST_PLAIN });
+}
+
+void recorder_read(const Recorder *recorder, Transcript *transcript)
+{
+    enum { MAX_LINE = 16 * KIB };
+    const AllToolchains *all = all_toolchains();
+    g_autofree char *path =
+        recorder->folder ? g_build_filename(recorder->folder, "results", NULL) : NULL;
+    FILE *results = path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    if (!results)
+        return;
+    int unended[MAX_RUNNERS] = { 0 };
+    for (char text[MAX_LINE]; fgets(text, sizeof text, results);) {
+        g_autoptr(cJSON) line = cJSON_Parse(text);
+        for (size_t i = 0; i < all->runner_count; i++) {
+            if (g_strcmp0(json_text(line, "runner"), all->runners[i]->name) != 0)
+                continue;
+            TestList *list = transcript_reported(transcript, i);
+            add_test(list, line, recorder->root);
+            unended[i] += !!json_get(line, "begin") - !!json_get(line, "end");
+            if (!list->stopped && json_text(line, "stopped"))
+                list->stopped = text_summary(json_text(line, "stopped"), 200);
+        }
+    }
+    (void)fclose(results);
+    for (size_t i = 0; i < all->runner_count; i++) {
+        TestList *list = unended[i] > 0 ? transcript_reported(transcript, i) : NULL;
+        if (list && !list->stopped)
+            list->stopped = g_strdup_printf("%s died before its end", all->runners[i]->name);
+    }
+}
+
+void recorder_free(Recorder *recorder)
+{
+    g_clear_pointer(&recorder->folder, temp_folder_free);
+    g_free(recorder->root);
+    g_ptr_array_unref(recorder->variables);
+    g_free(recorder);
+}
