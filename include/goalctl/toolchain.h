@@ -13,6 +13,8 @@
 typedef struct Transcript Transcript;
 
 Transcript *transcript_new(void);
+/* Where the command begins: `dir`, in the work tree `root`. Without it no test is given a file. */
+void transcript_set_folder(Transcript *transcript, const char *root, const char *dir);
 void transcript_feed(Transcript *transcript, const char *bytes, size_t length);
 /* Sets the run's tests, counts, failing names and masked output. Unknown output gives no counts. */
 void transcript_finish(Transcript *transcript, Run *run);
@@ -107,6 +109,8 @@ typedef struct {
     const char *shown, *reason; /* a pattern of output; why the run is not whole, and the cure */
 } StopSign;
 
+typedef struct Listing Listing; /* the tests that a runner has named on its console */
+
 /* Its texts are patterns, but for `name`, `openings` and `phrases`. */
 typedef struct {
     const char *name;
@@ -124,6 +128,15 @@ typedef struct {
      *   empty                            this part of the run had no tests
      * Where `total` is given, whatever neither failed nor was skipped passed. */
     const char *console;
+    /* Names each test; it is tried on the same cues, which must cover it too. Its groups:
+     *   id, file                  the file, if any, from the folder in which the command begins
+     *   passed, failed, skipped   the outcome, by which of them is set
+     *   unloaded                  it failed, and stands for tests that could not be loaded
+     * The list stands only if it comes to the counts that `console` gives. */
+    const char *each_test;
+    /* Where a line alone does not tell, these take each match instead, and then the end. */
+    void (*hear)(Listing *listing, const GMatchInfo *match), (*hear_end)(Listing *listing);
+    bool is_coarse; /* as a TestList is */
     /* What ends it at a failure: an option in a command that names `program`, or a setting, which
      * is group 1, in one of its files. */
     const char *program, *stop_option, *stop_files, *stop_setting;

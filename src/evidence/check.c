@@ -82,6 +82,7 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     g_autofree char *prefix = goal_prefix(spec);
     g_autofree char *dir =
         scratch ? g_canonicalize_filename(prefix, scratch_files(scratch)) : g_strdup(spec->dir);
+    transcript_set_folder(transcript, scratch ? scratch_files(scratch) : spec->root, dir);
     g_autoptr(GHashTable) reports = reports_list(dir, spec->settings.junit);
     g_autoptr(GError) problem = NULL;
     pthread_mutex_unlock(&turn);

@@ -31,6 +31,43 @@ char *project_first_sign(const Project *project, const ProjectSign *signs);
 /* The list to which all_toolchains()->runners[index] reports. */
 TestList *transcript_reported(Transcript *transcript, size_t index);
 
+/* ---- listing.c ---- */
+
+typedef struct {
+    char *root, *dir; /* as given to transcript_set_folder, or NULL */
+} ConsoleFolder;
+
+struct Listing {
+    const Runner *runner;
+    const ConsoleFolder *folder;
+    TestList *tests;
+    int64_t counted[N_TEST_OUTCOMES];
+    bool is_lost; /* the console does not tell every test; nothing more is heard */
+    void *state;
+    GDestroyNotify clear_state;
+};
+
+Listing *listing_new(const Runner *runner, const ConsoleFolder *folder);
+void listing_read(Listing *listing, const GString *lines);
+void listing_end(Listing *listing);
+void listing_free(Listing *listing);
+
+/* For a Runner's `hear`. The test's file is as in `each_test`, and is dropped if it is not there.
+ */
+void listing_add(Listing *listing, Test test);
+/* Once for each result that `console` counts too, whether or not it is added. */
+void listing_count(Listing *listing, TestOutcome outcome);
+/* The runner's own memory, zero at first. `clear`, unless NULL, frees what that points to. */
+void *listing_state(Listing *listing, size_t size, GDestroyNotify clear);
+char *match_group(const GMatchInfo *match, const char *name); /* NULL if it is not set */
+bool match_has(const GMatchInfo *match, const char *name);
+TestOutcome match_outcome(const GMatchInfo *match); /* by the groups of `each_test` */
+
+/* ---- tap.c ---- */
+
+void tap_hear(Listing *listing, const GMatchInfo *match);
+void tap_hear_end(Listing *listing);
+
 /* ---- cues.c ---- */
 
 /* Bit i is set if all_toolchains()->runners[i] may match somewhere in `text`. */

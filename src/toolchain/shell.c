@@ -1,6 +1,9 @@
 /* Shell scripts, make, and the runners of languages of which nothing else is known. */
 #include "internal.h"
 
+/* Up to a comment or a directive, which the # of "fixes #12" does not open. */
+#define TAP_NAME "(?:[^#\\n]++|(?<=\\\\)#|#(?=\\d))*+"
+
 static const char *tap_stops(G_GNUC_UNUSED const char *command, const char *output)
 {
     int64_t missing = 0;
@@ -35,10 +38,13 @@ const Toolchain shell_toolchain = {
         .assertion = "\\b(?:assert\\w*|test_cmp)\\b|^[ \\t]*\\K(?:\\[|test) " },
     .runners = RUNNERS(
         { .name = "TAP", .command = "prove|bats",
-          .tier = TIER_PROTOCOL, .openings = "ok |not ok |..0",
+          .tier = TIER_PROTOCOL, .openings = "ok |not ok |..",
           .console = "^(?:(?<skipped>(?:not )?ok \\d+\\b.*# (?i:skip|todo))|(?<passed>ok) \\d+\\b"
-                     "|(?<failed>not ok) \\d+\\b(?: -)? ?(?<name>[^#\\n]*))"
+                     "|(?<failed>not ok) \\d+\\b(?: -)? ?(?<name>" TAP_NAME "))"
                      "|^(?<empty>1\\.\\.0)\\b",
+          .each_test = "^(?<indent>(?:    )*+)(?:1\\.\\.(?<plan>\\d{1,9})\\b"
+                       "|(?:(?<passed>ok)|(?<failed>not ok)) \\d+\\b(?=(?<skipped>.*# (?i:skip|todo))?)(?: -)? ?(?<id>" TAP_NAME "))",
+          .hear = tap_hear, .hear_end = tap_hear_end,
           .stop_signs = STOP_SIGNS(
               { "^ *Bail out!|^Bailout called",
                 "the tests bailed out before their end" },

@@ -34,6 +34,7 @@ typedef struct {
     bool has_total, is_counted, is_partial, is_empty;
     GPtrArray *names;
     TestList *reported; /* or NULL */
+    Listing *listing;   /* or NULL */
 } Tally;
 
 struct Transcript {
@@ -41,6 +42,7 @@ struct Transcript {
     GQueue tail; /* of chunks */
     size_t tail_size, dropped;
     bool is_binary;
+    ConsoleFolder folder;
     Tally tallies[MAX_RUNNERS];
 };
 
@@ -57,6 +59,11 @@ Transcript *transcript_new(void)
     return transcript;
 }
 
+void transcript_set_folder(Transcript *transcript, const char *root, const char *dir)
+{
+    transcript->folder = (ConsoleFolder){ g_canonicalize_filename(root, NULL), g_strdup(dir) };
+}
+
 void transcript_free(Transcript *transcript)
 {
     if (!transcript)
@@ -68,7 +75,10 @@ void transcript_free(Transcript *transcript)
     for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
         g_ptr_array_unref(transcript->tallies[i].names);
         test_list_unref(transcript->tallies[i].reported);
+        listing_free(transcript->tallies[i].listing);
     }
+    g_free(transcript->folder.root);
+    g_free(transcript->folder.dir);
     g_free(transcript);
 }
 
@@ -161,13 +171,19 @@ static void tally_chunk(Transcript *transcript, const GString *chunk)
     for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
         if (!(cued >> i & 1))
             continue;
-        const char *console = all_toolchains()->runners[i]->console;
+        const Runner *runner = all_toolchains()->runners[i];
+        Tally *tally = &transcript->tallies[i];
+        if (runner->each_test && !tally->listing)
+            tally->listing = listing_new(runner, &transcript->folder);
+        if (tally->listing)
+            listing_read(tally->listing, lines);
+        const char *console = runner->console;
         g_autoptr(GArray) groups = groups_of(console);
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match_full(pattern(console), lines->str, (gssize)lines->len, 0, 0, &match,
                                 NULL);
              g_match_info_matches(match); g_match_info_next(match, NULL))
-            add_match(&transcript->tallies[i], match, groups);
+            add_match(tally, match, groups);
     }
 }
 
@@ -238,21 +254,44 @@ static bool is_recognised(const Tally *tally)
     return tally->reported || tally->is_counted || tally->is_partial || tally->is_empty;
 }
 
+static int64_t passed_in(const Tally *tally)
+{
+    return tally->has_total ? MAX(tally->total - tally->failed - tally->skipped, 0) : tally->passed;
+}
+
+/* What the console named, if that is every test that it counted. */
+static TestList *listed_tests(const Tally *tally)
+{
+    const Listing *listing = tally->listing;
+    /* Only `hear` can tell that a run with no totals has left nothing out. */
+    if (!listing || listing->is_lost ||
+        (tally->is_partial && !tally->is_counted && !listing->runner->hear))
+        return NULL;
+    return listing->counted[TEST_PASSED] == passed_in(tally) &&
+                   listing->counted[TEST_FAILED] == tally->failed &&
+                   listing->counted[TEST_SKIPPED] == tally->skipped
+               ? listing->tests
+               : NULL;
+}
+
 /* The tests of all runners of that tier; NULL unless each has told every one of its own. */
 static TestList *all_tests(const Transcript *transcript, int tier)
 {
     g_autoptr(TestList) all = NULL;
+    bool is_reported = true;
     for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
         const Tally *tally = &transcript->tallies[i];
         if ((int)all_toolchains()->runners[i]->tier != tier || !is_recognised(tally))
             continue;
-        if (!tally->reported)
+        TestList *own = tally->reported ? tally->reported : listed_tests(tally);
+        if (!own)
             return NULL;
         if (all)
-            test_list_extend(all, tally->reported);
+            test_list_extend(all, own);
         else
-            all = test_list_ref(tally->reported);
-        all->is_reported = true;
+            all = test_list_ref(own);
+        is_reported &= own == tally->reported;
+        all->is_reported = is_reported;
     }
     return all && !all->is_overfull ? g_steal_pointer(&all) : NULL;
 }
@@ -274,8 +313,7 @@ static void sum_tallies(const Transcript *transcript, Run *run)
         const Tally *tally = &transcript->tallies[i];
         if ((int)all_toolchains()->runners[i]->tier != top || !is_recognised(tally))
             continue;
-        passed += tally->has_total ? MAX(tally->total - tally->failed - tally->skipped, 0)
-                                   : tally->passed;
+        passed += passed_in(tally);
         failed += tally->failed;
         skipped += tally->skipped;
         packages += tally->is_counted ? 0 : tally->packages;
@@ -302,6 +340,9 @@ static void sum_tallies(const Transcript *transcript, Run *run)
 void transcript_finish(Transcript *transcript, Run *run)
 {
     digest(transcript, transcript->pending->len);
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++)
+        if (transcript->tallies[i].listing)
+            listing_end(transcript->tallies[i].listing);
     sum_tallies(transcript, run);
     if (transcript->is_binary && run->counts.failed == UNKNOWN)
         run->remark = g_strdup("its output is binary, and unreadable");

@@ -84,6 +84,28 @@ TEST(no_match_of_a_runners_pattern_lacks_its_cue)
     }
 }
 
+static void assert_listed(const char *output, const char *expected)
+{
+    g_autoptr(Run) run = read_output("", output, MIB);
+    g_autoptr(GString) listed = g_string_new(run->tests ? "" : "no list");
+    if (run->tests)
+        EACH_TEST (test, run->tests)
+            g_string_append_printf(listed, "%s: %s; ", test->id, test_outcome_names[test->outcome]);
+    assert_string_equal(listed->str, expected);
+}
+
+TEST(tap_names_each_test_and_subtest)
+{
+    assert_listed("ok 1 - fixes #12 # time=3ms\r\nnot ok 2 b # TODO\r\nok 3 # skip\r\n1..3\r\n",
+                  "fixes #12: passed; b: skipped; (unnamed): skipped; ");
+    assert_listed("        ok 1 - c\n    ok 1 - b\n    not ok 2 - d\n    1..2\nnot ok 1 - a\n",
+                  "a > b > c: passed; a > b: passed; a > d: failed; ");
+    assert_listed("    1..2\n    not ok 1 - b\nnot ok 1 - a\n", "a > b: failed; a: failed; ");
+    assert_listed("1..2\nok 1 - a\n", "no list");
+    assert_listed("ok 1 - a\nnot ok 2\n", "no list");
+    assert_listed("ok 1 - a\n    ok 1 - b\n", "no list");
+}
+
 TEST(unknown_output_gives_no_counts)
 {
     static const char *const outputs[] = { "", "All 12 tests passed!\n", "ok\n", "3 passed\n",
@@ -220,4 +242,6 @@ RUN_TESTS(cmocka_unit_test(no_match_of_a_runners_pattern_lacks_its_cue),
           cmocka_unit_test(output_tells_whether_a_run_is_whole),
           cmocka_unit_test(every_recording_of_a_real_runner_is_read),
           cmocka_unit_test(unknown_output_gives_no_counts),
+          cmocka_unit_test(tap_names_each_test_and_subtest),
+          cmocka_unit_test(tap_names_each_test_and_subtest),
           cmocka_unit_test(test_commands_are_told_from_mentions_of_them))
