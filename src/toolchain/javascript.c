@@ -22,6 +22,14 @@ static char *detect(const Project *project)
                                                                { "package.json", "npm test" }));
 }
 
+static void add_reporter_variables(GPtrArray *env, const char *folder)
+{
+    const char *options = g_getenv("NODE_OPTIONS");
+    g_autofree char *escaped = pattern_replace("[\"\\\\]", folder, "\\\\\\0");
+    g_ptr_array_add(env, g_strdup_printf("NODE_OPTIONS=%s%s--require \"%s/preload.cjs\"",
+                                         options ? options : "", options ? " " : "", escaped));
+}
+
 /* clang-format off */
 const Toolchain javascript_toolchain = {
     .language = {
@@ -84,5 +92,7 @@ const Toolchain javascript_toolchain = {
     .failed_assertion = "AssertionError|\\bexpect\\(received",
     .missing_input = "Cannot find module|No tests? (?:files )?found|Missing script:|EJSONPARSE",
     .missing_name = "\\bReferenceError\\b|is not a function",
+    .reporters = LIST("preload.cjs", "record.cjs", "jest.cjs", "mocha.cjs", "node_test.cjs", "vitest.cjs"),
+    .add_reporter_variables = add_reporter_variables,
     .detect_rank = 1, .detect = detect,
 };

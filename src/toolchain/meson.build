@@ -28,4 +28,10 @@ sources += files(
 )
 
 embedded_files += files(
+  'reporters/jest.cjs',
+  'reporters/mocha.cjs',
+  'reporters/node_test.cjs',
+  'reporters/preload.cjs',
+  'reporters/record.cjs',
+  'reporters/vitest.cjs',
 )
