@@ -32,6 +32,9 @@ embedded_files += files(
   'reporters/mocha.cjs',
   'reporters/node_test.cjs',
   'reporters/preload.cjs',
+  'reporters/python_reporter.py',
+  'reporters/python_watch.py',
   'reporters/record.cjs',
+  'reporters/sitecustomize.py',
   'reporters/vitest.cjs',
 )

@@ -33,6 +33,18 @@ static char *guess(const Project *project)
     return is_found ? pytest_command(project) : NULL;
 }
 
+/* Naming a plugin would break a command that sets PYTHONPATH itself. Such a pytest loads no
+ * reporter, and names its tests on the console for the option, which the reporter takes away. */
+static void add_reporter_variables(GPtrArray *env, const char *folder)
+{
+    const char *path = g_getenv("PYTHONPATH"), *options = g_getenv("PYTEST_ADDOPTS");
+    if (path && *path)
+        strings_addf(env, "PYTHONPATH=%s:%s", path, folder);
+    else
+        strings_addf(env, "PYTHONPATH=%s/.", folder); /* sitecustomize.py tells why */
+    strings_addf(env, "PYTEST_ADDOPTS=-rpxXsEf %s", options ? options : "");
+}
+
 /* clang-format off */
 const Toolchain python_toolchain = {
     .language = {
@@ -76,6 +88,8 @@ const Toolchain python_toolchain = {
     .failed_assertion = "AssertionError|^E +assert\\b",
     .missing_input = "^(?:ModuleNotFound|Import)Error|No module named|no tests ran",
     .missing_name = "\\b(?:AttributeError|NameError)\\b",
+    .reporters = LIST("sitecustomize.py", "python_watch.py", "python_reporter.py"),
+    .add_reporter_variables = add_reporter_variables,
     .cache_variables = LIST("UV_CACHE_DIR"),
     .detect_rank = 6, .detect = detect, .guess = guess,
 };
