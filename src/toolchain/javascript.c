@@ -28,7 +28,74 @@ static void add_reporter_variables(GPtrArray *env, const char *folder)
     g_autofree char *escaped = pattern_replace("[\"\\\\]", folder, "\\\\\\0");
     g_ptr_array_add(env, g_strdup_printf("NODE_OPTIONS=%s%s--require \"%s/preload.cjs\"",
                                          options ? options : "", options ? " " : "", escaped));
+    /* Where bun takes its user for an agent, it names only the tests that fail. */
+    if (g_getenv("CLAUDECODE") && !g_getenv("AGENT"))
+        g_ptr_array_add(env, g_strdup("AGENT=0"));
 }
+
+/* One run of bun test. Under pnpm -r several print at once, each after its package's folder. */
+typedef struct {
+    char *file; /* whose tests are being named; NULL while failures are repeated at the end */
+    bool has_tests;
+} BunRun;
+
+static void bun_run_free(void *data)
+{
+    g_free(((BunRun *)data)->file);
+    g_free(data);
+}
+
+static void bun_runs_clear(void *data)
+{
+    g_hash_table_unref(*(GHashTable **)data);
+}
+
+static void bun_hear_in(Listing *listing, BunRun *run, const char *folder, const GMatchInfo *match)
+{
+    g_autofree char *id = match_group(match, "id"), *file = match_group(match, "file");
+    if (file || match_has(match, "repeats")) {
+        g_free(run->file);
+        *run = (BunRun){ file ? g_build_filename(folder, file, NULL) : NULL, false };
+    } else if (run->file && id) {
+        listing_add(listing, (Test){ id, run->file, match_outcome(match), TEST_PLAIN });
+        listing_count(listing, match_outcome(match));
+        run->has_tests = true;
+    } else if (run->file && !run->has_tests) {
+        listing_add(listing, (Test){ run->file, run->file, TEST_FAILED, TEST_UNLOADED });
+        listing_count(listing, TEST_FAILED);
+    } else if (run->file && !listing->tests->stopped) {
+        listing->tests->stopped =
+            g_strdup("it also failed for an unhandled error outside its tests");
+    }
+}
+
+static void bun_hear(Listing *listing, const GMatchInfo *match)
+{
+    GHashTable **runs = (GHashTable **)listing_state(listing, sizeof(GHashTable *), bun_runs_clear);
+    if (!*runs)
+        *runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, bun_run_free);
+    g_autofree char *package = match_group(match, "folder");
+    const char *folder = package ? package : "";
+    BunRun *run = g_hash_table_lookup(*runs, folder);
+    if (match_has(match, "begin")) {
+        listing->is_lost |= run != NULL; /* a test has started a suite of its own */
+        g_hash_table_insert(*runs, g_strdup(folder), g_new0(BunRun, 1));
+    } else if (match_has(match, "end")) {
+        g_hash_table_remove(*runs, folder);
+    } else if (run) {
+        bun_hear_in(listing, run, folder, match);
+    }
+}
+
+static void bun_hear_end(Listing *listing)
+{
+    GHashTable *const *runs = (GHashTable *const *)listing->state;
+    listing->is_lost |= runs && g_hash_table_size(*runs);
+}
+
+/* What pnpm -r puts before each line: a package's folder, and the script's name. */
+#define AFTER_PNPM(folder) "^(?:" folder " [\\w:-]+: )?"
+#define BUN_TIME "(?: \\[[\\d.]+m?s\\])?$"
 
 /* clang-format off */
 const Toolchain javascript_toolchain = {
@@ -80,6 +147,19 @@ const Toolchain javascript_toolchain = {
                      "|^ *not ok \\d+ - (?<name>[^#\\n]+)\\n(?!(?: +\\S.*\\n){1,6} +failureType: 'subtestsFailed')"
                      "|^test at .+\\n✖ (?<name>.+) \\([\\d.]+ms\\)$",
           .load_failure = "code: '(?:ERR_)?MODULE_NOT_FOUND'|SyntaxError: .* does not provide an export named" },
+        { .name = "bun test", .command = "bun test",
+          .tier = TIER_FRAMEWORK, .phrases = "bun test v|(pass) |(fail) | across ",
+          .console = AFTER_PNPM("\\S+") "(?: +(?:(?<passed>\\d+) pass|(?<failed>\\d+) fail|(?<skipped>\\d+) (?:skip|todo))$"
+                     "|\\(fail\\) (?<name>.+?)" BUN_TIME ")",
+          .each_test = AFTER_PNPM("(?<folder>[^\\s(]\\S*+)") "(?:(?<begin>bun test v\\d)|(?<end>Ran \\d+ tests? across )"
+                       "|(?:(?<passed>\\(pass\\)|✓)|(?<failed>\\(fail\\)|✗)|(?<skipped>\\((?:skip|todo)\\)|»|✎)) (?<id>.+?)" BUN_TIME
+                       "|(?:::group::)?(?<file>\\S.*\\.[cm]?[jt]sx?):$|(?<repeats>\\d+ tests? (?:skipped|todo|failed):$)"
+                       "|# Unhandled error between tests$)",
+          .hear = bun_hear, .hear_end = bun_hear_end,
+          .program = "bun", .stop_option = "--bail(?:=[1-9]\\d*)?",
+          .stop_signs = STOP_SIGNS(
+              { "Bailed out after \\d+ failure", "bun stopped at a failure; turn its bail setting off" }),
+          .load_failure = "^# Unhandled error between tests" },
         { .name = "ava", .command = "ava" },
         { .name = "deno", .command = "deno test" },
         { .name = "a package script", .command = "(?:npm|pnpm|yarn|bun)\\b(?!" MANAGES_PACKAGES ")" ARGUMENTS " (?:t|test[-:\\w]*|jest|vitest|mocha)",

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -165,15 +167,64 @@ def test_node_with_subtests_a_helper_and_a_reporter_in_the_command(project):
     assert run["exit"] == 1
 
 
+def test_bun_under_an_agent_and_with_failures_repeated_at_the_end(project):
+    project.env["CLAUDECODE"] = "1"
+    many = "for (let n = 0; n < 21; n++) it(`n${n}`, () => {});"
+    files = FILES | {"a.test.js": SUITE.replace(" || env.NODE_OPTIONS", ""), "d.test.js": many}
+    check = "bun test --reporter=junit --reporter-outfile=own.xml"
+    run, tests, output = listed(project, files | {"c.test.js": BROKEN}, check)
+    more = [UNLOADED, *((f"n{n}", "d.test.js", "passed") for n in range(21))]
+    assert tests == sorted(expected(lambda file, path: " > ".join(path)) + more)
+    assert run["exit"] == 1 and "3 tests failed:" in output
+    outcomes = {"failure": "failed", "error": "failed", "skipped": "skipped", None: "passed"}
+    own = [
+        (case.get("name"), case.get("file"), outcomes[case[0].tag if len(case) else None])
+        for case in ElementTree.fromstring(project.read("own.xml")).iter("testcase")
+    ]
+    assert {test for test in own if test[1] != "c.test.js"} == {
+        (name.split(" > ")[-1], file, outcome) for name, file, outcome in set(tests) - {UNLOADED}
+    }
+
+
 def test_each_package_of_a_pnpm_workspace(project):
     files = {".gitignore": "node_modules/\n", "pnpm-workspace.yaml": "packages: ['p/*']\n"}
-    for name, command, head in (
-        ("j", "jest", ""),
-        ("m", "mocha .", ""),
-        ("n", "node --test", NODE_TEST),
-    ):
+    commands = {"b": "bun test", "c": "bun test", "j": "jest", "m": "mocha .", "n": "node --test"}
+    for name, command in commands.items():
         files[f"p/{name}/package.json"] = scripted(command)["package.json"]
-        files[f"p/{name}/a.test.js"] = head + ALONE
+        files[f"p/{name}/a.test.js"] = (NODE_TEST if name == "n" else "") + ALONE
     run, tests, output = listed(project, files | {"package.json": "{}"}, "pnpm -r test")
-    assert tests == [("stands alone", f"p/{name}/a.test.js", "passed") for name in "jmn"]
+    assert tests == [("stands alone", f"p/{name}/a.test.js", "passed") for name in commands]
     assert run["exit"] == 0 and re.search(r"^p/j test: Tests: +1 passed", output, re.M)
+
+
+def told(world, command, only=None, code=1):
+    """The ids that the reporters write for a command, and their reasons why it stopped."""
+    folder = world.root / "reporters"
+    shutil.copytree(SOURCE / "src/toolchain/reporters", folder, dirs_exist_ok=True)
+    results = world.write(folder / "results", "")
+    if only:
+        world.write(folder / "only", f"{world.repo / only}\n")
+    world.sh(command, env={"NODE_OPTIONS": f'--require "{folder}/preload.cjs"'}, code=code)
+    lines = [json.loads(line) for line in results.read_text().splitlines()]
+    assert sum("begin" in line for line in lines) == sum("end" in line for line in lines) > 0
+    return [[line[key] for line in lines if key in line] for key in ("id", "stopped")]
+
+
+@pytest.mark.parametrize(
+    "command, bail",
+    [
+        ("jest -i", "--bail"),
+        ("vitest run --globals", "--bail=1"),
+        ("mocha *.test.js", "--bail"),
+        ("node --test", ""),
+    ],
+)
+def test_only_the_wanted_files_run_and_an_early_end_is_told(project, command, bail):
+    is_node = command == "node --test"
+    head = NODE_TEST if is_node else ""
+    fails = FAILS.replace('throw new Error("no")', "process.exit(1)") if is_node else FAILS
+    project.init({"package.json": "{}", "a.test.js": head + fails, "b.test.js": head + ALONE})
+    assert told(project, f"{command} {bail}")[1]
+    ids, stopped = told(project, command, only="b.test.js", code=0)
+    assert [name.split(" > ")[-1] for name in ids] == ["stands alone"] and not stopped
+    assert told(project, command, only="other.py", code=0) == [[], []]

@@ -70,7 +70,7 @@ exports.watchFile = (program) => {
 };
 
 /** In the process that starts the others; it tells the files that stand for a test. @returns {void} */
-exports.watchRun = () => {
+exports.watch = () => {
   const options = [...process.execArgv, process.env.NODE_OPTIONS].join(" ");
   if (/test-isolation[= ]none/.test(options)) return leaveTests();
   process.env.GOALCTL_NESTED = `${RUNNER} ${process.pid}`;
