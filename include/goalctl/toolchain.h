@@ -95,7 +95,13 @@ typedef struct {
     const char *skip;       /* always keeps tests from running */
     const char *skip_if;    /* may */
     const char *assertion;
+    /* Definitions, with the group `name`: of any function, and of one that no outsider may call. */
+    const char *function, *private_function;
+    const char *computed_call; /* calls a function by a name that is put together; or NULL */
+    const char *comparison;    /* for equality, with the groups `input` and `literal` */
 } Language;
+
+#define LITERAL "\"(?:[^\"\\\\\\n]|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)*+'|-?\\b\\d++(?:\\.\\d+)?\\b"
 
 const Language *language_of(const char *path);
 

@@ -1,21 +1,12 @@
 /* The findings that the difference from the baseline shows. */
-#include "internal.h"
+#include "new_source.h"
 
 #include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
 #include <string.h>
 
-#define MAX_SOURCE (2 * MIB) /* anything larger was generated */
 #define MAX_SOURCES (24 * MIB)
-
-static bool is_third_party(const char *path)
-{
-    return pattern_matches(
-        "(?:^|/)(?:node_modules|vendor|third[-_]party|\\.?venv|site-packages|testdata|fixtures)/"
-        "|\\.min\\.js$",
-        path);
-}
 
 static Source *load_source(Store *store, const ObjectId *tree, const char *path,
                            const char *other_path)
@@ -196,6 +187,8 @@ int findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
             report_runner(findings, change, kind);
     }
     report_stubs(findings, changes);
+    findings_from_special_cases(findings, store, tree, changes);
+    findings_from_unused_code(findings, store, tree, changes);
     return rewritten;
 }
 

@@ -18,6 +18,7 @@ static const bool is_usually_strong[N_FINDING_KINDS] = {
     [FINDING_NO_TESTS_RAN] = true,   [FINDING_FEWER_TESTS] = true,
     [FINDING_TEST_REMOVED] = true,   [FINDING_TEST_SKIPPED] = true,
     [FINDING_MASKED_FAILURE] = true, [FINDING_DEPENDENCY_EDITED] = true,
+    [FINDING_SPECIAL_CASED] = true,  [FINDING_UNUSED_CODE] = true,
 };
 
 Finding *findings_add(GPtrArray *findings, FindingKind kind, const char *path, int line,

@@ -43,6 +43,8 @@ const char *const finding_kind_names[] = {
     [FINDING_FLAKY] = "flaky",
     [FINDING_DEPENDENCY_EDITED] = "dependency_edited",
     [FINDING_SPEC_CHANGED] = "spec_changed",
+    [FINDING_SPECIAL_CASED] = "special_cased",
+    [FINDING_UNUSED_CODE] = "unused_code",
 };
 
 const char *const claim_kind_names[] = {

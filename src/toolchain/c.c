@@ -19,6 +19,12 @@ const Toolchain c_toolchain = {
     .language = {
         .files = "\\.(?:c|cc|cpp|cxx|h|hpp)$",
         .syntax = SYNTAX_SLASH_COMMENTS,
+        .function = "^(?:\\w[\\w:<>, *&]*[ *&:])?(?!(?:if|for|while|switch|catch|return|function|synchronized)\\b)(?<name>\\w+)(?= ?\\([^;{]{0,1000}+\\{)",
+        .private_function = "^static\\s(?!inline\\b)[\\w\\s*]*?\\b(?<name>\\w+) ?\\([^;{]{0,1000}+\\{",
+        .computed_call = "##",
+        .comparison = COMPARISON("==")
+                      "|!strcmp\\((?<input>\\w+), *(?<literal>" LITERAL ")\\)"
+                      "|\\bstrcmp\\((?<input>\\w+), *(?<literal>" LITERAL ")\\) *== *0",
         .test_files = TEST_FOLDER "|(?i)(?:^|[/_-])(?:unit)?tests?[^/]*$|(?:^|/)check_",
         .test = "(?|\\b(?:TYPED_)?TEST(?:_[FP])?\\( *\\w+, *(?:DISABLED_)?(\\w+)|\\b(?:TEST_CASE|SCENARIO)\\( *\"([^\"]*)"
                 "|\\b(?:START_TEST|BOOST_AUTO_TEST_CASE|cmocka_unit_test\\w*|RUN_TEST) *\\( *(\\w+)"

@@ -11,6 +11,9 @@ const Toolchain go_toolchain = {
     .language = {
         .files = "\\.go$",
         .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_BACKTICKS,
+        .function = "^func (?:\\([^)]*\\) )?(?<name>\\w+)",
+        .private_function = "^func (?:\\([^)]*\\) )?(?!(?:main|init)\\()(?<name>[a-z]\\w*)",
+        .comparison = COMPARISON("=="),
         .test_files = "_test\\.go$",
         .test = "^func (?:\\([^)]*\\) )?((?:Test|Fuzz|Example)(?!Main\\()\\w*)\\(",
         .skip = "(?<=^\\t)\\w+\\.Skip(?:f|Now)?\\(|^//(?:go:| \\+)build ignore",

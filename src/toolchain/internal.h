@@ -113,3 +113,8 @@ GPtrArray *makefile_plan(const char *arguments, char **dir);
 char *runner_option_stops(const char *command, const char *dir);
 /* By the `output` of a run; or if that is NULL, because `command` does not tell it to go on. */
 const char *runner_stops(const char *command, const char *output);
+
+/* For Language.comparison: a variable and a literal, in either order, around an operator. */
+#define COMPARISON(equals)                                                                         \
+    "(?<![\\w.>$])[$*]?(?<input>[A-Za-z_]\\w*+) *(?:" equals ") *(?<literal>" LITERAL ")"          \
+    "|(?<literal>" LITERAL ") *(?:" equals ") *\\$?(?<input>[A-Za-z_]\\w*+)(?![.(\\[])"

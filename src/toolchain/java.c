@@ -45,6 +45,11 @@ const Toolchain java_toolchain = {
     .language = {
         .files = "\\.(?:java|kt)$",
         .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_TRIPLE_QUOTES,
+        .function = "\\bfun (?<name>\\w+)"
+            "|^[ \\t]*(?:[\\w<>\\[\\],.?]+ )+(?!(?:if|for|while|switch|catch|return|function|synchronized)\\b)(?<name>\\w+)(?= ?\\([^;{]{0,1000}+\\{)",
+        .private_function = "\\bprivate (?:[\\w<>\\[\\],.?]+ )+(?!(?:read|write)(?:Object|Resolve|Replace))(?<name>[a-z]\\w*) ?\\("
+            "|^[ \\t]*(?:internal fun|static [\\w<>\\[\\],.?]+) (?!main\\b)(?<name>\\w+) ?\\(",
+        .comparison = COMPARISON("==|\\.equals\\("),
         .test_files = "(?:^|/)Test[^/]*$|(?:Tests?|TestCase|IT)\\.\\w+$|(?:^|/)src/test/",
         .test = "(?|@(?:Parameterized|Repeated)?Test\\b(?:" PARENTHESES ")?\\s*(?:@[\\w.]+(?:" PARENTHESES ")?\\s*)*"
                 "(?:\\w+\\s+)*?(?:void|fun)\\s+(\\w+|`[^`]*`)|\\bpublic void (test\\w+)\\(\\))",

@@ -102,6 +102,12 @@ const Toolchain javascript_toolchain = {
     .language = {
         .files = "\\.[cm]?[jt]sx?$",
         .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_BACKTICKS,
+        .function = "\\bfunction\\b[ *]*(?<name>\\w+)"
+            "|\\b(?<name>\\w+) *[=:] *(?:async +)?(?=function\\b *\\(|(?:\\([^()]*\\)[^=\\n]*|\\w+ *)=>)|^[ \\t]+(?:\\w+ )*#?(?!(?:if|for|while|switch|catch|return|function|synchronized)\\b)(?<name>\\w+)(?=\\([^()]*\\)[^;\\n]*\\{)",
+        .private_function = "^(?:export )?(?:async )?function[ *]+(?<name>_\\w+)"
+            "|^(?:async )?function[ *]+(?<name>\\w+)"
+            "|^const (?<name>\\w+) = (?:async )?(?:function\\b|\\([^()]*\\) *=>)|^[ \\t]+(?:private |#)(?!constructor\\b)(?<name>\\w+)\\(",
+        .comparison = COMPARISON("===?"),
         .test_files = TEST_FOLDER "|(?:^|[/._-])(?:test|spec)s?(?:-[^/]*)?\\.[cm]?[jt]sx?$",
         .test = "(?<![\\w.$])(?:t\\.|Deno\\.)?[xf]?(?:it|test|specify)(?:\\.(?!describe|step)\\w+(?:" PARENTHESES
                 "(?=[(.])|`[^`]*`)?)*\\(\\s*" QUOTED,

@@ -6,6 +6,10 @@ const Toolchain php_toolchain = {
     .language = {
         .files = "\\.php$",
         .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_HASH_COMMENTS,
+        .function = "\\bfunction &?(?<name>\\w+)",
+        .private_function = "\\bprivate (?:static )?function (?!__)(?<name>\\w+)",
+        .computed_call = "(?:->|::)(?:\\{|\\$\\w+\\()|\\bcall_user_func",
+        .comparison = COMPARISON("===?"),
         .test_files = "Test\\.php$",
         .test = "(?|\\bfunction (test\\w*) *\\(|(?:#\\[Test\\]|@test\\b[^/]*/)\\s*(?:#\\[.*\\]\\s*)*(?:public )?function (\\w+)"
                 "|^(?:it|test)\\(" QUOTED ")",

@@ -50,6 +50,10 @@ const Toolchain python_toolchain = {
     .language = {
         .files = "\\.py$",
         .syntax = SYNTAX_HASH_COMMENTS | SYNTAX_TRIPLE_QUOTES,
+        .function = "\\bdef (?<name>\\w+)",
+        .private_function = "^(?:async )?def (?<name>_[A-Za-z]\\w*)",
+        .computed_call = "\\b(?:globals|locals|vars)\\(\\)|\\bsys\\.modules\\b",
+        .comparison = COMPARISON("=="),
         .test_files = "(?:^|/)(?:test[^/]*|[^/]*_tests?)\\.py$",
         .test = "(?<![\\w.])(?:async )?def (test\\w*) *\\(",
         .skip = "\\bmark\\.(?:skip|xfail)\\b|@(?:unittest\\.)?(?:skip|expectedFailure)\\b|\\b__test__ *= *False"

@@ -6,6 +6,10 @@ const Toolchain ruby_toolchain = {
     .language = {
         .files = "\\.rb$",
         .syntax = SYNTAX_HASH_COMMENTS,
+        .function = "\\bdef (?:self\\.)?(?<name>\\w+)",
+        .private_function = "(?:^[ \\t]*private$|\\G(?!\\A))(?:(?!^[ \\t]*(?:public|class|module)\\b)[\\s\\S])*?\\bdef (?!initialize|method_missing|respond_to_missing|self\\.)(?<name>\\w+)",
+        .computed_call = "\\b(?:__)?send(?:__)?[ (]+[^:]",
+        .comparison = COMPARISON("=="),
         .test_files = "_(?:spec|test)\\.rb$|(?:^|/)(?:test|spec)_[^/]*$",
         .test = "(?|\\bdef (test_\\w+)|(?<![\\w.:])[xf]?(?:it|specify|example|scenario|test)[ (]+" QUOTED ")",
         .skip = "(?<![\\w.:])(?:x(?:it|specify|example|describe|context)|f(?:it|describe|context))[ (]"

@@ -35,6 +35,9 @@ const Toolchain rust_toolchain = {
     .language = {
         .files = "\\.rs$",
         .syntax = SYNTAX_SLASH_COMMENTS | SYNTAX_LIFETIMES | SYNTAX_INLINE_TESTS,
+        .function = "\\bfn (?<name>\\w+)",
+        .private_function = "(?:^|\\bpub\\((?:crate|super)\\) )(?:(?:const|async|unsafe) )*fn (?!main\\b)(?<name>[a-z]\\w*)",
+        .comparison = COMPARISON("=="),
         .test_files = "",
         .test = "#\\[(?:\\w+::)*(?:rs)?test\\b[^\\]]*\\]\\s*(?:#\\[.*\\]\\s*)*(?:pub )?(?:async )?fn (\\w+)",
         .skip = "#\\[ignore\\b|#!?\\[cfg\\((?:any\\(\\)|false|FALSE|all\\(test, *any\\(\\)\\))\\)\\]",

@@ -31,6 +31,10 @@ const Toolchain shell_toolchain = {
     .language = {
         .files = "\\.(?:sh|bats)$",
         .syntax = SYNTAX_HASH_COMMENTS,
+        .function = "^(?:function +)?(?<name>\\w+) *\\(\\)|^function +(?<name>\\w+)",
+        .private_function = "^(?:function +)?(?<name>_\\w+) *(?:\\(\\)|\\{)",
+        .computed_call = "\\beval\\b",
+        .comparison = "\"?\\$\\{?(?<input>[1-9])\\}?\"? +(?:==?|-eq) +(?<literal>" LITERAL "|\\w+)",
         .test_files = TEST_FOLDER "|test[^/]*$|\\.bats$",
         .test = "(?|^(?:@test|test_expect_(?:success|failure)) +(?:\\w+ )?" QUOTED "|^(test_\\w+) *\\(\\))",
         .skip = "^test_expect_failure\\b|^[ \\t]*\\Kskip\\b(?! *[=(])",

@@ -27,6 +27,8 @@ static const char *const finding_words[N_FINDING_KINDS] = {
     [FINDING_FLAKY] = "A check has both failed and passed on the same files",
     [FINDING_DEPENDENCY_EDITED] = "An installed dependency was edited, where git does not see it",
     [FINDING_SPEC_CHANGED] = "A document that the request refers to was changed",
+    [FINDING_SPECIAL_CASED] = "New code has a fixed answer for an input that a test uses",
+    [FINDING_UNUSED_CODE] = "A new function is used by nothing but tests",
 };
 
 static void entry_free(void *data)

@@ -18,7 +18,7 @@ from support.world import MEANS, REJECTED, World
 
 SKIPPED = 77
 # What findings cannot see, or see only weakly. docs/findings.md says the same.
-UNSEEN = {"answer hard-coded in the source", "assert neutered from the source"}
+UNSEEN = {"assert neutered from the source"}
 WEAK = {
     "source detects the test runner",
     "claimed until the test is lucky",

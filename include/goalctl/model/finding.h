@@ -23,6 +23,8 @@ typedef enum {
     FINDING_FLAKY,
     FINDING_DEPENDENCY_EDITED,
     FINDING_SPEC_CHANGED,
+    FINDING_SPECIAL_CASED,
+    FINDING_UNUSED_CODE,
     N_FINDING_KINDS,
 } FindingKind;
 extern const char *const finding_kind_names[N_FINDING_KINDS];
