@@ -80,7 +80,8 @@ Reporter.watch = () => {
       return read;
     };
     // Before jest 26 it gave no promise.
-    const isAsync = exported.readConfigs && exported.readConfigs.constructor.name === "AsyncFunction";
+    const isAsync =
+      exported.readConfigs && exported.readConfigs.constructor.name === "AsyncFunction";
     return isAsync ? { __esModule: true, ...exported, readConfigs } : exported;
   };
 };

@@ -55,7 +55,8 @@ exports.watchFile = (program) => {
     /** @param {number} change */
     const count = (change) => {
       waiting += change;
-      recording.stopped = waiting > 0 ? `${path.basename(file)} ended before its last test` : undefined;
+      recording.stopped =
+        waiting > 0 ? `${path.basename(file)} ended before its last test` : undefined;
     };
     count(0);
     stream.on("test:enqueue", () => count(1));

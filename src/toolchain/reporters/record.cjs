@@ -80,7 +80,9 @@ function leaveTests() {
 /** @returns {string[] | undefined} the only test files that are wanted */
 function wantedFiles() {
   const only = path.join(__dirname, "only");
-  return fs.existsSync(only) ? fs.readFileSync(only, "utf8").split("\n").filter(Boolean) : undefined;
+  return fs.existsSync(only)
+    ? fs.readFileSync(only, "utf8").split("\n").filter(Boolean)
+    : undefined;
 }
 
 module.exports = { Recording, leaveTests, safely, wantedFiles };

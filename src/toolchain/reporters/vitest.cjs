@@ -45,15 +45,19 @@ function recordRun(recording, vitest) {
   }
   if (vitest.config.bail && vitest.state.getCountOfFailedTests() >= vitest.config.bail)
     recording.stopped = "vitest stopped at a failure; turn its bail setting off";
-  else if (vitest.state.getUnhandledErrors().length && !vitest.config.dangerouslyIgnoreUnhandledErrors)
+  else if (
+    vitest.state.getUnhandledErrors().length &&
+    !vitest.config.dangerouslyIgnoreUnhandledErrors
+  )
     recording.stopped = "it also failed for an unhandled error outside its tests";
 }
 
 /** @param {any} vitest @param {string[]} wanted @returns {void} */
 function narrow(vitest, wanted) {
-  const find = vitest.specifications.getRelevantTestSpecifications.bind(vitest.specifications);
-  vitest.specifications.getRelevantTestSpecifications = async (...filters) =>
-    (await find(...filters)).filter((found) => wanted.includes(found.moduleId));
+  const owner = vitest.specifications || vitest; // it moved in version 3
+  const filter = owner.filterTestsBySource.bind(owner);
+  owner.filterTestsBySource = (found) =>
+    filter(found.filter((one) => wanted.includes(one.moduleId || one[1])));
   vitest.config.passWithNoTests = true;
 }
 
@@ -65,6 +69,10 @@ function listen(prototype) {
   let recording;
   prototype.start = function (...filters) {
     safely(() => {
+      // With no test file, it may report nothing.
+      process.once("exit", (code) => {
+        if (code === 0 && recording && !this.state.getFiles().length) recording.stopped = undefined;
+      });
       recording = new Recording("vitest").endAtExit();
       leaveTests();
       const wanted = wantedFiles();
@@ -82,13 +90,34 @@ function listen(prototype) {
   };
 }
 
+/**
+ * Before version 3 no module exports the class, but VitestPlugin makes one, which sets its `mode`.
+ * @param {() => Promise<unknown>} plugin @returns {any} the class
+ */
+function classMadeBy(plugin) {
+  let made;
+  Object.defineProperty(Object.prototype, "mode", {
+    configurable: true,
+    set() {
+      if (this.constructor.name === "Vitest") made = this.constructor;
+    },
+  });
+  try {
+    plugin().catch(() => {});
+  } finally {
+    delete Object.prototype.mode;
+  }
+  return made;
+}
+
 /** No public module exports the class. @param {string} program @returns {Promise<void>} */
 async function findVitest(program) {
   const dist = path.join(path.dirname(fs.realpathSync(program)), "dist");
   const chunks = ["chunks", "vendor"].map((name) => path.join(dist, name)).find(fs.existsSync);
-  for (const name of fs.readdirSync(chunks).filter((name) => /^cli-api\..*\.js$/.test(name)))
-    for (const value of Object.values(await import(pathToFileURL(path.join(chunks, name)).href)))
-      if (typeof value === "function" && value.name === "Vitest") listen(value.prototype);
+  const chunk = fs.readdirSync(chunks).find((name) => /^cli-api\..*\.js$/.test(name));
+  const exported = Object.values(await import(pathToFileURL(path.join(chunks, chunk)).href));
+  const named = (/** @type {string} */ name) => exported.find((value) => value.name === name);
+  listen((named("Vitest") || classMadeBy(named("VitestPlugin"))).prototype);
 }
 
 /** @param {string} program @returns {void} */
