@@ -66,9 +66,9 @@ bool command_is_observed(const char *command, const GoalSpec *spec);
  * tree. It does not if it goes to a folder that only running it would tell. */
 bool command_runs_in_tree(const char *command, const char *start, const GoalSpec *spec);
 /* Why a failing run in `dir` may have stopped before all of its tests or commands, or failed for
- * more than its tests, and what to change. NULL if it is whole. */
+ * more than its tests, and what to change. NULL only if it is known to be whole. */
 char *run_cut_short(const Run *run, const char *dir);
-/* The same, as far as the command alone tells. */
+/* Such a reason that the command alone gives, before any run; or NULL. */
 char *command_stops_early(const char *command);
 /* It calls a test runner that is known by name. */
 bool command_calls_runner(const char *command);

@@ -109,7 +109,7 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
         g_free(run->remark);
         run->remark = g_strdup("the time for this claim ran out");
     }
-    if (run->exit > 0 && spec->settings.allow_failing->len)
+    if (run->exit > 0 && (spec->settings.allow_failing->len || spec->settings.allow_known_failures))
         run->cut_short = run_cut_short(run, spec->dir);
 }
 

@@ -6,8 +6,9 @@
 bool is_made_by_a_tool(const char *root, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    for (const char *const *mark = LIST("CACHEDIR.TAG", "pyvenv.cfg", "meson-info"); *mark;
-         mark++) {
+    for (const char *const *mark =
+             LIST("CACHEDIR.TAG", "pyvenv.cfg", "meson-info", "CMakeCache.txt");
+         *mark; mark++) {
         g_autofree char *file = g_build_filename(root, folder, *mark, NULL);
         g_autofree char *beside =
             g_build_filename(root, folder, g_str_has_suffix(path, "/") ? ".." : ".", *mark, NULL);

@@ -1,10 +1,32 @@
 /* C and C++. */
 #include "internal.h"
 
+#define CMAKE_BUILD ".cmake-tests"
+
+static char *cmake_command(const Project *project)
+{
+    g_autofree char *text = project_text(project, "CMakeLists.txt");
+    if (!text || !pattern_matches(CMAKE_HAS_TESTS, text_without_bom(text)))
+        return NULL;
+    if (project->must_be_top && !pattern_matches("(?i)^\\s*project\\s*\\(", text_without_bom(text)))
+        return g_strdup("");
+    if (project_has(project, "build", "CTestTestfile.cmake"))
+        return g_strdup("cmake --build build && ctest --test-dir build --output-on-failure");
+    g_autofree char *option = pattern_capture(
+        "(?i)^\\s*option\\s*\\(\\s*((?:\\w*(?:build|enable|with)_?|[a-z\\d]+_)test(?:s|ing)?)\\s",
+        text);
+    /* The folder ignores itself, as meson's does. */
+    return g_strconcat(
+        "mkdir -p " CMAKE_BUILD " && echo '*' >" CMAKE_BUILD "/.gitignore && cmake -B " CMAKE_BUILD,
+        option ? " -D" : "", option ? option : "", option ? "=ON" : "",
+        " && cmake --build " CMAKE_BUILD " && ctest --test-dir " CMAKE_BUILD " --output-on-failure",
+        NULL);
+}
+
 static char *detect(const Project *project)
 {
     if (!project_shows(project, "meson.build", ""))
-        return NULL;
+        return cmake_command(project);
     /* Each folder of a meson project has such a file. */
     if (project->must_be_top && !project_shows(project, "meson.build", "^\\s*project\\s*\\("))
         return g_strdup("");

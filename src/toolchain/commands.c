@@ -58,6 +58,23 @@ bool command_calls_runner(const char *command)
     return pattern_matches(runner_call("(?!" ARGUMENTS " --(?:help|version)\\b)"), bare);
 }
 
+bool command_is_one_runner(const char *command)
+{
+    g_autofree char *bare = without_text(command);
+    if (pattern_matches("\\|(?! *tee )|\\(", bare))
+        return false;
+    const AllToolchains *all = all_toolchains();
+    for (size_t i = 0; i < all->runner_count; i++) {
+        const Runner *runner = all->runners[i];
+        if (!runner->console || !runner->command)
+            continue;
+        g_autofree char *call = g_strdup_printf("\\A" START "(?:%s)(?!\\S)", runner->command);
+        if (pattern_matches(g_intern_string(call), bare))
+            return true;
+    }
+    return false;
+}
+
 bool command_runs_tests(const char *command, const GoalSpec *spec)
 {
     return is_a_check(command, spec) || command_calls_runner(command);

@@ -1,4 +1,4 @@
-/* The usual test command of a project. It is always a fixed line, never a file's own text. */
+/* The usual test command of a project. It takes no more than a name from the project's files. */
 #include "internal.h"
 
 #define LAST_RANK 9
@@ -22,6 +22,27 @@ bool project_has(const Project *project, const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(project->dir, folder, name, NULL);
     return file_exists(path);
+}
+
+char *project_find(const Project *project, const char *folder, const char *names, int depth)
+{
+    g_autofree char *path = g_build_filename(project->dir, folder, NULL);
+    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+    char *found = NULL;
+    for (const char *name; !found && entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *below = g_build_filename(folder, name, NULL);
+        if (pattern_matches(names, name))
+            found = g_steal_pointer(&below);
+        else if (depth && *name != '.')
+            found = project_find(project, below, names, depth - 1);
+    }
+    return found;
+}
+
+bool program_is_on_path(const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    return path;
 }
 
 char *project_first_sign(const Project *project, const ProjectSign *signs)

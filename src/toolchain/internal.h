@@ -17,6 +17,7 @@
 #define QUOTED "(?|'((?:[^'\\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\\n]|\\\\.)*)\"|`([^`]*)`)"
 #define PARENTHESES "\\((?:[^()]++|\\((?:[^()]++|\\([^()]*+\\))*+\\))*+\\)"
 #define TEST_FOLDER "(?:^|/)(?:tests?|specs?|__tests__|t|unit_?tests?)/"
+#define CMAKE_HAS_TESTS "(?i)^\\s*(?:enable_testing\\s*\\(|include\\s*\\(\\s*CTest\\b)"
 #define ARGUMENTS "[^;&|\\n]*?"
 /* After the name of a build tool: a target that runs tests. */
 #define BUILDS_TESTS "\\b" ARGUMENTS " (?<!-C )(?:\\S*:)?(?:tests?|check|verify|spec)(?:[-_]\\w+)?"
@@ -24,6 +25,9 @@
 char *project_text(const Project *project, const char *name); /* NULL if there is no such file */
 bool project_shows(const Project *project, const char *name, const char *content); /* a pattern */
 bool project_has(const Project *project, const char *folder, const char *name);    /* on disk */
+/* A file on disk whose name matches `names`, in `folder` or at most `depth` below it; or NULL. */
+char *project_find(const Project *project, const char *folder, const char *names, int depth);
+bool program_is_on_path(const char *name);
 char *project_first_sign(const Project *project, const ProjectSign *signs);
 
 /* ---- transcript.c ---- */
@@ -80,12 +84,11 @@ GQuark junit_no_suite_quark(void);
 
 /* ---- shell_line.c ---- */
 
-typedef enum { JOINT_SEQUENCE, JOINT_AND, JOINT_OR } Joint;
+#define MAX_SHELL_LINE (64 * KIB) /* the rest of a longer one is not read */
 
 /* One command or pipeline of a shell line. */
 typedef struct {
     char *text;
-    Joint joint;      /* what follows it */
     int depth;        /* the subshells around it */
     int shared_depth; /* those that are around the step before it too */
 } ShellStep;
@@ -96,16 +99,10 @@ char *shell_inner_line(const char *command);
 /* If `command` is a cd, replaces *dir with where it leads: NULL if only running it would tell. */
 bool shell_follow_cd(const char *command, char **dir);
 
-/* ---- makefile.c ---- */
+/* ---- commands.c ---- */
 
-typedef struct {
-    char *target, *text;
-    int number; /* the line by which make reports it */
-} RecipeLine;
-
-/* Each RecipeLine that make, given `arguments` in *dir, would run, in order, as far as plain rules
- * tell. Replaces *dir with the folder in which they run. */
-GPtrArray *makefile_plan(const char *arguments, char **dir);
+/* One simple command, which calls a runner that runs tests itself, and not other commands. */
+bool command_is_one_runner(const char *command);
 
 /* ---- stops.c. Each gives a reason why a runner may not reach its last test, or NULL. ---- */
 

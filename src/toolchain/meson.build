@@ -1,6 +1,7 @@
 sources += files(
   'c.c',
   'commands.c',
+  'completeness.c',
   'cues.c',
   'detect.c',
   'go.c',
@@ -8,7 +9,6 @@ sources += files(
   'javascript.c',
   'junit.c',
   'listing.c',
-  'makefile.c',
   'packages.c',
   'php.c',
   'python.c',
@@ -24,7 +24,6 @@ sources += files(
   'tap.c',
   'toolchains.c',
   'transcript.c',
-  'whole.c',
 )
 
 embedded_files += files(

@@ -1,6 +1,18 @@
 /* PHP. */
 #include "internal.h"
 
+static char *detect(const Project *project)
+{
+    for (const char *const *file = LIST("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml");
+         *file; file++)
+        if (project_shows(project, *file, ""))
+            return g_strconcat(project_has(project, "vendor/bin", "phpunit") ? "vendor/bin/" : "",
+                               "phpunit --do-not-cache-result", NULL);
+    g_autofree char *text = project_text(project, "composer.json");
+    g_autoptr(cJSON) package = text ? json_parse(text, strlen(text), NULL) : NULL;
+    return json_get(json_get(package, "scripts"), "test") ? g_strdup("composer test") : NULL;
+}
+
 /* clang-format off */
 const Toolchain php_toolchain = {
     .language = {
@@ -32,4 +44,5 @@ const Toolchain php_toolchain = {
     .build_files = "composer\\.json",
     .failed_assertion = "Failed asserting",
     .missing_name = "Call to undefined ",
+    .detect_rank = 8, .detect = detect,
 };

@@ -1,19 +1,71 @@
 /* Python. */
 #include "internal.h"
 
-static bool has_tests(const char *dir, const char *below)
+#define PYTEST_FILES "\\Atest_.*\\.py\\z|_test\\.py\\z"
+#define UNITTEST_FILES "\\Atest\\w*\\.py\\z"
+
+static char *find_test(const Project *project, const char *names)
 {
-    g_autofree char *path = g_build_filename(dir, below, NULL);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));)
-        if (pattern_matches("\\Atest_.*\\.py\\z|_test\\.py\\z", name))
-            return true;
-    return false;
+    char *found = project_find(project, "tests", names, 2);
+    if (!found)
+        found = project_find(project, "test", names, 2);
+    return found || project->must_be_top ? found : project_find(project, ".", names, 0);
+}
+
+static bool has_file(const Project *project, const char *folder, const char *names, int depth)
+{
+    g_autofree char *found = project_find(project, folder, names, depth);
+    return found;
+}
+
+/* Lets the tests import the work tree's code, whether or not it is installed. */
+static const char *import_path(const Project *project)
+{
+    return has_file(project, "src", "\\.py\\z", 2) && !project_has(project, "src", "__init__.py")
+               ? "PYTHONPATH=src${PYTHONPATH:+:$PYTHONPATH} "
+               : "";
+}
+
+/* pytest, unlike `python -m`, finds the top folder's modules only from tests that lead there. */
+static bool needs_top_folder(const Project *project)
+{
+    const char *tests = project_has(project, ".", "tests") ? "tests" : "test";
+    return project_has(project, ".", tests) && !project_has(project, tests, "__init__.py") &&
+           !project_has(project, ".", "conftest.py") && !*import_path(project) &&
+           (has_file(project, ".", "\\A(?!setup|noxfile)\\w+\\.py\\z", 0) ||
+            has_file(project, ".", "\\A__init__\\.py\\z", 1));
+}
+
+static const char *pytest_program(const Project *project)
+{
+    if (project_has(project, ".venv/bin", "pytest"))
+        return ".venv/bin/pytest";
+    if (project_has(project, "venv/bin", "pytest"))
+        return "venv/bin/pytest";
+    return program_is_on_path("pytest") ? "pytest" : NULL;
+}
+
+static const char *python_program(const Project *project)
+{
+    return project_has(project, ".venv/bin", "python") ? ".venv/bin/python" : "python3";
 }
 
 static char *pytest_command(const Project *project)
 {
-    return g_strdup(project_has(project, ".venv/bin", "pytest") ? ".venv/bin/pytest" : "pytest");
+    const char *pytest = pytest_program(project);
+    if (!pytest)
+        return g_strconcat(import_path(project), python_program(project), " -m pytest", NULL);
+    return g_strconcat(needs_top_folder(project) ? "PYTHONPATH=.${PYTHONPATH:+:$PYTHONPATH} "
+                                                 : import_path(project),
+                       pytest, NULL);
+}
+
+static char *unittest_command(const Project *project, const char *test_file)
+{
+    g_autofree char *folder = pattern_capture("\\A(tests?)/", test_file);
+    bool is_found_from_top = !folder || project_has(project, folder, "__init__.py");
+    return g_strconcat(import_path(project), python_program(project), " -m unittest",
+                       is_found_from_top ? NULL : " discover -s ", folder, NULL);
 }
 
 static char *detect(const Project *project)
@@ -25,12 +77,17 @@ static char *detect(const Project *project)
     return is_set_up ? pytest_command(project) : NULL;
 }
 
+/* pytest also runs unittest's tests, so it is chosen where it is there and would find them. */
 static char *guess(const Project *project)
 {
-    bool is_found = has_tests(project->dir, "tests") || has_tests(project->dir, "test") ||
-                    (!project->must_be_top &&
-                     (project_shows(project, "conftest.py", "") || has_tests(project->dir, ".")));
-    return is_found ? pytest_command(project) : NULL;
+    g_autofree char *for_pytest = find_test(project, PYTEST_FILES),
+                    *for_unittest = find_test(project, UNITTEST_FILES);
+    if (!project->must_be_top && project_shows(project, "conftest.py", ""))
+        return pytest_command(project);
+    if (for_unittest && !(for_pytest && pytest_program(project)) &&
+        project_shows(project, for_unittest, "\\A(?![\\s\\S]*\\bpytest\\b)[\\s\\S]*\\bTestCase\\b"))
+        return unittest_command(project, for_unittest);
+    return for_pytest ? pytest_command(project) : NULL;
 }
 
 /* Naming a plugin would break a command that sets PYTHONPATH itself. Such a pytest loads no

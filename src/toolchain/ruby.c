@@ -1,6 +1,21 @@
 /* Ruby. */
 #include "internal.h"
 
+static char *detect(const Project *project)
+{
+    /* Without a lock file, bundler would write one. */
+    const char *bundler = project_has(project, ".", "Gemfile.lock") && program_is_on_path("bundle")
+                              ? "bundle exec "
+                              : "";
+    g_autofree char *spec = project_find(project, "spec", "_spec\\.rb\\z", 3);
+    if (project_shows(
+            project, "Rakefile",
+            "TestTask\\.(?:new|create)\\b(?![ (]*(?::|[\"'])(?!test\\b))|^\\s*task[ (]+[:\"']?test\\b"))
+        return g_strconcat(bundler, "rake test", NULL);
+    return spec || project_shows(project, ".rspec", "") ? g_strconcat(bundler, "rspec", NULL)
+                                                        : NULL;
+}
+
 /* clang-format off */
 const Toolchain ruby_toolchain = {
     .language = {
@@ -37,4 +52,5 @@ const Toolchain ruby_toolchain = {
     .failed_assertion = "^Failure:|^ +expected:",
     .missing_input = "\\(LoadError\\)",
     .missing_name = "\\b(?:NameError|NoMethodError)\\b",
+    .detect_rank = 8, .detect = detect,
 };

@@ -17,6 +17,9 @@ static const char *tap_stops(G_GNUC_UNUSED const char *command, const char *outp
 
 static char *detect(const Project *project)
 {
+    /* Beside CMake, a makefile is generated, or kept from an older way to build. */
+    if (project_shows(project, "CMakeLists.txt", CMAKE_HAS_TESTS))
+        return NULL;
     for (const char *const *target = LIST("test", "check"); *target; target++) {
         g_autofree char *rule = g_strdup_printf("^%s *:(?!=)", *target);
         for (const char *const *file = LIST("GNUmakefile", "Makefile", "makefile"); *file; file++)

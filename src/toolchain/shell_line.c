@@ -1,8 +1,6 @@
 /* Taking a shell line apart, as far as that can be done without running it. */
 #include "internal.h"
 
-#define MAX_LINE (64 * KIB)
-
 static void step_free(void *data)
 {
     ShellStep *step = data;
@@ -17,16 +15,15 @@ GPtrArray *shell_steps(const char *line)
         "(?<opened>(?:[\\s(]|#.*|(?:\\{|if|then|else|elif|do)(?=\\s))*+)"
         "(?<text>(?:\"(?:[^\"\\\\]|\\\\.)*+\"|'[^']*+'|\\\\.|\\$(?<nested>\\((?:[^()]|(?&nested))*+\\))"
         "|[<>]&|&>|\\|(?!\\|)&?|(?! #)[^;&|()\\n])*+)"
-        "(?<closed>[ )]*+)(?<joint>&&|\\|\\||)";
-    g_autofree char *opening = g_strndup(line, MIN(strlen(line), MAX_LINE));
+        "(?<closed>[ )]*+)(?:&&|\\|\\||)";
+    g_autofree char *opening = g_strndup(line, MIN(strlen(line), MAX_SHELL_LINE));
     g_autofree char *commands = pattern_replace(here_document, opening, "\\2");
     g_autofree char *joined = pattern_replace("\\\\\\r?\\n", commands ? commands : "", " ");
     GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
     int depth = 0, shared_depth = 0;
     EACH_MATCH (match, step_shape, joined ? joined : "") {
         g_autofree char *opened = g_match_info_fetch_named(match, "opened"),
-                        *closed = g_match_info_fetch_named(match, "closed"),
-                        *joint = g_match_info_fetch_named(match, "joint");
+                        *closed = g_match_info_fetch_named(match, "closed");
         g_autofree char *text = g_strstrip(g_match_info_fetch_named(match, "text"));
         shared_depth = MIN(shared_depth, depth);
         depth += pattern_count("\\(", opened);
@@ -38,9 +35,6 @@ GPtrArray *shell_steps(const char *line)
             shared_depth = depth;
             g_ptr_array_add(steps, step);
         }
-        if (*joint && steps->len)
-            ((ShellStep *)steps->pdata[steps->len - 1])->joint =
-                *joint == '&' ? JOINT_AND : JOINT_OR;
         depth = MAX(depth - pattern_count("\\)", closed), 0);
     }
     return steps;

@@ -42,7 +42,7 @@ char *runner_option_stops(const char *command, const char *dir)
     static const Runner unknown = {
         .name = "the runner",
         .program = "\\w+",
-        .stop_option = "--bail|--fail-?fast|--abort|--gtest_(?:fail_fast|break_on_failure)"
+        .stop_option = "--bail|--?fail-?fast|--abort|--gtest_(?:fail_fast|break_on_failure)"
     };
     const AllToolchains *all = all_toolchains();
     char *reason = NULL;
@@ -58,8 +58,6 @@ const char *runner_stops(const char *command, const char *output)
         for (const StopSign *sign = all->runners[i]->stop_signs; sign && sign->shown; sign++)
             if (pattern_matches(sign->shown, output))
                 return sign->reason;
-    if (output && pattern_matches("^\\[\\.\\.\\. \\d+ bytes cut here, but", output))
-        return "its output is too long to tell whether every test ran; make it print less";
     const char *reason = NULL;
     for (size_t i = 0; !reason && i < all->runner_count; i++)
         reason = all->runners[i]->why_stops ? all->runners[i]->why_stops(command, output) : NULL;

@@ -6,7 +6,9 @@ import pytest
 
 from support.world import ACHIEVED
 
-TAP = "echo 'ok 1 - adds'; echo 'not ok 2 - known_bad'; exit 1"
+UNPLANNED = "echo 'ok 1 - adds'; echo 'not ok 2 - known_bad'; exit 1"
+TAP = "echo 1..2; " + UNPLANNED
+LOST = "cannot tell what"
 UNIT = {"unit.sh": TAP}
 CRATE = {
     ".gitignore": "target\nCargo.lock\n",
@@ -41,6 +43,10 @@ def make(text, **more):
     return {**UNIT, "Makefile": text, **more}
 
 
+def ci(first):
+    return f"import os\nexit(any(os.system(suite) for suite in [{first!r}, 'sh more.sh']))\n"
+
+
 def case(program, files, check, reason=None):
     return pytest.param(files, check, reason, marks=pytest.mark.needs(program), id=check)
 
@@ -50,12 +56,20 @@ def case(program, files, check, reason=None):
     [
         case("sh", UNIT, "cd . && sh unit.sh"),
         case("sh", UNIT, "sh unit.sh && sh more.sh", "what follows 'sh unit.sh'"),
-        case("sh", {"unit.sh": "echo 1..3; " + TAP}, "sh unit.sh", "plan"),
+        case("sh", {"unit.sh": "echo 1..3; " + UNPLANNED}, "sh unit.sh", "its plan"),
+        case("sh", {"unit.sh": UNPLANNED}, "sh ./unit.sh", LOST),
+        case("python3", {**UNIT, "tap.py": ci("sh unit.sh")}, "python3 tap.py", LOST),
+        case("pytest", {**PYTHON, "ci.py": ci("pytest")}, "python3 ci.py", LOST),
+        case("pytest", {**PYTHON, "t.sh": "set -e\n# All.\nexec pytest\n"}, "sh t.sh"),
+        case(
+            "pytest", {**PYTHON, "t.sh": "set -e\npytest\nlint\n"}, "sh ./t.sh", "follows 'pytest'"
+        ),
+        case("pytest", make("test: a\r\n\t@pytest -q\n\na:\n\ttrue\n", **PYTHON), "make -s test"),
         case(
             "sh",
             {"test_a.sh": TAP, "all.sh": "set -e\nsh test_a.sh\nsh test_b.sh\n"},
             "sh all.sh",
-            "what follows 'sh test_a.sh'",
+            LOST,
         ),
         case("cargo", CRATE, "cargo test --offline", "--no-fail-fast"),
         case("cargo", CRATE, "cargo test --offline --no-fail-fast"),
@@ -77,16 +91,25 @@ def case(program, files, check, reason=None):
         case("make", make("test:\n\t@sh unit.sh\n"), "make test"),
         case("make", make("all:\n\ttrue\ntest: all\n\ttest \\\n\t1\n\tsh unit.sh\n"), "make test"),
         case("make", make("all:\n\ttrue\n"), "make && sh unit.sh"),
-        case("make", make("test:\n\t@sh unit.sh\n\t@lint\n"), "make test", "before 'lint'"),
-        case("make", make("T = a b\nall: $(T)\na:\n\tsh unit.sh\nb:\n\tlint\n"), "make", "'lint'"),
-        case("make", make("all:\n\ttrue\nunit:\n\tsh unit.sh\n"), "make && make unit"),
+        case("make", make("test:\n\t@sh unit.sh\n\t@lint\n"), "make test", "follows 'sh unit.sh'"),
+        case("make", make("T = a b\nall: $(T)\na:\n\tsh unit.sh\nb:\n\tlint\n"), "make", LOST),
+        case("make", make("test: a\n\tlint\na:\n\tsh unit.sh\n"), "make test", LOST),
+        case("make", make("test::\n\tsh unit.sh\ntest::\n\tlint\n"), "make test", LOST),
+        case("make", make("test:\n\tsh unit.sh\nifndef A\n\tlint\nendif\n"), "make test", LOST),
+        case("make", {"t/unit.sh": TAP, "t/Makefile": "a:\n\tsh unit.sh\n"}, "make -C t a"),
+        case(
+            "make",
+            make("all:\n\ttrue\nunit:\n\tsh unit.sh\n"),
+            "make && make unit",
+            "follows 'make'",
+        ),
         case("make", make("unit:\n\tsh unit.sh\n"), "make unit && lint", "follows 'make unit'"),
         case("make", make("test:\n\tsh unit.sh && lint\n"), "make test", "what follows"),
         case(
             "make",
             make("test:\n\t$(MAKE) -C t\n", **{"t/Makefile": "a:\n\tsh ../unit.sh\n\tlint\n"}),
             "make test",
-            "before 'lint'",
+            LOST,
         ),
     ],
 )
@@ -103,3 +126,11 @@ def test_an_allowance_needs_a_whole_run(bare, files, check, reason):
         assert reason in run["cut_short"] and reply.blocked
     else:
         assert run["cut_short"] is None and world.state()[0] == "complete"
+
+
+def test_known_failures_are_held_to_the_same_terms(bare):
+    world = bare.init({**UNIT, "ci.py": ci("sh unit.sh")})
+    agent = world.session()
+    agent.goal("Fix it", "--check", "python3 ci.py", "--allow-known-failures", judge="checks")
+    world.write("more.sh", "exit 1")
+    assert agent.claim().blocked and LOST in world.iterations()[1]["runs"][0]["cut_short"]

@@ -175,8 +175,8 @@ TEST(a_command_tells_whether_it_stops_at_a_failure)
         { "make && ./tests", NULL },
         { "npm ci && npm run build && CI=1 npm test 2>&1", NULL },
         { "pytest -k 'a && b' && echo done # && more", NULL },
-        { "pytest a; pytest b", NULL },
-        { "pytest; status=$?; docker stop db; exit $status", NULL },
+        { "pytest; status=$?; rm -f db; exit $status", NULL },
+        { "pytest a; pytest b", "follows 'pytest a'" },
         { "printf 'not ok 1 - a\\n'; exit 1", NULL },
         { "cargo test --no-fail-fast", NULL },
         { "cargo test --test api", NULL },
@@ -194,8 +194,8 @@ TEST(a_command_tells_whether_it_stops_at_a_failure)
         { "(cd a && ./unit) && (cd b && ./unit)", "follows './unit'" },
         { "bash -c 'pytest && mypy .'", "follows 'pytest'" },
         { "set -eu\npytest\nmypy .", "follows 'pytest'" },
-        { "for t in t/*; do sh $t || exit 1; done", "follows 'sh $t'" },
-        { "pytest; flake8", "that of 'flake8'" },
+        { "for t in t/*; do sh $t || exit 1; done", "follows 'for t in" },
+        { "pytest; flake8", "follows 'pytest'" },
     };
     ROWS (i, rows)
         assert_reason(rows[i][0], command_stops_early(rows[i][0]), rows[i][1]);
@@ -220,11 +220,11 @@ TEST(output_tells_whether_a_run_is_whole)
         { "--- FAIL: TestA (0.00s)\nFAIL\tm\t0.1s\nFAIL\n", "Go package" },
         { "Test Suites: 1 failed, 1 of 3 total\n", "bail" },
         { "[INFO] web ........................ SKIPPED\n", "Maven skipped" },
-        { "\n> app@1.0.0 test\n> jest && eslint .\n", "follows 'jest'" },
-        { "\n> test\n> tsc && mocha\n", NULL },
     };
     ROWS (i, rows)
-        assert_reason(rows[i][0], cut_short("./check", rows[i][0]), rows[i][1]);
+        assert_reason(rows[i][0], cut_short("prove", rows[i][0]), rows[i][1]);
+
+    assert_reason("./check", cut_short("./check", "1..1\nnot ok 1 - a\n"), "cannot tell");
 
     g_autoptr(GDir) folder = g_dir_open(RECORDINGS, 0, NULL);
     for (const char *name; (name = g_dir_read_name(folder));) {
@@ -233,7 +233,7 @@ TEST(output_tells_whether_a_run_is_whole)
         g_autofree char *path = g_build_filename(RECORDINGS, name, NULL);
         g_autoptr(GString) text = file_read(path, MIB, NULL);
         bool stops = g_str_has_prefix(name, "cargo") || g_str_has_prefix(name, "gradle");
-        assert_reason(name, cut_short("./check", text->str), stops ? "the check needs" : NULL);
+        assert_reason(name, cut_short("prove", text->str), stops ? "the check needs" : NULL);
     }
 }
 
