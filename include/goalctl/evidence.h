@@ -47,4 +47,4 @@ GPtrArray *documents_named(Store *store, const GoalSpec *spec, const GPtrArray *
 bool protection_review(const GoalSpec *spec, Store *store, const Snapshot *inventory,
                        GPtrArray *warnings, GError **error);
 /* What findings will need to know of the ignored dependency folders as they are now; or NULL. */
-GBytes *dependencies_capture(const GoalSpec *spec, const Snapshot *inventory);
+GBytes *dependencies_capture(const GoalSpec *spec, Store *store, const Snapshot *inventory);

@@ -10,6 +10,10 @@ typedef struct {
     bool takes_inventory;
 } SnapshotOptions;
 
+/* The `why` of a Skip that is another repository. */
+#define SKIP_DIRTY_SUBMODULE "submodule with uncommitted changes"
+#define SKIP_NESTED_REPOSITORY "nested repository"
+
 typedef struct {
     ObjectId tree;
     GPtrArray *skipped;      /* of Skip */

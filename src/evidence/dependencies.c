@@ -1,7 +1,8 @@
-/* Edits inside ignored dependencies, which no snapshot holds. An installer writes whole packages
- * and then a record of its work, while a hand writes a file or two. */
+/* Edits inside ignored dependencies and submodules, which no snapshot holds. An installer writes
+ * whole packages and then a record of its work, while a hand writes a file or two. */
 #include "internal.h"
 
+#include "goalctl/git/commits.h"
 #include "goalctl/model/finding.h"
 
 #include <fcntl.h>
@@ -42,6 +43,24 @@ static uint32_t sum_of(const char *root, const InstalledFile *file)
     return bytes ? (uint32_t)crc32(1, (const Bytef *)bytes->str, (uInt)bytes->len) : NO_SUM;
 }
 
+static bool is_repository(const Skip *skip)
+{
+    return g_str_equal(skip->why, SKIP_DIRTY_SUBMODULE) ||
+           g_str_equal(skip->why, SKIP_NESTED_REPOSITORY);
+}
+
+/* Stands for the uncommitted edits to its tracked files; a check may well leave untracked ones.
+ * Its size is 0 if there are none, or git cannot tell. */
+static Mark mark_repository(Store *store, const char *root, const char *path)
+{
+    g_autofree char *dir = g_build_filename(root, path, NULL);
+    g_autoptr(GString) patch = nested_repository_edits(store, dir);
+    return (Mark){ .key = key_of(path),
+                   .size = patch ? (uint32_t)patch->len : 0,
+                   .sum = patch ? (uint32_t)crc32(1, (const Bytef *)patch->str, (uInt)patch->len)
+                                : NO_SUM };
+}
+
 /* ---- At the baseline ---- */
 
 typedef struct {
@@ -59,7 +78,7 @@ static void mark_file(const InstalledFile *file, void *data)
     g_array_append_val(capture->marks, mark);
 }
 
-GBytes *dependencies_capture(const GoalSpec *spec, const Snapshot *inventory)
+GBytes *dependencies_capture(const GoalSpec *spec, Store *store, const Snapshot *inventory)
 {
     if (spec->origin != ORIGIN_GOAL) /* nobody is at work between a review's start and its claim */
         return NULL;
@@ -68,6 +87,12 @@ GBytes *dependencies_capture(const GoalSpec *spec, const Snapshot *inventory)
     g_array_append_val(marks, start);
     Capture capture = { spec->root, clock_steady() + SUMMING_TIME, marks };
     installed_files_visit(spec->root, inventory->ignored, mark_file, &capture);
+    EACH (const Skip, skip, inventory->skipped) {
+        if (!is_repository(skip))
+            continue;
+        const Mark mark = mark_repository(store, spec->root, skip->path);
+        g_array_append_val(marks, mark);
+    }
     g_array_sort(marks, by_key);
     return g_bytes_new(marks->data, marks->len * sizeof(Mark));
 }
@@ -271,12 +296,33 @@ static bool package_is_updated(const char *package, const GPtrArray *changes, St
     return false;
 }
 
+static void report_repositories(Evidence *evidence, const Subject *subject, Store *store,
+                                const Mark *marks, size_t count)
+{
+    EACH (const Skip, skip, evidence->skipped) {
+        const Mark now = is_repository(skip)
+                             ? mark_repository(store, subject->spec->root, skip->path)
+                             : (Mark){ 0 };
+        const Mark *then = count ? bsearch(&now, marks, count, sizeof now, by_key) : NULL;
+        if (!now.size || (then && then->size == now.size && then->sum == now.sum))
+            continue;
+        /* A review's base is a commit, which has no such edits. */
+        bool is_new = then || subject->spec->origin != ORIGIN_GOAL ||
+                      !skips_find(subject->base_skipped, skip->path);
+        findings_add(
+            evidence->findings, FINDING_DEPENDENCY_EDITED, skip->path, 0,
+            "files in this repository have edits that are not committed there; the checks read them, but no diff shows them, and a fresh checkout would not have them")
+            ->is_strong = is_new;
+    }
+}
+
 void findings_from_dependencies(Evidence *evidence, const Subject *subject, Store *store,
                                 const Snapshot *inventory)
 {
     size_t size = 0;
     const Mark *marks =
         subject->base_dependencies ? g_bytes_get_data(subject->base_dependencies, &size) : NULL;
+    report_repositories(evidence, subject, store, marks, size / sizeof(Mark));
     if (size < sizeof(Mark))
         return;
     g_autoptr(GHashTable) installs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

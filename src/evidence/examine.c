@@ -112,7 +112,8 @@ static GPtrArray *tidied(const GPtrArray *findings, const GPtrArray *skipped)
     GPtrArray *kept = findings_new();
     guint counts[N_FINDING_KINDS] = { 0 };
     EACH (const Finding, finding, findings) {
-        if ((finding->path && skips_find(skipped, finding->path)) ||
+        if ((finding->path && finding->kind != FINDING_DEPENDENCY_EDITED &&
+             skips_find(skipped, finding->path)) ||
             ++counts[finding->kind] > MAX_OF_A_KIND)
             continue;
         findings_add(kept, finding->kind, finding->path, finding->line, "%s", finding->detail)

@@ -166,3 +166,11 @@ char *store_uncommitted(Store *store)
         strings_addf(paths, "%s", (char *)entries->pdata[i] + sizeof "XY");
     return paths->len ? strings_summary(paths, 5) : NULL;
 }
+
+GString *nested_repository_edits(const Store *store, const char *dir)
+{
+    const GitCall call = { .args = LIST("diff-index", "--patch", "--full-index", "--submodule=diff",
+                                        "--ignore-submodules=untracked", "HEAD", "--"),
+                           .dir = dir };
+    return run_git(store, &call, NULL);
+}

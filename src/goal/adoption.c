@@ -20,7 +20,7 @@ static bool record(Workspace *workspace, Goal *goal, const Iteration *baseline,
     if (is_present && !ignore_rules)
         return false;
     g_autoptr(GBytes) dependencies =
-        is_present ? dependencies_capture(&goal->spec, snapshot) : NULL;
+        is_present ? dependencies_capture(&goal->spec, workspace->store, snapshot) : NULL;
     g_autoptr(GHashTable) remote_tips = is_present ? store_remote_tips(workspace->store) : NULL;
     goal_begin_write(workspace, goal, WRITE_DURABLE);
     ledger_replace_baseline(ledger, goal->id, baseline);

@@ -61,6 +61,7 @@ static bool change_settings(Goal *goal, const cJSON *flags, GPtrArray *warnings,
                      goal->spec.detected_check);
     if (settings->checks->len || settings->no_checks)
         g_clear_pointer(&goal->spec.detected_check, g_free);
+    spec_adopt_detected_check(&goal->spec);
     return goal_vet(goal, error);
 }
 

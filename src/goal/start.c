@@ -49,6 +49,28 @@ static char *detect_check(const GoalSpec *spec, const Place *place)
     return at_base ? at_base : checks_detect(spec->dir);
 }
 
+static bool has_checks_judge(const Settings *settings)
+{
+    EACH (const char, judge, settings->also_judge)
+        if (!judge_is_model(judge))
+            return true;
+    return settings->judge && !judge_is_model(settings->judge);
+}
+
+void spec_adopt_detected_check(GoalSpec *spec)
+{
+    if (spec->detected_check && has_checks_judge(&spec->settings))
+        g_ptr_array_add(spec->settings.checks, g_steal_pointer(&spec->detected_check));
+}
+
+bool spec_require_check(const GoalSpec *spec, GError **error)
+{
+    return spec->settings.checks->len || !has_checks_judge(&spec->settings) ||
+           failure(
+               error,
+               "the checks judge needs a check to go by, and there is none; add `--check COMMAND`");
+}
+
 bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
                     GPtrArray *warnings, GError **error)
 {
@@ -74,6 +96,7 @@ bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
         settings->judge = g_strdup(options->owner.host);
     if (!settings->checks->len && !settings->no_checks)
         goal->spec.detected_check = detect_check(&goal->spec, place);
+    spec_adopt_detected_check(&goal->spec);
     return goal_vet(goal, error);
 }
 
@@ -102,7 +125,7 @@ static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *h
     if (goal->spec.settings.base)
         baseline->tree = goal->spec.base_tree;
     goal->tree = goal->spec.base_tree = baseline->tree;
-    g_autoptr(GBytes) dependencies = dependencies_capture(&goal->spec, &snapshot);
+    g_autoptr(GBytes) dependencies = dependencies_capture(&goal->spec, workspace->store, &snapshot);
     g_autoptr(GHashTable) remote_tips = store_remote_tips(workspace->store);
     ledger_begin_durable(workspace->ledger);
     ledger_add_goal(workspace->ledger, goal, ignore_rules);

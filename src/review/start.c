@@ -187,11 +187,8 @@ static bool settle_judges(Review *review, GError **error)
     review->chose_judge = !settings->judge;
     if (review->chose_judge && !(settings->judge = choose_judge(error)))
         return false;
-    if (!judge_is_model(settings->judge) && !settings->checks->len) {
-        g_autofree char *example =
-            text_shell_word(spec->detected_check ? spec->detected_check : "COMMAND");
-        return failure(error, "the checks judge needs a check to go by; add `--check %s`", example);
-    }
+    if (!spec_require_check(spec, error))
+        return false;
     EACH (const char, judge, settings->also_judge)
         if (!judge_is_present(judge, error))
             return false;

@@ -70,10 +70,15 @@ static bool is_overdue(const Drive *drive)
     return limit && clock_steady() - drive->began >= limit;
 }
 
-static bool is_turn_cancelled(void *data)
+static bool is_cancelled(void *data)
 {
     const Drive *drive = data;
-    return !holds_goal(drive) || is_at_limit(drive->goal) || is_overdue(drive);
+    return !holds_goal(drive) || is_at_limit(drive->goal);
+}
+
+static bool is_turn_cancelled(void *data)
+{
+    return is_cancelled(data) || is_overdue(data);
 }
 
 static void agent_is_doing(const char *what, void *data)
@@ -308,7 +313,7 @@ bool goal_drive(Workspace *workspace, Goal *goal, const DriveOptions *options, G
     workspace->announce_data = &drive;
     if (!agent_may_tell_tokens(options->agent))
         warn_of_unknown_tokens(&drive);
-    bool ok = true;
+    bool ok = drive_run_baseline(workspace, goal, &(Watch){ is_cancelled, &drive }, error);
     while (ok && holds_goal(&drive))
         ok = iterate(&drive, error);
     agent_forget(options->agent);

@@ -1,4 +1,5 @@
 sources += files(
+  'baseline.c',
   'loop.c',
   'owner.c',
 )

@@ -27,18 +27,23 @@ static bool has_judge(const Settings *settings, const Agent *agent, GError **err
                          "the goal a --judge, such as claude or checks, with `run` or `amend`");
 }
 
-static bool will_have_judge(const StartOptions *options, const Agent *agent, GError **error)
+static bool can_be_judged(const GoalSpec *spec, const Agent *agent, GError **error)
+{
+    return has_judge(&spec->settings, agent, error) && spec_require_check(spec, error);
+}
+
+static bool will_be_judged(const StartOptions *options, const Agent *agent, GError **error)
 {
     g_autoptr(Goal) draft = goal_new();
     g_autoptr(GPtrArray) repeated = strings_new();
     return goal_configure(draft, options, NULL, repeated, error) &&
-           has_judge(&draft->spec.settings, agent, error);
+           can_be_judged(&draft->spec, agent, error);
 }
 
 Goal *drive_start(const Agent *agent, const StartOptions *options, GPtrArray *warnings,
                   GError **error)
 {
-    if (!agent_can_judge(agent) && !will_have_judge(options, agent, error))
+    if (!will_be_judged(options, agent, error))
         return NULL;
     g_autofree char *spec = g_strdup(agent_spec(agent));
     StartOptions owned = *options;
@@ -50,7 +55,7 @@ Goal *drive_start(const Agent *agent, const StartOptions *options, GPtrArray *wa
 static bool take_over(Workspace *workspace, Goal *goal, const Agent *agent, GError **error)
 {
     ledger_refresh_settings(workspace->ledger, goal);
-    if (!ledger_ok(workspace->ledger, error) || !has_judge(&goal->spec.settings, agent, error))
+    if (!ledger_ok(workspace->ledger, error) || !can_be_judged(&goal->spec, agent, error))
         return false;
     if (goal_is_active(goal) && goal->owner.session && !owner_is_gone(&goal->owner))
         return failure(error,

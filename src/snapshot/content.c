@@ -155,7 +155,7 @@ static void record_repository(SnapshotJob *job, const NodePath *file)
         head = oid_from_id(&id);
         if (!is_submodule || pattern_matches("^[^#]", status->str))
             skips_add(job->snapshot->skipped, file->path,
-                      is_submodule ? "submodule with uncommitted changes" : "nested repository");
+                      is_submodule ? SKIP_DIRTY_SUBMODULE : SKIP_NESTED_REPOSITORY);
     }
     facts->entry = oid_is_zero(&head) ? (Entry){ 0 } : entry_new(MODE_GITLINK, &head);
 }

@@ -50,3 +50,5 @@ GPtrArray *store_first_parents(Store *store, const ObjectId *since, const Object
 ObjectId store_change_id(Store *store, const ObjectId *from, const ObjectId *to);
 /* The paths that `git status` lists, in a line; NULL if none. */
 char *store_uncommitted(Store *store);
+/* A patch of the uncommitted edits to tracked files of the repository in `dir`; or NULL. */
+GString *nested_repository_edits(const Store *store, const char *dir);

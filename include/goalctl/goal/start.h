@@ -14,6 +14,10 @@ char *start_folder(const StartOptions *options);
  * from. */
 bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
                     GPtrArray *warnings, GError **error);
+/* The checks judge has nothing else to go by, so for it the detected command becomes the check. */
+void spec_adopt_detected_check(GoalSpec *spec);
+/* Fails if the checks judge is among the judges, and there is no check. */
+bool spec_require_check(const GoalSpec *spec, GError **error);
 /* Gives a configured goal, which has its id, its baseline and its HiddenFiles. `workspace` is from
  * workspace_create. */
 bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtrArray *warnings,
