@@ -13,6 +13,7 @@ typedef struct {
     const Verdicts *verdicts;  /* of the judges that have answered, in their order */
     const char *judge_failure; /* why the next one gave none; or NULL */
     bool has_lapsed;           /* the user has stepped in */
+    bool has_upstream_work;    /* a pull or merge has moved the baseline */
     const char *amend;         /* the command that takes this goal's options */
 } Grounds;
 

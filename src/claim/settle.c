@@ -164,6 +164,7 @@ static bool gather_grounds(Attempt *attempt, GError **error)
     g_auto(EarlierRuns) earlier = ledger_earlier_runs(ledger, goal, request->iteration->n);
     if (!ledger_ok(ledger, error))
         return false;
+    attempt->grounds.has_upstream_work = !object_id_equal(&baseline->tree, &goal->spec.base_tree);
     const Subject subject = { .spec = &goal->spec,
                               .claim = request->iteration->claim->kind,
                               .earlier = &earlier,
