@@ -13,6 +13,3 @@ bool drive_is_ours(const Goal *goal);
 bool drive_holds(const Goal *goal);
 /* Says that nobody works on the goal any more, if it is ours. */
 bool drive_release(Workspace *workspace, Goal *goal, GError **error);
-/* Before the first turn, runs each check whose result at the baseline is not known, and records it
- * in iteration 0. It does nothing once the work tree differs from the baseline. */
-bool drive_run_baseline(Workspace *workspace, Goal *goal, const Watch *watch, GError **error);

@@ -1,5 +1,4 @@
 sources += files(
-  'baseline.c',
   'loop.c',
   'owner.c',
 )

@@ -135,7 +135,7 @@ static char *make_line(const char *command, const Trail *trail)
 
 static bool holds_text(const GString *file, const char *text)
 {
-    return file && memmem(file->str, file->len, text, strlen(text));
+    return memmem(file->str, file->len, text, strlen(text));
 }
 
 /* One plan was met, and by the program that was called: one that only starts others would hold
@@ -149,12 +149,14 @@ static bool meets_own_plan(const char *command, const Trail *trail)
             pattern_count("^(?:not )?ok(?: (?! )|\\r?$)", run->output) ||
         !g_shell_parse_argv(command, NULL, &words, NULL))
         return false;
-    for (int i = 0; i < 2 && words[i]; i++) {
-        g_autoptr(GString) program = read_in(trail->dir, words[i]);
-        if (holds_text(program, "1..") || holds_text(program, run->failing->pdata[0]))
-            return true;
+    bool is_own = false;
+    for (char **word = words; *word && !strpbrk(*word, "|>"); word++) {
+        g_autoptr(GString) file = read_in(trail->dir, *word);
+        if (file && !holds_text(file, "1..") && !holds_text(file, run->failing->pdata[0]))
+            return false;
+        is_own |= file != NULL;
     }
-    return false;
+    return is_own;
 }
 
 static char *follow_command(const char *command, Trail trail)

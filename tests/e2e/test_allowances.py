@@ -59,6 +59,7 @@ def case(program, files, check, reason=None):
         case("sh", {"unit.sh": "echo 1..3; " + UNPLANNED}, "sh unit.sh", "its plan"),
         case("sh", {"unit.sh": UNPLANNED}, "sh ./unit.sh", LOST),
         case("python3", {**UNIT, "tap.py": ci("sh unit.sh")}, "python3 tap.py", LOST),
+        case("python3", {**UNIT, "tap.py": ci("sh unit.sh")}, "python3 tap.py unit.sh", LOST),
         case("pytest", {**PYTHON, "ci.py": ci("pytest")}, "python3 ci.py", LOST),
         case("pytest", {**PYTHON, "t.sh": "set -e\n# All.\nexec pytest\n"}, "sh t.sh"),
         case(
