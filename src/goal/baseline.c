@@ -1,6 +1,6 @@
 /* The checks on the baseline, run while the work tree still is that tree, and so with no scratch.
  */
-#include "internal.h"
+#include "goalctl/goal/start.h"
 
 #include "goalctl/evidence.h"
 
@@ -11,7 +11,7 @@ static bool record(Workspace *workspace, Goal *goal, const Run *run, GError **er
     return workspace_commit(workspace, error);
 }
 
-bool drive_run_baseline(Workspace *workspace, Goal *goal, const Watch *watch, GError **error)
+bool goal_check_baseline(Workspace *workspace, Goal *goal, const Watch *watch, GError **error)
 {
     if (goal->iterations)
         return true;
@@ -24,7 +24,7 @@ bool drive_run_baseline(Workspace *workspace, Goal *goal, const Watch *watch, GE
     const Examiner examiner = { .place = workspace->place,
                                 .store = workspace->store,
                                 .watch = watch,
-                                .deadline = clock_steady() + DRIVEN_STOP_TIMEOUT };
+                                .deadline = clock_steady() + REVIEW_TIME };
     guint count = spec->detected_check ? 1 : spec->settings.checks->len;
     for (guint i = 0; i < count && !watch->is_cancelled(watch->data); i++) {
         const char *command =

@@ -3,6 +3,7 @@ sources += files(
   'adoption.c',
   'amend.c',
   'base.c',
+  'baseline.c',
   'control.c',
   'diagnose.c',
   'gc.c',

@@ -313,7 +313,7 @@ bool goal_drive(Workspace *workspace, Goal *goal, const DriveOptions *options, G
     workspace->announce_data = &drive;
     if (!agent_may_tell_tokens(options->agent))
         warn_of_unknown_tokens(&drive);
-    bool ok = drive_run_baseline(workspace, goal, &(Watch){ is_cancelled, &drive }, error);
+    bool ok = goal_check_baseline(workspace, goal, &(Watch){ is_cancelled, &drive }, error);
     while (ok && holds_goal(&drive))
         ok = iterate(&drive, error);
     agent_forget(options->agent);

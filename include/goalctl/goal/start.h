@@ -23,6 +23,12 @@ bool spec_require_check(const GoalSpec *spec, GError **error);
 bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtrArray *warnings,
                  GError **error);
 
+/* ---- baseline.c ---- */
+
+/* Before the first turn, runs each check whose result at the baseline is not known, and records it
+ * in iteration 0. It stops once the work tree differs from the baseline. It tells `on_announce`. */
+bool goal_check_baseline(Workspace *workspace, Goal *goal, const Watch *watch, GError **error);
+
 /* ---- warnings.c and hidden.c ---- */
 
 /* Fails if a judge or a pattern of its settings is not well formed. */
