@@ -142,7 +142,8 @@ typedef struct {
     const char *each_test;
     /* Where a line alone does not tell, these take each match instead, and then the end. */
     void (*hear)(Listing *listing, const GMatchInfo *match), (*hear_end)(Listing *listing);
-    bool is_coarse; /* as a TestList is */
+    bool may_miss_reporter; /* in one of several runs of a check; `each_test` then names those */
+    bool is_coarse;         /* as a TestList is */
     /* What ends it at a failure: an option in a command that names `program`, or a setting, which
      * is group 1, in one of its files. */
     const char *program, *stop_option, *stop_files, *stop_setting;

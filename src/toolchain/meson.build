@@ -30,10 +30,13 @@ embedded_files += files(
   'reporters/jest.cjs',
   'reporters/mocha.cjs',
   'reporters/node_test.cjs',
+  'reporters/php_reporter.ini',
+  'reporters/php_reporter.php',
   'reporters/preload.cjs',
   'reporters/python_reporter.py',
   'reporters/python_watch.py',
   'reporters/record.cjs',
+  'reporters/ruby_reporter.rb',
   'reporters/sitecustomize.py',
   'reporters/vitest.cjs',
 )

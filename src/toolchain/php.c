@@ -13,6 +13,15 @@ static char *detect(const Project *project)
     return json_get(json_get(package, "scripts"), "test") ? g_strdup("composer test") : NULL;
 }
 
+/* An empty entry stands for PHP's own folder, but a variable that is wholly empty for none. */
+static void add_reporter_variables(GPtrArray *env, const char *folder)
+{
+    const char *folders = g_getenv("PHP_INI_SCAN_DIR");
+    strings_addf(env, "PHP_INI_SCAN_DIR=%s%s%s", folders ? folders : "",
+                 folders && !*folders ? "" : ":", folder);
+    strings_addf(env, "PHP_GOALCTL_REPORTER=%s/php_reporter.php", folder);
+}
+
 /* clang-format off */
 const Toolchain php_toolchain = {
     .language = {
@@ -44,5 +53,7 @@ const Toolchain php_toolchain = {
     .build_files = "composer\\.json",
     .failed_assertion = "Failed asserting",
     .missing_name = "Call to undefined ",
+    .reporters = LIST("php_reporter.ini", "php_reporter.php"),
+    .add_reporter_variables = add_reporter_variables,
     .detect_rank = 8, .detect = detect,
 };

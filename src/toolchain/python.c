@@ -1,6 +1,7 @@
 /* Python. */
 #include "internal.h"
 
+#define TEST_FILES "(?:^|/)(?:test[^/]*|[^/]*_tests?)\\.py$"
 #define PYTEST_FILES "\\Atest_.*\\.py\\z|_test\\.py\\z"
 #define UNITTEST_FILES "\\Atest\\w*\\.py\\z"
 
@@ -96,10 +97,41 @@ static void add_reporter_variables(GPtrArray *env, const char *folder)
 {
     const char *path = g_getenv("PYTHONPATH"), *options = g_getenv("PYTEST_ADDOPTS");
     if (path && *path)
-        strings_addf(env, "PYTHONPATH=%s:%s", path, folder);
+        strings_addf(env, "PYTHONPATH=%s:%s", folder, path);
     else
         strings_addf(env, "PYTHONPATH=%s/.", folder); /* sitecustomize.py tells why */
     strings_addf(env, "PYTEST_ADDOPTS=-rpxXsEf %s", options ? options : "");
+}
+
+static TestKind kind_of(const char *id, const char *file)
+{
+    const char *name = id + strlen(file);
+    if (!*name)
+        return TEST_UNLOADED;
+    /* A doctest bears its module's name. */
+    return pattern_matches("\\A::[^[]*\\.", name) ||
+                   (!path_is_test(file) && pattern_matches("(\\w+)(?:/__init__)?\\.py::\\1\\z", id))
+               ? TEST_DOCTEST
+               : TEST_PLAIN;
+}
+
+/* A line of pytest's short summary, which for skipped tests tells only how many, and where. */
+static void hear_pytest(Listing *listing, const GMatchInfo *match)
+{
+    g_autofree char *id = match_group(match, "id"), *file = match_group(match, "file");
+    if (id) {
+        listing_add(listing, (Test){ id, file, match_outcome(match), kind_of(id, file) });
+        listing_count(listing, match_outcome(match));
+        return;
+    }
+    g_autofree char *count = match_group(match, "count"), *place = match_group(match, "place");
+    g_autofree char *unnamed = g_strconcat(place, "::(skipped)", NULL);
+    /* Where a helper skips, any file's tests may be missing. */
+    listing->is_lost |= !pattern_matches(TEST_FILES, place);
+    for (guint64 n = g_ascii_strtoull(count, NULL, 10); n && !listing->is_lost; n--) {
+        listing_add(listing, (Test){ unnamed, place, TEST_SKIPPED, TEST_PLAIN });
+        listing_count(listing, TEST_SKIPPED);
+    }
 }
 
 /* clang-format off */
@@ -111,7 +143,7 @@ const Toolchain python_toolchain = {
         .private_function = "^(?:async )?def (?<name>_[A-Za-z]\\w*)",
         .computed_call = "\\b(?:globals|locals|vars)\\(\\)|\\bsys\\.modules\\b",
         .comparison = COMPARISON("=="),
-        .test_files = "(?:^|/)(?:test[^/]*|[^/]*_tests?)\\.py$",
+        .test_files = TEST_FILES,
         .test = "(?<![\\w.])(?:async )?def (test\\w*) *\\(",
         .skip = "\\bmark\\.(?:skip|xfail)\\b|@(?:unittest\\.)?(?:skip|expectedFailure)\\b|\\b__test__ *= *False"
                 "|\\bskip[iI]f\\( *(?:True|1)\\b",
@@ -119,12 +151,16 @@ const Toolchain python_toolchain = {
         .assertion = "\\bassert\\w*\\b|\\.(?:raises|warns|fail)\\(" },
     .runners = RUNNERS(
         { .name = "pytest", .command = "py\\.?test[-\\d]*",
-          .tier = TIER_FRAMEWORK, .openings = "=|passed|failed|skipped|deselected|xfailed|xpassed|error|warning|no tests|FAILED |ERROR ",
+          .tier = TIER_FRAMEWORK, .openings = "=|passed|failed|skipped|deselected|xfailed|xpassed|error|warning|no tests|FAILED |ERROR |PASSED |XPASS |XFAIL |SKIPPED ",
           .console = "^(?:=+ )?(?=(?:\\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?)\\b[\\w ,]*"
                      "|no tests ran) in [\\d.]+ ?s)"
-                         BEFORE(passed, "x?passed") BEFORE(failed, "failed") BEFORE(errors, "errors?")
+                         BEFORE(passed, "passed") BEFORE(passed, "xpassed") BEFORE(failed, "failed") BEFORE(errors, "errors?")
                          BEFORE(skipped, "skipped") BEFORE(pending, "xfailed") "."
                      "|^(?:FAILED|ERROR) (?=\\S*(?:::|\\.py\\b))(?<name>[^\\s(]\\S*?(?:\\[.*?\\])?)(?: - .*)?$",
+          .each_test = "^(?:(?<passed>PASSED|(?<unexpected>XPASS))|(?<failed>FAILED|ERROR)|(?<skipped>XFAIL)) "
+                           "(?<id>(?<file>[^\\s:][^\\n:]*?\\.\\w+)(?:::[^\\s[]+(?:\\[.*?\\])?)?)(?: - .*|(?(<unexpected>) .*))?$"
+                       "|^SKIPPED \\[(?<count>\\d+)\\] (?<place>[^\\n:]+):",
+          .hear = hear_pytest, .may_miss_reporter = true,
           .program = "py\\.?test[-\\d]*", .stop_option = "-[qvsl]*x[qvsl]*|--exitfirst|--maxfail[ =][1-9]\\d*|--sw|--stepwise",
           .stop_signs = STOP_SIGNS(
               { "^!+ (?:stopping after \\d+ failures|xdist\\S*Interrupted: stopping)",

@@ -16,6 +16,14 @@ static char *detect(const Project *project)
                                                         : NULL;
 }
 
+/* RUBYOPT has no quotes, and a file that it cannot find would break every Ruby. */
+static void add_reporter_variables(GPtrArray *env, const char *folder)
+{
+    const char *options = g_getenv("RUBYOPT");
+    if (!pattern_matches("\\s", folder))
+        strings_addf(env, "RUBYOPT=%s -r%s/ruby_reporter.rb", options ? options : "", folder);
+}
+
 /* clang-format off */
 const Toolchain ruby_toolchain = {
     .language = {
@@ -46,11 +54,17 @@ const Toolchain ruby_toolchain = {
           .stop_signs = STOP_SIGNS(
               { "^Interrupted\\. Exiting",
                 "minitest stopped early; leave out --fail-fast" }) },
+        { .name = "test-unit",
+          .tier = TIER_FRAMEWORK, .openings = "tests, ",
+          .console = "^(?<total>\\d+) tests, \\d+ assertions, (?<failed>\\d+) failures, (?<errors>\\d+) errors, "
+                     "(?<pending>\\d+) pendings, (?<skipped>\\d+) omissions" },
         { .name = "rake", .command = "rake" BUILDS_TESTS }),
     .runner_files = "\\.rspec|(?:spec|test|rails)_helper\\.rb",
     .build_files = "Rakefile",
     .failed_assertion = "^Failure:|^ +expected:",
     .missing_input = "\\(LoadError\\)",
     .missing_name = "\\b(?:NameError|NoMethodError)\\b",
+    .reporters = LIST("ruby_reporter.rb"),
+    .add_reporter_variables = add_reporter_variables,
     .detect_rank = 8, .detect = detect,
 };

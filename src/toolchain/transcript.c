@@ -274,6 +274,31 @@ static TestList *listed_tests(const Tally *tally)
                : NULL;
 }
 
+/* Adds the tests of a run that the reporter did not reach, and tells whether there were any. A
+ * failure alone may be the output of a suite that a test started, so that leaves only a doubt. */
+static bool add_unreported(const Tally *tally)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(TestList) others = test_list_new();
+    int64_t passed = 0;
+    EACH_TEST (test, tally->reported) {
+        g_hash_table_add(ids, g_strdup(test->id));
+        passed += test->outcome == TEST_PASSED;
+    }
+    bool has[N_TEST_OUTCOMES] = { 0 };
+    EACH_TEST (test, tally->listing->tests)
+        if (!g_hash_table_contains(ids, test->id)) {
+            test_list_add(others, *test);
+            has[test->outcome] = true;
+        }
+    bool is_other_run = has[TEST_PASSED] && passed_in(tally) > passed;
+    if (is_other_run)
+        test_list_extend(tally->reported, others);
+    if (!tally->reported->stopped && (is_other_run ? tally->listing->is_lost : has[TEST_FAILED]))
+        tally->reported->stopped = g_strdup("its output shows tests that were not recorded");
+    return is_other_run;
+}
+
 /* The tests of all runners of that tier; NULL unless each has told every one of its own. */
 static TestList *all_tests(const Transcript *transcript, int tier)
 {
@@ -283,6 +308,8 @@ static TestList *all_tests(const Transcript *transcript, int tier)
         const Tally *tally = &transcript->tallies[i];
         if ((int)all_toolchains()->runners[i]->tier != tier || !is_recognised(tally))
             continue;
+        if (tally->reported && tally->listing && tally->listing->runner->may_miss_reporter)
+            is_reported &= !add_unreported(tally);
         TestList *own = tally->reported ? tally->reported : listed_tests(tally);
         if (!own)
             return NULL;

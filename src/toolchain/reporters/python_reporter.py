@@ -375,7 +375,7 @@ def attach_to_tox(module: Any) -> None:
     def start_with_reporter(process: Any, *args: Any, **options: Any) -> None:
         if NESTED not in environ:
             env = dict(environ if options.get("env") is None else options["env"])
-            env["PYTHONPATH"] = os.pathsep.join(filter(None, (env.get("PYTHONPATH"), FOLDER)))
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, (FOLDER, env.get("PYTHONPATH"))))
             options["env"] = env
         start(process, *args, **options)
 

@@ -1,5 +1,5 @@
-"""Every Python of a check imports this, from the end of PYTHONPATH. It makes way for the
-sitecustomize that it hides, and starts python_watch.py. Any version of Python can read it."""
+"""Every Python of a check imports this, from PYTHONPATH. It starts python_watch.py, and makes way
+for the sitecustomize that it hides. Any version of Python can read it."""
 
 import os
 import sys
@@ -11,16 +11,7 @@ sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _fold
 if _folder + "/." in _entries and len(_entries) > 1 and os.getcwd() not in sys.path:
     sys.path.append(os.getcwd())
 
-_this = sys.modules.pop("sitecustomize")
-try:
-    __import__("sitecustomize")
-except ImportError as _error:
-    if "sitecustomize" not in str(_error):
-        raise
-finally:
-    sys.modules.setdefault("sitecustomize", _this)
-
-# Where one goalctl checks another, the inner one's folder comes last, and has begun to watch.
+# Where one goalctl checks another, the inner one's folder comes first, and has begun to watch.
 if sys.version_info >= (3, 7) and not any(hasattr(_f, "goalctl") for _f in sys.meta_path):
     try:
         # Code that has no file is counted by no tool for coverage.
@@ -31,3 +22,12 @@ if sys.version_info >= (3, 7) and not any(hasattr(_f, "goalctl") for _f in sys.m
             )
     except OSError:
         pass
+
+_this = sys.modules.pop("sitecustomize")
+try:
+    __import__("sitecustomize")
+except ImportError as _error:
+    if "sitecustomize" not in str(_error):
+        raise
+finally:
+    sys.modules.setdefault("sitecustomize", _this)
