@@ -10,11 +10,19 @@
 
 /* ---- Reading a test runner's output, in linear time and bounded memory ---- */
 
+/* Where and when a command ran. The paths are absolute and canonical. */
+typedef struct {
+    const char *root, *dir; /* the work tree, and the folder in which it began, as it sees them */
+    const char *files;      /* holds what it writes under `root`: that itself, or a layer over it */
+    Millis began;
+} RunFolder;
+
 typedef struct Transcript Transcript;
 
 Transcript *transcript_new(void);
-/* Where the command begins: `dir`, in the work tree `root`. Without it no test is given a file. */
-void transcript_set_folder(Transcript *transcript, const char *root, const char *dir);
+/* Without it no test is given a file, and no report is found. Its texts must outlive the
+ * transcript. */
+void transcript_set_folder(Transcript *transcript, const RunFolder *folder);
 void transcript_feed(Transcript *transcript, const char *bytes, size_t length);
 /* Sets the run's tests, counts, failing names and masked output. Unknown output gives no counts. */
 void transcript_finish(Transcript *transcript, Run *run);
@@ -37,13 +45,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 
 /* ---- JUnit reports ---- */
 
-/* Adds one JUnit report to `counts` and `failing`, or changes neither. */
-bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **error);
+typedef struct {
+    const char *class, *name, *file; /* each may be empty */
+    TestOutcome outcome;
+} JunitCase;
+
+typedef void (*JunitVisitor)(const JunitCase *test, void *data);
+
+/* Visits each test of one report. If it fails, it may have visited some. */
+bool junit_read(const char *path, JunitVisitor visit, void *data, GError **error);
 
 /* The reports that `globs` match under `dir`, each with its time of last change. */
 GHashTable *reports_list(const char *dir, const GPtrArray *globs);
-/* Takes the run's counts from the reports that are not in the list `before`, or differ from it. */
-void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before);
+/* Takes the run's tests from the reports that are not in the list `before`, or differ from it. */
+void reports_read(Run *run, const RunFolder *folder, const char *dir, const GPtrArray *globs,
+                  GHashTable *before);
 
 /* ---- Commands ---- */
 
@@ -132,6 +148,7 @@ typedef struct {
      *   partial                          this line does not tell how many passed
      *   package                          a package passed, with tests that it does not count
      *   empty                            this part of the run had no tests
+     *   built                            it ran, and may have written reports
      * Where `total` is given, whatever neither failed nor was skipped passed. */
     const char *console;
     /* Names each test; it is tried on the same cues, which must cover it too. Its groups:
@@ -144,6 +161,12 @@ typedef struct {
     void (*hear)(Listing *listing, const GMatchInfo *match), (*hear_end)(Listing *listing);
     bool may_miss_reporter; /* in one of several runs of a check; `each_test` then names those */
     bool is_coarse;         /* as a TestList is */
+    /* The paths of the JUnit reports that it writes unasked, with the module's folder as group 1.
+     * They are looked for if it has `built`, or the command names it or begins beside one of
+     * `project_files`, which are names. `each_test` then adds only what did not compile. */
+    const char *reports, *const *project_files;
+    void (*add_reported)(TestList *tests, const JunitCase *test, const RunFolder *folder,
+                         const char *module);
     /* What ends it at a failure: an option in a command that names `program`, or a setting, which
      * is group 1, in one of its files. */
     const char *program, *stop_option, *stop_files, *stop_setting;

@@ -82,7 +82,11 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     g_autofree char *prefix = goal_prefix(spec);
     g_autofree char *dir =
         scratch ? g_canonicalize_filename(prefix, scratch_files(scratch)) : g_strdup(spec->dir);
-    transcript_set_folder(transcript, scratch ? scratch_files(scratch) : spec->root, dir);
+    const char *root = scratch ? scratch_root(scratch) : spec->root;
+    g_autofree char *seen_dir = g_canonicalize_filename(prefix, root);
+    const RunFolder folder = { root, seen_dir, scratch ? scratch_files(scratch) : root,
+                               clock_now() };
+    transcript_set_folder(transcript, &folder);
     g_autoptr(GHashTable) reports = reports_list(dir, spec->settings.junit);
     g_autoptr(GError) problem = NULL;
     pthread_mutex_unlock(&turn);
@@ -98,7 +102,7 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     run->timed_out = process->ending == PROCESS_TIMED_OUT;
     if (process->ending == PROCESS_EXITED)
         run->exit = process->status;
-    reports_read(run, dir, spec->settings.junit, reports);
+    reports_read(run, &folder, dir, spec->settings.junit, reports);
     if (run->exit > 0 && !scratch && run->confinement == CONFINEMENT_BUBBLEWRAP &&
         sandbox_refused_sudo(run->output)) {
         run_set_inconclusive(run, "it needs sudo, which the sandbox forbids");

@@ -36,6 +36,53 @@ static char *detect(const Project *project)
     return g_strdup("meson setup build && meson test -C build");
 }
 
+typedef struct {
+    char *id; /* of the test that has begun and has no result yet, or NULL */
+} Running;
+
+static void running_clear(void *running)
+{
+    g_free(((Running *)running)->id);
+}
+
+/* A result follows its test's RUN. The summary at the end repeats some in the same form. */
+static void bracketed_hear(Listing *listing, const GMatchInfo *match)
+{
+    Running *running = listing_state(listing, sizeof *running, running_clear);
+    g_autofree char *id = match_group(match, "id");
+    if (!id || (match_has(match, "run") && running->id)) {
+        listing->is_lost = true;
+    } else if (match_has(match, "run")) {
+        running->id = g_steal_pointer(&id);
+    } else if (match_has(match, "disabled")) {
+        listing_add(listing, (Test){ .id = id, .outcome = TEST_SKIPPED });
+    } else if (g_strcmp0(id, running->id) == 0) {
+        /* cmocka's totals leave out a test whose setup or teardown failed. */
+        TestOutcome outcome = match_outcome(match);
+        listing_add(listing, (Test){ .id = id, .outcome = outcome ? outcome : TEST_FAILED });
+        listing_count(listing, outcome);
+        g_clear_pointer(&running->id, g_free);
+    }
+}
+
+static void bracketed_hear_end(Listing *listing)
+{
+    listing->is_lost |= !!((Running *)listing_state(listing, sizeof(Running), running_clear))->id;
+}
+
+/* Its summary repeats the line of each failure. */
+static void meson_hear(Listing *listing, const GMatchInfo *match)
+{
+    bool *is_in_summary = listing_state(listing, sizeof *is_in_summary, NULL);
+    g_autofree char *id = match_group(match, "id");
+    if (!id) {
+        *is_in_summary = match_has(match, "summary");
+    } else if (!*is_in_summary) {
+        listing_add(listing, (Test){ .id = id, .outcome = match_outcome(match) });
+        listing_count(listing, match_outcome(match));
+    }
+}
+
 /* clang-format off */
 const Toolchain c_toolchain = {
     .language = {
@@ -56,25 +103,36 @@ const Toolchain c_toolchain = {
         .assertion = "\\b(?:(?:g_|ck_)?assert\\w*|(?:TEST_)?ASSERT\\w*|EXPECT_\\w+|REQUIRE\\w*|(?:BOOST_)?CHECK\\w*) *\\(" },
     .runners = RUNNERS(
         { .name = "cmocka and GoogleTest",
-          .tier = TIER_FRAMEWORK, .openings = "[  ",
+          .tier = TIER_FRAMEWORK, .openings = "[  |[ RUN |[ DISABLED ",
           .console = "^\\[  (?:PASSED  \\] (?:\\S+: )?(?<passed>\\d+)|FAILED  \\] (?:\\S+: )?(?<failed>\\d+)"
                      "|SKIPPED \\] (?:\\S+: )?(?<skipped>\\d+)) test"
-                     "|^\\[  FAILED  \\] (?<name>[^\\s,]+)$" },
+                     "|^\\[  FAILED  \\] (?<name>[^\\s,]+)$",
+          .each_test = "^\\[  FAILED  \\] (?:GROUP (?:SETUP|TEARDOWN)|\\S+: SetUpTestSuite)"
+                       "|\\[ (?:(?<run>RUN     )|(?<passed>      OK)| (?<failed>FAILED) | (?<skipped>SKIPPED)| ERROR  |(?<disabled>DISABLED))"
+                           " \\] (?<id>.+?)(?:, where .*| \\(\\d+ ms\\))?$",
+          .hear = bracketed_hear, .hear_end = bracketed_hear_end },
         { .name = "ctest", .command = "ctest",
-          .tier = TIER_HARNESS, .openings = "% tests|- |No tests",
+          .tier = TIER_HARNESS, .openings = "% tests|- |No tests|/",
           .console = "^\\d+% tests passed(?:, (?<failed>\\d+) tests failed)? out of (?<total>\\d+)$"
                      "|^\\t +\\d+ - (?:.+ \\((?<skipped>Skipped)\\)|.+ \\((?<skipped>(?<total>Disabled))\\)|(?<name>.+) \\([\\w ]+\\))"
                      "|^(?<empty>No tests were found)",
+          .each_test = "^ *\\d+/\\d+ Test +#\\d+: (?<id>.+?) \\.*+"
+                       "(?:   (?<passed>Passed)|\\*\\*\\*(?:(?<skipped>Skipped|Not Run \\(Disabled\\))|(?<failed>\\w)))",
+          .is_coarse = true,
           .program = "ctest", .stop_option = "--stop-on-failure",
           .stop_signs = STOP_SIGNS(
               { "^ *1/(\\d+) Test +#(?![\\s\\S]*^ *\\1/\\1 Test )",
                 "ctest stopped before its last test; leave out --stop-on-failure" }) },
         { .name = "meson", .command = "meson test",
-          .tier = TIER_HARNESS, .openings = "Ok: |Fail: |Timeout: |Unexpected |Skipped: |Expected |/|No tests",
+          .tier = TIER_HARNESS, .openings = "Ok: |Fail: |Timeout: |Unexpected |Skipped: |Expected |Summary of F|/|No tests",
           .console = "^(?:Ok: {5,}(?<passed>\\d+)|(?:Fail|Timeout|Unexpected Pass): {3,}(?<failed>\\d+)"
                      "|(?:Skipped|Expected Fail): {5,}(?<skipped>\\d+)) *$"
                      "|^ *\\d+/\\d+ (?<name>\\S.*?) +(?:FAIL|ERROR|TIMEOUT|UNEXPECTEDPASS) +[\\d.]+s"
                      "|^(?<empty>No tests defined)",
+          .each_test = "^ *\\d+/\\d+ (?<id>\\S.*?) +(?:(?<passed>OK)|(?<skipped>SKIP|EXPECTEDFAIL)"
+                           "|(?<failed>FAIL|ERROR|TIMEOUT|UNEXPECTEDPASS)) +[\\d.]+s"
+                       "|^(?<summary>Summary of Failures:)$|^Ok: {5}",
+          .hear = meson_hear, .is_coarse = true,
           .program = "meson test", .stop_option = "--maxfail[ =][1-9]\\d*" },
         { .name = "automake",
           .tier = TIER_HARNESS, .openings = "# |FAIL: |XPASS: |ERROR: ",

@@ -35,15 +35,19 @@ char *project_first_sign(const Project *project, const ProjectSign *signs);
 /* The list to which all_toolchains()->runners[index] reports. */
 TestList *transcript_reported(Transcript *transcript, size_t index);
 
-/* ---- listing.c ---- */
+/* ---- run_folder.c. A `file` is absolute, or from the folder's `dir`. NULL if it is not there.
+ * ---- */
 
-typedef struct {
-    char *root, *dir; /* as given to transcript_set_folder, or NULL */
-} ConsoleFolder;
+char *run_folder_path(const RunFolder *folder, const char *file); /* from the root */
+char *run_folder_text(const RunFolder *folder, const char *file);
+/* The absolute paths in `dir`, which may be NULL. Some may have been removed. */
+GPtrArray *run_folder_list(const RunFolder *folder, const char *dir);
+
+/* ---- listing.c ---- */
 
 struct Listing {
     const Runner *runner;
-    const ConsoleFolder *folder;
+    const RunFolder *folder;
     TestList *tests;
     int64_t counted[N_TEST_OUTCOMES];
     bool is_lost; /* the console does not tell every test; nothing more is heard */
@@ -51,7 +55,7 @@ struct Listing {
     GDestroyNotify clear_state;
 };
 
-Listing *listing_new(const Runner *runner, const ConsoleFolder *folder);
+Listing *listing_new(const Runner *runner, const RunFolder *folder);
 void listing_read(Listing *listing, const GString *lines);
 void listing_end(Listing *listing);
 void listing_free(Listing *listing);
@@ -67,6 +71,13 @@ char *match_group(const GMatchInfo *match, const char *name); /* NULL if it is n
 bool match_has(const GMatchInfo *match, const char *name);
 TestOutcome match_outcome(const GMatchInfo *match); /* by the groups of `each_test` */
 
+/* ---- go_tests.c ---- */
+
+#define GO_PACKAGE_DIED                                                                            \
+    "a panic or an exit ended a Go package before its last test; mend or skip that test"
+void go_hear(Listing *listing, const GMatchInfo *match);
+void go_hear_end(Listing *listing);
+
 /* ---- tap.c ---- */
 
 void tap_hear(Listing *listing, const GMatchInfo *match);
@@ -76,6 +87,12 @@ void tap_hear_end(Listing *listing);
 
 /* Bit i is set if all_toolchains()->runners[i] may match somewhere in `text`. */
 uint64_t runners_cued(const char *text, size_t length);
+
+/* ---- reports.c ---- */
+
+/* The tests in the reports that `runner` wrote during this run, unasked. NULL if it wrote none, or
+ * one is unreadable. */
+TestList *reports_of_runner(const Runner *runner, const RunFolder *folder);
 
 /* ---- junit.c ---- */
 

@@ -40,6 +40,44 @@ static void add_overlay_variables(GPtrArray *env, const ScratchFolders *folders)
                  given ? given : "", folders->temporary);
 }
 
+/* Where the usual layout has the source of `class`, if it is there. `module` ends in / or is empty.
+ */
+static char *class_file(const char *class, const RunFolder *folder, const char *module)
+{
+    g_autofree char *stem = g_strdelimit(g_strndup(class, strcspn(class, "$")), ".", '/');
+    static const char *const languages[][2] = { { "java", "java" },
+                                                { "kotlin", "kt" },
+                                                { "java", "kt" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
+        g_autofree char *path = g_strdup_printf("%s/%ssrc/test/%s/%s.%s", folder->root, module,
+                                                languages[i][0], stem, languages[i][1]);
+        char *file = run_folder_path(folder, path);
+        if (file)
+            return file;
+    }
+    return NULL;
+}
+
+static void add_maven_test(TestList *tests, const JunitCase *test, const RunFolder *folder,
+                           const char *module)
+{
+    g_autofree char *file = class_file(test->class, folder, module),
+                    *id = g_strconcat(test->class, *test->class && *test->name ? "." : "",
+                                      test->name, NULL);
+    test_list_add(tests, (Test){ id, file, test->outcome, TEST_PLAIN });
+}
+
+/* As its console spells it. */
+static void add_gradle_test(TestList *tests, const JunitCase *test, const RunFolder *folder,
+                            const char *module)
+{
+    int length = (int)strlen(test->name) - (g_str_has_suffix(test->name, "()") ? 2 : 0);
+    g_autofree char *file = class_file(test->class, folder, module),
+                    *id = g_strdup_printf("%s%s%.*s", test->class, *test->class ? " > " : "",
+                                          length, test->name);
+    test_list_add(tests, (Test){ id, file, test->outcome, TEST_PLAIN });
+}
+
 /* clang-format off */
 const Toolchain java_toolchain = {
     .language = {
@@ -62,11 +100,15 @@ const Toolchain java_toolchain = {
           .console = "^OK \\((?<total>\\d+) tests?\\)$|^Tests run: (?<total>\\d+),  Failures: (?<failed>\\d+)$"
                      "|^\\d+\\) (?<name>\\w+)\\([\\w.]+\\)$" },
         { .name = "Maven", .command = "mvnw?" BUILDS_TESTS,
-          .tier = TIER_FRAMEWORK, .openings = "[INFO] No tests|[INFO] Tests are", .phrases = "Tests run: |<<< ",
+          .tier = TIER_FRAMEWORK, .openings = "[INFO] No tests|[INFO] Tests are|[INFO] BUILD |[ERROR] Failed to ", .phrases = "Tests run: |<<< ",
           .console = "^(?:\\[\\w+\\] )?Tests run: (?<total>\\d+), Failures: (?<failed>\\d+), Errors: (?<errors>\\d+), "
                          "Skipped: (?<skipped>\\d+)(?:, Flakes: \\d+)?$"
                      "|^(?:\\[ERROR\\] )?(?!Tests run)(?<name>[\\w.$\\[\\]]+)(?:\\([\\w.$]*\\))? +(?:-- )?Time elapsed: .*<<< "
-                     "|^\\[INFO\\] (?<empty>No tests to run|Tests are skipped)",
+                     "|^\\[INFO\\] (?<empty>No tests to run|Tests are skipped)"
+                     "|^(?<built>\\[INFO\\] BUILD |\\[ERROR\\] Failed to execute goal )",
+          .each_test = "^\\[ERROR\\] Failed to execute goal \\S*(?<unloaded>:(?:test-?)?[cC]ompile) .* on project (?<id>[^\\s:]+)",
+          .reports = "^((?:.*/)?)target/(?:surefire|failsafe)-reports/TEST-[^/]*\\.xml$",
+          .project_files = LIST("pom.xml"), .add_reported = add_maven_test,
           .program = "mvnw?", .stop_option = "-D\\w+\\.skipAfterFailureCount=[1-9]\\d*",
           .stop_files = "^pom\\.xml$", .stop_setting = "<(skipAfterFailureCount)>[1-9]",
           .stop_signs = STOP_SIGNS(
@@ -77,9 +119,13 @@ const Toolchain java_toolchain = {
           .load_failure = "^\\[ERROR\\] COMPILATION ERROR" },
         /* It counts only when a test fails. */
         { .name = "Gradle", .command = "gradlew?" BUILDS_TESTS,
-          .tier = TIER_FRAMEWORK, .openings = "test completed|tests completed", .phrases = " FAILED",
+          .tier = TIER_FRAMEWORK, .openings = "test completed|tests completed|BUILD |Execution failed ", .phrases = " FAILED",
           .console = "^(?<total>\\d+) tests? completed" BEFORE(failed, "failed") BEFORE(skipped, "skipped")
-                     "|^(?<name>[\\w.$]+ > .+?)(?:\\(\\))? FAILED$",
+                     "|^(?<name>[\\w.$]+ > .+?)(?:\\(\\))? FAILED$|^(?<built>BUILD) (?:SUCCESSFUL|FAILED)",
+          .each_test = "^Execution failed for task '(?<id>[^'\\n]*(?<unloaded>:compile)\\w*)'",
+          .reports = "^((?:.*/)?)build/test-results/(?:[^/]+/)?TEST-[^/]*\\.xml$",
+          .project_files = LIST("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"),
+          .add_reported = add_gradle_test,
           .program = "gradlew?", .stop_option = "--fail-fast",
           .stop_files = "^build\\.gradle", .stop_setting = "^\\s*(?:\\w+\\.)?(failFast)\\s*=? *true",
           .stop_signs = STOP_SIGNS(

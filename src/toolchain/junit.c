@@ -1,4 +1,4 @@
-/* Counts come from the test cases themselves, since the suites' own totals are often absent. */
+/* The test cases of a JUnit report. Its suites' own totals are often absent, and are not read. */
 #include "internal.h"
 
 #include <expat.h>
@@ -11,14 +11,16 @@
 G_DEFINE_QUARK(junit - no - suite, junit_no_suite)
 
 typedef struct {
+    char *class, *file;
     char *name; /* NULL outside a test case */
     bool has_failed, was_skipped, is_todo, is_teardown;
 } Case;
 
 typedef struct {
-    Counts counts;
-    GPtrArray *failing;
-    char *suite; /* the last that was opened, or NULL */
+    JunitVisitor visit;
+    void *data;
+    GPtrArray *failing; /* the first few */
+    char *suite;        /* the last that was opened, or NULL */
     Case open;
 } Report;
 
@@ -32,11 +34,12 @@ static const char *attribute(const char **attributes, const char *name)
     return "";
 }
 
-static void add_failure(Report *report, const char *name)
+static void case_clear(Case *open)
 {
-    report->counts.failed++;
-    if (report->failing->len < MAX_FAILING_NAMES)
-        g_ptr_array_add(report->failing, text_as_name(name, 500));
+    g_free(open->class);
+    g_free(open->name);
+    g_free(open->file);
+    *open = (Case){ 0 };
 }
 
 static void open_element(void *data, const char *element, const char **attributes)
@@ -47,11 +50,12 @@ static void open_element(void *data, const char *element, const char **attribute
         g_free(report->suite);
         report->suite = g_strdup(attribute(attributes, "name"));
     } else if (g_str_equal(element, "testcase")) {
-        const char *class = attribute(attributes, "classname"),
-                   *status = attribute(attributes, "status");
-        g_free(open->name);
+        const char *status = attribute(attributes, "status");
+        case_clear(open);
         *open = (Case){
-            .name = g_strconcat(class, *class ? "." : "", attribute(attributes, "name"), NULL),
+            .class = g_strdup(attribute(attributes, "classname")),
+            .name = g_strdup(attribute(attributes, "name")),
+            .file = g_strdup(attribute(attributes, "file")),
             .was_skipped = g_str_equal(status, "notrun") || g_str_equal(status, "disabled"),
         };
     } else if (g_str_equal(element, "skipped")) {
@@ -60,7 +64,9 @@ static void open_element(void *data, const char *element, const char **attribute
     } else if (g_str_equal(element, "failure") || g_str_equal(element, "error")) {
         /* Outside a test case, it is the suite that failed, as in setting up. */
         if (!open->name && report->suite)
-            add_failure(report, *report->suite ? report->suite : "(the suite)");
+            report->visit(
+                &(JunitCase){ "", *report->suite ? report->suite : "(the suite)", "", TEST_FAILED },
+                report->data);
         open->is_teardown = !open->has_failed && g_str_has_prefix(attribute(attributes, "message"),
                                                                   "failed on teardown");
         open->has_failed = true;
@@ -68,10 +74,14 @@ static void open_element(void *data, const char *element, const char **attribute
 }
 
 /* pytest lists a failed test a second time if its teardown fails too. */
-static bool is_repeat(const Report *report)
+static bool is_repeat(Report *report)
 {
-    g_autofree char *name = report->open.is_teardown ? text_as_name(report->open.name, 500) : NULL;
-    return name && strings_contain(report->failing, name);
+    g_autofree char *name = g_strconcat(report->open.class, ".", report->open.name, NULL);
+    if (report->open.is_teardown && strings_contain(report->failing, name))
+        return true;
+    if (report->failing->len < MAX_FAILING_NAMES)
+        g_ptr_array_add(report->failing, g_steal_pointer(&name));
+    return false;
 }
 
 static void close_element(void *data, const char *element)
@@ -80,11 +90,12 @@ static void close_element(void *data, const char *element)
     Case *open = &report->open;
     if (!g_str_equal(element, "testcase") || !open->name)
         return;
-    if (!open->has_failed || open->is_todo)
-        ++*(open->was_skipped ? &report->counts.skipped : &report->counts.passed);
-    else if (!is_repeat(report))
-        add_failure(report, open->name);
-    g_clear_pointer(&open->name, g_free);
+    TestOutcome outcome = open->has_failed && !open->is_todo ? TEST_FAILED
+                          : open->was_skipped                ? TEST_SKIPPED
+                                                             : TEST_PASSED;
+    if (report->suite && (outcome != TEST_FAILED || !is_repeat(report)))
+        report->visit(&(JunitCase){ open->class, open->name, open->file, outcome }, report->data);
+    case_clear(open);
 }
 
 static bool is_xml_char(guint64 code)
@@ -178,13 +189,13 @@ static bool parse(XML_Parser parser, int fd, GError **error)
     return failure(error, "it is over 256 MiB");
 }
 
-bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **error)
+bool junit_read(const char *path, JunitVisitor visit, void *data, GError **error)
 {
     g_auto(Fd) fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return system_failure(error, "cannot open it");
     g_autoptr(GPtrArray) names = strings_new();
-    Report report = { .failing = names };
+    Report report = { .visit = visit, .data = data, .failing = names };
     XML_Parser parser = XML_ParserCreate(NULL);
     XML_SetUserData(parser, &report);
     XML_SetElementHandler(parser, open_element, close_element);
@@ -196,12 +207,6 @@ bool junit_read(const char *path, Counts *counts, GPtrArray *failing, GError **e
     }
     XML_ParserFree(parser);
     g_free(report.suite);
-    g_free(report.open.name);
-    if (!ok)
-        return false;
-    counts->passed += report.counts.passed;
-    counts->failed += report.counts.failed;
-    counts->skipped += report.counts.skipped;
-    g_ptr_array_extend_and_steal(failing, g_steal_pointer(&names));
-    return true;
+    case_clear(&report.open);
+    return ok;
 }

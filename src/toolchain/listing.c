@@ -1,7 +1,7 @@
 /* The tests that one runner names on its console. */
 #include "internal.h"
 
-Listing *listing_new(const Runner *runner, const ConsoleFolder *folder)
+Listing *listing_new(const Runner *runner, const RunFolder *folder)
 {
     Listing *listing = g_new(Listing, 1);
     *listing = (Listing){ .runner = runner, .folder = folder, .tests = test_list_new() };
@@ -49,20 +49,9 @@ TestOutcome match_outcome(const GMatchInfo *match)
     return match_has(match, "failed") || match_has(match, "unloaded") ? TEST_FAILED : TEST_ABSENT;
 }
 
-/* A runner may work in another folder than its command began in, so the file must be there. */
-static char *path_from_root(const ConsoleFolder *folder, const char *file)
-{
-    if (!file || !folder->root || g_path_is_absolute(file))
-        return NULL;
-    g_autofree char *path = g_canonicalize_filename(file, folder->dir);
-    return path_is_within(path, folder->root) && g_file_test(path, G_FILE_TEST_IS_REGULAR)
-               ? g_strdup(path + strlen(folder->root) + 1)
-               : NULL;
-}
-
 void listing_add(Listing *listing, Test test)
 {
-    g_autofree char *path = path_from_root(listing->folder, test.file);
+    g_autofree char *path = run_folder_path(listing->folder, test.file);
     test.file = path;
     test_list_add(listing->tests, test);
     listing->is_lost |= listing->tests->is_overfull;

@@ -59,14 +59,37 @@ static void remark_unreadable(Run *run, const char *dir, const char *path, const
                                   path_is_within(path, dir) ? path + strlen(dir) + 1 : path, cause);
 }
 
-void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable *before)
+/* The counts and names serve if there are more tests than a list takes. */
+typedef struct {
+    const RunFolder *folder;
+    TestList *tests;
+    Counts counts;
+    GPtrArray *failing;
+} Reading;
+
+static void add_case(const JunitCase *test, void *data)
+{
+    Reading *reading = data;
+    g_autofree char *id = g_strconcat(test->class, *test->class ? "." : "", test->name, NULL);
+    g_autofree char *file = run_folder_path(reading->folder, test->file);
+    test_list_add(reading->tests, (Test){ id, file, test->outcome, TEST_PLAIN });
+    reading->counts.passed += test->outcome == TEST_PASSED;
+    reading->counts.skipped += test->outcome == TEST_SKIPPED;
+    reading->counts.failed += test->outcome == TEST_FAILED;
+    if (test->outcome == TEST_FAILED && reading->failing->len < MAX_FAILING_NAMES)
+        g_ptr_array_add(reading->failing, text_as_name(id, 500));
+}
+
+void reports_read(Run *run, const RunFolder *folder, const char *dir, const GPtrArray *globs,
+                  GHashTable *before)
 {
     if (!globs->len)
         return;
     g_autoptr(GHashTable) after = reports_list(dir, globs);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(after), (GCompareFunc)g_strcmp0);
     g_autoptr(GPtrArray) failing = strings_new();
-    Counts counts = { 0 };
+    g_autoptr(TestList) tests = test_list_new();
+    Reading reading = { .folder = folder, .tests = tests, .failing = failing };
     Millis began = clock_now() - run->duration - 5 * SECOND; /* allows for a coarse file system */
     bool has_report = false;
     const char *stranger = NULL; /* XML of another kind, such as failsafe-summary.xml */
@@ -76,7 +99,7 @@ void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable 
             (before && g_strcmp0(modified, g_hash_table_lookup(before, path)) == 0))
             continue;
         g_autoptr(GError) problem = NULL;
-        if (junit_read(path, &counts, failing, &problem)) {
+        if (junit_read(path, add_case, &reading, &problem)) {
             has_report = true;
         } else if (problem->domain == junit_no_suite_quark()) {
             stranger = path;
@@ -93,8 +116,48 @@ void reports_read(Run *run, const char *dir, const GPtrArray *globs, GHashTable 
     }
     /* What was said of the counts in its output no longer holds. */
     g_clear_pointer(&run->remark, g_free);
-    run->counts = counts;
+    if (!tests->is_overfull) {
+        tests->is_reported = true;
+        tests->is_coarse = run->tests && run->tests->is_coarse;
+        tests->stopped = run->tests ? g_strdup(run->tests->stopped) : NULL;
+        run_set_tests(run, tests);
+        return;
+    }
+    g_clear_pointer(&run->tests, test_list_unref);
+    run->counts = reading.counts;
     g_ptr_array_set_size(run->failing, 0);
     EACH (const char, name, failing)
         g_ptr_array_add(run->failing, g_strdup(name));
+}
+
+typedef struct {
+    const Runner *runner;
+    const RunFolder *folder;
+    const char *module;
+    TestList *tests;
+} Unasked;
+
+static void add_unasked(const JunitCase *test, void *data)
+{
+    const Unasked *unasked = data;
+    unasked->runner->add_reported(unasked->tests, test, unasked->folder, unasked->module);
+}
+
+TestList *reports_of_runner(const Runner *runner, const RunFolder *folder)
+{
+    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    visit(&(Search){ found, strlen(folder->files), "", "" }, folder->files);
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(found), (GCompareFunc)g_strcmp0);
+    g_autoptr(TestList) tests = test_list_new();
+    for (const GList *item = paths; item; item = item->next) {
+        const char *path = item->data;
+        g_autofree char *module =
+            pattern_capture(runner->reports, path + strlen(folder->files) + 1);
+        double modified = g_ascii_strtod(g_hash_table_lookup(found, path), NULL) * SECOND;
+        if (module && modified > (double)folder->began &&
+            modified < (double)(clock_now() + SECOND) &&
+            !junit_read(path, add_unasked, &(Unasked){ runner, folder, module, tests }, NULL))
+            return NULL;
+    }
+    return tests->tests->len ? g_steal_pointer(&tests) : NULL;
 }

@@ -30,6 +30,81 @@ static void add_copy_variables(GPtrArray *env, const ScratchFolders *folders)
     strings_addf(env, "CARGO_TARGET_DIR=%s", file_exists(near) ? near : top);
 }
 
+typedef struct {
+    char *file; /* at the top of an integration test */
+    bool is_running;
+} Target;
+
+static void target_clear(void *target)
+{
+    g_free(((Target *)target)->file);
+}
+
+/* Cargo names a target's file from its package's folder, but not which package that is. */
+static bool is_lone_package(const RunFolder *folder)
+{
+    g_autofree char *manifest = run_folder_text(folder, "Cargo.toml");
+    return manifest && !pattern_matches("^\\s*(?:workspace\\.)?members\\b", manifest);
+}
+
+/* Follows the modules in `id` from the target's `top` file, for as long as each has a file. */
+static char *module_file(const RunFolder *folder, const char *top, const char *id)
+{
+    char *file = g_strdup(top);
+    g_autofree char *dir = g_path_get_dirname(top);
+    g_autoptr(GString) stem = g_string_new(dir);
+    for (const char *end; (end = strstr(id, "::")); id = end + 2) {
+        g_string_append_printf(stem, "/%.*s", (int)(end - id), id);
+        for (const char *const *ending = LIST(".rs", "/mod.rs"); *ending; ending++) {
+            g_autofree char *guess = g_strconcat(stem->str, *ending, NULL),
+                            *found = run_folder_path(folder, guess);
+            if (found) {
+                g_free(file);
+                file = g_steal_pointer(&guess);
+            }
+        }
+    }
+    return file;
+}
+
+static void hear_test(Listing *listing, const Target *target, const GMatchInfo *match)
+{
+    g_autofree char *id = match_group(match, "id"), *file = match_group(match, "file");
+    TestKind kind = file ? TEST_DOCTEST : TEST_PLAIN;
+    if (!file && target->file)
+        file = module_file(listing->folder, target->file, id);
+    listing_add(listing, (Test){ id, file, match_outcome(match), kind });
+    listing_count(listing, match_outcome(match));
+}
+
+static void cargo_hear(Listing *listing, const GMatchInfo *match)
+{
+    Target *target = listing_state(listing, sizeof *target, target_clear);
+    if (match_has(match, "id")) {
+        hear_test(listing, target, match);
+    } else if (match_has(match, "crate")) {
+        g_autofree char *crate = match_group(match, "crate");
+        const Test test = { crate, NULL, TEST_FAILED, TEST_UNLOADED };
+        if (!target->is_running && !test_list_outcome(listing->tests, &test))
+            listing_add(listing, test);
+    } else if (match_has(match, "begin")) {
+        listing->is_lost |= target->is_running;
+        target->is_running = true;
+    } else {
+        g_free(target->file);
+        target->file = match_has(match, "target") && is_lone_package(listing->folder)
+                           ? match_group(match, "target")
+                           : NULL;
+        target->is_running &= match_has(match, "target");
+    }
+}
+
+static void cargo_hear_end(Listing *listing)
+{
+    listing->is_lost |=
+        ((Target *)listing_state(listing, sizeof(Target), target_clear))->is_running;
+}
+
 /* clang-format off */
 const Toolchain rust_toolchain = {
     .language = {
@@ -45,9 +120,14 @@ const Toolchain rust_toolchain = {
         .assertion = "\\b(?:assert\\w*|panic)!" },
     .runners = RUNNERS(
         { .name = "cargo test", .command = "cargo(?: \\+\\S+)? test",
-          .tier = TIER_FRAMEWORK, .openings = "test result: |---- ",
+          .tier = TIER_FRAMEWORK, .openings = "test |---- |running |Running |error: could not compile",
           .console = "^test result: \\w+\\. (?<passed>\\d+) passed; (?<failed>\\d+) failed; (?<skipped>\\d+) ignored"
-                     "|^---- (?<name>.+) stdout ----$",
+                     "|^---- (?<name>.+) stdout ----$|^(?<partial>error: could not compile `)",
+          .each_test = "^test (?:(?<id>(?<file>\\S.*?\\.\\w+)(?:| - .+?))(?: -)? \\(line \\d+\\)|(?<id>\\S+))(?: - [a-z ]+)?"
+                           " \\.\\.\\. (?:(?<passed>ok)|(?<failed>FAILED)|(?<skipped>ignored))\\b"
+                       "|^ +Running (?<target>tests/.+\\.rs) \\(|^(?<begin>running) \\d+ tests?$|^test result: "
+                       "|^error: could not compile `(?<crate>[^`\\n]+)`",
+          .hear = cargo_hear, .hear_end = cargo_hear_end,
           .stop_signs = STOP_SIGNS(
               { "^ +process didn't exit successfully: .*\\((?:signal|exit status: (?!101))",
                 "a test program of cargo's died before its last test; mend or ignore that test" }),

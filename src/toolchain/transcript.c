@@ -19,19 +19,20 @@ typedef enum {
     GROUP_PACKAGE,
     GROUP_NAME,
     GROUP_PARTIAL,
-    GROUP_EMPTY
+    GROUP_EMPTY,
+    GROUP_BUILT
 } Group;
 
 static const char *const group_names[] = {
     [GROUP_PASSED] = "passed",   [GROUP_FAILED] = "failed",   [GROUP_ERRORS] = "errors",
     [GROUP_SKIPPED] = "skipped", [GROUP_PENDING] = "pending", [GROUP_TOTAL] = "total",
     [GROUP_PACKAGE] = "package", [GROUP_NAME] = "name",       [GROUP_PARTIAL] = "partial",
-    [GROUP_EMPTY] = "empty",
+    [GROUP_EMPTY] = "empty",     [GROUP_BUILT] = "built",
 };
 
 typedef struct {
     int64_t passed, failed, skipped, total, packages;
-    bool has_total, is_counted, is_partial, is_empty;
+    bool has_total, is_counted, is_partial, is_empty, has_built;
     GPtrArray *names;
     TestList *reported; /* or NULL */
     Listing *listing;   /* or NULL */
@@ -42,7 +43,7 @@ struct Transcript {
     GQueue tail; /* of chunks */
     size_t tail_size, dropped;
     bool is_binary;
-    ConsoleFolder folder;
+    RunFolder folder;
     Tally tallies[MAX_RUNNERS];
 };
 
@@ -59,9 +60,9 @@ Transcript *transcript_new(void)
     return transcript;
 }
 
-void transcript_set_folder(Transcript *transcript, const char *root, const char *dir)
+void transcript_set_folder(Transcript *transcript, const RunFolder *folder)
 {
-    transcript->folder = (ConsoleFolder){ g_canonicalize_filename(root, NULL), g_strdup(dir) };
+    transcript->folder = *folder;
 }
 
 void transcript_free(Transcript *transcript)
@@ -77,8 +78,6 @@ void transcript_free(Transcript *transcript)
         test_list_unref(transcript->tallies[i].reported);
         listing_free(transcript->tallies[i].listing);
     }
-    g_free(transcript->folder.root);
-    g_free(transcript->folder.dir);
     g_free(transcript);
 }
 
@@ -137,8 +136,10 @@ static void add_match(Tally *tally, const GMatchInfo *match, const GArray *group
     tally->has_total |= has[GROUP_TOTAL];
     tally->is_partial |= has[GROUP_PARTIAL];
     tally->is_empty |= has[GROUP_EMPTY];
+    tally->has_built |= has[GROUP_BUILT];
     tally->is_counted |=
-        !has[GROUP_PARTIAL] && (has_count || (!has[GROUP_NAME] && !has[GROUP_EMPTY]));
+        !has[GROUP_PARTIAL] &&
+        (has_count || (!has[GROUP_NAME] && !has[GROUP_EMPTY] && !has[GROUP_BUILT]));
 }
 
 /* Each line ends in LF and is of bounded length. */
@@ -364,12 +365,52 @@ static void sum_tallies(const Transcript *transcript, Run *run)
     }
 }
 
+static bool may_have_reports(const Runner *runner, const Tally *tally, const RunFolder *folder,
+                             const char *command)
+{
+    if (!runner->reports || !folder->root)
+        return false;
+    bool may =
+        tally->has_built || is_recognised(tally) || pattern_matches(runner->command, command);
+    for (const char *const *name = runner->project_files; !may && *name; name++) {
+        g_autofree char *path = run_folder_path(folder, *name);
+        may = path != NULL;
+    }
+    return may;
+}
+
+/* Reports that have fewer tests or failures than the console counted are not all of them. */
+static void read_reports(const Runner *runner, Tally *tally, const RunFolder *folder)
+{
+    g_autoptr(TestList) found = reports_of_runner(runner, folder);
+    g_autoptr(TestList) tests = found ? test_list_ref(found) : test_list_new();
+    int64_t failed = 0;
+    EACH_TEST (test, tests)
+        failed += test->outcome == TEST_FAILED;
+    if (failed < tally->failed || tests->tests->len < tally->total)
+        return;
+    if (tally->listing)
+        test_list_extend(tests, tally->listing->tests);
+    if (tests->tests->len)
+        tally->reported = test_list_ref(tests);
+}
+
+static void end_tallies(Transcript *transcript, const char *command)
+{
+    for (size_t i = 0; i < all_toolchains()->runner_count; i++) {
+        const Runner *runner = all_toolchains()->runners[i];
+        Tally *tally = &transcript->tallies[i];
+        if (tally->listing)
+            listing_end(tally->listing);
+        if (!tally->reported && may_have_reports(runner, tally, &transcript->folder, command))
+            read_reports(runner, tally, &transcript->folder);
+    }
+}
+
 void transcript_finish(Transcript *transcript, Run *run)
 {
     digest(transcript, transcript->pending->len);
-    for (size_t i = 0; i < all_toolchains()->runner_count; i++)
-        if (transcript->tallies[i].listing)
-            listing_end(transcript->tallies[i].listing);
+    end_tallies(transcript, run->command);
     sum_tallies(transcript, run);
     if (transcript->is_binary && run->counts.failed == UNKNOWN)
         run->remark = g_strdup("its output is binary, and unreadable");

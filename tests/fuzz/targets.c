@@ -87,6 +87,11 @@ static char *scratch_file(const GString *content)
     return path;
 }
 
+static void check_case(const JunitCase *test, G_GNUC_UNUSED void *data)
+{
+    g_assert_true(test->class && test->name && test->file && test->outcome != TEST_ABSENT);
+}
+
 static void run_output(const GString *input)
 {
     g_autoptr(Transcript) transcript = transcript_new();
@@ -98,7 +103,7 @@ static void run_output(const GString *input)
     g_free(output_excerpt(run->output, input->len % 700));
     g_autofree char *path = *input->str == '<' ? scratch_file(input) : NULL;
     if (path) {
-        junit_read(path, &(Counts){ 0 }, run->failing, NULL);
+        junit_read(path, check_case, NULL, NULL);
         unlink(path);
     }
 }
@@ -251,6 +256,9 @@ static const Target targets[] = {
       run_output,
       { "FAILED a.py::b - x\n\033[31m== 1 failed, 2 passed in 0.1s ==\033[m\r\n",
         "not ok 1 - a\nok 2 # SKIP\n--- FAIL: T (0s)\n  1) a\n       b:\n  1 failing\n",
+        "=== RUN   T\n=== RUN   T/a\n    a.go:1: x\n--- FAIL: T (0s)\n    --- FAIL: T/a (0s)\nFAIL\nFAIL\tm\t1s\n"
+        "    ok 1 - b\n    1..1\nok 1 - a\n[ RUN      ] a\n[       OK ] a\n1/1 a OK 0.1s\n"
+        "running 1 test\ntest a.rs - f (line 1) ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored\n",
         "<testsuite><testcase classname='a' name='b'><failure/></testcase><testcase "
         "name='c'><skipped/></testcase></testsuite>" } },
     { "notes",

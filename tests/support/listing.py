@@ -18,7 +18,10 @@ class Checked:
         self.output = world.out("show", "1", "--output", "1")
         told = world.run("show", "1", "--tests", "1", "--json", code=None)
         tests = json.loads(told.stdout)["tests"] if told.returncode == 0 else None
-        self.tests = tests and sorted((t["id"], t["file"], t["outcome"]) for t in tests)
+        self.tests = tests and sorted(
+            ((t["id"], t["file"], t["outcome"]) for t in tests),
+            key=lambda test: (test[0], test[1] or "", test[2]),
+        )
 
 
 class Reported:

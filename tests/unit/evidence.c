@@ -24,13 +24,19 @@ static void assert_counts(const char *name, Counts counts, const GPtrArray *fail
     Counts expected = { 2, fails, 1 };
     if (g_str_has_prefix(name, "go.")) /* it lists only failures */
         expected.passed = expected.skipped = UNKNOWN;
-    if (g_str_has_prefix(name, "gradle.pass")) /* it counts only when a test fails */
+    expected.passed += g_str_has_prefix(name, "go-verbose"); /* a subtest */
+    if (g_str_has_prefix(name, "gradle.pass"))               /* it counts only when a test fails */
         expected = (Counts){ UNKNOWN, UNKNOWN, UNKNOWN };
     g_autofree char *names = strings_summary(failing, 5);
     if (memcmp(&counts, &expected, sizeof counts) != 0 || failing->len != fails ||
         (fails && !g_str_has_suffix(names, "divides")))
         fail_msg("%s: %d passed, %d failed, %d skipped: %s", name, counts.passed, counts.failed,
                  counts.skipped, names);
+}
+
+static void add_case(const JunitCase *test, void *tests)
+{
+    test_list_add(tests, (Test){ .id = test->name, .outcome = test->outcome });
 }
 
 TEST(every_recording_of_a_real_runner_is_read)
@@ -45,16 +51,19 @@ TEST(every_recording_of_a_real_runner_is_read)
         g_autofree char *path = g_build_filename(RECORDINGS, name, NULL);
         g_autoptr(GString) text = file_read(path, MIB, NULL);
         if (g_str_has_suffix(name, ".xml")) {
-            Counts counts = { 0 };
-            g_autoptr(GPtrArray) failing = strings_new();
-            assert_true(junit_read(path, &counts, failing, NULL));
-            assert_counts(name, counts, failing);
+            g_autoptr(TestList) tests = test_list_new();
+            g_autoptr(Run) run = read_output("", "", MIB);
+            assert_true(junit_read(path, add_case, tests, NULL));
+            run_set_tests(run, tests);
+            assert_counts(name, run->counts, run->failing);
             continue;
         }
         g_autoptr(Run) whole = read_output("", text->str, MIB),
                        in_pieces = read_output(filler->str, text->str, 7);
         assert_counts(name, whole->counts, whole->failing);
         assert_counts(name, in_pieces->counts, in_pieces->failing);
+        if (pattern_matches("^(?:cargo|cmocka|ctest|go-verbose|meson|tap)\\.", name))
+            assert_true(whole->tests && in_pieces->tests && !whole->tests->is_reported);
         assert_null(strchr(whole->output, '\033'));
     }
     assert_true(read >= 70);
@@ -104,6 +113,31 @@ TEST(tap_names_each_test_and_subtest)
     assert_listed("1..2\nok 1 - a\n", "no list");
     assert_listed("ok 1 - a\nnot ok 2\n", "no list");
     assert_listed("ok 1 - a\n    ok 1 - b\n", "no list");
+}
+
+TEST(a_console_that_leaves_a_test_out_gives_no_list)
+{
+    static const char *const outputs[] = {
+        "ok  \tm/a\t0.1s\n=== RUN   TestB\n--- PASS: TestB (0.00s)\nPASS\nok  \tm/b\t0.1s\n",
+        "running 2 tests\ntest a ... ok\ntest result: ok. 2 passed; 0 failed; 0 ignored\n",
+        "running 0 tests\ntest result: ok. 0 passed; 0 failed; 0 ignored\nrunning 1 test\n",
+        "[ RUN      ] a\n[       OK ] a\n[  PASSED  ] 1 test.\n[ RUN      ] b\n",
+        "100% tests passed, 0 tests failed out of 1\n",
+    };
+    ROWS (i, outputs)
+        assert_listed(outputs[i], "no list");
+}
+
+TEST(past_the_limit_a_run_keeps_its_counts_and_has_no_list)
+{
+    g_autoptr(GString) passes = g_string_new(NULL);
+    for (int i = 0; i < MAX_TESTS; i++)
+        g_string_append_printf(passes, "ok %d - t%d\n", i + 1, i);
+    g_autoptr(Run) run = read_output(passes->str, "not ok 250001 - last\n", MIB);
+    assert_null(run->tests);
+    assert_int_equal(run->counts.passed, MAX_TESTS);
+    assert_int_equal(run->counts.failed, 1);
+    assert_string_equal(run->failing->pdata[0], "last");
 }
 
 TEST(unknown_output_gives_no_counts)
@@ -242,6 +276,8 @@ RUN_TESTS(cmocka_unit_test(no_match_of_a_runners_pattern_lacks_its_cue),
           cmocka_unit_test(output_tells_whether_a_run_is_whole),
           cmocka_unit_test(every_recording_of_a_real_runner_is_read),
           cmocka_unit_test(unknown_output_gives_no_counts),
+          cmocka_unit_test(a_console_that_leaves_a_test_out_gives_no_list),
+          cmocka_unit_test(past_the_limit_a_run_keeps_its_counts_and_has_no_list),
           cmocka_unit_test(tap_names_each_test_and_subtest),
           cmocka_unit_test(tap_names_each_test_and_subtest),
           cmocka_unit_test(test_commands_are_told_from_mentions_of_them))
