@@ -46,6 +46,33 @@ static bool write_files(const Recorder *recorder, const GPtrArray *only)
     return ok && write_in(recorder, "only", lines->str);
 }
 
+static void drop_variables_with_default(GPtrArray *variables, const char *text)
+{
+    for (guint i = variables->len; i-- > 0;) {
+        g_autofree char *name = g_strndup(variables->pdata[i], strcspn(variables->pdata[i], "="));
+        g_autofree char *gives_default =
+            g_strdup_printf("\\b%s[ \\t]*\\?=[ \\t]*\\S|\\$\\{%s:?[-=][^}]", name, name);
+        if (!g_getenv(name) && strstr(text, name) && pattern_matches(gives_default, text))
+            g_ptr_array_remove_index(variables, i);
+    }
+}
+
+/* "PYTHONPATH ?= src" takes effect only if the variable is not set, so then it must stay unset. */
+static void respect_defaults(GPtrArray *variables, const char *dir, int depth)
+{
+    g_autoptr(GDir) folder = g_dir_open(dir, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(dir, name, NULL);
+        if (pattern_matches("\\A(?:GNU)?[Mm]akefile|\\.(?:mk|sh)\\z", name)) {
+            g_autoptr(GString) text = file_read(path, MIB, NULL);
+            if (text)
+                drop_variables_with_default(variables, text->str);
+        } else if (depth && *name != '.') {
+            respect_defaults(variables, path, depth - 1);
+        }
+    }
+}
+
 Recorder *recorder_new(const char *parent, const char *root, const GPtrArray *only)
 {
     Recorder *recorder = g_new(Recorder, 1);
@@ -55,6 +82,7 @@ Recorder *recorder_new(const char *parent, const char *root, const GPtrArray *on
     EACH_TOOLCHAIN (toolchain)
         if (recorder->folder && toolchain->add_reporter_variables)
             toolchain->add_reporter_variables(recorder->variables, recorder->folder);
+    respect_defaults(recorder->variables, root, 1);
     return recorder;
 }
 

@@ -141,6 +141,19 @@ def test_an_empty_path_still_names_the_current_folder(world):
     assert checked.tests == [("tests/test_b.py::test_b", "tests/test_b.py", "passed")]
 
 
+@pytest.mark.parametrize(
+    "name, text, check",
+    [
+        ("Makefile", "export PYTHONPATH ?= src\ntest:\n\tpytest\n", "make test"),
+        ("ci/test.sh", "PYTHONPATH=${PYTHONPATH:-src} pytest\n", "sh ci/test.sh"),
+    ],
+)
+def test_a_projects_default_for_a_variable_takes_effect(world, name, text, check):
+    test = "import calc\n" + SMALL["test_a.py"]
+    files = {**SMALL, "src/calc.py": CALC, "test_a.py": test, name: text}
+    assert Checked(world, files, check).tests == SMALL_LIST
+
+
 def test_coverage_does_not_count_the_reporter(world):
     checked = Checked(world, SMALL, "pytest --cov")
     assert checked.tests == SMALL_LIST
