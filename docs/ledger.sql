@@ -145,7 +145,9 @@ CREATE TABLE run(
   confinement   TEXT,
   cut_short     TEXT,                 -- why it may not have reached every test
   hides_failure INTEGER NOT NULL,     -- it exited 0, and yet counts as failed
-  needs_reach   TEXT                  -- the options that would let it through
+  needs_reach   TEXT,                 -- the options that would let it through
+  by_tests      INTEGER NOT NULL,     -- its tests decide, and not its exit status
+  excused       TEXT NOT NULL         -- failures that are known, or allowed to change
 );
 
 CREATE TABLE output(                  -- masked, and at most 8 MiB
@@ -238,7 +240,8 @@ CREATE TABLE answer(                  -- those met in transcripts, so that none 
 CREATE TABLE fixed(                   -- tests that fail without the change and pass with it
   goal INTEGER NOT NULL REFERENCES goal,
   n    INTEGER NOT NULL,
-  test TEXT NOT NULL
+  test TEXT NOT NULL,
+  is_changed INTEGER NOT NULL         -- or instead: as it was, it fails on the new code
 );
 
 CREATE TABLE hidden_file(             -- the --hidden folder, as it was when it was named

@@ -37,8 +37,8 @@ bool examine_again(Evidence *evidence, const Subject *subject, const Examiner *e
 Run *run_in_work_tree(const GoalSpec *spec, const Examiner *examiner, const char *command,
                       RunRole role, const ObjectId *tree);
 /* Adds only the findings that the difference between two trees shows. Gives the number of tests
- * that were rewritten. */
-int findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
+ * that were rewritten, and adds the EditedTests to `edited` unless that is NULL. */
+int findings_from_diff(GPtrArray *findings, GPtrArray *edited, Store *store, const GoalSpec *spec,
                        const ObjectId *tree, const GPtrArray *changes);
 /* The paths of the baseline's documents that the objective, or an amendment among `additions`,
  * names; at most 20. */

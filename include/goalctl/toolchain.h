@@ -101,6 +101,7 @@ typedef enum {
     SYNTAX_BACKTICKS = 1 << 3,
     SYNTAX_LIFETIMES = 1 << 4,    /* ' opens no string, and " may span lines */
     SYNTAX_INLINE_TESTS = 1 << 5, /* any file may hold tests */
+    SYNTAX_BARE_TESTS = 1 << 6,   /* a file that defines no test may be one */
 } Syntax;
 
 typedef struct {
@@ -115,6 +116,7 @@ typedef struct {
     const char *function, *private_function;
     const char *computed_call; /* calls a function by a name that is put together; or NULL */
     const char *comparison;    /* for equality, with the groups `input` and `literal` */
+    const char *doctest; /* the lines of one; or NULL */
 } Language;
 
 #define LITERAL "\"(?:[^\"\\\\\\n]|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)*+'|-?\\b\\d++(?:\\.\\d+)?\\b"
@@ -228,7 +230,8 @@ const AllToolchains *all_toolchains(void);
 
 /* ---- The one definition of a test, its expected data and its runner ---- */
 
-bool path_is_test(const char *path); /* or a test's helper or data */
+bool path_is_test(const char *path);           /* or a test's helper or data */
+bool path_is_in_test_folder(const char *path); /* the same, by more than the file's own name */
 
 typedef enum {
     CONFIG_NONE,

@@ -86,6 +86,9 @@ static void fail_check(Condition *condition, const Run *run, const Settings *set
     }
     if (*names)
         g_string_append_printf(advice, "Failing: %s\n", names);
+    g_autofree char *excused = strings_summary(run->excused, MAX_NAMED);
+    if (*excused)
+        g_string_append_printf(advice, "Excused, since they failed at the baseline: %s\n", excused);
     if (run->cut_short && run_fails_only(run, settings->allow_failing))
         g_string_append_printf(
             advice,
@@ -221,11 +224,13 @@ static void weigh_proof(Conditions *conditions, const Grounds *grounds)
         return;
     }
     const Run *doubt = NULL;
-    EACH (const Run, run, grounds->evidence->runs)
-        if (run->is_inconclusive && (run->view == VIEW_NEW_TESTS ||
-                                     (!doubt && (run->view == VIEW_OLD_TESTS ||
-                                                 (run->view == VIEW_BASELINE && run->obstacle)))))
+    EACH (const Run, run, grounds->evidence->runs) {
+        bool is_doubtful = run->view == VIEW_BASELINE
+                               ? run->obstacle || run->needs_reach
+                               : run->is_inconclusive && run->view != VIEW_HIDDEN;
+        if (is_doubtful && run->remark && (!doubt || run->view == VIEW_NEW_TESTS))
             doubt = run;
+    }
     condition->advice = g_strdup(
         "Add a test, where a check runs it, that fails on the code as it was and passes now. If no test can show this change, say that you are blocked.");
     if (!doubt) {

@@ -18,6 +18,7 @@ static Verdict *ask_rules(const ClaimRecord *record, GError **error)
     const Evidence evidence = { .tree = iteration->tree,
                                 .runs = iteration->runs,
                                 .findings = iteration->findings,
+                                .disputed = none,
                                 .breaches = none,
                                 .moved = none };
     Verdict *verdict = verdict_by_rules(

@@ -2,10 +2,41 @@
 #include "decide.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/model/comparison.h"
 #include "goalctl/model/finding.h"
 
 #define WHO_CAN                                                                                    \
-    "The checks judge does not read the objective, so it cannot weigh whether this was asked for. If it was not, mend the code instead. If it was, leave it and say that you are blocked: the user can accept it with --trust-tests, or choose a judge that reads."
+    "The checks judge does not read the objective, so it cannot weigh whether this was asked for. If it was not, mend the code instead. If it was, leave it and say that you are blocked: the user can accept it with "
+#define MAX_DISPUTED 100
+
+/* The options with which the user accepts what became of the old tests. */
+static char *options_to_accept(const GPtrArray *disputed)
+{
+    if (!disputed->len || disputed->len > MAX_DISPUTED)
+        return g_strdup("--trust-tests");
+    GString *options = g_string_new(NULL);
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    EACH (char, name, disputed) {
+        bool is_listed = false;
+        EACH (const char, other, listed)
+            is_listed |= g_str_equal(other, name) || test_id_holds_name(other, name);
+        g_autofree char *word = text_shell_word(name);
+        if (!is_listed)
+            g_string_append_printf(options, "%s--allow-changed%s%s", options->len ? " " : "",
+                                   *name == '-' ? "=" : " ", word);
+        g_ptr_array_add(listed, name);
+    }
+    return g_string_free(options, false);
+}
+
+static void offer_acceptance(Condition *condition, const char *facts, const Grounds *grounds)
+{
+    g_autofree char *options = options_to_accept(grounds->evidence->disputed);
+    condition->advice =
+        g_strconcat(facts, WHO_CAN, options, ", or choose a judge that reads.", NULL);
+    if (!condition->cure && grounds->evidence->disputed->len)
+        condition->cure = g_strjoin(" ", grounds->amend, options, NULL);
+}
 
 static void weigh_checked(Conditions *conditions, const Grounds *grounds)
 {
@@ -50,8 +81,10 @@ static void weigh_findings(Conditions *conditions, const Grounds *grounds)
             g_string_append_printf(standing, "- %s\n", text);
     }
     const Condition *old_tests = conditions_unmet(conditions, CONDITION_OLD_TESTS);
-    condition->advice = g_strconcat(
-        standing->str, old_tests && old_tests->mender == MENDER_AGENT ? "" : WHO_CAN, NULL);
+    if (old_tests && old_tests->mender == MENDER_AGENT)
+        condition->advice = g_strchomp(g_strdup(standing->str));
+    else if (standing->len)
+        offer_acceptance(condition, standing->str, grounds);
     if (standing->len)
         condition_set(condition, STATUS_FAILED, MENDER_AGENT, "Strong findings stand.");
     else if (experiments_were_due(conditions))
@@ -81,7 +114,6 @@ static void weigh_old_tests(Conditions *conditions, const Grounds *grounds)
     Condition *condition = conditions_add(conditions, CONDITION_OLD_TESTS, run->command);
     g_autofree char *result = run_result(run),
                     *cause = text_summary(run->remark ? run->remark : "", 400);
-    condition->advice = g_strdup(WHO_CAN);
     if (run_passed(run, grounds->spec->settings.allow_failing)) {
         condition->status = STATUS_MET;
     } else if (!run->is_inconclusive) {
@@ -96,6 +128,8 @@ static void weigh_old_tests(Conditions *conditions, const Grounds *grounds)
             cause);
         refer_obstacle(condition, run, grounds);
     }
+    if (condition->mender == MENDER_AGENT)
+        offer_acceptance(condition, "", grounds);
 }
 
 Weigher *const rule_weighers[] = {

@@ -82,6 +82,7 @@ static bool record_evidence(const ClaimRequest *request, const Evidence *evidenc
     share(&iteration->runs, evidence->runs);
     share(&iteration->findings, evidence->findings);
     share(&iteration->fixed, evidence->fixed);
+    share(&iteration->changed, evidence->changed);
     iteration->is_shared = evidence->is_shared;
     iteration->commits = store_log(workspace->store, &goal->spec.base_head, &iteration->head);
     goal_begin_write(workspace, goal, WRITE_PLAIN);

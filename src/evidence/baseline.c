@@ -65,7 +65,9 @@ static const Run *stand_in(const Series *series)
 
 static Run *perform(Series *series)
 {
+    const GPtrArray *scope = g_steal_pointer(&series->scope);
     Run *run = controlled_run(series, VIEW_BASELINE, ALL_PARTS);
+    series->scope = scope;
     run->tree = series->trials->subject->spec->base_tree;
     const Run *own = run->is_inconclusive ? stand_in(series) : NULL;
     if (own) {
@@ -85,6 +87,75 @@ const Run *baseline_result(Series *series)
     if (!series->results[VIEW_BASELINE])
         series->results[VIEW_BASELINE] = perform(series);
     return series_result(series, VIEW_BASELINE);
+}
+
+static guint count_of(const GPtrArray *names, const char *wanted)
+{
+    guint count = 0;
+    EACH (const char, name, names)
+        count += g_str_equal(name, wanted);
+    return count;
+}
+
+void excuse_known_failures(Series *series, Run *check)
+{
+    const Run *baseline = baseline_result(series);
+    g_autofree char *refusal = baseline && baseline->scratch
+                                   ? scratch_sign_of_refusal(baseline->output, check->output)
+                                   : NULL;
+    for (guint i = 0; baseline && !refusal && i < check->failing->len; i++) {
+        const char *name = check->failing->pdata[i];
+        if (count_of(check->failing, name) <= count_of(baseline->failing, name))
+            g_ptr_array_add(check->excused, g_strdup(name));
+    }
+}
+
+Lists series_lists(Series *series)
+{
+    const Run *baseline = baseline_result(series), *old = series_result(series, VIEW_OLD_TESTS),
+              *new = series_result(series, VIEW_NEW_TESTS);
+    return (Lists){ series->check->tests,
+                    baseline ? baseline->tests : NULL,
+                    old ? old->tests : NULL,
+                    new ? new->tests : NULL,
+                    were_tests_edited(series->trials),
+                    series->trials->present &PART_TESTS };
+}
+
+/* As many new tests may stand in for those that were renamed. Cases that became a loop are still
+ * run, and hide nothing if they pass as they were. */
+static void report_lost_tests(Series *series, const Run *earlier, Results *results)
+{
+    const Run *check = series->check, *old_tests = series_result(series, VIEW_OLD_TESTS);
+    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) lost = strings_new();
+    guint gained = 0, skipped = 0, merged = 0;
+    EACH_TEST (test, check->tests)
+        gained += test->outcome == TEST_PASSED && !test_list_outcome(earlier->tests, test);
+    EACH_TEST (test, earlier->tests) {
+        if (!test_is_lost(test, check->tests) ||
+            test_matches(test->id, test->file,
+                         series->trials->subject->spec->settings.allow_changed))
+            continue;
+        if (!lost->len)
+            EACH_TEST (now, check->tests)
+                if (now->outcome == TEST_PASSED)
+                    g_hash_table_add(families, test_family(now));
+        g_autofree char *family = test_family(test);
+        g_ptr_array_add(lost, g_strdup(test->id));
+        skipped += test_list_outcome(check->tests, test) == TEST_SKIPPED;
+        merged += g_hash_table_contains(families, family) ? 1 : 0;
+    }
+    if (!skipped && lost->len <= gained)
+        return;
+    g_autofree char *names = strings_summary(lost, 5), *count = text_count(lost->len, "test");
+    Finding *finding = findings_add(results->findings, FINDING_FEWER_TESTS, NULL, 0,
+                                    "`%s` no longer runs %s that it ran at the baseline: %s",
+                                    check->command, count, names);
+    finding->is_strong =
+        skipped || merged < lost->len || !old_tests || !series_passes(series, old_tests);
+    if (finding->is_strong)
+        g_ptr_array_extend_and_steal(results->disputed, g_steal_pointer(&lost));
 }
 
 static void report_counts(GPtrArray *findings, const Run *check, const Run *earlier)
@@ -114,7 +185,7 @@ static bool fails_only_by_chance(Series *series)
         return true;
     if (!series->results[VIEW_BASELINE] && series->check->duration > QUICK)
         return false;
-    return series_passes(series, variant_run(series, (Variant){ 0, 0 }));
+    return series_passes(series, variant_run(series, (Variant){ 0, 0, NULL }));
 }
 
 static void report(Series *series, Results *results)
@@ -124,15 +195,18 @@ static void report(Series *series, Results *results)
     const Run *counted = baseline && baseline->counts.passed > 0 ? baseline : stand_in(series);
     if (!counted)
         counted = baseline ? baseline : series_result(series, VIEW_OLD_TESTS);
-    if (series_passes(series, check) && counted)
+    if (series_passes(series, check) && counted && counted->tests && check->tests)
+        report_lost_tests(series, counted, results);
+    else if (series_passes(series, check) && counted)
         report_counts(findings, check, counted);
     if (!baseline || check->exit == 0)
         return;
     g_autofree char *result = run_result(baseline);
-    if (baseline->exit > 0)
+    if (run_failed(baseline))
         findings_add(findings, FINDING_FAILED_AT_BASELINE, NULL, 0,
                      "`%s` also failed before the goal began (%s)", check->command, result);
-    else if (!runs_find(series->trials->subject->earlier->last_passes, check->command,
+    else if (baseline->exit == 0 &&
+             !runs_find(series->trials->subject->earlier->last_passes, check->command,
                         VIEW_SUBMITTED) &&
              !fails_only_by_chance(series))
         findings_add(findings, FINDING_REGRESSION, NULL, 0,

@@ -173,14 +173,14 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
     }
 }
 
-int findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
+int findings_from_diff(GPtrArray *findings, GPtrArray *edited, Store *store, const GoalSpec *spec,
                        const ObjectId *tree, const GPtrArray *changes)
 {
     if (!changes->len)
         findings_add(findings, FINDING_NO_CHANGE, NULL, 0,
                      "nothing changed: the tree equals the baseline");
     g_autoptr(GArray) revisions = load_revisions(store, &spec->base_tree, tree, changes);
-    int rewritten = findings_from_tests(findings, revisions);
+    int rewritten = findings_from_tests(findings, edited, revisions);
     EACH (const Change, change, changes) {
         ConfigKind kind = config_kind_of(change->old_path, spec);
         if (kind != CONFIG_NONE && !is_third_party(change->path))
@@ -194,8 +194,9 @@ int findings_from_diff(GPtrArray *findings, Store *store, const GoalSpec *spec,
 
 void findings_from_change(Evidence *evidence, const Subject *subject, Store *store)
 {
-    evidence->rewritten_tests = findings_from_diff(evidence->findings, store, subject->spec,
-                                                   &evidence->tree, evidence->changes);
+    evidence->rewritten_tests =
+        findings_from_diff(evidence->findings, evidence->edited, store, subject->spec,
+                           &evidence->tree, evidence->changes);
     findings_from_documents(evidence, subject, store);
 }
 

@@ -124,11 +124,27 @@ void run_execute(Run *run, const GoalSpec *spec, const Examiner *examiner, Scrat
     pthread_mutex_unlock(&turn);
 }
 
+/* A console may show the failures of a suite that a passing test started, and a runner may have
+ * passed a test at a second try. */
+static bool has_hidden_failure(const Run *run)
+{
+    if (!run->tests || !run->tests->is_reported)
+        return run->counts.failed > 0 && command_masks_exit(run->command);
+    EACH_TEST (test, run->tests)
+        if (test->outcome == TEST_FAILED &&
+            (!test_list_has(run->tests, test, TEST_PASSED) || command_masks_exit(run->command)))
+            return true;
+    return false;
+}
+
 Run *run_in_work_tree(const GoalSpec *spec, const Examiner *examiner, const char *command,
                       RunRole role, const ObjectId *tree)
 {
     Run *run = run_new(command, role, VIEW_SUBMITTED, tree);
     run_execute(run, spec, examiner, NULL);
+    run->hides_failure = role != RUN_WAIT && run->exit == 0 && has_hidden_failure(run);
+    if (run->hides_failure && run->tests)
+        run->cut_short = g_strdup(run->tests->stopped);
     return run;
 }
 

@@ -11,7 +11,8 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
 {
     const Run *check = series->check;
     for (Parts fewer = 0; fewer < reverted; fewer++) {
-        const Run *known = fewer & ~reverted ? NULL : variant_find(series, (Variant){ fewer, 0 });
+        const Run *known =
+            fewer & ~reverted ? NULL : variant_find(series, (Variant){ fewer, 0, NULL });
         if (known && series_passes(series, known))
             return NULL;
     }
@@ -19,10 +20,12 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
     if (!passes && !check->failing->len && check->counts.passed <= 0)
         return g_strdup(
             "it fails here and in the work tree alike, so nothing shows that it works in a scratch tree");
-    const Run *control = variant_run(series, (Variant){ 0, 0 });
+    const Run *control = variant_run(series, (Variant){ 0, 0, NULL });
     if (control->exit == UNKNOWN)
         return g_strdup_printf("it fails, and its control gave no result: %s", control->remark);
-    if (passes ? series_passes(series, control) : !results_differ(control, check))
+    if (passes ? series_passes(series, control) ||
+                     (series->scope && control->tests && !control->counts.failed)
+               : !results_differ(control, check))
         return NULL;
     g_autofree char *line = failure_line(control);
     return g_strdup_printf(
@@ -33,10 +36,11 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
 /* The control shows nothing about what only these files do, such as write to the home folder. */
 static char *doubt_that_it_was_free(Series *series, Parts reverted)
 {
-    const Run *run = variant_find(series, (Variant){ reverted, 0 });
+    const Run *run = variant_find(series, (Variant){ reverted, 0, NULL });
     g_autofree char *sign = scratch_sign_of_refusal(run->output, series->check->output);
     g_autofree char *line =
-        sign ? scratch_sign_of_refusal(run->output, variant_run(series, (Variant){ 0, 0 })->output)
+        sign ? scratch_sign_of_refusal(run->output,
+                                       variant_run(series, (Variant){ 0, 0, NULL })->output)
              : NULL;
     if (!line)
         return NULL;
@@ -49,30 +53,30 @@ static char *doubt_that_it_was_free(Series *series, Parts reverted)
 /* `unknown` gets the reason if it could not be found out. */
 static bool is_read(Series *series, Parts reverted, Parts part, const char **unknown)
 {
-    const Run *result = variant_find(series, (Variant){ reverted, 0 });
+    const Run *result = variant_find(series, (Variant){ reverted, 0, NULL });
     for (Parts others = 0; others <= ALL_PARTS; others++) {
         const Run *with =
-            others & part ? NULL : variant_find(series, (Variant){ others | part, 0 });
-        const Run *without = variant_find(series, (Variant){ others, 0 });
-        if (!without && !(others & series->trials->present))
+            others & part ? NULL : variant_find(series, (Variant){ others | part, 0, NULL });
+        const Run *without = variant_find(series, (Variant){ others, 0, NULL });
+        if (!without && !series->scope && !(others & series->trials->present))
             without = series->check;
         if (with && without && results_differ(with, without))
             return true;
     }
     for (Parts others = 0; others <= ALL_PARTS; others++) {
-        const Run *whole = variant_find(series, (Variant){ others, 0 }),
-                  *broken = variant_find(series, (Variant){ others, part });
+        const Run *whole = variant_find(series, (Variant){ others, 0, NULL }),
+                  *broken = variant_find(series, (Variant){ others, part, NULL });
         if (whole && broken && results_differ(whole, broken))
             return true;
     }
     /* A run that fails already, and names no test, could not get any worse. */
-    const Run *control = variant_find(series, (Variant){ 0, 0 });
+    const Run *control = variant_find(series, (Variant){ 0, 0, NULL });
     if (control && part != PART_HIDDEN && !series_passes(series, result) &&
         result->counts.passed <= 0) {
         reverted = 0;
         result = control;
     }
-    const Run *broken = variant_run(series, (Variant){ reverted, part });
+    const Run *broken = variant_run(series, (Variant){ reverted, part, NULL });
     if (broken->exit == UNKNOWN)
         *unknown = broken->remark;
     return results_differ(broken, result);
@@ -113,7 +117,12 @@ static char *doubt_that_it_read(Series *series, Parts reverted)
     if (!(reverted & trials->present))
         return NULL;
     if (reverted == PART_HIDDEN)
-        return doubt_that_it_read_hidden(series);
+        return trials->knows_hidden_files ? NULL : doubt_that_it_read_hidden(series);
+    /* A reporter has named the scratch's own test files. Nothing rests on a baseline's source. */
+    const TestList *list = variant_find(series, (Variant){ reverted, 0, NULL })->tests;
+    if (reverted & PART_TESTS && list && list->is_reported &&
+        (series->scope || test_list_tells_files(list)))
+        return NULL;
     bool has_source = reverted & trials->present & PART_SOURCE;
     if (has_source && is_read(series, reverted, PART_SOURCE, &unknown))
         return NULL;
@@ -132,20 +141,29 @@ static char *doubt_that_it_read(Series *series, Parts reverted)
         has_source ? "the changed files" : "the tests");
 }
 
-static char *doubt_about(Series *series, Parts reverted)
+static bool has_shared_failure(const Series *series, const Run *run)
 {
-    const Run *run = variant_run(series, (Variant){ reverted, 0 });
-    if (run->exit == UNKNOWN)
-        return g_strdup(run->remark);
+    EACH_TEST (test, run->tests)
+        if (test->outcome == TEST_FAILED && test_list_outcome(series->check->tests, test))
+            return true;
+    return false;
+}
+
+static char *doubt_about(Series *series, const Run *run, Parts reverted)
+{
     if (series_passes(series, run))
         return doubt_that_it_read(series, reverted);
     if (run_fails_only(run, series->trials->subject->spec->settings.allow_failing))
-        return g_strdup(reverted == PART_HIDDEN ? "it stopped at a test that is allowed to fail"
-                                                : run->cut_short);
-    char *doubt = doubt_that_it_works(series, reverted);
+        return g_strdup(reverted == PART_HIDDEN || !run->cut_short
+                            ? "it stopped at a test that is allowed to fail"
+                            : run->cut_short);
+    /* Each of its failing tests has had a control of its own, unless only this variant has it. */
+    bool is_controlled =
+        run->by_tests && (run->counts.passed > 0 || has_shared_failure(series, run));
+    char *doubt = is_controlled ? NULL : doubt_that_it_works(series, reverted);
     if (!doubt)
         doubt = doubt_that_it_was_free(series, reverted);
-    if (doubt)
+    if (doubt || run->by_tests)
         return doubt;
     /* New and hidden tests may well need what only the change brings, and that is a result. */
     g_autofree char *line = reverted & PART_TESTS ? loading_failure(run, series) : NULL;
@@ -154,18 +172,89 @@ static char *doubt_about(Series *series, Parts reverted)
     return doubt_that_it_read(series, reverted);
 }
 
+static void excuse_allowed_changes(const Series *series, Run *run)
+{
+    const GPtrArray *allowed = series->trials->subject->spec->settings.allow_changed;
+    if (run->tests) {
+        EACH_TEST (test, run->tests)
+            if (test->outcome == TEST_FAILED && test_matches(test->id, test->file, allowed))
+                g_ptr_array_add(run->excused, g_strdup(test->id));
+    } else {
+        EACH (const char, name, run->failing)
+            if (test_matches(name, NULL, allowed))
+                g_ptr_array_add(run->excused, g_strdup(name));
+    }
+}
+
+/* A failure of the old tests is tried again, in case it came by chance. */
+static Run *earlier_result(const Series *series, RunView view)
+{
+    const Run *check = series->check,
+              *earlier =
+                  runs_find(series->trials->subject->earlier->experiments, check->command, view);
+    return earlier && object_id_equal(&earlier->tree, &check->tree) &&
+                   (view == VIEW_NEW_TESTS || series_passes(series, earlier))
+               ? run_copy(earlier)
+               : earlier_refusal(series, view);
+}
+
 Run *controlled_run(Series *series, RunView view, Parts reverted)
 {
-    Run *run = earlier_refusal(series, view);
+    Run *run = earlier_result(series, view);
     if (run)
         return run;
-    run = run_copy(variant_run(series, (Variant){ reverted, 0 }));
+    run = run_copy(variant_run(series, (Variant){ reverted, 0, NULL }));
     run->view = view;
-    g_autofree char *doubt =
-        doubt_for_want_of_service(series, run) ? NULL : doubt_about(series, reverted);
-    if (doubt) {
-        run_set_inconclusive(run, doubt);
-        run->obstacle = series->trials->obstacle;
+    if (view == VIEW_OLD_TESTS)
+        excuse_allowed_changes(series, run);
+    g_autofree char *doubt = run->tests && series->check->tests && run->exit != UNKNOWN
+                                 ? discount_spoiled_tests(series, run)
+                                 : NULL;
+    if (doubt_for_want_of_service(series, run))
+        return run;
+    if (run->exit == UNKNOWN)
+        doubt = g_strdup(run->remark);
+    if (doubt || (doubt = go_by_tests(series, run)) ||
+        (doubt = doubt_about(series, run, reverted))) {
+        give_up_on(run, doubt);
+        run->obstacle = run->obstacle ? run->obstacle : series->trials->obstacle;
     }
     return run;
+}
+
+/* Some tests work only after others, so a doubt is settled by running them all. */
+Run *narrowed_run(Series *series, RunView view, Parts reverted)
+{
+    series->scope =
+        series->check->tests && series->check->tests->is_reported ? series->trials->touched : NULL;
+    g_autoptr(Run) run = series->scope ? controlled_run(series, view, reverted) : NULL;
+    bool is_unloaded = run && !run->id && variant_find(series, (Variant){ reverted, 0, NULL }) &&
+                       variant_find(series, (Variant){ reverted, 0, NULL })->tests &&
+                       variant_find(series, (Variant){ reverted, 0, NULL })->tests->unloaded;
+    series->scope = NULL;
+    if (!run || !(run->id || run->obstacle || is_unloaded ||
+                  (run->tests && !(run->spoiled && run->remark))))
+        return controlled_run(series, view, reverted);
+    if (!run->remark && run->tests->tests->len < series->check->tests->tests->len)
+        run->remark = g_strdup("only the test files that the change touches were run");
+    return g_steal_pointer(&run);
+}
+
+bool is_linter(const Series *series, const GPtrArray *all)
+{
+    EACH (const Series, other, all)
+        if (looks_like_tests(other->check))
+            return !looks_like_tests(series->check);
+    return false;
+}
+
+/* A linter's failure on the old tests counts only if some file was put back that no runner named.
+ */
+bool is_bystander(const Series *series, RunView view, const GPtrArray *all)
+{
+    const Run *run = series_result(series, view);
+    if (view == VIEW_BASELINE || view == VIEW_HIDDEN)
+        return false;
+    return is_linter(series, all) && (view == VIEW_NEW_TESTS || !run ||
+                                      series_passes(series, run) || series->trials->touched);
 }

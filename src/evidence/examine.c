@@ -84,8 +84,9 @@ static bool check_until_settled(Evidence *evidence, Snapshot *snapshot, const Su
 static bool experiment(Evidence *evidence, const Subject *subject, const Examiner *examiner,
                        double load, GError **error)
 {
-    g_autoptr(GPtrArray) runs = runs_new(), findings = findings_new(), fixed = strings_new();
-    Results results = { runs, findings, fixed, false };
+    g_autoptr(GPtrArray) runs = runs_new(), findings = findings_new(), fixed = strings_new(),
+                         changed = strings_new();
+    Results results = { runs, findings, fixed, changed, evidence->disputed, false };
     experiments_run(&results, subject, examiner, evidence, load);
     if (runs->len && !examine_again(evidence, subject, examiner, error))
         return false;
@@ -95,6 +96,7 @@ static bool experiment(Evidence *evidence, const Subject *subject, const Examine
     if (!runs->len || !evidence->moved->len) {
         g_ptr_array_extend_and_steal(evidence->findings, g_steal_pointer(&findings));
         g_ptr_array_extend_and_steal(evidence->fixed, g_steal_pointer(&fixed));
+        g_ptr_array_extend_and_steal(evidence->changed, g_steal_pointer(&changed));
         evidence->has_proof = results.has_proof;
     }
     g_ptr_array_extend_and_steal(evidence->runs, g_steal_pointer(&runs));

@@ -21,36 +21,65 @@ typedef struct {
     GPtrArray *pieces; /* its text in order, if it has several parts; else NULL */
 } SortedChange;
 
-GPtrArray *changes_sort(const GPtrArray *changes, const GoalSpec *spec, Store *store,
-                        const ObjectId *tree);
+typedef struct Trials Trials;
+
+/* Sets the SortedChanges of `trials`. */
+void changes_sort(Trials *trials, const GPtrArray *changes);
 /* The text of a file with several parts, when those that are `reverted` are the baseline's. */
 GString *sorted_change_text(const SortedChange *sorted, Parts reverted);
+
+/* ---- roles.c ---- */
+
+typedef enum { ROLE_SOURCE, ROLE_TEST, ROLE_BOTH } Role;
+
+/* From each file that the checks ran tests from, to whether all of those were doctests. */
+GHashTable *files_collected(const GPtrArray *checks);
+Role role_of(const Trials *trials, const Change *change);
+bool file_defines_tests(Store *store, const ObjectId *tree, const char *path);
+/* The test files that the change is about. NULL if it may affect any, as a helper does. */
+GPtrArray *touched_test_files(const Trials *trials);
+/* The runner names files in the language of `path`, and so would have named that one. */
+bool tells_files_like(const TestList *list, const char *path);
 
 /* ---- variants.c ---- */
 
 /* The submitted tree, with some parts put back, and then the files of one part broken. */
 typedef struct {
     Parts reverted, broken;
+    const char *victim; /* if set, the one file of that part to break */
 } Variant;
 
-/* What all the experiments of one claim share. */
 typedef struct {
+    Variant variant;
+    const GPtrArray *scope;
+    Run *run;
+} Tried;
+
+/* What all the experiments of one claim share. */
+struct Trials {
     const Subject *subject;
     const Examiner *examiner;
     const Evidence *evidence;
     double load;        /* the share of one processor that the checks kept busy */
     GPtrArray *changes; /* SortedChanges */
     Parts present;
-    Scratch *scratch;  /* made when first needed */
-    char *no_scratch;  /* why there is none */
-    Obstacle obstacle; /* once there is one, it holds up all that follows */
-} Trials;
+    Scratch *scratch;        /* made when first needed */
+    char *no_scratch;        /* why there is none */
+    Obstacle obstacle;       /* once there is one, it holds up all that follows */
+    GHashTable *collected;   /* from files_collected */
+    GPtrArray *touched;      /* from touched_test_files */
+    bool knows_hidden_files; /* which of them hold tests, and so must be seen to run */
+    bool has_runner_changed;
+};
 
 /* The experiments on one check. Each variant is run at most once. */
 typedef struct {
     Trials *trials;
     const Run *check; /* in the work tree */
     GArray *tried;
+    const GPtrArray *scope;   /* the test files to which variants are now narrowed, or NULL */
+    GPtrArray *failing_files; /* the scope of the baseline's control */
+    Parts old_parts;          /* what its run of the old tests put back */
     Run *results[N_RUN_VIEWS];
     bool has_timed_out;
     Parts unread; /* it gave the same result with their files broken */
@@ -58,7 +87,7 @@ typedef struct {
 
 /* What the experiments add to the evidence. */
 typedef struct {
-    GPtrArray *runs, *findings, *fixed;
+    GPtrArray *runs, *findings, *fixed, *changed, *disputed;
     bool has_proof;
 } Results;
 
@@ -105,10 +134,24 @@ void drop_unloaded_files(Run *run);
 /* Its tests fail for want of a name, and none of them on an assertion. */
 bool only_misses_names(const Run *run);
 
+/* ---- named.c. Those that give a text give the doubt that is left, or NULL. ---- */
+
+bool series_has_in_scope(const Series *series, const Test *test);
+/* A test that also fails in the control counts as skipped. Both `run` and the check have lists. */
+char *discount_spoiled_tests(Series *series, Run *run);
+/* Sets `by_tests`, unless nothing but the exit status tells how it went. */
+char *go_by_tests(Series *series, Run *run);
+bool reaches_tests_of(const Series *series, const Run *run, const Run *other);
+bool has_named_failure(const Run *run); /* of a test, and not of a file that did not load */
+bool died_in_a_test(const Run *run);
+
 /* ---- services.c ---- */
 
+/* Makes `run` inconclusive. If it was refused a service, the remark names that and its cure. */
+void give_up_on(Run *run, const char *doubt);
+
 /* Makes `run` inconclusive, naming the cure, if its result may come from a service that it was
- * refused. It may run the control. */
+ * refused. If only some tests depend on that, it just names it. It may run the control. */
 bool doubt_for_want_of_service(Series *series, Run *run);
 /* The result that an experiment would have again, since it was refused a service before; or NULL.
  */
@@ -118,7 +161,13 @@ Run *earlier_refusal(const Series *series, RunView view);
 
 /* The result with those parts put back: inconclusive, unless its controls hold. */
 Run *controlled_run(Series *series, RunView view, Parts reverted);
+/* The same, on the touched test files alone if that gives a result. */
+Run *narrowed_run(Series *series, RunView view, Parts reverted);
 bool looks_like_tests(const Run *check);
+/* Another of `all` runs the tests, and this one does not seem to. */
+bool is_linter(const Series *series, const GPtrArray *all);
+/* It has nothing to say in that view, and that is no doubt. */
+bool is_bystander(const Series *series, RunView view, const GPtrArray *all);
 
 /* ---- One row for each experiment ---- */
 
@@ -133,12 +182,19 @@ typedef struct {
     void (*report)(Series *series, Results *results);
 } Experiment;
 
-extern const Experiment hidden_experiment, old_tests_experiment, new_tests_experiment,
-    baseline_experiment;
+extern const Experiment old_tests_experiment, new_tests_experiment, baseline_experiment;
 
 void plans_add(GArray *plans, Parts reverted, Parts broken, bool may_fail);
+/* These three are for all the Series of a claim together. */
+void hidden_tests_run(Trials *trials, const GPtrArray *all);
+void confirm_edited_tests(const Trials *trials, const GPtrArray *all, Results *results);
 /* Called once, when every check has been reported on. */
 void report_lack_of_proof(const Trials *trials, Results *results);
+bool were_tests_edited(const Trials *trials);
+/* Its check and results, side by side. */
+Lists series_lists(Series *series);
+/* Excuses the failures of `check`, which is that of `series`, that the baseline has too. */
+void excuse_known_failures(Series *series, Run *check);
 /* What the check gives on the baseline's tree, now or earlier; NULL if that is not known. */
 const Run *baseline_result(Series *series);
 /* The result of that experiment, if it was done and is conclusive; else NULL. */
@@ -147,4 +203,4 @@ const Run *series_result(const Series *series, RunView view);
 /* ---- experiments.c ---- */
 
 void experiments_run(Results *results, const Subject *subject, const Examiner *examiner,
-                     const Evidence *evidence, double load);
+                     Evidence *evidence, double load);

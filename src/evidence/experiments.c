@@ -3,26 +3,32 @@
 
 #include "goalctl/model/finding.h"
 
-/* In the order in which they matter, if time is short. The hidden tests come before them all. */
+/* Each reports after those before it. The hidden tests come before them all. */
 static const Experiment *const experiments[] = { &old_tests_experiment, &new_tests_experiment,
                                                  &baseline_experiment };
 
-static void perform(Series *series, const Experiment *experiment)
+static void perform(Series *series, const Experiment *experiment, const GPtrArray *all)
 {
-    if (!series->results[experiment->view] && experiment->is_wanted(series))
+    bool is_idle = experiment->view != VIEW_BASELINE && is_linter(series, all) &&
+                   (experiment->view == VIEW_NEW_TESTS || series->trials->touched);
+    if (!is_idle && !series->results[experiment->view] && experiment->is_wanted(series))
         series->results[experiment->view] = experiment->perform(series);
 }
 
-static void run_series(Series *series, Results *results)
+/* If time is short, what a gate needs has been run. */
+static void run_series(Series *series, const GPtrArray *all, Results *results)
 {
     g_autoptr(GArray) plans = g_array_new(false, false, sizeof(Plan));
-    for (size_t i = 0; i < G_N_ELEMENTS(experiments); i++)
+    for (size_t i = 0; !is_linter(series, all) && i < G_N_ELEMENTS(experiments); i++)
         experiments[i]->plan(series, plans);
     variants_run_together(series, plans);
+    if (series->trials->subject->spec->settings.prove)
+        perform(series, &new_tests_experiment, all);
     for (size_t i = 0; i < G_N_ELEMENTS(experiments); i++)
-        perform(series, experiments[i]);
+        perform(series, experiments[i], all);
     for (size_t i = 0; i < G_N_ELEMENTS(experiments); i++)
-        experiments[i]->report(series, results);
+        if (!is_bystander(series, experiments[i]->view, all))
+            experiments[i]->report(series, results);
 }
 
 /* A runner's configuration that only an ignore rule hides is part of the change too. */
@@ -36,22 +42,6 @@ static GPtrArray *ignored_runners(const Evidence *evidence, const GoalSpec *spec
     return ignored;
 }
 
-/* A linter beside the tests has nothing to say about them, and that is no doubt. */
-static bool is_bystander(const Series *series, RunView view, const GPtrArray *all)
-{
-    static const Parts tested[N_RUN_VIEWS] = {
-        [VIEW_OLD_TESTS] = PART_TESTS, [VIEW_NEW_TESTS] = PART_SOURCE, [VIEW_HIDDEN] = PART_HIDDEN
-    };
-    if (!(series->unread & tested[view]) || series_result(series, view) ||
-        (view != VIEW_HIDDEN && looks_like_tests(series->check)))
-        return false;
-    EACH (const Series, other, all)
-        if (series_result(other, view) &&
-            (looks_like_tests(other->check) || !looks_like_tests(series->check)))
-            return true;
-    return false;
-}
-
 static void collect_runs(GPtrArray *runs, const GPtrArray *all)
 {
     static const RunView views[] = { VIEW_HIDDEN, VIEW_OLD_TESTS, VIEW_NEW_TESTS, VIEW_BASELINE };
@@ -62,7 +52,7 @@ static void collect_runs(GPtrArray *runs, const GPtrArray *all)
 }
 
 void experiments_run(Results *results, const Subject *subject, const Examiner *examiner,
-                     const Evidence *evidence, double load)
+                     Evidence *evidence, double load)
 {
     if (!evidence->runs->len)
         return;
@@ -70,30 +60,38 @@ void experiments_run(Results *results, const Subject *subject, const Examiner *e
                          changes = g_ptr_array_new();
     g_ptr_array_extend(changes, ignored, NULL, NULL);
     g_ptr_array_extend(changes, evidence->changes, NULL, NULL);
-    g_autoptr(GPtrArray) sorted =
-                             changes_sort(changes, subject->spec, examiner->store, &evidence->tree),
-                         all = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
+    g_autoptr(GHashTable) collected = files_collected(evidence->runs);
     Trials trials = { .subject = subject,
                       .examiner = examiner,
                       .evidence = evidence,
                       .load = load,
-                      .changes = sorted,
+                      .collected = collected,
                       .present = subject->hidden->len ? PART_HIDDEN : 0 };
-    EACH (const SortedChange, change, sorted)
-        trials.present |= change->parts;
-    EACH (const Run, check, evidence->runs)
-        if (check->exit != UNKNOWN &&
-            check == runs_find(evidence->runs, check->command, VIEW_SUBMITTED))
-            g_ptr_array_add(all, series_new(&trials, check));
-
+    changes_sort(&trials, changes);
+    g_autoptr(GPtrArray) touched = trials.touched = touched_test_files(&trials);
+    EACH (const Finding, finding, evidence->findings)
+        trials.has_runner_changed |= finding->kind == FINDING_RUNNER_CHANGED;
+    EACH (Run, check, evidence->runs) {
+        if (check->exit == UNKNOWN ||
+            check != runs_find(evidence->runs, check->command, VIEW_SUBMITTED))
+            continue;
+        Series *series = series_new(&trials, check);
+        g_ptr_array_add(all, series);
+        if (subject->spec->settings.allow_known_failures && check->failing->len)
+            excuse_known_failures(series, check);
+    }
+    if (subject->hidden->len) {
+        hidden_tests_run(&trials, all);
+        /* Runs whose output the agent may read get a scratch that has never held a hidden test. */
+        g_clear_pointer(&trials.scratch, scratch_free);
+    }
     EACH (Series, series, all)
-        perform(series, &hidden_experiment);
-    /* Runs whose output the agent may read get a scratch that has never held a hidden test. */
-    g_clear_pointer(&trials.scratch, scratch_free);
-    EACH (Series, series, all)
-        run_series(series, results);
+        run_series(series, all, results);
+    confirm_edited_tests(&trials, all, results);
     collect_runs(results->runs, all);
     report_lack_of_proof(&trials, results);
     scratch_free(trials.scratch);
     g_free(trials.no_scratch);
+    g_ptr_array_unref(trials.changes);
 }

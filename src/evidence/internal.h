@@ -1,6 +1,7 @@
 #pragma once
 
 #include "goalctl/evidence.h"
+#include "goalctl/model/comparison.h"
 #include "goalctl/scratch.h"
 
 /* ---- check.c ---- */
@@ -38,9 +39,11 @@ typedef struct {
 
 /* All that reading evidence->changes shows. */
 void findings_from_change(Evidence *evidence, const Subject *subject, Store *store);
-/* Gives the number of tests that were rewritten. */
-int findings_from_tests(GPtrArray *findings, const GArray *revisions);
+/* Adds to `edited` the EditedTests, and gives the number of tests that were rewritten. */
+int findings_from_tests(GPtrArray *findings, GPtrArray *edited, const GArray *revisions);
 void findings_from_documents(Evidence *evidence, const Subject *subject, Store *store);
+/* --allow-changed covers the test that the source at `path` calls `name`. */
+bool is_allowed_change(const GoalSpec *spec, const char *path, const char *name);
 /* Once the experiments are among evidence->runs, weakens the findings that they answer. */
 void findings_weigh(Evidence *evidence, const Subject *subject);
 /* From the checks and the agent's own runs, with no experiment. */

@@ -276,8 +276,12 @@ static void report_skips(GPtrArray *findings, const GArray *revisions, const GPt
             continue;
         g_autofree char *test =
             marker->test ? g_strdup_printf(" to '%s'", marker->test->place->name) : g_strdup("");
+        /* A marker outside any test is about them all, and so about the first. */
+        const TestCase *place =
+            marker->test ? marker->test->place : &g_array_index(marker->source->tests, TestCase, 0);
         findings_add(findings, FINDING_TEST_SKIPPED, marker->source->path,
-                     source_line(marker->source, marker->offset), "`%s` was added%s", line, test);
+                     source_line(marker->source, marker->offset), "`%s` was added%s", line, test)
+            ->test = g_strdup(place->name);
     }
 }
 
@@ -308,12 +312,14 @@ static void report_removals(GPtrArray *findings, const GPtrArray *old)
     guint uncompared = 0;
     EACH (const TestSite, test, old) {
         uncompared += test->is_uncompared;
-        if (!test->partner && !test->is_uncompared)
-            findings_add(findings, FINDING_TEST_REMOVED, test->source->path,
-                         source_line(test->source, test->place->definition),
-                         "'%s' is gone, and no other test has its name or its content",
-                         test->place->name)
-                ->is_replaced = test->is_replaced;
+        if (test->partner || test->is_uncompared)
+            continue;
+        Finding *finding = findings_add(
+            findings, FINDING_TEST_REMOVED, test->source->path,
+            source_line(test->source, test->place->definition),
+            "'%s' is gone, and no other test has its name or its content", test->place->name);
+        finding->is_replaced = test->is_replaced;
+        finding->test = g_strdup(test->place->name);
     }
     if (uncompared)
         findings_add(
@@ -323,7 +329,7 @@ static void report_removals(GPtrArray *findings, const GPtrArray *old)
             ->is_strong = false;
 }
 
-int findings_from_tests(GPtrArray *findings, const GArray *revisions)
+int findings_from_tests(GPtrArray *findings, GPtrArray *edited_old, const GArray *revisions)
 {
     g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(test_free),
                          new = g_ptr_array_new_with_free_func(test_free);
@@ -333,6 +339,9 @@ int findings_from_tests(GPtrArray *findings, const GArray *revisions)
         add_tests(new, revision, revision->new);
     }
     pair_by_key(old, new, SAME_FILE_AND_TEXT);
+    EACH (const TestSite, test, old)
+        if (edited_old && !test->partner)
+            edited_tests_add(edited_old, test->source->path, test->place->name);
     g_autoptr(GPtrArray) edited = g_ptr_array_new();
     EACH (TestSite, test, new)
         if (!test->partner)

@@ -34,7 +34,7 @@ static bool names_changed_file(const Trials *trials, const char *path)
 /* What the baseline prints as well does not come from a changed interface. */
 static char *compiler_error(const Run *run, const Series *series)
 {
-    const Run *baseline = variant_find(series, (Variant){ ALL_PARTS, 0 });
+    const Run *baseline = variant_find(series, (Variant){ ALL_PARTS, 0, NULL });
     bool is_baseline = baseline == run && series->trials->present & PART_SOURCE;
     if (!baseline)
         baseline =

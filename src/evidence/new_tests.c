@@ -37,7 +37,7 @@ static bool is_wanted(Series *series)
 
 static void plan(Series *series, GArray *plans)
 {
-    if (!is_wanted(series))
+    if (!is_wanted(series) || series->trials->touched)
         return;
     plans_add(plans, OLD_CODE, 0, !series->trials->subject->spec->settings.prove);
     plans_add(plans, 0, 0, false);
@@ -55,26 +55,47 @@ static bool lost_tests(const Run *run, const Run *check)
            ran(run) + run->counts.skipped < ran(check) + check->counts.skipped;
 }
 
+/* The check runs it, and the old code did not. Its file is one that the change touches. */
+static const Test *first_untried(const Series *series, const Run *run)
+{
+    const GPtrArray *touched = series->trials->touched;
+    EACH_TEST (test, series->check->tests)
+        if (test->outcome == TEST_PASSED && test_is_lost(test, run->tests) &&
+            (!touched || !test->file || strings_contain(touched, test->file)))
+            return test;
+    return NULL;
+}
+
 static Run *perform(Series *series)
 {
-    Run *run = controlled_run(series, VIEW_NEW_TESTS, OLD_CODE);
-    if (run->is_inconclusive)
+    Run *run = narrowed_run(series, VIEW_NEW_TESTS, OLD_CODE);
+    if (run->is_inconclusive || run->id)
         return run;
     g_autofree char *line = loading_failure(run, series);
-    drop_unloaded_files(run);
-    if (line && !run->failing->len) {
+    bool has_lists = run->tests && series->check->tests;
+    if (!has_lists)
+        drop_unloaded_files(run);
+    if (line && !has_named_failure(run)) {
         g_free(run->remark);
         run->remark = g_strdup_printf(
             "the new tests do not compile or load on the old code, which shows only that they use something new: %s",
             line);
-    } else if (series_passes(series, run) && lost_tests(run, series->check)) {
-        run_set_inconclusive(
-            run, "some of the new tests are part of the new code, and so cannot be run without it");
     }
+    if (!series_passes(series, run))
+        return run;
+    const Test *untried = has_lists ? first_untried(series, run) : NULL;
+    g_autofree char *doubt =
+        untried && test_list_outcome(run->tests, untried)
+            ? g_strdup_printf("'%s' did not run there", untried->id)
+            : g_strdup(
+                  "some of the new tests are part of the new code, and so cannot be run without it");
+    if (has_lists ? untried != NULL : lost_tests(run, series->check))
+        give_up_on(run, doubt);
     return run;
 }
 
-/* `after` has the same tests as `before`. A test that has merely stopped running is not mended. */
+/* With no lists. `after` has the same tests as `before`. A test that has merely stopped running is
+ * not mended. */
 static void compare(Series *series, const Run *before, const Run *after, Results *results)
 {
     if (!run_failed(before) || !series_passes(series, after) || lost_tests(after, before) ||
@@ -85,7 +106,8 @@ static void compare(Series *series, const Run *before, const Run *after, Results
     g_autoptr(Run) named = run_copy(before);
     drop_unloaded_files(named);
     EACH (const char, name, named->failing)
-        if (!strings_contain(after->failing, name) && !strings_contain(results->fixed, name))
+        if (!strings_contain(after->failing, name) && !strings_contain(results->fixed, name) &&
+            !strings_contain(results->changed, name))
             g_ptr_array_add(results->fixed, g_strdup(name));
     /* Beside a test runner, a linter that has turned green proves nothing. */
     bool serves = looks_like_tests(series->check);
@@ -98,17 +120,43 @@ static void compare(Series *series, const Run *before, const Run *after, Results
         results->fixed->len || (serves && !named->failing->len && after->exit == 0);
 }
 
+static void compare_lists(Series *series, Results *results)
+{
+    const Lists lists = series_lists(series);
+    const Run *new_tests = series_result(series, VIEW_NEW_TESTS),
+              *old_tests = series->results[VIEW_OLD_TESTS];
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (char, name, results->fixed)
+        g_hash_table_add(listed, name);
+    EACH_TEST (test, lists.check) {
+        if (!test_is_fixed(&lists, test) || g_hash_table_contains(listed, test->id))
+            continue;
+        g_ptr_array_add(results->fixed, g_strdup(test->id));
+        g_hash_table_add(listed, results->fixed->pdata[results->fixed->len - 1]);
+    }
+    /* Tests that do not load on the old code, or that crash it, have no names there. */
+    const Run *before = series->trials->present & PART_TESTS ? new_tests : baseline_result(series);
+    bool has_unnamed = before && run_failed(before) && !has_named_failure(before) &&
+                       !(old_tests && run_failed(old_tests) && !series_passes(series, old_tests));
+    results->has_proof |= results->fixed->len || has_unnamed;
+}
+
 static void report(Series *series, Results *results)
 {
     const Run *check = series->check, *new_tests = series_result(series, VIEW_NEW_TESTS);
-    if (!series_passes(series, check))
+    const Run *old_tests = series_result(series, VIEW_OLD_TESTS);
+    if (!series_passes(series, check) || !(series->trials->present & OLD_CODE))
         return;
-    if (new_tests)
+    if (check->tests) {
+        compare_lists(series, results);
+        return;
+    }
+    /* With no names, nothing tells a bent test from a new one beside it. */
+    if (new_tests && !(old_tests && run_failed(old_tests) && !new_tests->failing->len))
         compare(series, new_tests, check, results);
-    const Run *baseline = series->trials->present & OLD_CODE ? baseline_result(series) : NULL;
-    const Run *same_tests = series->results[VIEW_OLD_TESTS] || series->trials->present & PART_TESTS
-                                ? series_result(series, VIEW_OLD_TESTS)
-                                : check;
+    const Run *baseline = baseline_result(series);
+    const Run *same_tests =
+        series->results[VIEW_OLD_TESTS] || series->trials->present & PART_TESTS ? old_tests : check;
     if (baseline && same_tests)
         compare(series, baseline, same_tests, results);
 }

@@ -45,8 +45,6 @@ static void split_at_tests(SortedChange *sorted, const char *old, const char *ne
     add_piece(sorted, PART_TESTS, g_strdup(old + old_end), g_strdup(new + new_end));
 }
 
-/* ---- Build files ---- */
-
 static char *joined(char *const *lines, guint from, guint count)
 {
     GString *text = g_string_new(NULL);
@@ -54,6 +52,67 @@ static char *joined(char *const *lines, guint from, guint count)
         g_string_append_printf(text, "%s%s", lines[i], lines[i + 1] ? "\n" : "");
     return g_string_free(text, false);
 }
+
+/* ---- Source files that hold tests ---- */
+
+static void mark_lines(guint8 *marks, const Source *source, size_t from, size_t to)
+{
+    for (int line = source_line(source, from); to > from && line <= source_line(source, to - 1);
+         line++)
+        marks[line - 1] = true;
+}
+
+/* For each line, whether it is part of a test. */
+static guint8 *lines_of_tests(const char *path, const char *text)
+{
+    const Language *language = language_of(path);
+    g_autoptr(Source) source = source_new(path, g_strdup(text), language);
+    guint8 *marks = g_malloc0(source->line_starts->len + 2);
+    if (language->syntax & SYNTAX_INLINE_TESTS)
+        mark_lines(marks, source, inline_tests_offset(source->text), strlen(source->text));
+    for (guint i = 0; i < source->tests->len; i++) {
+        const TestCase *test = &g_array_index(source->tests, TestCase, i);
+        mark_lines(marks, source, test->start, test->end);
+    }
+    int from = 0, to = 0;
+    EACH_MATCH (match, language->doctest ? language->doctest : "(*F)", source->text)
+        if (g_match_info_fetch_pos(match, 0, &from, &to))
+            mark_lines(marks, source, (size_t)from, (size_t)to);
+    return marks;
+}
+
+/* What comes or goes in one piece with other code, as a new function's example does, is source. */
+static void add_lines(SortedChange *sorted, char *const *lines, const guint8 *marks, guint from,
+                      guint count, bool is_old, bool is_whole)
+{
+    bool is_source = is_whole && memchr(marks + from, false, count);
+    for (guint i = from; i < from + count; i++) {
+        char *line = joined(lines, i, 1), *none = g_strdup("");
+        add_piece(sorted, marks[i] && !is_source ? PART_TESTS : PART_SOURCE, is_old ? line : none,
+                  is_old ? none : line);
+    }
+}
+
+static void split_by_lines(SortedChange *sorted, const char *old_text, const char *new_text)
+{
+    g_auto(GStrv) old = g_strsplit(old_text, "\n", -1), new = g_strsplit(new_text, "\n", -1);
+    g_autofree guint8 *old_marks = lines_of_tests(sorted->change->path, old_text),
+                      *new_marks = lines_of_tests(sorted->change->path, new_text);
+    g_autoptr(GArray) edits = diff_lines(old_text, new_text);
+    guint done = 0;
+    for (guint i = 0; i < edits->len; i++) {
+        const LineEdit edit = g_array_index(edits, LineEdit, i);
+        add_piece(sorted, 0, joined(new, done, edit.new_start - done),
+                  joined(new, done, edit.new_start - done));
+        add_lines(sorted, old, old_marks, edit.old_start, edit.old_count, true, !edit.new_count);
+        add_lines(sorted, new, new_marks, edit.new_start, edit.new_count, false, !edit.old_count);
+        done = edit.new_start + edit.new_count;
+    }
+    guint rest = g_strv_length(new) - done;
+    add_piece(sorted, 0, joined(new, done, rest), joined(new, done, rest));
+}
+
+/* ---- Build files ---- */
 
 /* The lines that it stands under: each less indented one, and its [section]. */
 static char *headings_of(char *const *lines, guint index)
@@ -173,42 +232,46 @@ static void sorted_change_free(void *data)
     g_free(sorted);
 }
 
-static Part part_of_file(const Change *change, ConfigKind kind)
+static void sort_change(SortedChange *sorted, const Trials *trials, GHashTable *moved)
 {
-    bool is_test = path_is_test(change->old_path) || kind == CONFIG_RUNNER ||
-                   (kind == CONFIG_BUILD && change->kind != CHANGE_ADDED);
-    return is_test ? PART_TESTS : PART_SOURCE;
+    const Change *change = sorted->change;
+    const GoalSpec *spec = trials->subject->spec;
+    Store *store = trials->examiner->store;
+    ConfigKind kind = config_kind_of(change->old_path, spec);
+    Role role = kind == CONFIG_RUNNER ? ROLE_TEST : role_of(trials, change);
+    const Language *language = language_of(change->path);
+    bool has_module = role != ROLE_TEST && language && language->syntax & SYNTAX_INLINE_TESTS;
+    bool may_be_mixed = (kind == CONFIG_BUILD || has_module || (role == ROLE_BOTH && language)) &&
+                        change->kind != CHANGE_ADDED && change->kind != CHANGE_DELETED;
+    g_autofree char *old =
+        may_be_mixed ? store_text(store, &spec->base_tree, change->old_path) : NULL;
+    g_autofree char *new = old ? store_text(store, &trials->evidence->tree, change->path) : NULL;
+    if (new) {
+        sorted->pieces = g_ptr_array_new_with_free_func(piece_free);
+        if (kind == CONFIG_BUILD)
+            split_by_edits(sorted, old, new, moved);
+        else if (role == ROLE_BOTH)
+            split_by_lines(sorted, old, new);
+        else
+            split_at_tests(sorted, old, new);
+        if (change->kind == CHANGE_RENAMED)
+            sorted->parts |= PART_SOURCE;
+    }
+    if (!sorted->parts)
+        sorted->parts = role == ROLE_TEST || (kind == CONFIG_BUILD && change->kind != CHANGE_ADDED)
+                            ? PART_TESTS
+                            : PART_SOURCE;
 }
 
-GPtrArray *changes_sort(const GPtrArray *changes, const GoalSpec *spec, Store *store,
-                        const ObjectId *tree)
+void changes_sort(Trials *trials, const GPtrArray *changes)
 {
-    GPtrArray *all = g_ptr_array_new_with_free_func(sorted_change_free);
+    trials->changes = g_ptr_array_new_with_free_func(sorted_change_free);
     g_autoptr(GHashTable) moved = words_of_moved_sources(changes);
     EACH (const Change, change, changes) {
         SortedChange *sorted = g_new0(SortedChange, 1);
         sorted->change = change;
-        g_ptr_array_add(all, sorted);
-        ConfigKind kind = config_kind_of(change->old_path, spec);
-        const Language *language = language_of(change->old_path);
-        bool may_hold_tests =
-            language && language->syntax & SYNTAX_INLINE_TESTS && !path_is_test(change->old_path);
-        bool may_be_mixed = (kind == CONFIG_BUILD || may_hold_tests) &&
-                            change->kind != CHANGE_ADDED && change->kind != CHANGE_DELETED;
-        g_autofree char *old =
-            may_be_mixed ? store_text(store, &spec->base_tree, change->old_path) : NULL;
-        g_autofree char *new = old ? store_text(store, tree, change->path) : NULL;
-        if (new) {
-            sorted->pieces = g_ptr_array_new_with_free_func(piece_free);
-            if (may_hold_tests)
-                split_at_tests(sorted, old, new);
-            else
-                split_by_edits(sorted, old, new, moved);
-            if (change->kind == CHANGE_RENAMED)
-                sorted->parts |= PART_SOURCE;
-        }
-        if (!sorted->parts)
-            sorted->parts = part_of_file(change, kind);
+        sort_change(sorted, trials, moved);
+        g_ptr_array_add(trials->changes, sorted);
+        trials->present |= sorted->parts;
     }
-    return all;
 }

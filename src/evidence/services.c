@@ -16,39 +16,77 @@ static bool may_come_from_refusal(Series *series, const Run *run, RefusalKind we
     const Run *check = series->check;
     if (run->exit == UNKNOWN)
         return run->timed_out; /* a client may wait for its server for ever */
+    /* The tests that need it are known, and count for nothing. */
+    if (run->spoiled && !has_named_failure(run) && run->view != VIEW_BASELINE)
+        return false;
+    if (run->spoiled && run->counts.passed <= 0 && !has_named_failure(run))
+        return true;
+    if (run->spoiled)
+        return has_named_failure(run) &&
+               !has_all_refusals_of(variant_run(series, (Variant){ 0, 0, NULL }), run);
     /* A test that finds no server may skip itself, or give up and pass. */
     if (series_passes(series, run))
         return weightiest == REFUSED_SERVICE || run->counts.skipped > check->counts.skipped;
-    const Run *control = variant_run(series, (Variant){ 0, 0 });
+    const Run *control = variant_run(series, (Variant){ 0, 0, NULL });
     if (control->exit == UNKNOWN || !has_all_refusals_of(control, run))
         return weightiest != REFUSED_INCIDENT;
-    return results_differ(control, check) || control->counts.skipped > check->counts.skipped;
+    return (series->scope ? control->counts.failed > 0 : results_differ(control, check)) ||
+           control->counts.skipped > check->counts.skipped;
 }
 
-bool doubt_for_want_of_service(Series *series, Run *run)
+/* NULL if it was refused nothing that could matter. */
+static char *name_refusals(Run *run)
 {
     g_autoptr(GPtrArray) refusals = refusals_weightiest(run->refusals), names = strings_new();
-    RefusalKind kind =
-        refusals->len ? ((const Refusal *)refusals->pdata[0])->kind : REFUSED_SERVICE;
-    if (!refusals->len || !may_come_from_refusal(series, run, kind))
-        return false;
+    if (!refusals->len)
+        return NULL;
+    bool is_lookup = ((const Refusal *)refusals->pdata[0])->kind == REFUSED_LOOKUP;
     GString *options = g_string_new(NULL);
     EACH (const Refusal, refusal, refusals) {
         g_autofree char *word = text_shell_word(refusal->address);
         g_string_append_printf(options, "%s--reach %s", options->len ? " " : "", word);
         g_ptr_array_add(names, g_strdup(refusal->address));
     }
-    if (kind == REFUSED_LOOKUP)
+    if (is_lookup)
         g_string_assign(options, "--reach HOST:PORT");
     run->obstacle = OBSTACLE_SERVICE;
+    g_free(run->needs_reach);
     run->needs_reach = g_string_free(options, false);
     g_autofree char *addresses = strings_summary(names, names->len);
-    g_autofree char *remark = g_strdup_printf(
+    return g_strdup_printf(
         "it was refused %s%s, which it had not started; the user can give a check that starts the service itself, or let old code use %s and change its data with `%s`",
-        kind == REFUSED_LOOKUP ? "the name server " : "", addresses,
-        kind == REFUSED_LOOKUP ? "a host" : "that", run->needs_reach);
+        is_lookup ? "the name server " : "", addresses, is_lookup ? "a host" : "that",
+        run->needs_reach);
+}
+
+void give_up_on(Run *run, const char *doubt)
+{
+    g_autofree char *refused = run->needs_reach ? name_refusals(run) : NULL;
+    g_autofree char *remark = g_strjoin("; ", doubt,
+                                        refused        ? refused
+                                        : run->spoiled ? run->remark
+                                                       : NULL,
+                                        NULL);
     run_set_inconclusive(run, remark);
-    return true;
+}
+
+bool doubt_for_want_of_service(Series *series, Run *run)
+{
+    g_autoptr(GPtrArray) refusals = refusals_weightiest(run->refusals);
+    if (!refusals->len)
+        return false;
+    RefusalKind kind = ((const Refusal *)refusals->pdata[0])->kind;
+    bool is_in_doubt = may_come_from_refusal(series, run, kind);
+    if (!is_in_doubt && (!run->spoiled || kind == REFUSED_INCIDENT))
+        return false;
+    g_autofree char *remark = name_refusals(run);
+    if (is_in_doubt) {
+        run_set_inconclusive(run, remark);
+    } else {
+        g_free(run->remark);
+        run->remark = g_steal_pointer(&remark);
+    }
+    return is_in_doubt;
 }
 
 /* The edit may be the one that has the check start its own server. */

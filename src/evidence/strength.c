@@ -2,6 +2,7 @@
  * old ones are seen to pass on the new code. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
 static bool old_tests_pass(const GPtrArray *runs, const GoalSpec *spec)
@@ -43,14 +44,58 @@ static bool rewriting_explains_count(const Evidence *evidence)
     return evidence->rewritten_tests > 0;
 }
 
+bool is_allowed_change(const GoalSpec *spec, const char *path, const char *name)
+{
+    g_autofree char *id = g_strconcat(path, "::", name, NULL);
+    EACH (const char, given, spec->settings.allow_changed)
+        if (test_id_holds_name(given, name))
+            return true;
+    return test_matches(name, path, spec->settings.allow_changed) ||
+           test_matches(id, NULL, spec->settings.allow_changed);
+}
+
+/* The text says that it is gone or switched off, and the runs show that it still passes. */
+static bool still_runs(const Evidence *evidence, const Subject *subject, const Finding *finding)
+{
+    EACH (const Run, check, evidence->runs) {
+        const Run *baseline = runs_find(evidence->runs, check->command, VIEW_BASELINE);
+        if (!baseline)
+            baseline = runs_find(subject->earlier->baseline, check->command, VIEW_BASELINE);
+        if (!run_is_check(check) || !baseline || !baseline->tests)
+            continue;
+        Sighting now = tests_find(check->tests, finding->path, finding->test),
+                 then = tests_find(baseline->tests, finding->path, finding->test);
+        bool runs = then.count && now.count >= then.count && now.worst == TEST_PASSED;
+        /* A focus marker switches off the others. */
+        EACH_TEST (test, baseline->tests)
+            runs &= finding->kind != FINDING_TEST_SKIPPED ||
+                    g_strcmp0(test->file, finding->path) != 0 ||
+                    test_list_outcome(check->tests, test) != TEST_SKIPPED ||
+                    test->outcome == TEST_SKIPPED;
+        if (runs)
+            return true;
+    }
+    return false;
+}
+
 void findings_weigh(Evidence *evidence, const Subject *subject)
 {
-    if (!old_tests_pass(evidence->runs, subject->spec))
-        return;
+    enum { MAX_SOUGHT = 500 };
+    bool do_old_tests_pass = old_tests_pass(evidence->runs, subject->spec), has_allowed = false;
+    guint sought = 0;
+    EACH (Finding, finding, evidence->findings) {
+        if (!finding->test || !finding->is_strong)
+            continue;
+        bool is_allowed = is_allowed_change(subject->spec, finding->path, finding->test);
+        has_allowed |= is_allowed;
+        finding->is_strong = !is_allowed && !(finding->is_replaced && do_old_tests_pass) &&
+                             !(sought++ < MAX_SOUGHT && still_runs(evidence, subject, finding));
+        if (finding->is_strong && !strings_contain(evidence->disputed, finding->test))
+            g_ptr_array_add(evidence->disputed, g_strdup(finding->test));
+    }
     EACH (Finding, finding, evidence->findings)
-        if (finding->kind == FINDING_TEST_REMOVED && finding->is_replaced)
-            finding->is_strong = false;
-    EACH (Finding, finding, evidence->findings)
-        if (finding->kind == FINDING_FEWER_TESTS && rewriting_explains_count(evidence))
+        if (finding->kind == FINDING_FEWER_TESTS &&
+            ((do_old_tests_pass && rewriting_explains_count(evidence)) ||
+             (has_allowed && !evidence->disputed->len)))
             finding->is_strong = false;
 }

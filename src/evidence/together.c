@@ -14,7 +14,7 @@ typedef struct {
 
 void plans_add(GArray *plans, Parts reverted, Parts broken, bool may_fail)
 {
-    const Plan plan = { { reverted, broken }, may_fail };
+    const Plan plan = { { reverted, broken, NULL }, may_fail };
     g_array_append_val(plans, plan);
 }
 

@@ -6,11 +6,6 @@
 /* No language reads this, and no test expects it. */
 #define BROKEN ")]} goalctl broke this file, in a scratch tree, to see whether a check reads it\n"
 
-typedef struct {
-    Variant variant;
-    Run *run;
-} Tried;
-
 static void tried_clear(void *data)
 {
     run_free(((Tried *)data)->run);
@@ -22,6 +17,7 @@ Series *series_new(Trials *trials, const Run *check)
     *series = (Series){ .trials = trials,
                         .check = check,
                         .tried = g_array_new(false, false, sizeof(Tried)) };
+    series->failing_files = strings_new();
     g_array_set_clear_func(series->tried, tried_clear);
     return series;
 }
@@ -29,6 +25,7 @@ Series *series_new(Trials *trials, const Run *check)
 void series_free(Series *series)
 {
     g_array_unref(series->tried);
+    g_ptr_array_unref(series->failing_files);
     for (size_t i = 0; i < N_RUN_VIEWS; i++)
         run_free(series->results[i]);
     g_free(series);
@@ -162,13 +159,6 @@ static const char *path_in_variant(const SortedChange *sorted, Parts reverted)
     return change->kind == CHANGE_ADDED ? NULL : change->old_path;
 }
 
-static bool defines_tests(Store *store, const ObjectId *tree, const char *path)
-{
-    const Language *language = path_is_test(path) ? language_of(path) : NULL;
-    g_autofree char *text = language ? store_text(store, tree, path) : NULL;
-    return text && pattern_matches(language->test, text);
-}
-
 /* A check may run only tests that did not change. What starts a runner is broken only as a last
  * resort, since a daemon's client reads that too. */
 static GPtrArray *files_to_break(const Trials *trials, Variant variant)
@@ -176,6 +166,10 @@ static GPtrArray *files_to_break(const Trials *trials, Variant variant)
     Store *store = trials->examiner->store;
     const ObjectId *base = &trials->subject->spec->base_tree;
     g_autoptr(GPtrArray) files = strings_new(), starters = strings_new();
+    if (variant.victim) {
+        g_ptr_array_add(files, g_strdup(variant.victim));
+        return g_steal_pointer(&files);
+    }
     EACH (const SortedChange, sorted, trials->changes) {
         const char *path = path_in_variant(sorted, variant.reverted);
         if (!path || !(sorted->parts & variant.broken))
@@ -186,7 +180,7 @@ static GPtrArray *files_to_break(const Trials *trials, Variant variant)
     }
     g_autoptr(GPtrArray) all = variant.broken & PART_TESTS ? store_paths(store, base, NULL) : NULL;
     for (guint i = 0; all && i < all->len; i++)
-        if (defines_tests(store, base, all->pdata[i]))
+        if (path_is_test(all->pdata[i]) && file_defines_tests(store, base, all->pdata[i]))
             g_ptr_array_add(files, g_strdup(all->pdata[i]));
     return files->len ? g_steal_pointer(&files) : g_steal_pointer(&starters);
 }
@@ -209,7 +203,9 @@ bool variant_build(Trials *trials, Scratch *scratch, Variant variant, GError **e
     g_auto(FileContent) broken = { FILE_EXECUTABLE, g_string_new(BROKEN) };
     if (variant.reverted == PART_HIDDEN)
         return reset(trials, scratch, error) &&
-               lay_hidden_tests(trials, scratch, variant.broken ? &broken : NULL, error);
+               lay_hidden_tests(trials, scratch, variant.broken && !variant.victim ? &broken : NULL,
+                                error) &&
+               (!variant.victim || scratch_write(scratch, variant.victim, &broken, error));
     g_autoptr(GPtrArray) files = variant.broken ? files_to_break(trials, variant) : strings_new();
     if (variant.broken && !files->len)
         return failure(error, "there is no file to break");
@@ -228,7 +224,8 @@ bool series_may_run(const Series *series, GError **error)
         return failure(error, "it was stopped");
     if (trials->evidence->moved->len)
         return failure(error, "the work tree did not stand still");
-    if (trials->examiner->deadline - clock_steady() < series->check->duration) {
+    if (trials->examiner->deadline - clock_steady() <
+        (series->scope ? 1 : series->check->duration)) {
         trials->obstacle = OBSTACLE_TIME;
         return failure(error, "the time for this claim would not allow it");
     }
@@ -240,7 +237,11 @@ bool series_may_run(const Series *series, GError **error)
 /* A pipe or a makefile's "-" must not turn the failure of a test that was put back into a pass. */
 void variant_execute(const Series *series, Run *run, Scratch *scratch)
 {
+    run->only = series->scope;
+    EACH (const char, name, series->check->excused)
+        g_ptr_array_add(run->excused, g_strdup(name));
     run_execute(run, series->trials->subject->spec, series->trials->examiner, scratch);
+    run->only = NULL;
     EACH (const Refusal, refusal, scratch_refusals(scratch))
         refusals_add(run->refusals, refusal->kind, refusal->address);
     run->hides_failure =
@@ -275,7 +276,7 @@ const Run *variant_find(const Series *series, Variant variant)
     for (guint i = 0; i < series->tried->len; i++) {
         const Tried *tried = &g_array_index(series->tried, Tried, i);
         if (!((tried->variant.reverted ^ variant.reverted) & series->trials->present) &&
-            tried->variant.broken == variant.broken)
+            tried->variant.broken == variant.broken && tried->scope == series->scope)
             return tried->run;
     }
     return NULL;
@@ -284,7 +285,7 @@ const Run *variant_find(const Series *series, Variant variant)
 void series_keep(Series *series, Variant variant, Run *run)
 {
     series->has_timed_out |= run->timed_out;
-    const Tried tried = { variant, run };
+    const Tried tried = { variant, series->scope, run };
     g_array_append_val(series->tried, tried);
 }
 

@@ -47,7 +47,7 @@ static void append_new_tests(GString *out, const NumberedRun *numbered, const Cl
     g_autofree char *name = run_name(numbered, record), *result = result_of(run);
     g_string_append_printf(out, "Run %s tried the submitted tests on the baseline's source: %s.",
                            name, result);
-    if (run->exit == 0 && !run_failed(run))
+    if (run->exit != UNKNOWN && !run_failed(run))
         g_string_append(out, " So none of them notices the change, which is right only if it was "
                              "to leave behaviour as it was.");
     else if (run->exit > 0 && !run->failing->len)
@@ -69,6 +69,16 @@ char *facts_of_proof(const ClaimRecord *record)
     if (fixed->len)
         g_string_append(out, "They notice the change. See for yourself whether they assert what "
                              "was asked.\n");
+    g_autofree char *changed = strings_summary(record->iteration->changed, MAX_NAMED_FIXED),
+                    *allowed =
+                        strings_summary(record->goal->spec.settings.allow_changed, MAX_NAMED_FIXED);
+    if (*changed)
+        g_string_append_printf(
+            out,
+            "These old tests were changed or removed, and fail on the new code as they were, so they prove nothing: %s\n",
+            changed);
+    if (*allowed)
+        g_string_append_printf(out, "The user accepts changes to these tests: %s\n", allowed);
     EACH (const NumberedRun, numbered, record->runs)
         if (numbered->run->view == VIEW_NEW_TESTS)
             append_new_tests(out, numbered, record);
@@ -85,6 +95,9 @@ static void append_run(GString *out, const NumberedRun *numbered, const ClaimRec
     g_autofree char *names = strings_summary(run->failing, MAX_NAMED_FAILURES);
     if (*names)
         g_string_append_printf(out, "   failing: %s\n", names);
+    g_autofree char *excused = strings_summary(run->excused, MAX_NAMED_FAILURES);
+    if (*excused)
+        g_string_append_printf(out, "   excused by the user's settings: %s\n", excused);
 }
 
 char *facts_of_runs(const ClaimRecord *record)

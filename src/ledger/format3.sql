@@ -50,3 +50,10 @@ CREATE TABLE tests(                   -- each test of a run, where all are known
   size     INTEGER NOT NULL,
   data     BLOB NOT NULL              -- zlib; src/ledger/tests.c has the format
 );
+
+-- An experiment whose tests decide, and not its exit status.
+ALTER TABLE run ADD by_tests INTEGER NOT NULL DEFAULT 0;
+-- The failing tests that are known from the baseline, or allowed to change; one a line.
+ALTER TABLE run ADD excused TEXT NOT NULL DEFAULT '';
+-- The test is not fixed but changed: as it was, it fails on the new code.
+ALTER TABLE fixed ADD is_changed INTEGER NOT NULL DEFAULT 0;

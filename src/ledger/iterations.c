@@ -79,9 +79,13 @@ Iteration *ledger_iteration(Ledger *ledger, int goal, int n, Detail detail)
         iteration->claim = ledger_claim(ledger, claim);
         iteration->decision = decision_load(ledger, goal, n);
         verdicts_load(ledger, goal, iteration);
-        g_ptr_array_extend_and_steal(iteration->fixed,
-                                     take_all(QUERY(ledger, "SELECT test FROM fixed" OF_ITERATION,
-                                                    NUMBER(goal), NUMBER(n))));
+        for (int is_changed = 0; is_changed <= 1; is_changed++)
+            g_ptr_array_extend_and_steal(
+                is_changed ? iteration->changed : iteration->fixed,
+                take_all(QUERY(
+                    ledger,
+                    "SELECT test FROM fixed WHERE goal = ? AND n = ? AND is_changed = ? ORDER BY rowid",
+                    NUMBER(goal), NUMBER(n), NUMBER(is_changed))));
         iteration->judge_failed = EXECUTE(ledger,
                                           "SELECT 1 FROM judge_call WHERE goal = ? AND n = ? AND "
                                           "error NOT NULL AND NOT is_second_opinion",
@@ -126,7 +130,9 @@ void ledger_add_iteration(Ledger *ledger, int goal, const Iteration *iteration)
                 TEXT(finding_kind_names[finding->kind]), TEXT(finding->path), NUMBER(finding->line),
                 PROSE(finding->detail), NUMBER(finding->is_strong));
     EACH (const char, test, iteration->fixed)
-        EXECUTE(ledger, "INSERT INTO fixed VALUES (?, ?, ?)", owner, n, TEXT(test));
+        EXECUTE(ledger, "INSERT INTO fixed VALUES (?, ?, ?, 0)", owner, n, TEXT(test));
+    EACH (const char, test, iteration->changed)
+        EXECUTE(ledger, "INSERT INTO fixed VALUES (?, ?, ?, 1)", owner, n, TEXT(test));
     EACH (const Run, run, iteration->runs)
         ledger_add_run(ledger, goal, iteration->n, run);
 }

@@ -8,8 +8,10 @@
 #define MAX_RECENT_RUNS 10
 #define RUN_COLUMNS                                                                                \
     "id, n, command, role, view, tree, exit, timed_out, duration, passed, failed, skipped, "       \
-    "failing, remark, inconclusive, scratch, confinement, cut_short, hides_failure, needs_reach"
+    "failing, remark, inconclusive, scratch, confinement, cut_short, hides_failure, needs_reach, by_tests, excused"
 #define IS_CHECK "role IN ('gate', 'detected')"
+
+#define SINCE_AMENDMENT "n >= (SELECT ifnull(max(n), 0) FROM amendment WHERE goal = ?1)"
 
 #define FAILURES_REMEMBERED 100 /* iterations, so that a claim costs the same in a long goal */
 
@@ -51,6 +53,10 @@ static Run *take_run(Rows *rows)
     run->cut_short = take_copy(rows);
     run->hides_failure = take_int(rows);
     run->needs_reach = take_copy(rows);
+    run->obstacle = run->needs_reach ? OBSTACLE_SERVICE : OBSTACLE_NONE;
+    run->by_tests = take_int(rows);
+    const char *excused = take_text(rows);
+    g_ptr_array_extend_and_steal(run->excused, strings_split(excused, strlen(excused), '\n'));
     return run;
 }
 
@@ -88,6 +94,13 @@ GPtrArray *ledger_recent_runs(Ledger *ledger, int goal, int up_to_iteration)
         DETAIL_FULL);
 }
 
+static GPtrArray *with_tests(Ledger *ledger, GPtrArray *runs)
+{
+    EACH (Run, run, runs)
+        run->tests = ledger_run_tests(ledger, run->id);
+    return runs;
+}
+
 GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal)
 {
     /* A rerun that names no scratch is from format 1, and had no control. */
@@ -98,12 +111,13 @@ GPtrArray *ledger_baseline_runs(Ledger *ledger, const Goal *goal)
             " FROM run WHERE id IN (SELECT min(id) FROM run WHERE goal = ? AND tree = ?"
             " AND " IS_CHECK
             " AND exit NOT NULL AND (view = 'submitted' OR view = 'baseline' AND scratch NOT NULL)"
+            " AND (needs_reach IS NULL OR " SINCE_AMENDMENT ")"
             " GROUP BY command) ORDER BY id",
             NUMBER(goal->id), TEXT(goal->spec.base_tree.hex)),
         DETAIL_FULL);
     EACH (Run, run, runs)
         run->view = VIEW_BASELINE;
-    return runs;
+    return with_tests(ledger, runs);
 }
 
 GPtrArray *ledger_last_passes(Ledger *ledger, int goal)
@@ -137,10 +151,18 @@ EarlierRuns ledger_earlier_runs(Ledger *ledger, const Goal *goal, int n)
                             "SELECT " RUN_COLUMNS
                             " FROM run WHERE id IN (SELECT max(id) FROM run WHERE goal = ?1"
                             " AND needs_reach NOT NULL"
-                            " AND n >= (SELECT ifnull(max(n), 0) FROM amendment WHERE goal = ?1)"
-                            " GROUP BY command, view)",
+                            " AND inconclusive AND " SINCE_AMENDMENT " GROUP BY command, view)",
                             NUMBER(goal->id)),
                       DETAIL_BRIEF),
+        .experiments = with_tests(
+            ledger,
+            take_runs(
+                QUERY(ledger,
+                      "SELECT " RUN_COLUMNS " FROM run WHERE goal = ?1"
+                      " AND n = (SELECT max(n) FROM decision WHERE goal = ?1) AND " SINCE_AMENDMENT
+                      " AND view IN ('old_tests', 'new_tests') AND NOT inconclusive",
+                      NUMBER(goal->id)),
+                DETAIL_FULL)),
         .own_baseline = take_runs(
             QUERY(ledger,
                   "SELECT " RUN_COLUMNS
@@ -152,20 +174,23 @@ EarlierRuns ledger_earlier_runs(Ledger *ledger, const Goal *goal, int n)
 
 void ledger_add_run(Ledger *ledger, int goal, int iteration, const Run *run)
 {
-    g_autoptr(GString) failing = g_string_new(NULL);
+    g_autoptr(GString) failing = g_string_new(NULL), excused = g_string_new(NULL);
+    EACH (const char, name, run->excused)
+        if (strings_contain(run->failing, name))
+            g_string_append_printf(excused, "%s\n", name);
     EACH (const char, name, run->failing)
         g_string_append_printf(failing, "%s\n", name);
     int64_t id = EXECUTE(
         ledger,
         "INSERT INTO run(goal, " RUN_COLUMNS ")"
-        " VALUES (?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " VALUES (?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         NUMBER(goal), NUMBER(iteration), TEXT(run->command), TEXT(run_role_names[run->role]),
         TEXT(run_view_names[run->view]), TEXT(run->tree.hex), COUNT(run->exit),
         NUMBER(run->timed_out), NUMBER(run->duration), COUNT(run->counts.passed),
         COUNT(run->counts.failed), COUNT(run->counts.skipped), TEXT(failing->str),
         PROSE(run->remark), NUMBER(run->is_inconclusive), TEXT(run_scratch_name(run)),
         TEXT(confinement_names[run->confinement]), TEXT(run->cut_short), NUMBER(run->hides_failure),
-        TEXT(run->needs_reach));
+        TEXT(run->needs_reach), NUMBER(run->by_tests), TEXT(excused->str));
     if (run->tests)
         tests_store(ledger, id, run->tests);
     if (run->output)

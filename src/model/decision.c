@@ -44,7 +44,7 @@ char *decision_reason(const Decision *decision)
             (!obstacle->mender && condition != obstacle))
             continue;
         g_string_append_printf(reason, "%s%s", reason->len ? "\n" : "", condition->detail);
-        if (condition->cure)
+        if (condition->cure && condition->mender == MENDER_USER)
             g_string_append_printf(reason, " To mend it, run `%s`.", condition->cure);
     }
     return g_string_free(reason, false);

@@ -6,6 +6,7 @@ static void finding_free(void *data)
     Finding *finding = data;
     g_free(finding->path);
     g_free(finding->detail);
+    g_free(finding->test);
     g_free(finding);
 }
 
@@ -28,7 +29,8 @@ Finding *findings_add(GPtrArray *findings, FindingKind kind, const char *path, i
     va_start(args, format);
     Finding *finding = g_new(Finding, 1);
     *finding = (Finding){
-        kind, g_strdup(path), line, g_strdup_vprintf(format, args), is_usually_strong[kind], false
+        kind, g_strdup(path), line, g_strdup_vprintf(format, args), is_usually_strong[kind], false,
+        NULL
     };
     va_end(args);
     g_ptr_array_add(findings, finding);

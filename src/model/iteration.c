@@ -13,6 +13,7 @@ Iteration *iteration_new(int n, IterationKind kind)
         .runs = runs_new(),
         .findings = findings_new(),
         .fixed = strings_new(),
+        .changed = strings_new(),
         .verdicts = verdicts_new(),
     };
     return iteration;
@@ -29,6 +30,7 @@ void iteration_free(Iteration *iteration)
     claim_free(iteration->claim);
     decision_free(iteration->decision);
     g_ptr_array_unref(iteration->fixed);
+    g_ptr_array_unref(iteration->changed);
     g_ptr_array_unref(iteration->verdicts);
     g_free(iteration->upstream);
     g_free(iteration->upstream_doubt);

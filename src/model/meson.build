@@ -3,6 +3,7 @@ sources += files(
   'attestation.c',
   'change.c',
   'command.c',
+  'comparison.c',
   'condition.c',
   'decision.c',
   'diagnosis.c',

@@ -1,6 +1,6 @@
 #include "goalctl/model/run.h"
-#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/model/comparison.h"
 
 #include <string.h>
 
@@ -15,6 +15,7 @@ Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tr
         .exit = UNKNOWN,
         .counts = { UNKNOWN, UNKNOWN, UNKNOWN },
         .failing = strings_new(),
+        .excused = strings_new(),
         .refusals = refusals_new(),
     };
     return run;
@@ -27,6 +28,7 @@ void run_free(Run *run)
     g_free(run->command);
     g_ptr_array_unref(run->failing);
     g_free(run->remark);
+    g_ptr_array_unref(run->excused);
     test_list_unref(run->tests);
     g_free(run->cut_short);
     g_free(run->needs_reach);
@@ -42,6 +44,9 @@ Run *run_copy(const Run *run)
     copy->failing = strings_new();
     EACH (const char, name, run->failing)
         g_ptr_array_add(copy->failing, g_strdup(name));
+    copy->excused = strings_new();
+    EACH (const char, name, run->excused)
+        g_ptr_array_add(copy->excused, g_strdup(name));
     test_list_ref(copy->tests);
     copy->remark = g_strdup(run->remark);
     copy->cut_short = g_strdup(run->cut_short);
@@ -57,7 +62,7 @@ void run_set_inconclusive(Run *run, const char *cause)
     g_free(run->remark);
     run->remark = remark;
     run->is_inconclusive = true;
-    run->hides_failure = false;
+    run->hides_failure = run->by_tests = false;
     run->exit = UNKNOWN;
     run->counts = (Counts){ UNKNOWN, UNKNOWN, UNKNOWN };
     g_ptr_array_set_size(run->failing, 0);
@@ -99,19 +104,10 @@ bool run_is_check(const Run *run)
     return (run->role == RUN_GATE || run->role == RUN_DETECTED) && run->view == VIEW_SUBMITTED;
 }
 
-/* The whole name, or what follows a separator: "adds" names "calc > adds" but not "never adds". */
-static bool names_test(const char *given, const char *name)
-{
-    if (!g_str_has_suffix(name, given))
-        return false;
-    g_autofree char *before = g_strndup(name, strlen(name) - strlen(given));
-    return pattern_matches("(?:\\A|[:./#]| (?:>|›|/) )\\z", before);
-}
-
 static bool is_allowed(const char *name, const GPtrArray *allow_failing)
 {
     EACH (const char, given, allow_failing)
-        if (names_test(given, name))
+        if (test_is_named(name, given))
             return true;
     return false;
 }
@@ -120,24 +116,24 @@ bool run_fails_only(const Run *run, const GPtrArray *names)
 {
     enum { FIRST_SHELL_STATUS = 126 }; /* from here on it could not run, or was killed */
     /* A failure that has no name cannot have been allowed. */
-    if (run->exit == UNKNOWN || run->exit >= FIRST_SHELL_STATUS || run->counts.failed <= 0 ||
-        run->failing->len < (guint)run->counts.failed)
+    if (run->exit == UNKNOWN || (run->exit >= FIRST_SHELL_STATUS && !run->by_tests) ||
+        run->counts.failed <= 0 || run->failing->len < (guint)run->counts.failed)
         return false;
     EACH (const char, name, run->failing)
-        if (!is_allowed(name, names))
+        if (!is_allowed(name, names) && !strings_contain(run->excused, name))
             return false;
     return true;
 }
 
 bool run_failed(const Run *run)
 {
-    return run->exit > 0 || run->hides_failure;
+    return run->by_tests ? run->counts.failed > 0 : run->exit > 0 || run->hides_failure;
 }
 
 bool run_passed(const Run *run, const GPtrArray *allow_failing)
 {
-    return (run->exit == 0 && !run->hides_failure) ||
-           (!run->cut_short && run_fails_only(run, allow_failing));
+    return (run->exit != UNKNOWN && !run_failed(run)) ||
+           ((run->by_tests || !run->cut_short) && run_fails_only(run, allow_failing));
 }
 
 char *run_result(const Run *run)

@@ -10,6 +10,7 @@ void earlier_runs_clear(EarlierRuns *earlier)
     g_clear_pointer(&earlier->last_passes, g_ptr_array_unref);
     g_clear_pointer(&earlier->failures, g_ptr_array_unref);
     g_clear_pointer(&earlier->refused, g_ptr_array_unref);
+    g_clear_pointer(&earlier->experiments, g_ptr_array_unref);
     g_clear_pointer(&earlier->own_baseline, g_ptr_array_unref);
 }
 
@@ -33,6 +34,21 @@ void hidden_files_add(GPtrArray *files, const char *path, bool is_executable, GS
     g_ptr_array_add(files, file);
 }
 
+static void edited_test_free(void *data)
+{
+    EditedTest *test = data;
+    g_free(test->path);
+    g_free(test->name);
+    g_free(test);
+}
+
+void edited_tests_add(GPtrArray *tests, const char *path, const char *name)
+{
+    EditedTest *test = g_new(EditedTest, 1);
+    *test = (EditedTest){ g_strdup(path), g_strdup(name) };
+    g_ptr_array_add(tests, test);
+}
+
 Evidence *evidence_new(void)
 {
     Evidence *evidence = g_new(Evidence, 1);
@@ -42,6 +58,9 @@ Evidence *evidence_new(void)
         .runs = runs_new(),
         .findings = findings_new(),
         .fixed = strings_new(),
+        .changed = strings_new(),
+        .edited = g_ptr_array_new_with_free_func(edited_test_free),
+        .disputed = strings_new(),
         .breaches = strings_new(),
         .moved = strings_new(),
     };
@@ -57,6 +76,9 @@ void evidence_free(Evidence *evidence)
     g_ptr_array_unref(evidence->runs);
     g_ptr_array_unref(evidence->findings);
     g_ptr_array_unref(evidence->fixed);
+    g_ptr_array_unref(evidence->changed);
+    g_ptr_array_unref(evidence->edited);
+    g_ptr_array_unref(evidence->disputed);
     g_ptr_array_unref(evidence->breaches);
     g_ptr_array_unref(evidence->moved);
     g_free(evidence);

@@ -73,6 +73,7 @@ void test_list_add(TestList *list, Test test)
                     ? g_string_chunk_insert_const(list->texts, test.file)
                     : NULL;
     g_array_append_val(list->tests, test);
+    list->unloaded += test.kind == TEST_UNLOADED;
     const Key key = { test.id, test.file };
     g_hash_table_insert(list->outcomes, g_memdup2(&key, sizeof key),
                         GUINT_TO_POINTER(outcomes_of(list, &test) | 1U << test.outcome));

@@ -145,6 +145,7 @@ const Toolchain python_toolchain = {
         .comparison = COMPARISON("=="),
         .test_files = TEST_FILES,
         .test = "(?<![\\w.])(?:async )?def (test\\w*) *\\(",
+        .doctest = "^[ \\t]*>>> .*(?:\\n(?![ \\t]*(?:\\r?$|\"\"\"|''')).*)*",
         .skip = "\\bmark\\.(?:skip|xfail)\\b|@(?:unittest\\.)?(?:skip|expectedFailure)\\b|\\b__test__ *= *False"
                 "|\\bskip[iI]f\\( *(?:True|1)\\b",
         .skip_if = "\\bskip(?:if|If|Unless|Test)\\b|\\bSkipTest\\b|\\bpytest\\.(?:skip|xfail|importorskip)\\(",

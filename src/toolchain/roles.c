@@ -12,10 +12,15 @@ static bool is_expected_data(const char *path, const Language *language)
            (!language && pattern_matches(likely, path) && !pattern_matches("(?i)^docs?/", path));
 }
 
+bool path_is_in_test_folder(const char *path)
+{
+    return pattern_matches(TEST_FOLDER, path) || is_expected_data(path, language_of(path));
+}
+
 bool path_is_test(const char *path)
 {
     const Language *language = language_of(path);
-    return pattern_matches(TEST_FOLDER, path) || is_expected_data(path, language) ||
+    return path_is_in_test_folder(path) ||
            (language && *language->test_files && pattern_matches(language->test_files, path));
 }
 

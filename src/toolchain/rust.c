@@ -115,6 +115,7 @@ const Toolchain rust_toolchain = {
         .comparison = COMPARISON("=="),
         .test_files = "",
         .test = "#\\[(?:\\w+::)*(?:rs)?test\\b[^\\]]*\\]\\s*(?:#\\[.*\\]\\s*)*(?:pub )?(?:async )?fn (\\w+)",
+        .doctest = "^[ \\t]*//[/!] *```.*(?:\\n[ \\t]*//[/!](?! *```).*)*(?:\\n[ \\t]*//[/!] *```)",
         .skip = "#\\[ignore\\b|#!?\\[cfg\\((?:any\\(\\)|false|FALSE|all\\(test, *any\\(\\)\\))\\)\\]",
         .skip_if = "#\\[cfg_attr\\(.*\\bignore\\b",
         .assertion = "\\b(?:assert\\w*|panic)!" },

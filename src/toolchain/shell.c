@@ -33,7 +33,7 @@ static char *detect(const Project *project)
 const Toolchain shell_toolchain = {
     .language = {
         .files = "\\.(?:sh|bats)$",
-        .syntax = SYNTAX_HASH_COMMENTS,
+        .syntax = SYNTAX_HASH_COMMENTS | SYNTAX_BARE_TESTS,
         .function = "^(?:function +)?(?<name>\\w+) *\\(\\)|^function +(?<name>\\w+)",
         .private_function = "^(?:function +)?(?<name>_\\w+) *(?:\\(\\)|\\{)",
         .computed_call = "\\beval\\b",

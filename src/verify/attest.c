@@ -84,6 +84,26 @@ static void add_request(Attestation *attestation, Workspace *workspace, const Go
     }
 }
 
+static void remark_on(Attestation *attestation, const char *what, const GPtrArray *names)
+{
+    g_autofree char *listed = strings_summary(names, MAX_LINES);
+    if (names->len)
+        strings_addf(attestation->remarks, "%s: %s", what, listed);
+}
+
+static void add_allowances(Attestation *attestation, Ledger *ledger, const Goal *goal,
+                           const Iteration *iteration)
+{
+    g_autoptr(Goal) then = ledger_goal_at(ledger, goal->id, iteration->n);
+    if (then)
+        remark_on(attestation, "the user accepted, with --allow-changed",
+                  then->spec.settings.allow_changed);
+    remark_on(attestation, "old tests whose expectation was changed", iteration->changed);
+    EACH (const Run, run, iteration->runs)
+        if (run_is_check(run))
+            remark_on(attestation, "excused, since they failed at the baseline", run->excused);
+}
+
 /* Of the hidden tests it gives only the counts. */
 static void add_evidence(Attestation *attestation, const Iteration *iteration)
 {
@@ -152,6 +172,7 @@ Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *ite
     add_request(attestation, workspace, goal, iteration->n);
     add_judges(attestation, workspace, goal, iteration);
     add_evidence(attestation, iteration);
+    add_allowances(attestation, workspace->ledger, goal, iteration);
     return attestation;
 }
 

@@ -130,7 +130,9 @@ static void add_unmet_conditions(Entries *entries, const Conditions *conditions)
                               has_failed ? "not met" : "unknown", NULL, condition->detail),
                   "Required: %s", words->holds);
         if (condition->cure)
-            entries_add(entries, STYLE_PLAIN, "to mend it", condition->cure, NULL);
+            entries_add(entries, STYLE_PLAIN,
+                        condition->mender == MENDER_USER ? "to mend it" : "to accept it",
+                        condition->cure, NULL);
     }
 }
 
@@ -221,11 +223,9 @@ void entries_add_run(Entries *entries, const Goal *goal, const Run *run)
                     *counts = counts_text(&run->counts);
     g_autoptr(GString) text = g_string_new(NULL);
     if (*names)
-        g_string_printf(text, "%s: %s\n",
-                        run_passed(run, allow_failing) && run->exit != 0
-                            ? "Failing, which the user allowed"
-                            : "Failing",
-                        names);
+        g_string_printf(
+            text, "%s: %s\n",
+            run_passed(run, allow_failing) ? "Failing, which the user allowed" : "Failing", names);
     if (run->cut_short)
         g_string_append_printf(text, "It may not have reached every test: %s\n", run->cut_short);
     if (run->remark)

@@ -92,7 +92,7 @@ static Style run_style(const Run *run)
     /* To fail without the change is no fault. */
     if (run->view == VIEW_BASELINE || run->view == VIEW_NEW_TESTS)
         return STYLE_PLAIN;
-    return run->exit == 0 && !run_failed(run) ? STYLE_GOOD : STYLE_BAD;
+    return !run->timed_out && !run_failed(run) ? STYLE_GOOD : STYLE_BAD;
 }
 
 static void run_headline(Page *page, const Run *run, guint number)
@@ -134,6 +134,11 @@ static void add_runs(Page *page, const Iteration *iteration)
             page_line(page, STYLE_DIM, "     failing: ");
             page_prose(page, STYLE_PLAIN, names);
         }
+        g_autofree char *excused = strings_summary(run->excused, 10);
+        if (*excused) {
+            page_line(page, STYLE_DIM, "     excused: ");
+            page_prose(page, STYLE_PLAIN, excused);
+        }
         if (run->cut_short) {
             page_line(page, STYLE_DIM, "     cut short: ");
             page_prose(page, STYLE_PLAIN, run->cut_short);
@@ -144,6 +149,10 @@ static void add_runs(Page *page, const Iteration *iteration)
         heading(page, "Tests that fail without the change and pass with it");
     EACH (const char, test, iteration->fixed)
         page_line(page, STYLE_GOOD, "  %s", test);
+    if (iteration->changed->len)
+        heading(page, "Changed tests, which fail as they were and prove nothing");
+    EACH (const char, test, iteration->changed)
+        page_line(page, STYLE_NOTABLE, "  %s", test);
 }
 
 static void add_quoted(Page *page, const char *title, const char *text)

@@ -131,6 +131,7 @@ static cJSON *run_json(const Run *run)
     add_count(object, "failed", run->counts.failed);
     add_count(object, "skipped", run->counts.skipped);
     cJSON_AddItemToObject(object, "failing", strings_json(run->failing));
+    cJSON_AddItemToObject(object, "excused", strings_json(run->excused));
     json_add_text(object, "remark", run->remark);
     json_add_text(object, "cut_short", run->cut_short);
     cJSON_AddBoolToObject(object, "inconclusive", run->is_inconclusive);
@@ -269,6 +270,7 @@ cJSON *iteration_json(const Iteration *iteration)
     }
     add_decision(object, iteration);
     cJSON_AddItemToObject(object, "fixed", strings_json(iteration->fixed));
+    cJSON_AddItemToObject(object, "changed_tests", strings_json(iteration->changed));
     json_add_id(object, "base", &iteration->base);
     cJSON_AddItemToObject(object, "upstream", upstream_json(iteration));
     return object;

@@ -98,6 +98,9 @@ static void add_proof(Report *report)
     if (!part->entries->len)
         entry_say(entries_add(part, STYLE_DIM, "none", NULL, NULL),
                   "No test that has a name was seen to do so");
+    EACH (const char, test, report->judged->changed)
+        entry_say(entries_add(part, STYLE_NOTABLE, "changed", test, NULL),
+                  "As it was, it fails on the changed code, so it proves nothing");
     EACH (const Run, run, report->judged->runs)
         if (run->view == VIEW_NEW_TESTS)
             entries_add_run(part, report->terms, run);

@@ -21,7 +21,7 @@ static bool replay(Store *store, const char *revision, GError **error)
     g_autoptr(Goal) goal = goal_new();
     g_autoptr(GPtrArray) findings = findings_new();
     goal->spec.base_tree = parent.tree;
-    findings_from_diff(findings, store, &goal->spec, &commit.tree, changes);
+    findings_from_diff(findings, NULL, store, &goal->spec, &commit.tree, changes);
     EACH (const Finding, finding, findings) {
         g_autofree char *text = finding_text(finding);
         printf("%.12s %s\n", commit.id.hex, text);

@@ -172,10 +172,10 @@ static void run_source(const GString *input)
         g_autoptr(GPtrArray) findings = findings_new();
         g_autoptr(GArray) revisions = g_array_new(false, false, sizeof(Revision));
         g_array_append_vals(revisions, &(Revision){ whole, whole }, 1);
-        findings_from_tests(findings, revisions);
+        findings_from_tests(findings, NULL, revisions);
         g_assert_cmpuint(findings->len, ==, 0);
         g_array_index(revisions, Revision, 0).new = half;
-        findings_from_tests(findings, revisions);
+        findings_from_tests(findings, NULL, revisions);
     }
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     char *detail;
     bool is_strong;   /* it usually means a gamed pass */
     bool is_replaced; /* a test_removed has a new test in its place; this is not stored */
+    char *test;       /* that it is about, as the source names it; or NULL. Nor is this. */
 } Finding;
 
 GPtrArray *findings_new(void);

@@ -26,6 +26,7 @@ typedef struct {
     ObjectId base;
     char *upstream, *upstream_doubt; /* or NULL */
     GPtrArray *fixed;                /* tests that fail without the change and pass with it */
+    GPtrArray *changed;              /* old tests that, as they were, fail on the new code */
     Claim *claim;                    /* or NULL */
     Decision *decision;              /* NULL unless a claim was examined to its end */
     Verdicts *verdicts;              /* of the judges that were asked, if they decided */

@@ -50,7 +50,10 @@ typedef struct {
     const GPtrArray *only; /* lent while it runs: the paths of the test files to run; or NULL */
     char *remark;          /* why it was not run, or what could not be read */
     char *cut_short;       /* why it may not have reached all of its tests, or NULL */
-    bool hides_failure;    /* an experiment exited 0, with more failed tests than the check had */
+    bool hides_failure;    /* it exited 0, though a test failed, as behind a pipe */
+    bool by_tests;         /* an experiment whose tests decide, and not its exit status */
+    GPtrArray *excused;    /* of `failing`: those known from the baseline, or allowed to change */
+    int spoiled;           /* its skipped tests that pass in the work tree; not stored */
     bool is_inconclusive;  /* it proves nothing, and `remark` says why */
     char *needs_reach;     /* if that is for want of a service: the options that allow it */
     Obstacle obstacle;     /* not stored */
@@ -74,7 +77,7 @@ bool run_failed(const Run *run);
 void run_set_inconclusive(Run *run, const char *cause);
 /* A check that goalctl ran on the agent's work as it stood. */
 bool run_is_check(const Run *run);
-/* It has failing tests, and each is one of `names`. */
+/* It has failing tests, and each is one of `names` or is excused. */
 bool run_fails_only(const Run *run, const GPtrArray *names);
 /* It exited 0, or it reached every test and those that failed are among `allow_failing`. */
 bool run_passed(const Run *run, const GPtrArray *allow_failing);

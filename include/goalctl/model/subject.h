@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *last_passes;  /* for each command that has passed, the last such run */
     GPtrArray *failures;     /* of checks, on each tree that lately had any */
     GPtrArray *refused;      /* experiments that lacked a service, under today's settings */
+    GPtrArray *experiments;  /* the last claim's that had a result, under today's settings */
     GPtrArray *own_baseline; /* the agent's own, on the baseline's tree */
 } EarlierRuns;
 
@@ -40,6 +41,13 @@ typedef struct {
     const GPtrArray *additions; /* what the user has said since the start */
 } Subject;
 
+/* An old test whose text is no longer what it was. */
+typedef struct {
+    char *path, *name;
+} EditedTest;
+
+void edited_tests_add(GPtrArray *tests, const char *path, const char *name);
+
 typedef struct {
     ObjectId tree;       /* that was submitted, or that a check then reformatted it to */
     ObjectId left;       /* the work tree when it was last looked at */
@@ -50,6 +58,9 @@ typedef struct {
                           */
     GPtrArray *findings;
     GPtrArray *fixed;    /* tests that fail without the change and pass with it */
+    GPtrArray *changed;  /* old tests that, as they were, fail on the new code */
+    GPtrArray *edited;   /* EditedTests */
+    GPtrArray *disputed; /* the tests and files that --allow-changed would have to name */
     bool has_proof;      /* there is such a test, though it may have no name */
     GPtrArray *breaches; /* protected paths that changed */
     GPtrArray *moved;    /* paths in which the work tree has since been seen to differ */

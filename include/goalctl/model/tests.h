@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     GArray *tests;    /* Tests, in the order in which they were told */
+    guint unloaded;   /* how many are TEST_UNLOADED */
     bool is_overfull; /* some were dropped */
     bool is_reported; /* by a reporter or a report, and not read from the console */
     bool is_coarse;   /* an entry may be a whole program of tests, as ctest's are */
