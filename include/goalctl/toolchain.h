@@ -116,7 +116,7 @@ typedef struct {
     const char *function, *private_function;
     const char *computed_call; /* calls a function by a name that is put together; or NULL */
     const char *comparison;    /* for equality, with the groups `input` and `literal` */
-    const char *doctest; /* the lines of one; or NULL */
+    const char *doctest;       /* the lines of one; or NULL */
 } Language;
 
 #define LITERAL "\"(?:[^\"\\\\\\n]|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)*+'|-?\\b\\d++(?:\\.\\d+)?\\b"

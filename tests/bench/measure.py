@@ -295,6 +295,30 @@ def copy():
 
 
 @part
+def suite():
+    slow = "from calc import f\n\ndef test_f():\n    assert sum(range(10**7)) > f(0)\n"
+    files = {f"tests/test_{n}.py": slow for n in range(20)}
+    world = new_world().init({".gitignore": "__pycache__\n", "calc.py": "f = int\n", **files})
+    check = "python3 -m pytest -q -p no:cacheprovider"
+
+    def change():
+        world.write("calc.py", f"f = abs  # {time.time_ns()}\n")
+        world.write("tests/test_0.py", slow + "\ndef test_abs():\n    assert f(-1) == 1\n")
+
+    def claim_again():
+        change()
+        world.run("done", "Done.")
+
+    alone = Job(world, ["sh", "-c", check])
+    first = first_claim(
+        world, change, lambda: world.git("checkout", "-q", "."), "--prove", "--check", check
+    )
+    title = "claim with `--prove`, 20 slow test files, one touched"
+    compare(f"A first {title}", first, "its check alone", alone, 2.5, rounds=3)
+    compare(f"A later {title}", hook(world, before=claim_again), "its check alone", alone, 1.3, rounds=3)
+
+
+@part
 def many():
     world = made_up_tree(50000, 10)
     folders = sorted(world.repo.glob("m*"))
