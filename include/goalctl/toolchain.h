@@ -260,6 +260,8 @@ typedef struct {
 
 /* Takes `text`, which may be NULL for an absent file. */
 Source *source_new(const char *path, char *text, const Language *language);
+/* For a file whose name is not that of a test, so that source_new found none. */
+void source_find_tests(Source *source);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 int source_line(const Source *source, size_t offset);

@@ -33,6 +33,8 @@ static GPtrArray *files_wanted(const Trials *trials)
         Wanted *wanted = g_new0(Wanted, 1);
         wanted->path = g_strconcat(prefix, file->path, NULL);
         wanted->source = source_new(wanted->path, g_strdup(file->content.bytes->str), language);
+        if (!wanted->source->tests->len)
+            source_find_tests(wanted->source);
         if (wanted->source->tests->len || language->syntax & SYNTAX_BARE_TESTS)
             g_ptr_array_add(all, wanted);
         else

@@ -121,7 +121,7 @@ static size_t test_start(const Source *source, size_t definition, size_t earlies
     return MAX(earliest, g_array_index(source->line_starts, size_t, line - 1));
 }
 
-static void find_tests(Source *source)
+void source_find_tests(Source *source)
 {
     size_t length = strlen(source->code);
     g_autoptr(GMatchInfo) match = NULL;
@@ -172,7 +172,7 @@ Source *source_new(const char *path, char *text, const Language *language)
         g_array_append_val(source->line_starts, at);
     lex(source);
     if (pattern_matches(language->test_files, path))
-        find_tests(source);
+        source_find_tests(source);
     return source;
 }
 

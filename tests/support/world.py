@@ -319,7 +319,7 @@ class World:
 
     def needs_user(self, n=1):
         """Why the goal waits for the user, which it must."""
-        assert self.state(n) == ("paused", "needs_user")
+        assert self.state(n) == ("paused", "needs_user"), self.iterations(n)[-1]
         return self.goal(n)["detail"]
 
     def iterations(self, n=1, **options):
