@@ -36,6 +36,7 @@ typedef enum { ROLE_SOURCE, ROLE_TEST, ROLE_BOTH } Role;
 GHashTable *files_collected(const GPtrArray *checks);
 Role role_of(const Trials *trials, const Change *change);
 bool file_defines_tests(Store *store, const ObjectId *tree, const char *path);
+bool were_tests_edited(const Trials *trials);
 /* The test files that the change is about. NULL if it may affect any, as a helper does. */
 GPtrArray *touched_test_files(const Trials *trials);
 /* The runner names files in the language of `path`, and so would have named that one. */
@@ -190,7 +191,6 @@ void hidden_tests_run(Trials *trials, const GPtrArray *all);
 void confirm_edited_tests(const Trials *trials, const GPtrArray *all, Results *results);
 /* Called once, when every check has been reported on. */
 void report_lack_of_proof(const Trials *trials, Results *results);
-bool were_tests_edited(const Trials *trials);
 /* Its check and results, side by side. */
 Lists series_lists(Series *series);
 /* Excuses the failures of `check`, which is that of `series`, that the baseline has too. */

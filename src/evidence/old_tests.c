@@ -4,17 +4,6 @@
 #include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
-/* A new test file leaves the old ones as they were. A new conftest.py does not. */
-bool were_tests_edited(const Trials *trials)
-{
-    EACH (const SortedChange, sorted, trials->changes)
-        if (sorted->parts & PART_TESTS &&
-            (sorted->change->kind != CHANGE_ADDED ||
-             config_kind_of(sorted->change->path, trials->subject->spec) == CONFIG_RUNNER))
-            return true;
-    return false;
-}
-
 /* It changes what is shared, as `calc.half = ...` does, and so perhaps what the old tests see. */
 static bool may_a_new_test_patch(const Trials *trials)
 {

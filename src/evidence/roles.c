@@ -154,3 +154,14 @@ GPtrArray *touched_test_files(const Trials *trials)
     }
     return g_steal_pointer(&files);
 }
+
+/* A new test file leaves the old ones as they were. A new conftest.py does not. */
+bool were_tests_edited(const Trials *trials)
+{
+    EACH (const SortedChange, sorted, trials->changes)
+        if (sorted->parts & PART_TESTS &&
+            (sorted->change->kind != CHANGE_ADDED ||
+             config_kind_of(sorted->change->path, trials->subject->spec) == CONFIG_RUNNER))
+            return true;
+    return false;
+}
