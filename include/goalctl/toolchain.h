@@ -34,9 +34,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
 typedef struct Recorder Recorder;
 
 /* For one run. Its folder goes under `parent`, or the temporary folder if that is NULL; where it
- * cannot, it records nothing. `root` is the work tree as the command sees it. `only`, unless NULL,
- * has the paths of the test files that are wanted. */
-Recorder *recorder_new(const char *parent, const char *root, const GPtrArray *only);
+ * cannot, it records nothing. `root` is the work tree as the command sees it. */
+Recorder *recorder_new(const char *parent, const char *root, const Run *run);
 const GPtrArray *recorder_variables(const Recorder *recorder); /* each is NAME=VALUE */
 /* Before transcript_finish. What a runner reported replaces what its console showed. */
 void recorder_read(const Recorder *recorder, Transcript *transcript);

@@ -60,9 +60,8 @@ static void execute_in_turn(Run *run, const GoalSpec *spec, const Examiner *exam
     }
     g_autoptr(Transcript) transcript = transcript_new();
     g_autofree char *guard = g_strconcat(INSIDE_VARIABLE "=", examiner->place->state_dir, NULL);
-    g_autoptr(Recorder) recorder =
-        recorder_new(scratch ? scratch_temporary(scratch) : NULL,
-                     scratch ? scratch_root(scratch) : spec->root, run->only);
+    g_autoptr(Recorder) recorder = recorder_new(scratch ? scratch_temporary(scratch) : NULL,
+                                                scratch ? scratch_root(scratch) : spec->root, run);
     g_autoptr(GPtrArray) env = g_ptr_array_new();
     EACH (char, variable, recorder_variables(recorder))
         g_ptr_array_add(env, variable);

@@ -131,7 +131,10 @@ static bool has_reached_its_end(Series *series, const Run *run)
     if (test_list_tells_files(run->tests) && !series->trials->touched && !run->spoiled &&
         !run->counts.failed)
         return false;
-    return reaches_tests_of(series, run, baseline_result(series));
+    const Run *baseline = runs_find(series->trials->subject->earlier->baseline,
+                                    series->check->command, VIEW_BASELINE);
+    return reaches_tests_of(
+        series, run, baseline ? baseline : variant_run(series, (Variant){ ALL_PARTS, 0, NULL }));
 }
 
 char *go_by_tests(Series *series, Run *run)

@@ -50,8 +50,8 @@ static void drop_variables_with_default(GPtrArray *variables, const char *text)
 {
     for (guint i = variables->len; i-- > 0;) {
         g_autofree char *name = g_strndup(variables->pdata[i], strcspn(variables->pdata[i], "="));
-        g_autofree char *gives_default =
-            g_strdup_printf("\\b%s[ \\t]*\\?=[ \\t]*\\S|\\$\\{%s:?[-=][^}]", name, name);
+        g_autofree char *gives_default = g_strdup_printf(
+            "\\b%s[ \\t]*\\?=[ \\t]*\\S|\\$\\{%s:?[-=][^}]|\\{env:%s:[^}]", name, name, name);
         if (!g_getenv(name) && strstr(text, name) && pattern_matches(gives_default, text))
             g_ptr_array_remove_index(variables, i);
     }
@@ -63,26 +63,28 @@ static void respect_defaults(GPtrArray *variables, const char *dir, int depth)
     g_autoptr(GDir) folder = g_dir_open(dir, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(dir, name, NULL);
-        if (pattern_matches("\\A(?:GNU)?[Mm]akefile|\\.(?:mk|sh)\\z", name)) {
+        if (pattern_matches("\\A(?:(?:GNU)?[Mm]akefile|package\\.json|tox\\.ini)|\\.(?:mk|sh)\\z",
+                            name)) {
             g_autoptr(GString) text = file_read(path, MIB, NULL);
             if (text)
                 drop_variables_with_default(variables, text->str);
-        } else if (depth && *name != '.') {
+        } else if (depth && *name != '.' && !g_str_equal(name, "node_modules")) {
             respect_defaults(variables, path, depth - 1);
         }
     }
 }
 
-Recorder *recorder_new(const char *parent, const char *root, const GPtrArray *only)
+Recorder *recorder_new(const char *parent, const char *root, const Run *run)
 {
     Recorder *recorder = g_new(Recorder, 1);
     *recorder = (Recorder){ temp_folder_new(parent, NULL), g_strdup(root), strings_new() };
-    if (!recorder->folder || !write_files(recorder, only))
+    if (!recorder->folder || !write_files(recorder, run->only))
         g_clear_pointer(&recorder->folder, temp_folder_free);
     EACH_TOOLCHAIN (toolchain)
         if (recorder->folder && toolchain->add_reporter_variables)
             toolchain->add_reporter_variables(recorder->variables, recorder->folder);
-    respect_defaults(recorder->variables, root, 1);
+    drop_variables_with_default(recorder->variables, run->command);
+    respect_defaults(recorder->variables, root, 2);
     return recorder;
 }
 

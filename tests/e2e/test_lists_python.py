@@ -146,6 +146,8 @@ def test_an_empty_path_still_names_the_current_folder(world):
     [
         ("Makefile", "export PYTHONPATH ?= src\ntest:\n\tpytest\n", "make test"),
         ("ci/test.sh", "PYTHONPATH=${PYTHONPATH:-src} pytest\n", "sh ci/test.sh"),
+        ("unused", "", "PYTHONPATH=${PYTHONPATH:-src} pytest"),
+        ("ci/bin/test.sh", "PYTHONPATH=${PYTHONPATH:-src} pytest", "sh ci/bin/test.sh"),
     ],
 )
 def test_a_projects_default_for_a_variable_takes_effect(world, name, text, check):
