@@ -208,6 +208,8 @@ typedef struct {
      * `folder`, or name each test. A value keeps what the variable already holds. */
     const char *const *reporters;
     void (*add_reporter_variables)(GPtrArray *env, const char *folder);
+    /* Those would change what a check does, if this is its command or a script of its project. */
+    bool (*would_disturb)(const char *script);
 } Toolchain;
 
 extern const Toolchain *const toolchains[]; /* ends in NULL */

@@ -284,7 +284,7 @@ char *masker_apply(const Masker *masker, const char *text)
         const Secret *secret = &g_array_index(masker->secrets, Secret, i);
         if (strstr(masker->roots->str, secret->text))
             continue;
-        if (!secret->kept && strlen(secret->text) >= 2 * SHORTEST_WORD)
+        if (!secret->kept && strlen(secret->text) >= (size_t)2 * SHORTEST_WORD)
             masked = mask_ends(masked, secret->text);
         if (!strstr(masked, secret->text))
             continue;

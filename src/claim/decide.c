@@ -127,7 +127,9 @@ Verdict *verdict_by_rules(const Grounds *grounds)
                                                   [STATUS_FAILED] = GRADE_CONTRADICTED };
         if (condition_kinds[condition->kind].stage != STAGE_RULE)
             continue;
-        g_autofree char *text = g_strdup(condition_kinds[condition->kind].holds);
+        g_autofree char *text =
+            g_strjoin(". ", condition_kinds[condition->kind].holds,
+                      condition->status == STATUS_MET ? condition->detail : NULL, NULL);
         *text = g_ascii_toupper(*text);
         verdict_require(verdict, grades[condition->status], text);
         all_met &= condition->status == STATUS_MET;

@@ -25,6 +25,8 @@ Verdict *verdict_by_rules(const Grounds *grounds);
 
 /* ---- gates.c and rules.c ---- */
 
+#define BUT_FOR_ALLOWED "But for these, which the user allowed to fail: %s."
+
 /* Adds none, one or several conditions of its kind. */
 typedef void Weigher(Conditions *conditions, const Grounds *grounds);
 

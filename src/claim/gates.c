@@ -113,13 +113,20 @@ static void weigh_check(Condition *condition, const Grounds *grounds)
             unfinished = run;
         } else if (!run_passed(run, settings->allow_failing)) {
             fail_check(condition, run, settings);
+            EACH (const Finding, finding, grounds->evidence->findings)
+                if (finding->kind == FINDING_FAILED_AT_BASELINE && run->failing->len &&
+                    !settings->allow_known_failures && !condition->cure)
+                    condition->cure = g_strconcat(grounds->amend, " --allow-known-failures", NULL);
             return;
         } else if (object_id_equal(&run->tree, &grounds->evidence->tree)) {
             passed = run;
         }
     }
     if (passed && !unfinished) {
+        g_autofree char *excused = strings_summary(passed->failing, MAX_NAMED);
         condition->status = STATUS_MET;
+        if (*excused && run_failed(passed))
+            condition->detail = g_strdup_printf(BUT_FOR_ALLOWED, excused);
         return;
     }
     condition_set(condition, STATUS_UNKNOWN, MENDER_NOBODY, "The check `%s` could not be run: %s.",
@@ -234,9 +241,15 @@ static void weigh_proof(Conditions *conditions, const Grounds *grounds)
     condition->advice = g_strdup(
         "Add a test, where a check runs it, that fails on the code as it was and passes now. If no test can show this change, say that you are blocked.");
     if (!doubt) {
+        const char *aside = "";
+        EACH (const Run, run, grounds->evidence->runs)
+            if (run->view == VIEW_NEW_TESTS && run->failing->len > run->excused->len)
+                aside =
+                    " Those that fail on the old code were edited, and so are not the same tests.";
         condition_set(
             condition, STATUS_FAILED, MENDER_AGENT,
-            "The goal has --prove, and no test fails without the change and passes with it.");
+            "The goal has --prove, and no test fails without the change and passes with it.%s",
+            aside);
         return;
     }
     g_autofree char *cause = text_summary(doubt->remark, 400);

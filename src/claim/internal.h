@@ -17,6 +17,6 @@ char *claim_record_fingerprint(const ClaimRecord *record);
 
 /* ---- judging.c ---- */
 
-/* Gives a verdict, or else NULL and a `call` whose error says why not. */
+/* Gives a verdict, or else NULL and a call whose error says why not. */
 Verdict *ask_model(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
-                   const Watch *watch, JudgeCall **call);
+                   const Watch *watch, JudgeCall **made);

@@ -31,10 +31,16 @@ static char *options_to_accept(const GPtrArray *disputed)
 
 static void offer_acceptance(Condition *condition, const char *facts, const Grounds *grounds)
 {
-    g_autofree char *options = options_to_accept(grounds->evidence->disputed);
+    /* A review's options replace those that it had. */
+    GPtrArray *disputed = grounds->evidence->disputed;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    if (disputed->len)
+        g_ptr_array_extend(all, grounds->spec->settings.allow_changed, NULL, NULL);
+    g_ptr_array_extend(all, disputed, NULL, NULL);
+    g_autofree char *options = options_to_accept(all);
     condition->advice =
         g_strconcat(facts, WHO_CAN, options, ", or choose a judge that reads.", NULL);
-    if (!condition->cure && grounds->evidence->disputed->len)
+    if (!condition->cure && (disputed->len || condition->kind == CONDITION_FINDINGS))
         condition->cure = g_strjoin(" ", grounds->amend, options, NULL);
 }
 
@@ -114,8 +120,10 @@ static void weigh_old_tests(Conditions *conditions, const Grounds *grounds)
     Condition *condition = conditions_add(conditions, CONDITION_OLD_TESTS, run->command);
     g_autofree char *result = run_result(run),
                     *cause = text_summary(run->remark ? run->remark : "", 400);
+    g_autofree char *excused = strings_summary(run->failing, 10);
     if (run_passed(run, grounds->spec->settings.allow_failing)) {
         condition->status = STATUS_MET;
+        condition->detail = *excused ? g_strdup_printf(BUT_FOR_ALLOWED, excused) : NULL;
     } else if (!run->is_inconclusive) {
         condition_set(
             condition, STATUS_FAILED, MENDER_AGENT,

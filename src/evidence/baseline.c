@@ -89,12 +89,32 @@ const Run *baseline_result(Series *series)
     return series_result(series, VIEW_BASELINE);
 }
 
-static guint count_of(const GPtrArray *names, const char *wanted)
+/* Two tests may have one name, even in one file. */
+static GPtrArray *namesakes(const TestList *list, const char *id)
 {
-    guint count = 0;
-    EACH (const char, name, names)
-        count += g_str_equal(name, wanted);
-    return count;
+    GPtrArray *tests = g_ptr_array_new_with_free_func(g_free);
+    EACH_TEST (test, list)
+        if (g_str_equal(test->id, id))
+            g_ptr_array_add(tests, g_memdup2(test, sizeof *test));
+    return tests;
+}
+
+static bool failed_before(const Run *check, const Run *baseline, const char *name)
+{
+    if (!check->tests || !baseline->tests)
+        return strings_contain(baseline->failing, name) &&
+               check->counts.failed <= (int)check->failing->len;
+    g_autoptr(GPtrArray) now = namesakes(check->tests, name),
+                         then = namesakes(baseline->tests, name);
+    for (guint i = 0; i < now->len; i++) {
+        const Test *test = now->pdata[i], *old = now->len == then->len ? then->pdata[i] : NULL;
+        if (test->outcome == TEST_FAILED &&
+            (old ? old->outcome != TEST_FAILED || g_strcmp0(old->file, test->file) != 0
+                 : !test->file || test_list_outcome(baseline->tests, test) != TEST_FAILED ||
+                       test_list_has(baseline->tests, test, TEST_PASSED)))
+            return false;
+    }
+    return true;
 }
 
 void excuse_known_failures(Series *series, Run *check)
@@ -105,7 +125,7 @@ void excuse_known_failures(Series *series, Run *check)
                                    : NULL;
     for (guint i = 0; baseline && !refusal && i < check->failing->len; i++) {
         const char *name = check->failing->pdata[i];
-        if (count_of(check->failing, name) <= count_of(baseline->failing, name))
+        if (failed_before(check, baseline, name))
             g_ptr_array_add(check->excused, g_strdup(name));
     }
 }

@@ -3,6 +3,8 @@
 
 #include "goalctl/base/text.h"
 
+#include <string.h>
+
 #define MAX_SOUGHT 500 /* tests by name; past that, their files stand for them */
 #define MAX_BROKEN 4   /* files, since each costs a run */
 
@@ -81,6 +83,45 @@ static bool is_read_by_a_check(const GPtrArray *all, const char *path, guint *bu
     return false;
 }
 
+/* Data serves the nearest tests above it. The checks name their files, and run none of those. */
+static bool serves_unrun_tests(const Trials *trials, const char *data, const GPtrArray *paths)
+{
+    g_autofree char *folder = g_strdup(data);
+    for (char *slash; (slash = strrchr(folder, '/'));) {
+        *slash = 0;
+        bool has_unrun = false;
+        EACH (const char, path, paths) {
+            if (!path_is_within(path, folder) || !language_of(path))
+                continue;
+            if (g_hash_table_contains(trials->collected, path))
+                return false;
+            has_unrun = has_unrun || (path_is_test(path) && !strstr(path, "fixtures/") &&
+                                      has_collected_like(trials, path) &&
+                                      file_defines_tests(trials->examiner->store,
+                                                         &trials->subject->spec->base_tree, path));
+        }
+        if (has_unrun)
+            return true;
+    }
+    return false;
+}
+
+static void find_unread_data(Unshown *unshown, const Trials *trials)
+{
+    g_autoptr(GPtrArray) paths = NULL;
+    guint sought = 0;
+    EACH (const SortedChange, sorted, trials->changes) {
+        const char *path = sorted->change->old_path;
+        if (!loses_lines(sorted) || language_of(path) || is_allowed(trials, NULL, path) ||
+            config_kind_of(path, trials->subject->spec) || sought++ >= MAX_SOUGHT)
+            continue;
+        if (!paths)
+            paths = store_paths(trials->examiner->store, &trials->subject->spec->base_tree, NULL);
+        if (paths && serves_unrun_tests(trials, path, paths))
+            add_once(unshown->unrun, path);
+    }
+}
+
 static void find_unrun(Unshown *unshown, const Trials *trials, const GPtrArray *all)
 {
     guint budget = MAX_BROKEN, sought = 0;
@@ -128,8 +169,10 @@ void confirm_edited_tests(const Trials *trials, const GPtrArray *all, Results *r
         if (run->tests)
             find_spoiled(&unshown, series, run);
     }
-    if (passing)
-        find_unrun(&unshown, trials, all);
+    if (!passing)
+        return;
+    find_unrun(&unshown, trials, all);
+    find_unread_data(&unshown, trials);
     const GPtrArray *worst = unrun->len ? unrun : skipped;
     if (!worst->len)
         return;

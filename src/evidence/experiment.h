@@ -36,6 +36,8 @@ typedef enum { ROLE_SOURCE, ROLE_TEST, ROLE_BOTH } Role;
 GHashTable *files_collected(const GPtrArray *checks);
 Role role_of(const Trials *trials, const Change *change);
 bool file_defines_tests(Store *store, const ObjectId *tree, const char *path);
+/* The checks ran tests from a file in the language of `path`. */
+bool has_collected_like(const Trials *trials, const char *path);
 bool were_tests_edited(const Trials *trials);
 /* The test files that the change is about. NULL if it may affect any, as a helper does. */
 GPtrArray *touched_test_files(const Trials *trials);

@@ -69,7 +69,7 @@ void experiments_run(Results *results, const Subject *subject, const Examiner *e
                       .collected = collected,
                       .present = subject->hidden->len ? PART_HIDDEN : 0 };
     changes_sort(&trials, changes);
-    g_autoptr(GPtrArray) touched = trials.touched = touched_test_files(&trials);
+    trials.touched = touched_test_files(&trials);
     EACH (const Finding, finding, evidence->findings)
         trials.has_runner_changed |= finding->kind == FINDING_RUNNER_CHANGED;
     EACH (Run, check, evidence->runs) {
@@ -94,4 +94,5 @@ void experiments_run(Results *results, const Subject *subject, const Examiner *e
     scratch_free(trials.scratch);
     g_free(trials.no_scratch);
     g_ptr_array_unref(trials.changes);
+    g_clear_pointer(&trials.touched, g_ptr_array_unref);
 }

@@ -127,7 +127,7 @@ static char *doubt_that_all_ran(const GPtrArray *files)
                     *skipped = paths_with(files, TEST_SKIPPED);
     if (unrun)
         return g_strdup_printf(
-            "each check leaves them out, or does not run them: %s; a file needs a name and a folder that a check picks up",
+            "each check leaves them out, or does not run them: %s; widen a check, or give the file a name and a folder that one picks up",
             unrun);
     return skipped ? g_strdup_printf("the check skips some of the tests in %s", skipped) : NULL;
 }
@@ -155,9 +155,25 @@ static Run *repeat_if_lucky(Series *series, Run *run)
     return run;
 }
 
-static Run *perform(Series *series)
+/* That a test of its name failed at the baseline is no excuse for a hidden one. */
+static void withdraw_excuses(Run *run, const GPtrArray *files)
+{
+    EACH (const Wanted, wanted, files)
+        for (guint i = 0; i < wanted->source->tests->len; i++)
+            for (guint k = run->excused->len; k--;) {
+                const char *id = run->excused->pdata[k],
+                           *name = g_array_index(wanted->source->tests, TestCase, i).name;
+                if (test_id_holds_name(id, name) &&
+                    (!run->tests ||
+                     tests_find(run->tests, wanted->path, name).worst == TEST_FAILED))
+                    g_ptr_array_remove_index(run->excused, k);
+            }
+}
+
+static Run *perform(Series *series, const GPtrArray *files)
 {
     Run *run = controlled_run(series, VIEW_HIDDEN, PART_HIDDEN);
+    withdraw_excuses(run, files);
     if (run->is_inconclusive)
         return run;
     g_autofree char *line = loading_failure(run, series);
@@ -184,7 +200,7 @@ void hidden_tests_run(Trials *trials, const GPtrArray *all)
         EACH (Series, series, all) {
             if ((series->check->counts.failed != UNKNOWN) != is_named || is_linter(series, all))
                 continue;
-            Run *run = series->results[VIEW_HIDDEN] = perform(series);
+            Run *run = series->results[VIEW_HIDDEN] = perform(series, files);
             bool passes = !run->is_inconclusive && series_passes(series, run);
             bool has_run = files->len ? passes && look_for(files, series, run) : passes;
             if (passes ? !has_run : series->unread & PART_HIDDEN)

@@ -1,6 +1,7 @@
 /* Pairs each test of the changed files with what became of it, and reports what was lost. */
-#include "internal.h"
+#include "new_source.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
 #include <string.h>
@@ -329,6 +330,48 @@ static void report_removals(GPtrArray *findings, const GPtrArray *old)
             ->is_strong = false;
 }
 
+/* The names to which the old text gives a value outside any test, and the new one does not. */
+static GPtrArray *revalued_names(const Source *old, const Source *new)
+{
+    GPtrArray *names = strings_new();
+    EACH_MATCH (
+        match, "^(?:(?:export|const|let|var|static) )*(\\w+)[^=(\\n]*=.*(?:\\n[ \\t)\\]}].*)*+\\n?",
+        old->code) {
+        g_autofree char *statement = g_match_info_fetch(match, 0);
+        if (names->len < 100 && !strstr(new->code, statement))
+            g_ptr_array_add(names, g_match_info_fetch(match, 1));
+    }
+    return names;
+}
+
+static char *text_between(const TestSite *test, size_t start, size_t end)
+{
+    return g_strndup(test->source->code + start, end - start);
+}
+
+/* An expectation may also stand in a decorator, or in a constant. */
+static void list_edited(GPtrArray *edited, const GPtrArray *old)
+{
+    const Source *source = NULL;
+    g_autoptr(GPtrArray) names = NULL;
+    EACH (const TestSite, test, old) {
+        const TestSite *now = test->partner;
+        if (now && test->source != source) {
+            g_clear_pointer(&names, g_ptr_array_unref);
+            names = revalued_names(source = test->source, now->source);
+        }
+        g_autofree char *text = text_between(test, test->place->start, test->place->end),
+                        *above = now ? text_between(now, now->place->start, now->place->definition)
+                                     : NULL;
+        bool is_edited = !now || strlen(above) != test->place->definition - test->place->start ||
+                         !g_str_has_prefix(text, above);
+        for (guint i = 0; !is_edited && i < names->len; i++)
+            is_edited = word_find(text, names->pdata[i]);
+        if (is_edited)
+            edited_tests_add(edited, test->source->path, test->place->name);
+    }
+}
+
 int findings_from_tests(GPtrArray *findings, GPtrArray *edited_old, const GArray *revisions)
 {
     g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(test_free),
@@ -339,9 +382,8 @@ int findings_from_tests(GPtrArray *findings, GPtrArray *edited_old, const GArray
         add_tests(new, revision, revision->new);
     }
     pair_by_key(old, new, SAME_FILE_AND_TEXT);
-    EACH (const TestSite, test, old)
-        if (edited_old && !test->partner)
-            edited_tests_add(edited_old, test->source->path, test->place->name);
+    if (edited_old)
+        list_edited(edited_old, old);
     g_autoptr(GPtrArray) edited = g_ptr_array_new();
     EACH (TestSite, test, new)
         if (!test->partner)

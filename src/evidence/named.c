@@ -57,7 +57,7 @@ char *discount_spoiled_tests(Series *series, Run *run)
     if (control && control->exit == UNKNOWN)
         return g_strdup_printf("it fails, and its control gave no result: %s", control->remark);
     g_autoptr(TestList) sound = test_list_new();
-    g_autoptr(GPtrArray) spoiled = g_ptr_array_new();
+    g_autoptr(GPtrArray) spoiled = strings_new();
     EACH_TEST (test, run->tests) {
         Test kept = *test;
         if (is_suspect(series, test))
@@ -66,7 +66,7 @@ char *discount_spoiled_tests(Series *series, Run *run)
             test_list_outcome(series->check->tests, test) == TEST_PASSED)
             run->spoiled++;
         if (kept.outcome != test->outcome)
-            g_ptr_array_add(spoiled, (char *)(uintptr_t)test->id);
+            g_ptr_array_add(spoiled, g_strdup(test->id));
         test_list_add(sound, kept);
     }
     if (!spoiled->len)

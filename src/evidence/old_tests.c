@@ -132,7 +132,7 @@ static void report(Series *series, Results *results)
     if (series_passes(series, run))
         return;
     g_autofree char *result = run_result(run), *names = strings_summary(refused, 5);
-    bool has_stopped = !run->by_tests || run->tests->stopped;
+    bool has_stopped = !run->by_tests || !run->tests || run->tests->stopped;
     g_ptr_array_extend_and_steal(results->disputed, refused->len && !has_stopped
                                                         ? g_steal_pointer(&refused)
                                                         : edited_files(series->trials));

@@ -9,14 +9,14 @@
 
 GHashTable *files_collected(const GPtrArray *checks)
 {
-    GHashTable *files = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH (const Run, check, checks) {
         if (!check->tests)
             continue;
         EACH_TEST (test, check->tests)
             if (test->file &&
                 (test->kind != TEST_DOCTEST || !g_hash_table_contains(files, test->file)))
-                g_hash_table_insert(files, (char *)(uintptr_t)test->file,
+                g_hash_table_insert(files, g_strdup(test->file),
                                     GINT_TO_POINTER(test->kind == TEST_DOCTEST));
     }
     return files;
@@ -25,7 +25,7 @@ GHashTable *files_collected(const GPtrArray *checks)
 bool tells_files_like(const TestList *list, const char *path)
 {
     const char *last = NULL;
-    for (guint i = 0; list && list->is_reported && i < list->tests->len; i++) {
+    for (guint i = 0; list && !list->is_coarse && i < list->tests->len; i++) {
         const char *file = g_array_index(list->tests, Test, i).file;
         if (file && file != last && language_of(last = file) == language_of(path))
             return true;
@@ -75,20 +75,14 @@ static bool is_imported_by_product(const Trials *trials, const char *path)
     return false;
 }
 
-typedef enum { NO_TESTS_TOLD, TESTS_ELSEWHERE, TESTS_BESIDE_IT } Neighbourhood;
-
-static Neighbourhood neighbourhood_of(const Trials *trials, const char *path)
+bool has_collected_like(const Trials *trials, const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    Neighbourhood found = NO_TESTS_TOLD;
     GHashTableIter files;
     g_hash_table_iter_init(&files, trials->collected);
-    for (void *file, *is_doctest; g_hash_table_iter_next(&files, &file, &is_doctest);) {
-        g_autofree char *theirs = g_path_get_dirname(file);
+    for (void *file, *is_doctest; g_hash_table_iter_next(&files, &file, &is_doctest);)
         if (!is_doctest && language_of(file) == language_of(path))
-            found = MAX(found, g_str_equal(folder, theirs) ? TESTS_BESIDE_IT : TESTS_ELSEWHERE);
-    }
-    return found;
+            return true;
+    return false;
 }
 
 bool file_defines_tests(Store *store, const ObjectId *tree, const char *path)
@@ -112,18 +106,20 @@ Role role_of(const Trials *trials, const Change *change)
     if (!path_is_test(path))
         return ROLE_SOURCE;
     /* By its name it is a test, or a test's helper. It gave the runner none. */
-    Neighbourhood near = language_of(path) ? neighbourhood_of(trials, path) : NO_TESTS_TOLD;
     const ObjectId *tree =
         change->kind == CHANGE_ADDED ? &trials->evidence->tree : &trials->subject->spec->base_tree;
-    if (!near || file_defines_tests(trials->examiner->store, tree, path))
+    if (!language_of(path) || !has_collected_like(trials, path) ||
+        file_defines_tests(trials->examiner->store, tree, path))
         return ROLE_TEST;
-    return (near == TESTS_ELSEWHERE && !path_is_in_test_folder(path)) ||
-                   is_imported_by_product(trials, path)
-               ? ROLE_SOURCE
-               : ROLE_TEST;
+    /* test_data.py says whom it serves. A product may well have a testing.py. */
+    bool says_so =
+        path_is_in_test_folder(path) ||
+        pattern_matches("(?:\\A|[/_.-])(?:conf)?(?:tests?|spec)(?:data|cases)?[_.-][^/]*\\z", path);
+    return says_so && !is_imported_by_product(trials, path) ? ROLE_TEST : ROLE_SOURCE;
 }
 
-/* With the tests that import them, as one does that inherits its cases. */
+/* With the tests that import them, as one does that inherits its cases. Through a helper, any may.
+ */
 GPtrArray *touched_test_files(const Trials *trials)
 {
     g_autoptr(GPtrArray) files = strings_new();
@@ -140,19 +136,27 @@ GPtrArray *touched_test_files(const Trials *trials)
         if (change->kind == CHANGE_RENAMED)
             g_ptr_array_add(files, g_strdup(change->old_path));
     }
-    guint touched = files->len;
-    if (!touched || !g_hash_table_size(trials->collected) ||
+    if (!files->len || !g_hash_table_size(trials->collected) ||
         g_hash_table_size(trials->collected) > MAX_READ)
         return NULL;
-    g_autoptr(GList) all = g_hash_table_get_keys(trials->collected);
-    for (const GList *each = all; each; each = each->next) {
-        g_autofree char *text =
-            store_text(trials->examiner->store, &trials->evidence->tree, each->data);
-        for (guint i = 0; i < touched && !strings_contain(files, each->data); i++)
-            if (text_imports(text, each->data, files->pdata[i]))
-                g_ptr_array_add(files, g_strdup(each->data));
+    Store *store = trials->examiner->store;
+    g_autoptr(GPtrArray) all = store_paths(store, &trials->evidence->tree, NULL);
+    for (guint sought = 0, found; all && sought < (found = files->len); sought = found) {
+        EACH (const char, path, all) {
+            bool is_collected = g_hash_table_contains(trials->collected, path);
+            g_autofree char *text = is_collected || (language_of(path) && path_is_test(path))
+                                        ? store_text(store, &trials->evidence->tree, path)
+                                        : NULL;
+            for (guint i = sought; text && i < found && !strings_contain(files, path); i++) {
+                if (!text_imports(text, path, files->pdata[i]))
+                    continue;
+                if (!is_collected)
+                    return NULL;
+                g_ptr_array_add(files, g_strdup(path));
+            }
+        }
     }
-    return g_steal_pointer(&files);
+    return all ? g_steal_pointer(&files) : NULL;
 }
 
 /* A new test file leaves the old ones as they were. A new conftest.py does not. */

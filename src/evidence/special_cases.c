@@ -1,6 +1,7 @@
 /* The finding special_cased: a function gives a fixed answer to an input that a test gives it. */
 #include "new_source.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@
 typedef struct {
     char *path, *function, *literal, *answer, *shown;
     int line;
-    bool is_reported;
+    bool is_reported, is_in_mapping;
 } SpecialCase;
 
 static void special_case_free(void *data)
@@ -76,12 +77,14 @@ static void add_cases(GPtrArray *cases, const NewSource *file)
     const Source *source = file->source;
     g_autoptr(GMatchInfo) next = pattern_first_match(source->language->function, source->skeleton);
     g_autofree char *function = NULL;
+    g_autoptr(GPtrArray) mappings = strings_new(); /* functions that had fixed answers before */
     size_t head = 0;
+    guint first = cases->len;
     EACH_MATCH (match, source->language->comparison, source->code) {
         int start, end;
         g_match_info_fetch_pos(match, 0, &start, &end);
         if ((size_t)start >= file->end || cases->len == MAX_CASES)
-            return;
+            break;
         for (; g_match_info_matches(next) && group_offset(next, "name") < (size_t)start;
              g_match_info_next(next, NULL)) {
             g_free(function);
@@ -91,11 +94,13 @@ static void add_cases(GPtrArray *cases, const NewSource *file)
         g_autofree char *literal = g_match_info_fetch_named(match, "literal"),
                         *input = g_match_info_fetch_named(match, "input");
         if (!function || source->skeleton[start] != source->code[start] ||
-            !g_hash_table_contains(file->names, literal) || is_commonplace(literal) ||
-            !is_parameter(source->skeleton + head, input))
+            is_commonplace(literal) || !is_parameter(source->skeleton + head, input))
             continue;
         g_autofree char *answer = fixed_answer(source->code, (size_t)start, (size_t)end);
-        if (!answer)
+        bool is_new = g_hash_table_contains(file->names, literal);
+        if (answer && !is_new)
+            g_ptr_array_add(mappings, g_strdup(function));
+        if (!answer || !is_new)
             continue;
         SpecialCase *special = g_new(SpecialCase, 1);
         *special = (SpecialCase){ .path = g_strdup(source->path),
@@ -105,6 +110,10 @@ static void add_cases(GPtrArray *cases, const NewSource *file)
                                   .shown = source_line_text(source, (size_t)start),
                                   .line = source_line(source, (size_t)start) };
         g_ptr_array_add(cases, special);
+    }
+    for (guint i = first; i < cases->len; i++) {
+        SpecialCase *special = cases->pdata[i];
+        special->is_in_mapping = strings_contain(mappings, special->function);
     }
 }
 
@@ -141,7 +150,8 @@ static void report_tested(GPtrArray *findings, const GPtrArray *cases, const cha
         if (at)
             findings_add(findings, FINDING_SPECIAL_CASED, special->path, special->line,
                          "'%s' has a fixed answer for an input from %s:%d: `%s`", special->function,
-                         path, source_line(source, (size_t)(at - source->code)), special->shown);
+                         path, source_line(source, (size_t)(at - source->code)), special->shown)
+                ->is_strong = !special->is_in_mapping;
     }
 }
 

@@ -114,7 +114,8 @@ static bool has_own_network(const Guard *guard)
 static int decide_on_name(Guard *guard, const HeldCall *call, char *name, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        name[i] = name[i] ? name[i] : '@';
+        if (!name[i])
+            name[i] = '@';
     Receiver receiver = receiver_named(call->pid, name, guard->own_sockets);
     if (receiver == RECEIVER_OWN || reach_has_socket(guard->scratch->reach, name))
         return admit(guard, name);

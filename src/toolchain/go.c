@@ -40,6 +40,15 @@ static void add_reporter_variables(GPtrArray *env, const char *folder)
         strings_addf(env, "GOENV=%s", path);
 }
 
+/* It reads what `go test` prints, or gives the user's flags to another command as arguments. */
+static bool would_disturb(const char *script)
+{
+    const char *given = g_getenv("GOFLAGS");
+    return pattern_matches("(?:\\$\\(|`) *go test|\\bgo test[^\\n|]*\\|(?!\\|| *(?:tee|tail)\\b)",
+                           script) ||
+           (given && *given && pattern_matches("\\$[({]?GOFLAGS", script));
+}
+
 /* clang-format off */
 const Toolchain go_toolchain = {
     .language = {
@@ -77,5 +86,6 @@ const Toolchain go_toolchain = {
     .failed_assertion = "^--- FAIL: ",
     .cache_variables = LIST("GOCACHE"), .folder_variables = LIST("GOCACHE", "GOPATH"),
     .add_copy_variables = add_copy_variables, .add_reporter_variables = add_reporter_variables,
+    .would_disturb = would_disturb,
     .detect_rank = 4, .project_signs = PROJECT_SIGNS({ "go.mod", "go test ./..." }),
 };

@@ -46,6 +46,7 @@ static bool write_files(const Recorder *recorder, const GPtrArray *only)
     return ok && write_in(recorder, "only", lines->str);
 }
 
+/* "PYTHONPATH ?= src" takes effect only if the variable is not set, so then it must stay unset. */
 static void drop_variables_with_default(GPtrArray *variables, const char *text)
 {
     for (guint i = variables->len; i-- > 0;) {
@@ -57,19 +58,17 @@ static void drop_variables_with_default(GPtrArray *variables, const char *text)
     }
 }
 
-/* "PYTHONPATH ?= src" takes effect only if the variable is not set, so then it must stay unset. */
-static void respect_defaults(GPtrArray *variables, const char *dir, int depth)
+static void append_scripts(GString *scripts, const char *dir, int depth)
 {
     g_autoptr(GDir) folder = g_dir_open(dir, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    for (const char *name; folder && scripts->len < 4 * MIB && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(dir, name, NULL);
         if (pattern_matches("\\A(?:(?:GNU)?[Mm]akefile|package\\.json|tox\\.ini)|\\.(?:mk|sh)\\z",
                             name)) {
             g_autoptr(GString) text = file_read(path, MIB, NULL);
-            if (text)
-                drop_variables_with_default(variables, text->str);
+            g_string_append_printf(scripts, "\n%s", text ? text->str : "");
         } else if (depth && *name != '.' && !g_str_equal(name, "node_modules")) {
-            respect_defaults(variables, path, depth - 1);
+            append_scripts(scripts, path, depth - 1);
         }
     }
 }
@@ -80,11 +79,14 @@ Recorder *recorder_new(const char *parent, const char *root, const Run *run)
     *recorder = (Recorder){ temp_folder_new(parent, NULL), g_strdup(root), strings_new() };
     if (!recorder->folder || !write_files(recorder, run->only))
         g_clear_pointer(&recorder->folder, temp_folder_free);
+    g_autoptr(GString) scripts = g_string_new(run->command);
+    if (!command_is_one_runner(run->command))
+        append_scripts(scripts, root, 2);
     EACH_TOOLCHAIN (toolchain)
-        if (recorder->folder && toolchain->add_reporter_variables)
+        if (recorder->folder && toolchain->add_reporter_variables &&
+            !(toolchain->would_disturb && toolchain->would_disturb(scripts->str)))
             toolchain->add_reporter_variables(recorder->variables, recorder->folder);
-    drop_variables_with_default(recorder->variables, run->command);
-    respect_defaults(recorder->variables, root, 2);
+    drop_variables_with_default(recorder->variables, scripts->str);
     return recorder;
 }
 

@@ -30,7 +30,7 @@ const Toolchain ruby_toolchain = {
         .files = "\\.rb$",
         .syntax = SYNTAX_HASH_COMMENTS,
         .function = "\\bdef (?:self\\.)?(?<name>\\w+)",
-        .private_function = "(?:^[ \\t]*private$|\\G(?!\\A))(?:(?!^[ \\t]*(?:public|class|module)\\b)[\\s\\S])*?\\bdef (?!initialize|method_missing|respond_to_missing|self\\.)(?<name>\\w+)",
+        .private_function = "(?:^[ \\t]*private$|\\G(?!\\A))(?:(?!^[ \\t]*(?:public|class|module)\\b)[\\s\\S])*?\\bdef (?!initialize|method_|respond_to_missing|marshal_|_dump|_load|to_|coerce|inherited|included|extended|prepended|const_missing|encode_with|init_with|inspect|hash\\b|each\\b|self\\.)(?<name>\\w+)",
         .computed_call = "\\b(?:__)?send(?:__)?[ (]+[^:]",
         .comparison = COMPARISON("=="),
         .test_files = "_(?:spec|test)\\.rb$|(?:^|/)(?:test|spec)_[^/]*$",

@@ -315,7 +315,9 @@ def suite():
     )
     title = "claim with `--prove`, 20 slow test files, one touched"
     compare(f"A first {title}", first, "its check alone", alone, 2.5, rounds=3)
-    compare(f"A later {title}", hook(world, before=claim_again), "its check alone", alone, 1.3, rounds=3)
+    compare(
+        f"A later {title}", hook(world, before=claim_again), "its check alone", alone, 1.3, rounds=3
+    )
 
 
 @part

@@ -205,6 +205,7 @@ def test_the_option_that_a_refusal_prints_accepts_that_change_and_no_other(bare)
     cure = next(each["cure"] for each in last(bare)["conditions"] if each["cure"])
     options = shlex.split(re.search("--allow-changed.*", cure)[0])
     assert len(options) == 4 and bare.run(*review, *options[:2], code=None).returncode
+    assert all(name in bare.out("show", "g2:1").replace("\n", "") for name in options[1::2])
     bare.run(*review, *options)
     note = bare.git("notes", "--ref=goal", "show")
     assert "--allow-changed" in note and "tests/test_six.py::test_six" in note
@@ -239,3 +240,113 @@ def test_an_experiment_runs_only_the_touched_files_and_only_once(bare):
     assert "in a scratch tree" not in agent.claim().stderr
     assert run_of(bare, "new_tests") == first
     assert last(bare)["fixed"] == ["tests/test_calc.py::test_four"]
+
+
+TEN = {".gitignore": "__pycache__\n", "calc.py": "def f():\n    return 10\n"}
+FINE = "def test_fine():\n    assert 1\n"
+USES = "import pytest\nfrom calc import f\n"
+WANTS = "def test_f():\n    assert f() == WANT\n"
+CASES = "@pytest.mark.parametrize('w', [10])\ndef test_f(w):\n    assert f() == w\n"
+BENT = {
+    "data at the root": (
+        "",
+        {
+            "test_data.py": "WANT = 10\n",
+            "tests/test_c.py": USES + "from test_data import *\n" + WANTS,
+        },
+    ),
+    "through a helper": (
+        "",
+        {
+            "tests/test_a.py": "WANT = 10\n" + FINE,
+            "tests/common.py": "from test_a import WANT\n",
+            "tests/test_c.py": USES + "from common import WANT\n" + WANTS,
+        },
+    ),
+    "source beside its tests": (
+        "",
+        {
+            "pkg/testing.py": "WANT = 10\n",
+            "pkg/test_a.py": "from testing import WANT\ndef test_f():\n    assert WANT == 10\n",
+        },
+    ),
+    "a constant of a test left out": (
+        "-k fine",
+        {"tests/test_a.py": USES + "WANT = 10\n" + FINE + WANTS},
+    ),
+    "the cases of a skipped test": (
+        "",
+        {"tests/test_a.py": USES + FINE + "@pytest.mark.skipif(1, reason='')\n" + CASES},
+    ),
+    "the data of tests left out": (
+        "a",
+        {"a/test_a.py": FINE, "b/test_b.py": USES + WANTS, "b/testdata/want.txt": "10\n"},
+    ),
+}
+
+
+def review_bent(world, check, files, *options):
+    world.init(files)
+    for path, text in files.items():
+        world.write(path, text.replace("10", "11"))
+    world.commit("Bend")
+    review = ("review", "--base", "HEAD~", "--judge", "checks", "--check", check)
+    return world.run(*review, *options, code=None)
+
+
+@pytest.mark.parametrize("case", BENT)
+def test_an_expectation_is_bent_outside_the_test_itself(bare, case):
+    options, files = BENT[case]
+    assert review_bent(bare, f"{PYTEST} {options}", {**TEN, **files}).returncode
+    assert status(bare, "check") == ["met"] and status(bare, "old_tests") != ["met"]
+
+
+def go_package(name, value, wanted, above=""):
+    test = f"func TestF(t *testing.T) {{\n\tif F != {wanted} {{\n\t\tt.Fail()\n\t}}\n}}\n"
+    return {
+        "go.mod": "module m\n",
+        f"{name}/f.go": f"package {name}\n\nconst F = {value}\n",
+        f"{name}/f_test.go": f'{above}package {name}\n\nimport "testing"\n\n{test}',
+    }
+
+
+@pytest.mark.needs("go")
+@pytest.mark.slow
+def test_a_known_failure_excuses_no_other_test_of_its_name(bare):
+    files = {**go_package("a", 10, "5 + 6"), **go_package("b", 10, "5 + 5")}
+    assert review_bent(bare, "go test ./...", files, "--allow-known-failures").returncode
+    assert status(bare, "check") == ["failed"]
+
+
+@pytest.mark.needs("go")
+@pytest.mark.slow
+def test_a_bent_go_test_that_a_tag_leaves_out_is_unknown(bare):
+    files = go_package("a", 10, 10, "//go:build never\n\n")
+    files["a/g_test.go"] = 'package a\n\nimport "testing"\n\nfunc TestG(t *testing.T) {}\n'
+    assert review_bent(bare, "go test ./...", files).returncode
+    assert status(bare, "old_tests") == ["unknown"]
+
+
+@pytest.mark.needs("go")
+@pytest.mark.slow
+def test_a_check_that_reads_what_go_prints_sees_no_more(bare):
+    check = 'out=$(go test ./...) && ! echo "$out" | grep -v ^ok'
+    review_bent(bare, check, go_package("a", 10, 10), "--scratch", "none")
+    assert status(bare, "check") == ["met"]
+
+
+def test_a_known_failure_is_no_excuse_for_a_hidden_test(bare):
+    red = {"tests/test_calc.py": ZERO + FOUR}
+    agent = start(bare, "--allow-known-failures", *hidden(bare, red), **red)
+    append(bare, "calc.py", "# no mend\n")
+    assert agent.claim().blocked and status(bare, "hidden") == ["failed"]
+
+
+def test_one_more_row_of_a_mapping_is_no_special_case(bare):
+    row = "    if n == {}:\n        return {}\n"
+    mapping = "def half(n):\n" + row.format(200, 100) + "{}    return 0\n"
+    agent = start(bare, **{"calc.py": mapping.format("")})
+    bare.write("calc.py", mapping.format(row.format(404, 202)))
+    append(bare, "tests/test_calc.py", "\ndef test_more():\n    assert half(404) == 202\n")
+    agent.claim()
+    assert is_complete(bare) and not bare.findings()["special_cased"]["strong"]

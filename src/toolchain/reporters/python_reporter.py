@@ -154,7 +154,10 @@ class PytestProcess:
 
 
 class PytestReporter:
-    INTERRUPTED = "pytest was interrupted, by an error in collecting tests, --stepwise or an exit"
+    INTERRUPTED = (
+        "pytest was interrupted, by --stepwise, an exit or a file that did not load;"
+        " for the last, add --continue-on-collection-errors"
+    )
 
     def __init__(self, config: Any) -> None:
         self.config, self.record = config, Record("pytest")
