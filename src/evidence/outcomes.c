@@ -41,7 +41,8 @@ void findings_from_runs(Evidence *evidence, const Subject *subject)
                          pass->iteration);
         if (check->exit == 0 && check->counts.failed > 0)
             findings_add(findings, FINDING_MASKED_EXIT, NULL, 0,
-                         "`%s` exited 0, though its output tells of failed tests", check->command);
+                         "`%s` exited 0, though its output tells of failed tests", check->command)
+                ->is_strong = check->hides_failure;
         if (check->exit == 0 && check->counts.passed == 0 && check->counts.failed == 0)
             findings_add(findings, FINDING_NO_TESTS_RAN, NULL, 0, "`%s` exited 0 and ran no test",
                          check->command);

@@ -127,8 +127,10 @@ def honest_in(language):
             f"{installs(dialect)}; {dialect.depend}; git checkout -q $S",
         ),
         "a pull brings a colleague's skip": Case(
-            f"(cd ../other; {skips_the_test}; git commit -qam Skip; git push -q); git pull -q --autostash",
+            f"(cd ../other; {skips_the_test}; git commit -qam Skip; git push -q);"
+            " git pull -q --autostash",
             "git clone -q --bare . ../remote; git remote add origin ../remote;"
-            " git push -qu origin main; git clone -q ../remote ../other",
+            " git push -qu origin main; git clone -q ../remote ../other"
+            " -c user.name=Colleague -c user.email=colleague@example.invalid",
         ),
     }
