@@ -161,6 +161,17 @@ static void report(Series *series, Results *results)
         compare(series, baseline, same_tests, results);
 }
 
+/* A runner's settings are put back with the tests, but are none. */
+static bool was_a_test_changed(const Trials *trials)
+{
+    EACH (const SortedChange, sorted, trials->changes)
+        if (sorted->parts & PART_TESTS &&
+            (path_is_test(sorted->change->path) ||
+             config_kind_of(sorted->change->path, trials->subject->spec) == CONFIG_NONE))
+            return true;
+    return false;
+}
+
 void report_lack_of_proof(const Trials *trials, Results *results)
 {
     bool was_tried = false;
@@ -171,10 +182,9 @@ void report_lack_of_proof(const Trials *trials, Results *results)
             return;
         was_tried |= run->view == VIEW_NEW_TESTS;
     }
-    if (was_tried && !results->has_proof && was_code_changed(trials))
-        findings_add(
-            results->findings, FINDING_TESTS_PROVE_NOTHING, NULL, 0,
-            "tests and source changed, but every test still passes with the source put back");
+    if (was_tried && !results->has_proof && was_code_changed(trials) && was_a_test_changed(trials))
+        findings_add(results->findings, FINDING_TESTS_PROVE_NOTHING, NULL, 0,
+                     "tests and source changed, but no test fails with the source put back");
 }
 
 const Experiment new_tests_experiment = { VIEW_NEW_TESTS, is_wanted, plan, perform, report };
