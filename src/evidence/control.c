@@ -222,6 +222,14 @@ Run *controlled_run(Series *series, RunView view, Parts reverted)
     return run;
 }
 
+static bool lies_within(const TestList *list, const GPtrArray *files)
+{
+    EACH_TEST (test, list)
+        if (!test->file || !strings_contain(files, test->file))
+            return false;
+    return true;
+}
+
 /* Some tests work only after others, so a doubt is settled by running them all. */
 Run *narrowed_run(Series *series, RunView view, Parts reverted)
 {
@@ -235,7 +243,9 @@ Run *narrowed_run(Series *series, RunView view, Parts reverted)
     if (!run || !(run->id || run->obstacle || is_unloaded ||
                   (run->tests && !(run->spoiled && run->remark))))
         return controlled_run(series, view, reverted);
-    if (!run->remark && run->tests->tests->len < series->check->tests->tests->len)
+    /* Not every runner can be narrowed. */
+    if (!run->remark && run->tests && lies_within(run->tests, series->trials->touched) &&
+        !lies_within(series->check->tests, series->trials->touched))
         run->remark = g_strdup("only the test files that the change touches were run");
     return g_steal_pointer(&run);
 }

@@ -237,6 +237,7 @@ def test_an_experiment_runs_only_the_touched_files_and_only_once(bare):
     agent.claim()
     first = run_of(bare, "new_tests")
     assert (first["passed"], first["failed"]) == (1, 1) and run_of(bare, "baseline")["passed"] == 4
+    assert "only the test files" in first["remark"]
     assert "in a scratch tree" not in agent.claim().stderr
     assert run_of(bare, "new_tests") == first
     assert last(bare)["fixed"] == ["tests/test_calc.py::test_four"]
@@ -366,3 +367,14 @@ def test_a_new_test_that_is_always_skipped_is_not_said_to_pass(bare):
     bare.write("tests/test_fast.py", "import pytest\n\ndef test_c():\n    pytest.skip('no C')\n")
     agent.claim()
     assert "no test fails" in bare.findings()["tests_prove_nothing"]["detail"]
+
+
+@pytest.mark.needs("ruby")
+def test_a_whole_run_is_not_said_to_be_narrowed(bare):
+    case = "require 'test/unit'\nclass %s < Test::Unit::TestCase\n  def test_a; end\nend\n"
+    files = {f"test/test_{name}.rb": case % name.upper() for name in "ab"}
+    agent = start(bare, check="ruby -Itest -r test_a test/test_b.rb", **files)
+    edit(bare, "test/test_b.rb", "  def test_a", "  def test_b; end\n  def test_a")
+    agent.claim()
+    old = run_of(bare, "old_tests")
+    assert old["passed"] == 2 and old["remark"] is None
