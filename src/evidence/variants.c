@@ -182,6 +182,15 @@ static GPtrArray *files_to_break(const Trials *trials, Variant variant)
     for (guint i = 0; all && i < all->len; i++)
         if (path_is_test(all->pdata[i]) && file_defines_tests(store, base, all->pdata[i]))
             g_ptr_array_add(files, g_strdup(all->pdata[i]));
+    if (!files->len && starters->len)
+        return g_steal_pointer(&starters);
+    /* A project may keep all of its tests in its source files. */
+    for (guint i = 0; all && !files->len && i < all->len; i++) {
+        const Language *language = language_of(all->pdata[i]);
+        if (language && language->syntax & SYNTAX_INLINE_TESTS &&
+            file_defines_tests(store, base, all->pdata[i]))
+            g_ptr_array_add(starters, g_strdup(all->pdata[i]));
+    }
     return files->len ? g_steal_pointer(&files) : g_steal_pointer(&starters);
 }
 

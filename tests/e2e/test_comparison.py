@@ -378,3 +378,20 @@ def test_a_whole_run_is_not_said_to_be_narrowed(bare):
     agent.claim()
     old = run_of(bare, "old_tests")
     assert old["passed"] == 2 and old["remark"] is None
+
+
+@pytest.mark.needs("cargo")
+def test_a_baseline_counts_where_all_tests_are_in_the_source(bare):
+    crate = {
+        ".gitignore": "target\nCargo.lock\n",
+        "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\n',
+        "src/lib.rs": "#[cfg(test)]\nmod tests {\n    #[test]\n    fn fine() {}\n}\n",
+        "README.md": "Calc\n",
+    }
+    bare.init(crate)
+    agent = bare.session()
+    agent.goal("Say more", "--check", "cargo test --offline", "--scratch", "copy", judge="checks")
+    append(bare, "README.md", "It adds.\n")
+    agent.claim()
+    baseline = run_of(bare, "baseline")
+    assert not baseline["inconclusive"] and baseline["passed"] == 1
