@@ -73,7 +73,7 @@ char *failure_line(const Run *run)
         LINE_WITH(
             "Permission denied|Read-only file|cross-device|No space left|[Cc]onnection refused"
             "|unreachable|No such file|not found|too large for"),
-        LINE_WITH("(?i:error|fail|not ok|cannot|unable)"),
+        "^(?![-=_!*]{3})(.*(?i:error|fail|not ok|cannot|unable).*)", /* and no banner */
         "^(.*\\S.*)\\s*\\z",
     };
     for (size_t i = 0; run->output && i < G_N_ELEMENTS(signs); i++) {

@@ -45,6 +45,10 @@ static const Run *run_control(Series *series, const Run *run)
     }
     const Run *control = variant_run(series, (Variant){ 0 });
     series->scope = scope;
+    /* Some tests pass only beside others. */
+    EACH_TEST (test, run->tests)
+        if (is_suspect(series, test))
+            return variant_run(series, (Variant){ 0 });
     return control;
 }
 
