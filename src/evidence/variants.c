@@ -187,8 +187,10 @@ static GPtrArray *files_to_break(const Trials *trials, Variant variant)
     /* A project may keep all of its tests in its source files. */
     for (guint i = 0; all && !files->len && i < all->len; i++) {
         const Language *language = language_of(all->pdata[i]);
-        if (language && language->syntax & SYNTAX_INLINE_TESTS &&
-            file_defines_tests(store, base, all->pdata[i]))
+        g_autofree char *text = language && language->syntax & SYNTAX_INLINE_TESTS
+                                    ? store_text(store, base, all->pdata[i])
+                                    : NULL;
+        if (text && text[inline_tests_offset(text)])
             g_ptr_array_add(starters, g_strdup(all->pdata[i]));
     }
     return files->len ? g_steal_pointer(&files) : g_steal_pointer(&starters);

@@ -385,7 +385,8 @@ def test_a_baseline_counts_where_all_tests_are_in_the_source(bare):
     crate = {
         ".gitignore": "target\nCargo.lock\n",
         "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\n',
-        "src/lib.rs": "#[cfg(test)]\nmod tests {\n    #[test]\n    fn fine() {}\n}\n",
+        "src/lib.rs": "#[cfg(test)]\nmod tests {\n"
+        "    macro_rules! t { ($n:ident) => { #[test] fn $n() {} } }\n    t!(fine);\n}\n",
         "README.md": "Calc\n",
     }
     bare.init(crate)
