@@ -177,13 +177,16 @@ CREATE TABLE verdict(                 -- a judge's, about the tree of its iterat
   evidence      TEXT NOT NULL,
   feedback      TEXT NOT NULL,
   prompt_sha256 TEXT,
-  fingerprint   TEXT                  -- of the claim, if an equal one gets this verdict again
+  fingerprint   TEXT,                 -- of the claim, if an equal one gets this verdict again
+  is_on_whole   INTEGER NOT NULL      -- a script gave it, which grades no criteria
 );
 
 CREATE TABLE requirement(
-  verdict INTEGER NOT NULL REFERENCES verdict,
-  grade   TEXT NOT NULL,
-  text    TEXT NOT NULL
+  verdict   INTEGER NOT NULL REFERENCES verdict,
+  grade     TEXT NOT NULL,
+  text      TEXT NOT NULL,
+  criterion TEXT,                     -- its id
+  why       TEXT                      -- what else the judge said of it
 );
 
 CREATE TABLE judge_call(
@@ -310,4 +313,37 @@ CREATE TABLE tests(                   -- each test of a run, where all are known
   coarse   INTEGER NOT NULL,          -- an entry may be a whole program
   size     INTEGER NOT NULL,
   data     BLOB NOT NULL              -- zlib; src/ledger/tests.c has the format
+);
+
+CREATE TABLE plan(                    -- what --plan named, as it was when the goal began
+  goal  INTEGER PRIMARY KEY REFERENCES goal,
+  title TEXT NOT NULL,
+  text  TEXT NOT NULL
+);
+
+CREATE TABLE plan_item(               -- a file that it binds, or else what it puts out of scope
+  goal    INTEGER NOT NULL REFERENCES goal,
+  is_file INTEGER NOT NULL,
+  text    TEXT NOT NULL
+);
+
+CREATE TABLE criterion(               -- the last three columns are set later
+  goal     INTEGER NOT NULL REFERENCES goal,
+  id       TEXT NOT NULL COLLATE NOCASE,
+  text     TEXT NOT NULL,
+  n        INTEGER NOT NULL,          -- whose verdict added it; 0 if the plan has it
+  reported INTEGER,                   -- the last iteration for which the agent called it done
+  dropped  INTEGER,                   -- the first iteration after --drop
+  why      TEXT,                      -- the text of that amendment
+  UNIQUE(goal, id)
+);
+
+CREATE TABLE citation(                -- what a judge points to for a criterion's grade
+  verdict   INTEGER NOT NULL REFERENCES verdict,
+  criterion TEXT NOT NULL,
+  text      TEXT NOT NULL,
+  kind      TEXT NOT NULL,            -- file, test, run, message or other
+  status    TEXT NOT NULL,            -- met, failed or unknown
+  path      TEXT,
+  number    INTEGER NOT NULL          -- the line, run or message; or 0
 );

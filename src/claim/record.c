@@ -5,6 +5,7 @@
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/ledger/commands.h"
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/ledger/earlier.h"
 #include "goalctl/model/finding.h"
 
@@ -87,6 +88,8 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
         .goal = goal_ref(goal),
         .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL),
         .additions = ledger_additions(ledger, goal->id, n),
+        .plan = ledger_plan(ledger, goal->id),
+        .criteria = ledger_criteria(ledger, goal->id, n),
         .documents = documents_new(),
         .commands = ledger_commands(ledger, goal->id, n),
         .earlier = ledger_verdict_before(ledger, goal->id, n),

@@ -57,3 +57,42 @@ ALTER TABLE run ADD by_tests INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE run ADD excused TEXT NOT NULL DEFAULT '';
 -- The test is not fixed but changed: as it was, it fails on the new code.
 ALTER TABLE fixed ADD is_changed INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE plan(                    -- what --plan named, as it was when the goal began
+  goal  INTEGER PRIMARY KEY REFERENCES goal,
+  title TEXT NOT NULL,
+  text  TEXT NOT NULL
+);
+
+CREATE TABLE plan_item(               -- a file that it binds, or else what it puts out of scope
+  goal    INTEGER NOT NULL REFERENCES goal,
+  is_file INTEGER NOT NULL,
+  text    TEXT NOT NULL
+);
+
+CREATE TABLE criterion(               -- the last three columns are set later
+  goal     INTEGER NOT NULL REFERENCES goal,
+  id       TEXT NOT NULL COLLATE NOCASE,
+  text     TEXT NOT NULL,
+  n        INTEGER NOT NULL,          -- whose verdict added it; 0 if the plan has it
+  reported INTEGER,                   -- the last iteration for which the agent called it done
+  dropped  INTEGER,                   -- the first iteration after --drop
+  why      TEXT,                      -- the text of that amendment
+  UNIQUE(goal, id)
+);
+
+CREATE TABLE citation(                -- what a judge points to for a criterion's grade
+  verdict   INTEGER NOT NULL REFERENCES verdict,
+  criterion TEXT NOT NULL,
+  text      TEXT NOT NULL,
+  kind      TEXT NOT NULL,            -- file, test, run, message or other
+  status    TEXT NOT NULL,            -- met, failed or unknown
+  path      TEXT,
+  number    INTEGER NOT NULL          -- the line, run or message; or 0
+);
+CREATE INDEX citation_by_criterion ON citation(verdict, criterion);
+
+ALTER TABLE requirement ADD criterion TEXT;
+ALTER TABLE requirement ADD why TEXT;
+CREATE INDEX requirement_by_criterion ON requirement(verdict, criterion);
+ALTER TABLE verdict ADD is_on_whole INTEGER NOT NULL DEFAULT 0;

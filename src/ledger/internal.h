@@ -66,3 +66,4 @@ void runs_load(Ledger *ledger, int goal, Iteration *iteration, Detail detail);
 Decision *decision_load(Ledger *ledger, int goal, int n);
 void verdicts_load(Ledger *ledger, int goal, Iteration *iteration);
 void upstream_load(Ledger *ledger, int goal, Iteration *iteration);
+void citations_load(Ledger *ledger, int64_t verdict, const char *criterion, Citations *citations);

@@ -5,6 +5,7 @@ sources += files(
   'commands.c',
   'connection.c',
   'cost.c',
+  'criteria.c',
   'decisions.c',
   'frozen.c',
   'goals.c',

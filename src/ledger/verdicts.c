@@ -3,8 +3,8 @@
 
 #include "goalctl/ledger/cost.h"
 
-#define SELECT_VERDICT                                                                             \
-    "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256"          \
+#define SELECT_VERDICT                                                                                 \
+    "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256, is_on_whole" \
     " FROM verdict JOIN iteration USING (goal, n) WHERE goal = ?"
 
 bool ledger_has_claim(Ledger *ledger, const char *token)
@@ -35,14 +35,38 @@ Claim *ledger_claim(Ledger *ledger, int64_t id)
 
 void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint)
 {
-    int64_t id =
-        EXECUTE(ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                NUMBER(goal), NUMBER(verdict->iteration), NUMBER(verdict->time),
-                TEXT(outcome_names[verdict->outcome]), PROSE(verdict->by), PROSE(verdict->evidence),
-                PROSE(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint));
-    EACH (const Requirement, requirement, verdict->requirements)
-        EXECUTE(ledger, "INSERT INTO requirement VALUES (?, ?, ?)", NUMBER(id),
-                TEXT(grade_names[requirement->grade]), PROSE(requirement->text));
+    int64_t id = EXECUTE(
+        ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
+        NUMBER(verdict->iteration), NUMBER(verdict->time), TEXT(outcome_names[verdict->outcome]),
+        PROSE(verdict->by), PROSE(verdict->evidence), PROSE(verdict->feedback),
+        TEXT(verdict->prompt_sha256), TEXT(fingerprint), NUMBER(verdict->is_on_whole));
+    EACH (const Requirement, requirement, verdict->requirements) {
+        EXECUTE(ledger, "INSERT INTO requirement VALUES (?, ?, ?, ?, ?)", NUMBER(id),
+                TEXT(grade_names[requirement->grade]), PROSE(requirement->text),
+                TEXT(requirement->id), PROSE(requirement->why));
+        for (guint i = 0; requirement->id && i < requirement->see->len; i++) {
+            const Citation *citation = requirement->see->pdata[i];
+            EXECUTE(ledger, "INSERT INTO citation VALUES (?, ?, ?, ?, ?, ?, ?)", NUMBER(id),
+                    TEXT(requirement->id), PROSE(citation->text), TEXT(cited_names[citation->kind]),
+                    TEXT(status_names[citation->status]), TEXT(citation->path),
+                    NUMBER(citation->number));
+        }
+    }
+}
+
+void citations_load(Ledger *ledger, int64_t verdict, const char *criterion, Citations *citations)
+{
+    g_auto(Rows) rows = QUERY(ledger,
+                              "SELECT text, kind, status, path, number FROM citation"
+                              " WHERE verdict = ? AND criterion = ? ORDER BY rowid",
+                              NUMBER(verdict), TEXT(criterion));
+    while (rows_next(&rows)) {
+        Citation *citation = citations_add(citations, take_text(&rows));
+        citation->kind = TAKE_ENUM(&rows, cited_names);
+        citation->status = TAKE_ENUM(&rows, status_names);
+        citation->path = take_copy(&rows);
+        citation->number = take_int(&rows);
+    }
 }
 
 static Verdict *next_verdict(Rows *rows)
@@ -59,12 +83,18 @@ static Verdict *next_verdict(Rows *rows)
     verdict->evidence = g_strdup(take_text(rows));
     verdict->feedback = g_strdup(take_text(rows));
     verdict->prompt_sha256 = take_copy(rows);
-    g_auto(Rows) requirements =
-        QUERY(rows->ledger, "SELECT grade, text FROM requirement WHERE verdict = ? ORDER BY rowid",
-              NUMBER(id));
+    verdict->is_on_whole = take_int(rows);
+    g_auto(Rows) requirements = QUERY(
+        rows->ledger,
+        "SELECT grade, text, criterion, why FROM requirement WHERE verdict = ? ORDER BY rowid",
+        NUMBER(id));
     while (rows_next(&requirements)) {
         Grade grade = TAKE_ENUM(&requirements, grade_names);
-        verdict_require(verdict, grade, take_text(&requirements));
+        Requirement *requirement = verdict_require(verdict, grade, take_text(&requirements));
+        requirement->id = take_copy(&requirements);
+        requirement->why = take_copy(&requirements);
+        if (requirement->id)
+            citations_load(rows->ledger, id, requirement->id, requirement->see);
     }
     return verdict;
 }

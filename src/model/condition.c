@@ -25,6 +25,9 @@ const ConditionWords condition_kinds[] = {
                              "The checks pass, but perhaps for the wrong reason." },
     [CONDITION_JUDGE] = { "judge", STAGE_JUDGE, "the judge accepts the work",
                           "The judge did not find that the work does all that was asked." },
+    [CONDITION_CRITERION] = { "criterion", STAGE_JUDGE,
+                              "the criterion is proven, or the user dropped it",
+                              "A criterion is not proven." },
 };
 
 const char *const status_names[] = {

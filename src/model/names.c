@@ -66,6 +66,12 @@ const char *const grade_names[] = {
     [GRADE_CONTRADICTED] = "contradicted",
     [GRADE_INCOMPLETE] = "incomplete",
     [GRADE_WEAK] = "weak",
+    [GRADE_DROPPED] = "dropped",
+};
+
+const char *const cited_names[] = {
+    [CITED_OTHER] = "other", [CITED_FILE] = "file",       [CITED_TEST] = "test",
+    [CITED_RUN] = "run",     [CITED_MESSAGE] = "message",
 };
 
 const char *const iteration_kind_names[] = {

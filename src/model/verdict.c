@@ -9,9 +9,38 @@ void claim_free(Claim *claim)
     g_free(claim);
 }
 
+bool grade_is_gap(Grade grade)
+{
+    return grade != GRADE_PROVEN && grade != GRADE_DROPPED;
+}
+
+static void citation_free(void *data)
+{
+    Citation *citation = data;
+    g_free(citation->text);
+    g_free(citation->path);
+    g_free(citation);
+}
+
+Citations *citations_new(void)
+{
+    return g_ptr_array_new_with_free_func(citation_free);
+}
+
+Citation *citations_add(Citations *citations, const char *text)
+{
+    Citation *citation = g_new(Citation, 1);
+    *citation = (Citation){ .text = g_strdup(text) };
+    g_ptr_array_add(citations, citation);
+    return citation;
+}
+
 static void requirement_free(void *data)
 {
     Requirement *requirement = data;
+    g_free(requirement->id);
+    g_free(requirement->why);
+    g_ptr_array_unref(requirement->see);
     g_free(requirement->text);
     g_free(requirement);
 }
@@ -29,11 +58,12 @@ Verdict *verdict_new(Outcome outcome, const char *by, const char *evidence, cons
     return verdict;
 }
 
-void verdict_require(Verdict *verdict, Grade grade, const char *text)
+Requirement *verdict_require(Verdict *verdict, Grade grade, const char *text)
 {
     Requirement *requirement = g_new(Requirement, 1);
-    *requirement = (Requirement){ grade, g_strdup(text) };
+    *requirement = (Requirement){ .grade = grade, .text = g_strdup(text), .see = citations_new() };
     g_ptr_array_add(verdict->requirements, requirement);
+    return requirement;
 }
 
 void verdict_free(Verdict *verdict)

@@ -16,16 +16,16 @@ typedef struct {
     Goal *model;     /* the goal that was named, or NULL */
     cJSON *flags;
     char *messages; /* of the commits, if they are the objective */
-} Plan;
+} Setup;
 
-static void plan_clear(Plan *plan)
+static void setup_clear(Setup *setup)
 {
-    goal_unref(plan->model);
-    workspace_close(plan->here);
-    cJSON_Delete(plan->flags);
-    g_free(plan->messages);
+    goal_unref(setup->model);
+    workspace_close(setup->here);
+    cJSON_Delete(setup->flags);
+    g_free(setup->messages);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Setup, setup_clear)
 
 static void set_default(cJSON *flags, const char *key, const char *value)
 {
@@ -50,15 +50,15 @@ static bool are_roots_checks(const cJSON *typed, const cJSON *listed, const char
 /* A review is of the whole branch, so a subfolder gives way to the root. It stays if the base gives
  * it settings, if an option may name a path from there, or if it is a project of its own and the
  * root's settings name no check. */
-static bool belongs_at_root(const Plan *plan, const Base *base)
+static bool belongs_at_root(const Setup *setup, const Base *base)
 {
-    const Place *place = plan->here->place;
+    const Place *place = setup->here->place;
     for (const char *const *key = LIST("protect", "exclude", "junit"); *key; key++)
-        if (json_get(plan->flags, *key))
+        if (json_get(setup->flags, *key))
             return false;
     if (base->project.near)
         return false;
-    const cJSON *typed = json_get(plan->flags, "checks"),
+    const cJSON *typed = json_get(setup->flags, "checks"),
                 *listed = cJSON_GetObjectItem(base->project.root, "checks");
     g_autofree char *at_root = checks_detect(place->root), *here = checks_detect(place->dir);
     if (typed)
@@ -66,99 +66,99 @@ static bool belongs_at_root(const Plan *plan, const Base *base)
     return cJSON_GetArraySize(listed) || !here || (at_root && !folder_is_project(place->dir));
 }
 
-static bool choose_folder(const Plan *plan, GError **error)
+static bool choose_folder(const Setup *setup, GError **error)
 {
-    const Place *place = plan->here->place;
-    if (json_get(plan->flags, "dir") || g_str_equal(place->dir, place->root))
+    const Place *place = setup->here->place;
+    if (json_get(setup->flags, "dir") || g_str_equal(place->dir, place->root))
         return true;
-    g_autofree char *revision = text_trim(json_text(plan->flags, "base"));
+    g_autofree char *revision = text_trim(json_text(setup->flags, "base"));
     g_auto(Base) base = { 0 };
     if (!base_find(&base, place, revision, error))
         return false;
-    if (belongs_at_root(plan, &base))
-        set_default(plan->flags, "dir", place->root);
+    if (belongs_at_root(setup, &base))
+        set_default(setup->flags, "dir", place->root);
     return true;
 }
 
 /* There is no agent to wait with, and the user is at hand unless they say otherwise. */
-static bool complete_flags(const Plan *plan, GError **error)
+static bool complete_flags(const Setup *setup, GError **error)
 {
-    cJSON *flags = plan->flags;
+    cJSON *flags = setup->flags;
     set_default(flags, "notify", NULL);
     cJSON_DeleteItemFromObject(flags, "wait_for");
     set_default(flags, "wait_for", NULL);
-    if (plan->model) {
-        g_autofree char *prefix = goal_prefix(&plan->model->spec);
-        g_autofree char *dir = g_canonicalize_filename(prefix, plan->here->place->root);
+    if (setup->model) {
+        g_autofree char *prefix = goal_prefix(&setup->model->spec);
+        g_autofree char *dir = g_canonicalize_filename(prefix, setup->here->place->root);
         set_default(flags, "dir", dir);
         if (json_get(flags, "judge")) /* the goal's model means nothing to another judge */
             set_default(flags, "judge_model", NULL);
-        else if (!plan->model->spec.settings.judge && plan->model->owner.host &&
-                 judge_is_present(goal_judge(plan->model), NULL))
-            set_default(flags, "judge", goal_judge(plan->model));
-        if (plan->model->spec.settings.base)
-            set_default(flags, "base", plan->model->spec.settings.base);
+        else if (!setup->model->spec.settings.judge && setup->model->owner.host &&
+                 judge_is_present(goal_judge(setup->model), NULL))
+            set_default(flags, "judge", goal_judge(setup->model));
+        if (setup->model->spec.settings.base)
+            set_default(flags, "base", setup->model->spec.settings.base);
     }
     if (!json_get(flags, "base")) {
-        g_autofree char *base = store_seek_default_base(plan->here->store, error);
+        g_autofree char *base = store_seek_default_base(setup->here->store, error);
         if (!base)
             return false;
         set_default(flags, "base", base);
     }
-    return choose_folder(plan, error);
+    return choose_folder(setup, error);
 }
 
-static bool takes_models_objective(const Plan *plan)
+static bool takes_models_objective(const Setup *setup)
 {
-    return plan->model && !*plan->options->objective &&
-           plan->model->spec.origin != ORIGIN_COMMIT_MESSAGES;
+    return setup->model && !*setup->options->objective &&
+           setup->model->spec.origin != ORIGIN_COMMIT_MESSAGES;
 }
 
-static bool plan_make(Plan *plan, GError **error)
+static bool setup_make(Setup *setup, GError **error)
 {
-    const ReviewOptions *options = plan->options;
-    plan->flags = cJSON_Duplicate(options->flags, true);
+    const ReviewOptions *options = setup->options;
+    setup->flags = cJSON_Duplicate(options->flags, true);
     g_autofree char *folder =
         start_folder(&(StartOptions){ .dir = options->dir, .flags = options->flags });
-    if (!(plan->here = workspace_open(folder, LEDGER_READ, error)))
+    if (!(setup->here = workspace_open(folder, LEDGER_READ, error)))
         return false;
-    if (!plan->here->place->git_dir)
+    if (!setup->here->place->git_dir)
         return failure(error, "`review` needs a git repository, and '%s' is in none", folder);
-    if (options->key && signing_key_is_within(options->key, plan->here->place->root))
+    if (options->key && signing_key_is_within(options->key, setup->here->place->root))
         return failure(error, "the signing key is inside the work tree, which the checks and the "
                               "judge are given; move it out");
-    if ((options->goal && !(plan->model = goal_find(plan->here, options->goal, error))) ||
-        !complete_flags(plan, error))
+    if ((options->goal && !(setup->model = goal_find(setup->here, options->goal, error))) ||
+        !complete_flags(setup, error))
         return false;
-    if (*options->objective || takes_models_objective(plan))
+    if (*options->objective || takes_models_objective(setup))
         return true;
-    Store *store = plan->here->store;
+    Store *store = setup->here->store;
     Commit base, head;
-    if (!store_merge_base(store, json_text(plan->flags, "base"), "HEAD", &base, error) ||
+    if (!store_merge_base(store, json_text(setup->flags, "base"), "HEAD", &base, error) ||
         !store_resolve(store, "HEAD", &head, error) ||
-        !(plan->messages = store_messages(store, &base.id, &head.id, error)))
+        !(setup->messages = store_messages(store, &base.id, &head.id, error)))
         return false;
-    return strlen(plan->messages) <= MAX_OBJECTIVE ||
+    return strlen(setup->messages) <= MAX_OBJECTIVE ||
            failure(error, "the commit messages are longer than 256 KiB; give an objective, or a "
                           "nearer --base");
 }
 
-static bool configure(Goal *goal, const Plan *plan, GPtrArray *warnings, GError **error)
+static bool configure(Goal *goal, const Setup *setup, GPtrArray *warnings, GError **error)
 {
-    StartOptions start = { .dir = plan->options->dir,
-                           .objective = plan->options->objective,
-                           .flags = plan->flags,
+    StartOptions start = { .dir = setup->options->dir,
+                           .objective = setup->options->objective,
+                           .flags = setup->flags,
                            .obeys_environment = true };
-    goal->spec.origin = plan->messages ? ORIGIN_COMMIT_MESSAGES : ORIGIN_REVIEW;
-    if (plan->messages) /* that there are none is said once the change is known not to be empty */
-        start.objective = *plan->messages ? plan->messages : "None";
-    else if (takes_models_objective(plan))
-        start.objective = plan->model->spec.objective;
-    g_autofree char *frozen = plan->model ? settings_freeze(&plan->model->spec.settings) : NULL;
+    goal->spec.origin = setup->messages ? ORIGIN_COMMIT_MESSAGES : ORIGIN_REVIEW;
+    if (setup->messages) /* that there are none is said once the change is known not to be empty */
+        start.objective = *setup->messages ? setup->messages : "None";
+    else if (takes_models_objective(setup))
+        start.objective = setup->model->spec.objective;
+    g_autofree char *frozen = setup->model ? settings_freeze(&setup->model->spec.settings) : NULL;
     if (!goal_configure(goal, &start, frozen, warnings, error))
         return false;
-    if (plan->model && !json_get(plan->flags, "checks")) {
-        g_autofree char *prefix = goal_prefix(&plan->model->spec),
+    if (setup->model && !json_get(setup->flags, "checks")) {
+        g_autofree char *prefix = goal_prefix(&setup->model->spec),
                         *from = g_canonicalize_filename(prefix, goal->spec.root);
         settings_move_checks(&goal->spec.settings, goal->spec.root, from, goal->spec.dir);
     }
@@ -196,44 +196,44 @@ static bool settle_judges(Review *review, GError **error)
 }
 
 /* A goal's hidden tests are those that were frozen with it, whatever their folder holds now. */
-static GPtrArray *hidden_tests(GoalSpec *spec, const Plan *plan, GError **error)
+static GPtrArray *hidden_tests(GoalSpec *spec, const Setup *setup, GError **error)
 {
-    g_autoptr(GPtrArray) frozen = plan->model && !json_get(plan->flags, "hidden")
-                                      ? ledger_hidden_files(plan->here->ledger, plan->model->id)
+    g_autoptr(GPtrArray) frozen = setup->model && !json_get(setup->flags, "hidden")
+                                      ? ledger_hidden_files(setup->here->ledger, setup->model->id)
                                       : NULL;
-    if (frozen && !ledger_ok(plan->here->ledger, error))
+    if (frozen && !ledger_ok(setup->here->ledger, error))
         return NULL;
     if (frozen && frozen->len)
         return g_steal_pointer(&frozen);
-    return hidden_tests_read(spec, plan->options->dir, error);
+    return hidden_tests_read(spec, setup->options->dir, error);
 }
 
-static bool refuse_empty(const Plan *plan, GError **error)
+static bool refuse_empty(const Setup *setup, GError **error)
 {
-    const ObjectId *start = plan->model ? &plan->model->spec.base_head : NULL;
+    const ObjectId *start = setup->model ? &setup->model->spec.base_head : NULL;
     g_autofree char *advice =
         start && *start->hex
-            ? g_strdup_printf("g%d began at %.12s; name that with --base", plan->model->id,
+            ? g_strdup_printf("g%d began at %.12s; name that with --base", setup->model->id,
                               start->hex)
             : g_strdup("check out the branch to review, or name an earlier commit, as in "
                        "`--base HEAD~1`");
     return failure(error,
                    "there is nothing to review: the work tree is the same as its merge base with "
                    "'%s'; %s",
-                   json_text(plan->flags, "base"), advice);
+                   json_text(setup->flags, "base"), advice);
 }
 
-static bool check_key_is_hidden(const Plan *plan, const Settings *settings, GError **error)
+static bool check_key_is_hidden(const Setup *setup, const Settings *settings, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    return !plan->options->key || settings->no_sandbox || sandbox_works(&problem) ||
+    return !setup->options->key || settings->no_sandbox || sandbox_works(&problem) ||
            failure(error,
                    "the checks and the judge could read the signing key, since %s; mend that, or "
                    "give --no-sandbox if you trust this code with the key",
                    problem->message);
 }
 
-static bool check_change(const Review *review, const Plan *plan, GPtrArray *warnings,
+static bool check_change(const Review *review, const Setup *setup, GPtrArray *warnings,
                          GError **error)
 {
     const Goal *goal = review->goal;
@@ -241,12 +241,12 @@ static bool check_change(const Review *review, const Plan *plan, GPtrArray *warn
     if (!goal_snapshot(review->workspace, goal, &snapshot, false, error))
         return false;
     if (object_id_equal(&snapshot.tree, &goal->spec.base_tree))
-        return refuse_empty(plan, error);
-    if (plan->messages && !*plan->messages)
+        return refuse_empty(setup, error);
+    if (setup->messages && !*setup->messages)
         return failure(error,
                        "no commit message since '%s' says what this change is for; give an "
                        "objective, as in `goalctl review \"Fix the parser\"`",
-                       json_text(plan->flags, "base"));
+                       json_text(setup->flags, "base"));
     g_autofree char *folder = goal_folder(&goal->spec),
                     *outside = changes_outside(review->workspace->store, &goal->spec,
                                                &goal->spec.base_tree, &snapshot.tree);
@@ -260,7 +260,7 @@ static bool check_change(const Review *review, const Plan *plan, GPtrArray *warn
     /* The checks also read what a snapshot leaves out, such as a submodule's edits. */
     if (!paths && snapshot.skipped->len)
         paths = store_uncommitted(review->workspace->store);
-    if (paths && plan->options->key)
+    if (paths && setup->options->key)
         return failure(error,
                        "the work tree has changes that are not committed, so a verdict on it "
                        "would fit no commit; commit, ignore or remove them: %s",
@@ -270,7 +270,7 @@ static bool check_change(const Review *review, const Plan *plan, GPtrArray *warn
     return true;
 }
 
-static bool record(const Review *review, const Plan *plan, const GPtrArray *hidden,
+static bool record(const Review *review, const Setup *setup, const GPtrArray *hidden,
                    GPtrArray *warnings, GError **error)
 {
     Workspace *workspace = review->workspace;
@@ -281,27 +281,27 @@ static bool record(const Review *review, const Plan *plan, const GPtrArray *hidd
         !goal_record(workspace, goal, hidden, warnings, error))
         return false;
     lock_release(workspace, LOCK_START);
-    if (!takes_models_objective(plan))
+    if (!takes_models_objective(setup))
         return true;
     goal_begin_write(workspace, goal, WRITE_PLAIN);
-    ledger_copy_additions(workspace->ledger, plan->model->id, goal);
+    ledger_copy_additions(workspace->ledger, setup->model->id, goal);
     ledger_refresh_settings(workspace->ledger, goal);
     return workspace_commit(workspace, error);
 }
 
 bool review_start(Review *review, const ReviewOptions *options, GPtrArray *warnings, GError **error)
 {
-    g_auto(Plan) plan = { .options = options };
+    g_auto(Setup) setup = { .options = options };
     Goal *goal = review->goal = goal_new();
-    if (!plan_make(&plan, error) || !configure(goal, &plan, warnings, error) ||
-        !settle_judges(review, error) || !check_key_is_hidden(&plan, &goal->spec.settings, error))
+    if (!setup_make(&setup, error) || !configure(goal, &setup, warnings, error) ||
+        !settle_judges(review, error) || !check_key_is_hidden(&setup, &goal->spec.settings, error))
         return false;
-    g_autoptr(GPtrArray) hidden = hidden_tests(&goal->spec, &plan, error);
+    g_autoptr(GPtrArray) hidden = hidden_tests(&goal->spec, &setup, error);
     /* Closing it later would drop this process's locks with it. */
-    g_clear_pointer(&plan.here, workspace_close);
+    g_clear_pointer(&setup.here, workspace_close);
     if (!hidden || !(review->workspace = workspace_create(goal->spec.dir, error)) ||
-        !check_change(review, &plan, warnings, error) ||
-        !record(review, &plan, hidden, warnings, error))
+        !check_change(review, &setup, warnings, error) ||
+        !record(review, &setup, hidden, warnings, error))
         return false;
     goal_warn(review->workspace, goal, REVIEW_TIME, warnings);
     return true;

@@ -164,7 +164,7 @@ void entries_add_requirements(Entries *entries, const Iteration *iteration)
     static const char *const grades[N_GRADES] = {
         [GRADE_MISSING] = "missing",      [GRADE_PROVEN] = "proven",
         [GRADE_CONTRADICTED] = "not met", [GRADE_INCOMPLETE] = "partly met",
-        [GRADE_WEAK] = "weak proof",
+        [GRADE_WEAK] = "weak proof",      [GRADE_DROPPED] = "dropped",
     };
     guint listing = 0;
     EACH (const Verdict, verdict, iteration->verdicts)

@@ -17,6 +17,7 @@ typedef enum {
     CONDITION_OLD_TESTS,
     CONDITION_FINDINGS,
     CONDITION_JUDGE,
+    CONDITION_CRITERION,
     N_CONDITION_KINDS
 } ConditionKind;
 
@@ -47,7 +48,7 @@ extern const char *const mender_names[N_MENDERS];
 
 typedef struct {
     ConditionKind kind;
-    char *subject; /* the command or the judge; or NULL */
+    char *subject; /* the command, the judge or the criterion's id; or NULL */
     Status status;
     Mender mender;
     char *detail;   /* why it is not met; or NULL */

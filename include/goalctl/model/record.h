@@ -5,6 +5,7 @@
 #include "goalctl/model/command.h"
 #include "goalctl/model/goal.h"
 #include "goalctl/model/iteration.h"
+#include "goalctl/model/plan.h"
 
 typedef struct {
     Run *run;     /* with output */
@@ -28,6 +29,8 @@ typedef struct {
     Goal *goal;
     Iteration *iteration;
     GPtrArray *additions; /* oldest first */
+    Plan *plan;           /* or NULL */
+    Criteria *criteria;   /* as they stood at this claim */
     GPtrArray *documents;
     GPtrArray *changes;  /* since the baseline, with patches */
     GPtrArray *runs;     /* NumberedRuns: this iteration's, then earlier ones that still count */

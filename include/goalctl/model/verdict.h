@@ -4,6 +4,7 @@
 #include "goalctl/base/ancestry.h"
 #include "goalctl/base/time.h"
 #include "goalctl/model/change.h"
+#include "goalctl/model/condition.h"
 
 #define MAX_AGENT_TEXT MIB /* a report, a claim or a message */
 
@@ -35,6 +36,7 @@ typedef enum {
     GRADE_CONTRADICTED,
     GRADE_INCOMPLETE,
     GRADE_WEAK,
+    GRADE_DROPPED, /* by the user */
     N_GRADES
 } Grade;
 extern const char *const outcome_names[N_OUTCOMES];
@@ -42,9 +44,31 @@ extern const char *const grade_names[N_GRADES];
 
 #define BY_GATE "gate" /* stands for the judge, where a claim got no further than a gate */
 
+/* Neither proven nor dropped. */
+bool grade_is_gap(Grade grade);
+
+typedef enum { CITED_OTHER, CITED_FILE, CITED_TEST, CITED_RUN, CITED_MESSAGE, N_CITED } Cited;
+extern const char *const cited_names[N_CITED];
+
+/* One thing that a judge points to for a grade, and what goalctl found there. */
+typedef struct {
+    char *text; /* as the judge wrote it */
+    Cited kind;
+    Status status; /* met if it exists and, for a test or a run, passed */
+    char *path;    /* the file, or the test's if that is known, from the root; or NULL */
+    int number;    /* the line in it, or the number of the run or the message; or 0 */
+} Citation;
+
+typedef GPtrArray Citations; /* owns each Citation */
+Citations *citations_new(void);
+Citation *citations_add(Citations *citations, const char *text);
+
 typedef struct {
     Grade grade;
-    char *text;
+    char *id;   /* of its criterion; NULL if the verdict is on the whole, or by rules */
+    char *text; /* the criterion's, if it has one */
+    char *why;  /* what else the judge said on its line, or why goalctl lowered it; or NULL */
+    Citations *see;
 } Requirement;
 
 typedef struct {
@@ -56,10 +80,11 @@ typedef struct {
     GPtrArray *requirements;
     char *evidence, *feedback;
     char *prompt_sha256; /* NULL if no model was asked */
+    bool is_on_whole;    /* a script gave it, which grades no criteria */
 } Verdict;
 
 Verdict *verdict_new(Outcome outcome, const char *by, const char *evidence, const char *feedback);
-void verdict_require(Verdict *verdict, Grade grade, const char *text);
+Requirement *verdict_require(Verdict *verdict, Grade grade, const char *text);
 void verdict_free(Verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdict, verdict_free)
 typedef GPtrArray Verdicts; /* owns each Verdict */
