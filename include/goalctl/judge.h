@@ -39,6 +39,8 @@ bool judge_may_tell_tokens(const char *spec);
 bool judge_is_present(const char *spec, GError **error);
 /* Fails with ERROR_LOGIN if the judge's program says that it has no login. */
 bool judge_is_logged_in(const char *spec, GError **error);
+/* The first of devin, claude and codex that is installed and logged in. */
+char *judge_choose(GError **error);
 
 typedef struct {
     const char *judge, *model;

@@ -123,6 +123,18 @@ bool judge_is_logged_in(const char *spec, GError **error)
     return false;
 }
 
+char *judge_choose(GError **error)
+{
+    g_autoptr(GError) logged_out = NULL;
+    for (const char *const *name = LIST("devin", "claude", "codex"); *name; name++)
+        if (judge_is_present(*name, NULL) &&
+            judge_is_logged_in(*name, logged_out ? NULL : &logged_out))
+            return g_strdup(*name);
+    failure(error, "there is no judge: %s",
+            logged_out ? logged_out->message : "none of devin, claude and codex is installed");
+    return NULL;
+}
+
 bool judge_ask(const JudgeRequest *request, GString *reply, GError **error)
 {
     const Judge *judge = find_judge(request->judge, error);

@@ -165,28 +165,17 @@ static bool configure(Goal *goal, const Setup *setup, GPtrArray *warnings, GErro
     return true;
 }
 
-/* The first that is installed and logged in. */
-static char *choose_judge(GError **error)
-{
-    g_autoptr(GError) logged_out = NULL;
-    for (const char *const *name = LIST("devin", "claude", "codex"); *name; name++)
-        if (judge_is_present(*name, NULL) &&
-            judge_is_logged_in(*name, logged_out ? NULL : &logged_out))
-            return g_strdup(*name);
-    failure(error,
-            "there is no judge: %s. To judge by the tests alone, with no model, give "
-            "`--judge checks --check COMMAND`",
-            logged_out ? logged_out->message : "none of devin, claude and codex is installed");
-    return NULL;
-}
-
 static bool settle_judges(Review *review, GError **error)
 {
     const GoalSpec *spec = &review->goal->spec;
     Settings *settings = &review->goal->spec.settings;
     review->chose_judge = !settings->judge;
-    if (review->chose_judge && !(settings->judge = choose_judge(error)))
-        return false;
+    g_autoptr(GError) none = NULL;
+    if (review->chose_judge && !(settings->judge = judge_choose(&none)))
+        return failure(error,
+                       "%s. To judge by the tests alone, with no model, give "
+                       "`--judge checks --check COMMAND`",
+                       none->message);
     if (!spec_require_check(spec, error))
         return false;
     EACH (const char, judge, settings->also_judge)
