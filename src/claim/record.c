@@ -99,7 +99,7 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
         record->runs = gather_runs(ledger, goal, iteration);
     if (!ledger_ok(ledger, error))
         return NULL;
-    if (!iteration || !iteration->claim || iteration->claim->kind == CLAIM_WAIT) {
+    if (!iteration || !iteration->claim || !claim_kind_is_judged(iteration->claim->kind)) {
         failure(error,
                 "g%d:%d has no claim to judge; `goalctl history g%d` shows which iterations have",
                 goal->id, n, goal->id);

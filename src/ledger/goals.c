@@ -98,7 +98,8 @@ static void load_progress(Ledger *ledger, Goal *goal)
 {
     g_auto(Rows) row =
         QUERY(ledger,
-              "SELECT n, tree, (SELECT count(*) FROM claim WHERE goal = ?1 AND kind != 'wait'),"
+              "SELECT n, tree, "
+              " (SELECT count(*) FROM claim WHERE goal = ?1 AND kind IN ('done', 'blocked')),"
               " (SELECT feedback FROM decision WHERE goal = ?1 AND outcome NOT NULL"
               " ORDER BY n DESC LIMIT 1),"
               " (SELECT max(id) FROM amendment WHERE goal = ?1)"

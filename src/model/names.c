@@ -51,6 +51,7 @@ const char *const claim_kind_names[] = {
     [CLAIM_DONE] = "done",
     [CLAIM_BLOCKED] = "blocked",
     [CLAIM_WAIT] = "wait",
+    [CLAIM_PROGRESS] = "progress",
 };
 
 const char *const outcome_names[] = {

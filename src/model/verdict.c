@@ -1,5 +1,10 @@
 #include "goalctl/model/verdict.h"
 
+bool claim_kind_is_judged(ClaimKind kind)
+{
+    return kind == CLAIM_DONE || kind == CLAIM_BLOCKED;
+}
+
 void claim_free(Claim *claim)
 {
     if (!claim)

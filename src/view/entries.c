@@ -84,7 +84,7 @@ static const char *outcome_words(Outcome outcome)
 
 bool iteration_is_claim(const Iteration *iteration)
 {
-    return iteration->claim && iteration->claim->kind != CLAIM_WAIT;
+    return iteration->claim && claim_kind_is_judged(iteration->claim->kind);
 }
 
 const char *claim_outcome_words(const Iteration *iteration, Style *style)

@@ -8,8 +8,12 @@
 
 #define MAX_AGENT_TEXT MIB /* a report, a claim or a message */
 
-typedef enum { CLAIM_DONE, CLAIM_BLOCKED, CLAIM_WAIT, N_CLAIM_KINDS } ClaimKind;
+/* The agent's verbs. */
+typedef enum { CLAIM_DONE, CLAIM_BLOCKED, CLAIM_WAIT, CLAIM_PROGRESS, N_CLAIM_KINDS } ClaimKind;
 extern const char *const claim_kind_names[N_CLAIM_KINDS];
+
+/* Only these count as claims. The others are notes, which no check or judge answers. */
+bool claim_kind_is_judged(ClaimKind kind);
 
 typedef struct {
     int64_t id;
