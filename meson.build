@@ -31,6 +31,7 @@ libraries = [
   dependency('sqlite3', version: '>= 3.35', include_type: 'system'),
   dependency('libcjson', version: '>= 1.7.13', include_type: 'system'),
   dependency('expat', include_type: 'system'),
+  dependency('md4c', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
   dependency('ncursesw', include_type: 'system'),
   dependency('threads'),

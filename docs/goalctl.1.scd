@@ -38,6 +38,10 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *start* [_GOAL OPTIONS_] _OBJECTIVE_
 	Start a goal that the next session in this folder takes. With - the objective is read from stdin.
 
+*plan* *--read* _PATH_ [*--only* _GLOB_]...
+	Show the criteria that a goal would take from a plan: a checklist, an issue, Ralph's prd.json, or a
+	file or folder of spec-kit, Kiro or OpenSpec. With - it is read from stdin. *--only* picks ids.
+
 *run* *--agent* _AGENT_ [_GOAL OPTIONS_] {_OBJECTIVE_ | *--goal* _GOAL_}
 	Drive an agent, with no hooks, until the goal ends; with *--goal*, go on with that one. _AGENT_ is
 	devin, claude, codex, acp:_COMMAND_ or cmd:_COMMAND_. *--agent-arg* _ARG_, which may be repeated,

@@ -25,6 +25,7 @@ borrow() {
 borrow expat expat.h expat_external.h
 borrow libcjson cjson/cJSON.h
 borrow libgit2 git2 git2.h
+borrow md4c md4c.h
 borrow ncursesw curses.h ncurses_dll.h unctrl.h
 borrow sqlite3 sqlite3.h
 borrow zlib zconf.h zlib.h

@@ -16,6 +16,8 @@ static const Command commands[] = {
     { "Steering a goal",
       "start", "OBJECTIVE", "Start a goal for the next session here",
       run_start, NEEDS_NOTHING, ANY_NUMBER, TAKES_GOAL_OPTIONS | TAKES_NO_DIR, { OPT_JSON } },
+    { NULL, "plan", "--read PATH", "Show the criteria that a plan gives",
+      run_plan, NEEDS_NOTHING, ANY_NUMBER, SHOWS_PAGE, { OPT_READ, OPT_ONLY } },
     { NULL, "run", "--agent AGENT OBJECTIVE", "Drive an agent until the goal is met",
       run_agent, NEEDS_NOTHING, ANY_NUMBER, FOR_USER_ONLY | TAKES_GOAL_OPTIONS | TAKES_NO_DIR,
       { OPT_AGENT, OPT_AGENT_ARG, OPT_GOAL, OPT_FRESH, OPT_APPROVE_ALL, OPT_RETRY_FOR,

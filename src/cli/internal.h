@@ -43,6 +43,8 @@ typedef enum {
     OPT_TURN_TIMEOUT,
     OPT_OLDER_THAN,
     OPT_KEEP,
+    OPT_READ,
+    OPT_ONLY,
     OPT_JSON,
     OPT_COLOR,
     OPT_NO_COLOR,
@@ -61,7 +63,7 @@ typedef struct {
     const char *values[N_OPTIONS]; /* "" for a switch that is on */
     cJSON *goal_flags;
     GPtrArray *arguments, *paths; /* before and after `--` */
-    GPtrArray *agent_args;        /* the one option that repeats */
+    GPtrArray *agent_args, *only; /* the options that repeat */
     const char *dir;
     Workspace *workspace; /* open if the command needs one */
     int exit_status;      /* for a result that is no error, and no success */
@@ -118,6 +120,7 @@ bool run_install(Call *call, GError **error);
 bool run_uninstall(Call *call, GError **error);
 bool run_doctor(Call *call, GError **error);
 bool run_demo(Call *call, GError **error);
+bool run_plan(Call *call, GError **error);
 bool run_start(Call *call, GError **error);
 bool run_review(Call *call, GError **error);
 bool run_agent(Call *call, GError **error);

@@ -15,6 +15,7 @@ sources += files(
   'notes.c',
   'options.c',
   'pane.c',
+  'plan.c',
   'report.c',
   'restore.c',
   'review.c',

@@ -44,6 +44,8 @@ static const Flag options[N_OPTIONS] = {
     [OPT_TURN_TIMEOUT] = { "turn-timeout", "TIME", "How long one turn may take (2h)" },
     [OPT_OLDER_THAN] = { "older-than", "TIME", "Only goals idle for this long (14d); 0 is all" },
     [OPT_KEEP] = { "keep", NULL, "Keep the scratch repository, to explore" },
+    [OPT_READ] = { "read", "PATH", "Show this plan's criteria; - is stdin" },
+    [OPT_ONLY] = { "only", "GLOB", "Only the criteria with such ids; may be repeated" },
     [OPT_JSON] = { "json", NULL, "Print JSON" },
     [OPT_COLOR] = { "color", "[WHEN]", "always, never or auto" },
     [OPT_NO_COLOR] = { "no-color", NULL, "The same as --color=never" },
@@ -82,6 +84,8 @@ static bool store(Call *call, const Flag *flag, const char *value, GError **erro
 {
     if (flag == &options[OPT_AGENT_ARG])
         g_ptr_array_add(call->agent_args, g_strdup(value));
+    if (flag == &options[OPT_ONLY])
+        g_ptr_array_add(call->only, g_strdup(value));
     for (Option option = 0; option < N_OPTIONS; option++) {
         if (flag == &options[option]) {
             call->values[option] = value ? value : "";

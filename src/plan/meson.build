@@ -1,0 +1,11 @@
+sources += files(
+  'document.c',
+  'folder.c',
+  'ids.c',
+  'lists.c',
+  'outline.c',
+  'ralph.c',
+  'read.c',
+  'remarks.c',
+  'sections.c',
+)
