@@ -70,6 +70,10 @@ typedef enum {
 void view_aspect(Page *page, Ledger *ledger, Store *store, const Goal *goal, int n, Aspect aspect);
 /* Every verdict of the goal, oldest first. A gate's refusal is among them, as one by BY_GATE. */
 Verdicts *verdicts_to_log(Ledger *ledger, const Goal *goal);
+#define UNANSWERED "has not answered: it is still at work, or goalctl was stopped first"
+bool judge_call_is_unanswered(const JudgeCall *call);
+/* "Call 2 of 3, to claude" */
+char *judge_call_title(const GPtrArray *calls, guint index);
 void view_log(Page *page, Ledger *ledger, const Goal *goal);
 void view_tests(Page *page, const TestList *tests);
 void view_stat(Page *page, const GPtrArray *changes);

@@ -7,20 +7,54 @@
 
 #include <string.h>
 
+/* The calls that the claim itself made; or if it made none, the second opinions. */
+static GPtrArray *calls_to_show(Ledger *ledger, const Goal *goal, int n)
+{
+    GPtrArray *calls = ledger_judge_calls(ledger, goal->id, n);
+    bool has_own = false;
+    EACH (const JudgeCall, call, calls)
+        has_own |= !call->is_second_opinion;
+    for (guint i = calls->len; has_own && i--;)
+        if (((const JudgeCall *)calls->pdata[i])->is_second_opinion)
+            g_ptr_array_remove_index(calls, i);
+    return calls;
+}
+
+static char *each_under_a_title(const GPtrArray *calls, bool wants_prompts)
+{
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < calls->len; i++) {
+        const JudgeCall *call = calls->pdata[i];
+        const char *text = wants_prompts ? call->prompt : call->reply;
+        g_autofree char *title = judge_call_title(calls, i);
+        g_string_append_printf(out, "%s==> %s%s <==\n%s", i ? "\n" : "", title,
+                               judge_call_is_unanswered(call) ? ", which " UNANSWERED
+                               : call->error                  ? ", which gave no verdict"
+                                                              : "",
+                               text ? text : "");
+    }
+    return g_string_free(out, false);
+}
+
 static char *judge_part(const Call *call, Ledger *ledger, const Goal *goal, int n, GError **error)
 {
-    g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, n);
+    g_autoptr(GPtrArray) calls = calls_to_show(ledger, goal, n);
     if (!ledger_ok(ledger, error))
         return NULL;
-    /* The first is the loop's own, if it made one; any after it are second opinions. */
     const JudgeCall *first = calls->len ? calls->pdata[0] : NULL;
-    if (first && first->prompt)
-        return g_strdup(call->values[OPT_PROMPT] ? first->prompt : first->reply);
-    if (first)
-        failure(error, "`goalctl gc` has freed the prompts and replies of g%d", goal->id);
-    else
+    if (!first)
         failure(error, "no model was asked at g%d:%d; `goalctl log g%d` shows where one was",
                 goal->id, n, goal->id);
+    else if (!first->prompt)
+        failure(error, "`goalctl gc` has freed the prompts and replies of g%d", goal->id);
+    else if (calls->len > 1)
+        return each_under_a_title(calls, call->values[OPT_PROMPT]);
+    else if (call->values[OPT_PROMPT])
+        return g_strdup(first->prompt);
+    else if (judge_call_is_unanswered(first))
+        failure(error, "the judge of g%d:%d " UNANSWERED, goal->id, n);
+    else
+        return g_strconcat("", first->reply, NULL);
     return NULL;
 }
 

@@ -20,25 +20,36 @@ static void add_diff(Page *page, Store *store, const ObjectId *from, const Objec
                   path);
 }
 
+static void add_reply(Page *page, const JudgeCall *call)
+{
+    if (call->error)
+        page_field(page, "no verdict", STYLE_BAD, call->error);
+    page_line(page, STYLE_PLAIN, "  ");
+    if (judge_call_is_unanswered(call))
+        page_prose(page, STYLE_NOTABLE, "The judge " UNANSWERED ".");
+    else
+        page_prose(page, STYLE_PLAIN, call->reply ? call->reply : "(no reply is stored)");
+}
+
 static void add_calls(Page *page, Ledger *ledger, const Goal *goal, const Iteration *iteration,
                       Aspect aspect)
 {
     g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, iteration->n);
-    if (aspect == ASPECT_PROMPT) {
-        const JudgeCall *first = calls->len ? calls->pdata[0] : NULL;
-        page_block(page, "", first && first->prompt ? first->prompt : "");
-        return;
-    }
-    view_decision(page, iteration);
-    EACH (const JudgeCall, call, calls) {
+    if (aspect == ASPECT_VERDICT)
+        view_decision(page, iteration);
+    for (guint i = 0; i < calls->len; i++) {
+        const JudgeCall *call = calls->pdata[i];
+        g_autofree char *title = judge_call_title(calls, i);
+        if (aspect == ASPECT_PROMPT && !call->prompt)
+            continue;
         if (page->lines->len)
             page_gap(page);
-        page_line(page, STYLE_BOLD, "The reply of %s%s", call->judge,
-                  call->is_second_opinion ? ", as a second opinion" : "");
-        if (call->error)
-            page_field(page, "no verdict", STYLE_BAD, call->error);
-        page_line(page, STYLE_PLAIN, "  ");
-        page_prose(page, STYLE_PLAIN, call->reply ? call->reply : "(none is stored)");
+        if (aspect == ASPECT_VERDICT || calls->len > 1)
+            page_line(page, STYLE_BOLD, "%s", title);
+        if (aspect == ASPECT_PROMPT)
+            page_block(page, "", call->prompt);
+        else
+            add_reply(page, call);
     }
 }
 

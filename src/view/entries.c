@@ -82,11 +82,6 @@ static const char *outcome_words(Outcome outcome)
     return outcome == OUTCOME_NOT_ACHIEVED ? "not achieved" : outcome_names[outcome];
 }
 
-bool iteration_is_claim(const Iteration *iteration)
-{
-    return iteration->claim && claim_kind_is_judged(iteration->claim->kind);
-}
-
 const char *claim_outcome_words(const Iteration *iteration, Style *style)
 {
     bool is_settled = decision_is_settled(iteration->decision);

@@ -68,24 +68,6 @@ char *counts_text(const Counts *counts)
     return strings_summary(parts, parts->len);
 }
 
-guint requirements_proven(const Verdict *verdict)
-{
-    guint proven = 0;
-    EACH (const Requirement, requirement, verdict->requirements)
-        proven += requirement->grade == GRADE_PROVEN;
-    return proven;
-}
-
-Verdict *last_grading(Ledger *ledger, const Goal *goal)
-{
-    for (int n = G_MAXINT;;) {
-        g_autoptr(Verdict) verdict = ledger_verdict_before(ledger, goal->id, n);
-        if (!verdict || verdict->requirements->len)
-            return g_steal_pointer(&verdict);
-        n = verdict->iteration;
-    }
-}
-
 Verdicts *verdicts_to_show(const Iteration *iteration)
 {
     const Decision *decision = iteration->decision;
@@ -111,6 +93,25 @@ Verdicts *verdicts_to_log(Ledger *ledger, const Goal *goal)
             g_ptr_array_extend_and_steal(all, verdicts_to_show(iteration));
     }
     return all;
+}
+
+bool judge_call_is_unanswered(const JudgeCall *call)
+{
+    return call->prompt && !call->reply && !call->error;
+}
+
+char *judge_call_title(const GPtrArray *calls, guint index)
+{
+    const JudgeCall *call = calls->pdata[index];
+    g_autofree char *judge = text_line(call->judge);
+    return g_strdup_printf("Call %u of %u, to %s%s", index + 1, calls->len, judge,
+                           call->is_second_opinion ? ", for a second opinion" : "");
+}
+
+bool iteration_is_claim(const Iteration *iteration)
+{
+    const Claim *claim = iteration->claim;
+    return claim && (claim->kind == CLAIM_DONE || claim->kind == CLAIM_BLOCKED);
 }
 
 Style status_style(Status status)
@@ -141,7 +142,7 @@ GPtrArray *claim_remarks(const Iteration *claim)
         if (condition->kind == CONDITION_HIDDEN && condition->status != STATUS_UNKNOWN)
             strings_addf(remarks, "the hidden tests %s",
                          condition->status == STATUS_MET ? "passed" : "did not pass");
-        else if (condition->mender && condition->kind != CONDITION_JUDGE &&
+        else if (condition->mender && condition_kinds[condition->kind].stage != STAGE_JUDGE &&
                  condition->kind != CONDITION_CHECKED && condition->kind != CONDITION_GATE)
             strings_addf(remarks, "%s: %s", condition_kinds[condition->kind].name,
                          status_names[condition->status]);

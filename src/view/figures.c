@@ -106,7 +106,9 @@ static Figure requirements_figure(const Iteration *judged)
     if (!verdict || !verdict->requirements->len)
         return (Figure){ PART_REQUIREMENTS, "Requirements", STYLE_DIM, g_strdup("not graded"),
                          NULL };
-    guint proven = requirements_proven(verdict), all = verdict->requirements->len;
+    guint proven = 0, all = verdict->requirements->len;
+    EACH (const Requirement, requirement, verdict->requirements)
+        proven += requirement->grade == GRADE_PROVEN;
     return (Figure){ PART_REQUIREMENTS, "Requirements", proven == all ? STYLE_GOOD : STYLE_BAD,
                      g_strdup_printf("%u of %u", proven, all),
                      g_strdup(verdict->prompt_sha256 ? "proven" : "fixed rules met") };

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#define MAX_IDS 5
 #define LEAST_FOLD 4 /* iterations hidden by one row */
 
 typedef struct {
@@ -90,6 +91,12 @@ static void add_remarks(Page *page, const Iteration *iteration)
     g_autofree char *list = strings_summary(remarks, remarks->len);
     if (remarks->len)
         add_aside(page, STYLE_DIM, "", list);
+    if (iteration->decision) {
+        g_autoptr(GPtrArray) ids = criterion_ids(iteration->decision->conditions, STATUS_FAILED);
+        g_autofree char *names = strings_summary(ids, MAX_IDS);
+        if (ids->len)
+            add_aside(page, STYLE_DIM, "not proven", names);
+    }
     EACH (const Verdict, verdict, iteration->verdicts)
         if (iteration->verdicts->len > 1)
             add_aside(page, STYLE_DIM, outcome_names[verdict->outcome], verdict->by);
@@ -116,7 +123,7 @@ static void add_row(Table *table, const Goal *goal, const Iteration *iteration)
     add_churn_cells(page, &churn);
     add_tests_cell(page, goal, iteration);
     add_findings_cell(page, iteration);
-    page_add(page, STYLE_PLAIN, "%-7s ",
+    page_add(page, STYLE_PLAIN, "%-8s ",
              iteration->claim ? claim_kind_names[iteration->claim->kind] : "");
     const Decision *decision = iteration->decision;
     if (decision_is_settled(decision))
@@ -212,7 +219,7 @@ static void add_footer(Page *page, const Goal *goal, int last_good, const Object
 void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds)
 {
     goal_headline(page, goal);
-    page_line(page, STYLE_BOLD, "%5s %-5s %5s %8s    %-14s %-8s %-7s %s", "#", "time", "files",
+    page_line(page, STYLE_BOLD, "%5s %-5s %5s %8s    %-14s %-8s %-8s %s", "#", "time", "files",
               "lines", "pass/fail/skip", "findings", "claim", "verdict");
     int last_good = UNKNOWN;
     ObjectId good_tree = { "" }, base = { "" };

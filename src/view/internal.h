@@ -1,5 +1,6 @@
 #pragma once
 
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/model/addition.h"
 #include "goalctl/view.h"
 
@@ -27,11 +28,10 @@ char *addition_text(const Addition *addition);
 GPtrArray *upstream_commits(const Iteration *iteration);
 /* "3 passed, 1 failed", or "" if they are unknown. */
 char *counts_text(const Counts *counts);
-guint requirements_proven(const Verdict *verdict);
-/* The latest verdict that has requirements, or NULL. */
-Verdict *last_grading(Ledger *ledger, const Goal *goal);
 /* The judges' verdicts, or a gate's refusal in the same form. */
 Verdicts *verdicts_to_show(const Iteration *iteration);
+/* The agent said that it was done or blocked. To wait, or to tell of progress, claims nothing. */
+bool iteration_is_claim(const Iteration *iteration);
 Style status_style(Status status);
 guint strong_findings(const Iteration *iteration);
 /* Short phrases on its experiments and its unmet conditions: "2 tests prove the change". */
@@ -50,6 +50,36 @@ typedef enum {
     N_PRESENCES
 } Presence;
 Presence goal_presence(const Goal *goal);
+
+/* ---- grades.c ---- */
+
+#define NOT_GRADED "not graded"
+
+/* How far a goal has got. A goal with no criteria has what its latest verdict listed. */
+typedef struct {
+    Criteria *criteria;
+    Verdict *listing; /* only if there are no criteria; or NULL */
+    Tally tally;
+    int iteration; /* of the latest grade, or UNKNOWN */
+} Progress;
+
+/* `ledger` may be NULL. */
+Progress goal_progress(Ledger *ledger, const Goal *goal);
+void progress_clear(Progress *progress);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Progress, progress_clear)
+/* Borrows the open ones: first those in which a judge found a gap, then those not graded. */
+GPtrArray *open_criteria(const Criteria *criteria);
+/* The `checks` judge gave it, so what it lists are rules, and nothing that was asked for. */
+bool verdict_is_by_rules(const Verdict *verdict);
+Style grade_style(Grade grade);
+Style criterion_style(const Criterion *criterion);
+const char *criterion_grade_name(const Criterion *criterion);
+/* "1 criterion", "2 criteria". */
+char *criteria_count(guint count);
+/* Borrows the ids of the `criterion` conditions that have that status. */
+GPtrArray *criterion_ids(const Conditions *conditions, Status status);
+/* What goalctl found wrong with it, such as "not found"; or NULL. */
+const char *citation_fault(const Citation *citation);
 
 /* ---- json.c ---- */
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_BAR 20
+#define MAX_IDS 10
 #define MAX_PATH_COLUMN 50
 #define MAX_QUOTED (4 * KIB)
 
@@ -65,16 +66,33 @@ void view_stat(Page *page, const GPtrArray *changes)
     page_line(page, STYLE_PLAIN, "  %s", changes->len ? summary : "no change");
 }
 
+static void add_requirement(Page *page, const Requirement *requirement)
+{
+    g_autofree char *text = requirement->id
+                                ? g_strjoin(" ", requirement->id, requirement->text, NULL)
+                                : g_strdup(requirement->text);
+    page_line(page, grade_style(requirement->grade), "  %-12s ", grade_names[requirement->grade]);
+    page_prose(page, STYLE_PLAIN, text);
+    if (requirement->why && *requirement->why) {
+        page_line(page, STYLE_DIM, "%15swhy: ", "");
+        page_prose(page, STYLE_PLAIN, requirement->why);
+    }
+    EACH (const Citation, citation, requirement->see) {
+        page_line(page, STYLE_DIM, "%15ssee: ", "");
+        page_add(page, STYLE_PLAIN, "%s", citation->text);
+        if (citation_fault(citation))
+            page_add(page, STYLE_BAD, " (%s)", citation_fault(citation));
+    }
+}
+
 void view_verdict(Page *page, const Verdict *verdict)
 {
     page_line(page, STYLE_BOLD, "Verdict: ");
     page_add(page, outcome_style(verdict->outcome), "%s", outcome_names[verdict->outcome]);
-    page_add(page, STYLE_PLAIN, ", by %s", verdict->by);
-    EACH (const Requirement, requirement, verdict->requirements) {
-        page_line(page, requirement->grade == GRADE_PROVEN ? STYLE_GOOD : STYLE_BAD, "  %-12s ",
-                  grade_names[requirement->grade]);
-        page_prose(page, STYLE_PLAIN, requirement->text);
-    }
+    page_add(page, STYLE_PLAIN, "%s, by %s", verdict->is_on_whole ? " on the whole" : "",
+             verdict->by);
+    EACH (const Requirement, requirement, verdict->requirements)
+        add_requirement(page, requirement);
     if (*verdict->evidence && !g_str_has_prefix(verdict->feedback, verdict->evidence)) {
         page_line(page, STYLE_DIM, "  %-12s ", "evidence");
         page_prose(page, STYLE_PLAIN, verdict->evidence);
@@ -194,23 +212,47 @@ static void add_upstream(Page *page, const Iteration *iteration)
         page_field(page, "in doubt", STYLE_NOTABLE, iteration->upstream_doubt);
 }
 
+static void add_condition(Page *page, const Condition *condition)
+{
+    g_autofree char *subject = text_summary(condition->subject ? condition->subject : "", 200);
+    const ConditionWords *words = &condition_kinds[condition->kind];
+    bool is_untried = condition->status == STATUS_UNKNOWN && !condition->detail;
+    page_line(page, status_style(condition->status), "  %-8s", status_names[condition->status]);
+    page_add(page, STYLE_PLAIN, "%s: %s", words->name, *subject ? subject : words->holds);
+    page_add(page, STYLE_DIM, "%s", is_untried ? " (not reached)" : "");
+    for (const char *const *text = LIST(condition->detail, condition->cure); *text; text++) {
+        page_line(page, STYLE_DIM, "%10s%s", "", *text == condition->cure ? "cure: " : "");
+        page_prose(page, STYLE_PLAIN, *text);
+    }
+}
+
+/* A few that are not met stand alone. Otherwise those of one status share a row. */
+static void add_criterion_conditions(Page *page, const Conditions *conditions, Status status)
+{
+    g_autoptr(GPtrArray) ids = criterion_ids(conditions, status);
+    if (status == STATUS_FAILED && ids->len <= MAX_IDS) {
+        EACH (const Condition, condition, conditions)
+            if (condition->kind == CONDITION_CRITERION && condition->status == status)
+                add_condition(page, condition);
+    } else if (ids->len) {
+        g_autofree char *names = strings_summary(ids, MAX_IDS);
+        page_line(page, status_style(status), "  %-8s", status_names[status]);
+        page_add(page, STYLE_PLAIN, "%s: ", ids->len > 1 ? "criteria" : "criterion");
+        page_prose(page, STYLE_PLAIN, names);
+    }
+}
+
 void view_decision(Page *page, const Iteration *iteration)
 {
+    static const Status order[] = { STATUS_MET, STATUS_FAILED, STATUS_UNKNOWN };
     if (!iteration->decision)
         return;
     heading(page, "Conditions");
-    EACH (const Condition, condition, iteration->decision->conditions) {
-        g_autofree char *subject = text_summary(condition->subject ? condition->subject : "", 200);
-        const ConditionWords *words = &condition_kinds[condition->kind];
-        bool is_untried = condition->status == STATUS_UNKNOWN && !condition->detail;
-        page_line(page, status_style(condition->status), "  %-8s", status_names[condition->status]);
-        page_add(page, STYLE_PLAIN, "%s: %s", words->name, *subject ? subject : words->holds);
-        page_add(page, STYLE_DIM, "%s", is_untried ? " (not reached)" : "");
-        for (const char *const *text = LIST(condition->detail, condition->cure); *text; text++) {
-            page_line(page, STYLE_DIM, "%10s%s", "", *text == condition->cure ? "cure: " : "");
-            page_prose(page, STYLE_PLAIN, *text);
-        }
-    }
+    EACH (const Condition, condition, iteration->decision->conditions)
+        if (condition->kind != CONDITION_CRITERION)
+            add_condition(page, condition);
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        add_criterion_conditions(page, iteration->decision->conditions, order[i]);
     g_autoptr(GPtrArray) verdicts = verdicts_to_show(iteration);
     EACH (const Verdict, verdict, verdicts) {
         page_gap(page);
@@ -254,10 +296,11 @@ void view_iteration(Page *page, Ledger *ledger, const Goal *goal, const Iteratio
         page_line(page, STYLE_PLAIN, "  - ");
         page_prose(page, finding->is_strong ? STYLE_BAD : STYLE_PLAIN, text);
     }
-    g_autofree char *title =
-        iteration->claim
-            ? g_strdup_printf("The agent's claim (%s)", claim_kind_names[iteration->claim->kind])
-            : NULL;
+    g_autofree char *title = iteration->claim
+                                 ? g_strdup_printf("The agent's %s (%s)",
+                                                   iteration_is_claim(iteration) ? "claim" : "word",
+                                                   claim_kind_names[iteration->claim->kind])
+                                 : NULL;
     add_quoted(page, title, iteration->claim ? iteration->claim->text : NULL);
     add_quoted(page, "The agent's last message", iteration->last_message);
     view_decision(page, iteration);
@@ -303,10 +346,12 @@ static void add_call(Page *page, const Goal *goal, const JudgeCall *call)
 {
     g_autofree char *duration = duration_text(call->duration),
                     *reply = text_abridge(call->reply ? call->reply : "", 16 * MAX_QUOTED);
+    bool is_answered = !judge_call_is_unanswered(call);
     entry_headline(page, goal, call->iteration, call->time);
-    page_add(page, STYLE_PLAIN, "  asked %s%s%s%s, which took %s", call->judge,
+    page_add(page, STYLE_PLAIN, "  asked %s%s%s%s, which %s%s", call->judge,
              call->model ? " with " : "", call->model ? call->model : "",
-             call->is_second_opinion ? " for a second opinion" : "", duration);
+             call->is_second_opinion ? " for a second opinion" : "",
+             is_answered ? "took " : UNANSWERED, is_answered ? duration : "");
     page_block(page, "  | ", reply);
     if (call->error)
         page_field(page, "no verdict", STYLE_BAD, call->error);

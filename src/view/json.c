@@ -63,6 +63,28 @@ static void add_additions(cJSON *object, Ledger *ledger, const Goal *goal)
     }
 }
 
+static void add_citations(cJSON *object, const Citations *citations)
+{
+    cJSON *see = cJSON_AddArrayToObject(object, "see");
+    EACH (const Citation, citation, citations)
+        json_add_text(see, NULL, citation->text);
+}
+
+static void add_criteria(cJSON *object, const Criteria *criteria)
+{
+    cJSON *array = cJSON_AddArrayToObject(object, "criteria");
+    EACH (const Criterion, criterion, criteria->all) {
+        cJSON *item = json_append_object(array);
+        json_add_text(item, "id", criterion->id);
+        json_add_text(item, "text", criterion->text);
+        json_add_text(item, "grade", criterion->is_graded ? grade_names[criterion->grade] : NULL);
+        add_count(item, "iteration",
+                  criterion->is_graded && criterion->iteration ? criterion->iteration : UNKNOWN);
+        add_citations(item, criterion->see);
+        cJSON_AddBoolToObject(item, "reported", criterion->is_reported);
+    }
+}
+
 static void add_progress(cJSON *object, Ledger *ledger, const Goal *goal)
 {
     static const char *const presences[N_PRESENCES] = {
@@ -70,15 +92,16 @@ static void add_progress(cJSON *object, Ledger *ledger, const Goal *goal)
     };
     json_add_text(object, "presence",
                   state_is_live(goal->standing.state) ? presences[goal_presence(goal)] : NULL);
-    g_autoptr(Verdict) graded = ledger ? last_grading(ledger, goal) : NULL;
-    if (!graded) {
+    g_auto(Progress) progress = goal_progress(ledger, goal);
+    add_criteria(object, progress.criteria);
+    if (!progress.criteria->all->len && !progress.listing) {
         cJSON_AddNullToObject(object, "requirements");
         return;
     }
     cJSON *requirements = cJSON_AddObjectToObject(object, "requirements");
-    add_count(requirements, "proven", requirements_proven(graded));
-    add_count(requirements, "total", graded->requirements->len);
-    add_count(requirements, "iteration", graded->iteration);
+    add_count(requirements, "proven", progress.tally.proven);
+    add_count(requirements, "total", progress.tally.total);
+    add_count(requirements, "iteration", progress.iteration);
 }
 
 cJSON *goal_json(Ledger *ledger, const Goal *goal)
@@ -153,6 +176,8 @@ cJSON *verdict_json(const Verdict *verdict)
         cJSON *item = json_append_object(requirements);
         json_add_text(item, "grade", grade_names[requirement->grade]);
         json_add_text(item, "text", requirement->text);
+        json_add_text(item, "id", requirement->id);
+        add_citations(item, requirement->see);
     }
     json_add_text(object, "evidence", verdict->evidence);
     json_add_text(object, "feedback", verdict->feedback);
@@ -281,7 +306,10 @@ cJSON *judge_call_json(const JudgeCall *call)
     cJSON *object = cJSON_CreateObject();
     add_count(object, "iteration", call->iteration);
     json_add_time(object, "time", call->time);
-    cJSON_AddNumberToObject(object, "seconds", (double)call->duration / SECOND);
+    cJSON_AddItemToObject(object, "seconds",
+                          judge_call_is_unanswered(call)
+                              ? cJSON_CreateNull()
+                              : cJSON_CreateNumber((double)call->duration / SECOND));
     json_add_text(object, "judge", call->judge);
     json_add_text(object, "model", call->model);
     cJSON_AddBoolToObject(object, "second_opinion", call->is_second_opinion);

@@ -3,6 +3,7 @@ sources += files(
   'entries.c',
   'facts.c',
   'figures.c',
+  'grades.c',
   'history.c',
   'html.c',
   'html_chart.c',

@@ -99,7 +99,6 @@ char *strong_findings_words(const Iteration *iteration);
 void entries_add_findings(Entries *entries, const Iteration *iteration);
 /* What became of a claim: "not achieved". */
 const char *claim_outcome_words(const Iteration *iteration, Style *style);
-bool iteration_is_claim(const Iteration *iteration);
 
 /* ---- patches.c ---- */
 

@@ -8,7 +8,7 @@
 
 #define MAX_LISTED 10
 #define MAX_ADDITIONS 5
-#define MAX_GAPS 3
+#define MAX_OPEN 5
 #define MAX_FEEDBACK_COLUMNS 400
 
 Style state_style(GoalState state)
@@ -73,30 +73,60 @@ static char *agent_text(const Goal *goal)
     return g_strdup_printf("%s; last heard from %s ago", who, silence);
 }
 
+/* Empty if nothing that was asked for has been listed. */
+static GString *tally_text(const Goal *goal, const Progress *progress)
+{
+    GString *out = g_string_new(NULL);
+    const Verdict *listing = progress->listing;
+    if (listing ? verdict_is_by_rules(listing) : !progress->criteria->all->len)
+        return out;
+    g_autofree char *all = criteria_count(progress->tally.total);
+    g_string_printf(out, "%u of %s proven", progress->tally.proven, all);
+    if (progress->iteration != UNKNOWN)
+        g_string_append_printf(out, " at g%d:%d", goal->id, progress->iteration);
+    if (listing && listing->is_on_whole)
+        g_string_append(out, ", in a verdict on the whole");
+    if (progress->tally.reported)
+        g_string_append_printf(out, ", %u more reported done", progress->tally.reported);
+    if (progress->tally.dropped)
+        g_string_append_printf(out, ", %u dropped", progress->tally.dropped);
+    return g_string_append(out, "; ");
+}
+
+/* On one line, however long it is. */
+static void add_open(Page *page, Style style, const char *grade, const char *id, const char *text)
+{
+    page_field(page, "", style, grade);
+    const Line *line = page->lines->pdata[page->lines->len - 1];
+    g_autofree char *whole = g_strconcat(id ? id : "", id ? " " : "", text, NULL),
+                    *brief =
+                        text_summary(whole, MAX(page->width - text_width(line->text->str) - 2, 10));
+    page_add(page, style, ": %s", brief);
+}
+
 static void add_progress(Page *page, Ledger *ledger, const Goal *goal)
 {
-    g_autoptr(Verdict) graded = ledger ? last_grading(ledger, goal) : NULL;
+    g_auto(Progress) progress = goal_progress(ledger, goal);
+    g_autoptr(GString) tally = tally_text(goal, &progress);
     g_autofree char *iterations = text_count(goal->iterations, "iteration"),
                     *claims = text_count(goal->claims, "claim");
-    if (!graded) {
-        add_field(page, "progress", STYLE_PLAIN,
-                  g_strdup_printf("%s, %s%s", iterations, claims,
-                                  goal->iterations ? "; no requirement has been graded" : ""));
-        return;
-    }
-    g_autofree char *all = text_count(graded->requirements->len, "requirement");
     add_field(page, "progress", STYLE_PLAIN,
-              g_strdup_printf("%u of %s proven at g%d:%d; %s, %s", requirements_proven(graded), all,
-                              goal->id, graded->iteration, iterations, claims));
-    guint gaps = 0;
-    EACH (const Requirement, requirement, graded->requirements)
-        if (requirement->grade != GRADE_PROVEN && gaps++ < MAX_GAPS) {
-            g_autofree char *text = text_summary(requirement->text, PAGE_WIDTH);
-            add_field(page, "", STYLE_BAD,
-                      g_strdup_printf("%s: %s", grade_names[requirement->grade], text));
-        }
-    if (gaps > MAX_GAPS)
-        add_field(page, "", STYLE_DIM, g_strdup_printf("and %u more", gaps - MAX_GAPS));
+              g_strdup_printf("%s%s, %s", tally->str, iterations, claims));
+    guint count = 0;
+    g_autoptr(GPtrArray) open = open_criteria(progress.criteria);
+    EACH (const Criterion, criterion, open)
+        if (count++ < MAX_OPEN)
+            add_open(page, criterion_style(criterion),
+                     criterion->is_reported ? "reported done" : criterion_grade_name(criterion),
+                     criterion->id, criterion->text);
+    if (tally->len && progress.listing)
+        EACH (const Requirement, requirement, progress.listing->requirements)
+            if (grade_is_gap(requirement->grade) && count++ < MAX_OPEN)
+                add_open(page, STYLE_BAD, grade_names[requirement->grade], NULL, requirement->text);
+    if (count > MAX_OPEN)
+        add_field(page, "", STYLE_DIM,
+                  g_strdup_printf("and %u more, in `goalctl history g%d --report`",
+                                  count - MAX_OPEN, goal->id));
 }
 
 /* What the checks showed at the last claim that got a verdict. */

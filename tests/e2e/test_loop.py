@@ -97,7 +97,9 @@ def test_status_and_history_have_their_documented_shape(world, agent):
     }.items() <= first.items()
     assert last["head"] == world.git("rev-parse", "HEAD") and last["changed"] == ["a.txt"]
     assert last["claim"] == {"kind": "done", "text": "See a.txt"}
-    assert last["verdict"]["requirements"] == [{"grade": "proven", "text": "It works"}]
+    assert last["verdict"]["requirements"] == [
+        {"grade": "proven", "text": "It works", "id": None, "see": []}
+    ]
     run = {
         "command": CHECK[1],
         "source": "captured",
