@@ -4,6 +4,10 @@
 #include "goalctl/git/commits.h"
 #include "store.h"
 
+#include <string.h>
+
+#define MAX_BOTS_MESSAGE KIB
+
 /* "origin", unless there are only others. */
 static char *usual_remote(Store *store, GError **error)
 {
@@ -114,18 +118,42 @@ bool store_merge_base(Store *store, const char *base, const char *head, Commit *
                    head);
 }
 
+/* `commit` is the author's line, and then the message. */
+static bool is_by_a_bot(const char *commit)
+{
+    return pattern_matches(
+        "(?i)(?:\\A|^Signed-off-by:).*(?:\\[bot\\]|\\b(?:bot|dependabot|renovate(?:bot)?|github-actions)\\b)",
+        commit);
+}
+
+/* What a bot pastes below its subject is another project's release notes, and no requirement. */
+static void append_message(GString *text, const char *message, bool is_bots)
+{
+    if (!is_bots || strlen(message) <= MAX_BOTS_MESSAGE) {
+        g_string_append(text, message);
+        return;
+    }
+    g_string_append_len(text, message,
+                        (gssize)MIN(strcspn(message, "\r\n"), text_fit(message, MAX_BOTS_MESSAGE)));
+    g_string_append(text, "\n\n[The rest of this bot's message is left out.]");
+}
+
 char *store_messages(Store *store, const ObjectId *since, const ObjectId *until, GError **error)
 {
-    const GitCall call = { .args = LIST("log", "-z", "--reverse", "--no-merges",
-                                        "--no-show-signature", "--encoding=UTF-8", "--format=%B",
-                                        until->hex, "--not", since->hex, "--") };
-    g_autoptr(GPtrArray) messages = list_git(store, &call, error);
-    if (!messages)
+    const GitCall call = { .args =
+                               LIST("log", "-z", "--reverse", "--no-merges", "--no-show-signature",
+                                    "--encoding=UTF-8", "--format=%an <%ae>%n%B", until->hex,
+                                    "--not", since->hex, "--") };
+    g_autoptr(GPtrArray) commits = list_git(store, &call, error);
+    if (!commits)
         return NULL;
     GString *text = g_string_new(NULL);
-    EACH (char, message, messages)
-        if (*g_strstrip(message))
-            g_string_append_printf(text, "%s%s", text->len ? "\n\n" : "", message);
+    EACH (const char, commit, commits) {
+        g_autofree char *message = text_trim(commit + strcspn(commit, "\n"));
+        if (*message && text->len)
+            g_string_append(text, "\n\n");
+        append_message(text, message, is_by_a_bot(commit));
+    }
     return g_string_free(text, false);
 }
 

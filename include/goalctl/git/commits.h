@@ -33,7 +33,8 @@ bool store_obtain(Store *store, const Commit *commit, GError **error);
  * histories apart. */
 bool store_merge_base(Store *store, const char *base, const char *head, Commit *found,
                       GError **error);
-/* The messages of since..until, less merges, oldest first and with blank lines between; or "". */
+/* The messages of since..until, less merges, oldest first and with blank lines between; or "".
+ * Of a bot's long message, only the subject. */
 char *store_messages(Store *store, const ObjectId *since, const ObjectId *until, GError **error);
 
 typedef struct {
