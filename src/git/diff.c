@@ -29,6 +29,21 @@ static GString *content_of(Store *store, const Entry *entry)
     return content;
 }
 
+/* git takes one NUL for a sign of binary content, but most languages allow one in a comment or a
+ * string. So it is binary only if it does not read as text otherwise. */
+static bool reads_as_text(const GString *content)
+{
+    if (!memchr(content->str, 0, content->len))
+        return true;
+    size_t nuls = 0, controls = 0, visible = 0;
+    for (const char *byte = content->str; byte < content->str + content->len; byte++) {
+        nuls += !*byte;
+        controls += *byte && g_ascii_iscntrl(*byte) && !g_ascii_isspace(*byte);
+        visible += g_ascii_isgraph(*byte);
+    }
+    return nuls < visible && controls <= visible / 128;
+}
+
 /* The lines with which both begin and end count for nothing, and are most of what would be read. */
 static void drop_common_ends(GString *old, GString *new)
 {
@@ -51,7 +66,10 @@ static int take_line(G_GNUC_UNUSED const git_diff_delta *delta,
         return 0;
     if (strchr("+- ", line->origin))
         g_string_append_c(out, line->origin);
-    g_string_append_len(out, line->content, (gssize)line->content_len);
+    const char *at = line->content, *end = at + line->content_len;
+    for (const char *nul; (nul = memchr(at, 0, (size_t)(end - at))); at = nul + 1)
+        g_string_append(g_string_append_len(out, at, nul - at), "\\x00");
+    g_string_append_len(out, at, end - at);
     return 0;
 }
 
@@ -70,7 +88,7 @@ static void describe(Store *store, const Delta *delta, Change *change, GString *
     const git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION,
                                        .flags = GIT_DIFF_FORCE_TEXT,
                                        .context_lines = 3 };
-    bool is_text = old && new && !memchr(old->str, 0, old->len) && !memchr(new->str, 0, new->len);
+    bool is_text = old && new &&reads_as_text(old) && reads_as_text(new);
     if (is_text && !text)
         drop_common_ends(old, new);
     if (!is_text || git_patch_from_buffers(&patch, old->str, old->len, NULL, new->str, new->len,
