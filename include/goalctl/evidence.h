@@ -41,8 +41,16 @@ Run *run_in_work_tree(const GoalSpec *spec, const Examiner *examiner, const char
 int findings_from_diff(GPtrArray *findings, GPtrArray *edited, Store *store, const GoalSpec *spec,
                        const ObjectId *tree, const GPtrArray *changes);
 /* The paths of the baseline's documents that the objective, or an amendment among `additions`,
- * names; at most 20. */
-GPtrArray *documents_named(Store *store, const GoalSpec *spec, const GPtrArray *additions);
+ * names; at most 20. `plan_files`, which may be NULL, come first and are not counted. */
+GPtrArray *documents_named(Store *store, const GoalSpec *spec, const GPtrArray *additions,
+                           const GPtrArray *plan_files);
+/* The plan's frozen text has all that the document says. */
+bool document_is_in_plan(const char *text, const char *plan_text);
+/* Gives each change, which has its patch, its Matter. `runs` tell which files hold tests. */
+void changes_classify(GPtrArray *changes, const GoalSpec *spec, const GPtrArray *runs);
+/* Among the classified changes from spec->base_tree to `tree` is source, and no sign of a test. */
+bool changes_are_untested(const GPtrArray *changes, Store *store, const GoalSpec *spec,
+                          const ObjectId *tree);
 /* Says, for each `protect` pattern, what it cannot guard in the baseline. */
 bool protection_review(const GoalSpec *spec, Store *store, const Snapshot *inventory,
                        GPtrArray *warnings, GError **error);

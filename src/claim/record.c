@@ -66,15 +66,15 @@ static GPtrArray *gather_runs(Ledger *ledger, const Goal *goal, const Iteration 
     return runs;
 }
 
-static void gather_documents(ClaimRecord *record, Store *store)
+static void gather_documents(ClaimRecord *record, Store *store, const GoalSpec *spec)
 {
-    GoalSpec spec = record->goal->spec;
-    spec.base_tree = record->iteration->base;
-    g_autoptr(GPtrArray) paths = documents_named(store, &spec, record->additions);
+    const Plan *plan = record->plan;
+    g_autoptr(GPtrArray) paths =
+        documents_named(store, spec, record->additions, plan ? plan->files : NULL);
     EACH (const char, path, paths) {
         bool is_secret = path_holds_secrets(path) || store_is_filtered(store, path);
-        g_autofree char *text = is_secret ? NULL : store_text(store, &spec.base_tree, path);
-        if (text)
+        g_autofree char *text = is_secret ? NULL : store_text(store, &spec->base_tree, path);
+        if (text && !(plan && document_is_in_plan(text, plan->text)))
             documents_add(record->documents, path, g_strdup(text_without_bom(text)));
     }
 }
@@ -95,8 +95,12 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
         .earlier = ledger_verdict_before(ledger, goal->id, n),
     };
     const Iteration *iteration = record->iteration;
-    if (iteration)
+    if (iteration) {
         record->runs = gather_runs(ledger, goal, iteration);
+        EACH (Run, run, iteration->runs)
+            if (run->view == VIEW_SUBMITTED && run->role != RUN_OBSERVED)
+                run->tests = ledger_run_tests(ledger, run->id);
+    }
     if (!ledger_ok(ledger, error))
         return NULL;
     if (!iteration || !iteration->claim || !claim_kind_is_judged(iteration->claim->kind)) {
@@ -111,7 +115,12 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
     if (!record->changes)
         return NULL;
     diff_hide_secrets(workspace->store, record->changes);
-    gather_documents(record, workspace->store);
+    GoalSpec spec = goal->spec;
+    spec.base_tree = iteration->base;
+    changes_classify(record->changes, &spec, iteration->runs);
+    record->is_untested =
+        changes_are_untested(record->changes, workspace->store, &spec, &iteration->tree);
+    gather_documents(record, workspace->store, &spec);
     return g_steal_pointer(&record);
 }
 

@@ -6,6 +6,7 @@
 #include "goalctl/evidence.h"
 #include "goalctl/git/commits.h"
 #include "goalctl/judge.h"
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/ledger/earlier.h"
 
 typedef struct {
@@ -162,6 +163,7 @@ static bool gather_grounds(Attempt *attempt, GError **error)
     g_autoptr(GBytes) dependencies = ledger_dependencies(ledger, goal->id);
     g_autoptr(GPtrArray) hidden = ledger_hidden_files(ledger, goal->id);
     g_autoptr(GPtrArray) additions = ledger_additions(ledger, goal->id, G_MAXINT);
+    g_autoptr(Plan) plan = ledger_plan(ledger, goal->id);
     g_auto(EarlierRuns) earlier = ledger_earlier_runs(ledger, goal, request->iteration->n);
     if (!ledger_ok(ledger, error))
         return false;
@@ -173,7 +175,8 @@ static bool gather_grounds(Attempt *attempt, GError **error)
                               .base_skipped = baseline->skipped,
                               .base_dependencies = dependencies,
                               .hidden = hidden,
-                              .additions = additions };
+                              .additions = additions,
+                              .plan_files = plan ? plan->files : NULL };
     const Examiner examiner = { workspace->place,         workspace->store, &attempt->watch,
                                 checks_deadline(request), announce,         attempt };
     if (!(attempt->grounds.evidence = attempt->evidence = examine(&subject, &examiner, error)))

@@ -31,6 +31,10 @@ bool is_made_by_a_tool(const char *root, const char *path);
 bool findings_from_ignore_rules(GPtrArray *findings, const Subject *subject, Store *store,
                                 const Snapshot *inventory, GError **error);
 
+/* ---- documents.c ---- */
+
+bool path_is_document(const char *path);
+
 /* ---- The findings ---- */
 
 typedef struct {

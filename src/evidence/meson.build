@@ -13,6 +13,7 @@ sources += files(
   'ignored.c',
   'inventory.c',
   'loading.c',
+  'matter.c',
   'named.c',
   'new_source.c',
   'new_tests.c',

@@ -23,3 +23,23 @@ void budget_divide(Share *shares, size_t count, size_t total)
         }
     }
 }
+
+void budget_spend(Share *shares, size_t count, size_t total)
+{
+    budget_divide(shares, count, total / 3);
+    for (size_t i = 0; i < count; i++)
+        total -= shares[i].granted;
+    g_autofree Share *more = g_new(Share, count);
+    for (Priority priority = 0; priority < N_PRIORITIES; priority++) {
+        for (size_t i = 0; i < count; i++) {
+            size_t lacking = shares[i].wanted - shares[i].granted;
+            more[i] = (Share){ .wanted = shares[i].priority == priority ? lacking : 0,
+                               .weight = shares[i].weight };
+        }
+        budget_divide(more, count, total);
+        for (size_t i = 0; i < count; i++) {
+            shares[i].granted += more[i].granted;
+            total -= more[i].granted;
+        }
+    }
+}

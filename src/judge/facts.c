@@ -7,6 +7,11 @@
 
 #include <string.h>
 
+static int by_matter(const void *a, const void *b)
+{
+    return (int)(*(Change *const *)a)->matter - (int)(*(Change *const *)b)->matter;
+}
+
 char *facts_of_paths(const ClaimRecord *record)
 {
     if (!record->changes->len)
@@ -14,7 +19,10 @@ char *facts_of_paths(const ClaimRecord *record)
     GString *out = g_string_new(NULL);
     g_autofree char *summary = changes_summary(record->changes);
     g_string_printf(out, "%s\n", summary);
-    EACH (const Change, change, record->changes) {
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+    g_ptr_array_extend(changes, record->changes, NULL, NULL);
+    g_ptr_array_sort(changes, by_matter);
+    EACH (const Change, change, changes) {
         g_autofree char *path = text_line(change->path), *old_path = text_line(change->old_path);
         g_string_append_printf(out, "- %s %s", change_kind_names[change->kind], path);
         if (change->kind == CHANGE_RENAMED)

@@ -32,6 +32,8 @@ bool run_saw_baseline(const Run *run, const ClaimRecord *record);
 /* content.c and output.c. Those that take `max` keep to about that many bytes. */
 char *content_of_documents(const ClaimRecord *record);
 char *content_of_diff(const ClaimRecord *record, size_t max);
+/* How much of the diff is source and tests. They are the last of it to be cut. */
+size_t content_size_of_code(const ClaimRecord *record);
 char *content_of_output(const ClaimRecord *record, size_t max);
 char *content_of_commands(const ClaimRecord *record);
 /* A tool wrote the file, so the diff leaves it out. */
@@ -39,13 +41,25 @@ bool change_is_generated(const Change *change, const ClaimRecord *record);
 
 /* ---- budget.c ---- */
 
+typedef enum {
+    FIRST_ASKED,
+    THEN_FACTS,
+    THEN_CODE,
+    THEN_ACCOUNTS,
+    THEN_BULK,
+    N_PRIORITIES
+} Priority;
+
 typedef struct {
     size_t wanted, weight;
     size_t granted;
+    Priority priority; /* for budget_spend */
 } Share;
 
 /* Divides `total` by weight, and hands on what the modest ones leave. */
 void budget_divide(Share *shares, size_t count, size_t total);
+/* Divides a third so, lest any share be starved, and spends the rest in the order of priority. */
+void budget_spend(Share *shares, size_t count, size_t total);
 
 /* ---- reasoning.c ---- */
 

@@ -69,6 +69,9 @@ char *facts_of_proof(const ClaimRecord *record)
     if (fixed->len)
         g_string_append(out, "They notice the change. See for yourself whether they assert what "
                              "was asked.\n");
+    if (record->is_untested)
+        g_string_append(out, "Source changed, and no test that goalctl knows of was added or "
+                             "changed.\n");
     g_autofree char *changed = strings_summary(record->iteration->changed, MAX_NAMED_FIXED),
                     *allowed =
                         strings_summary(record->goal->spec.settings.allow_changed, MAX_NAMED_FIXED);

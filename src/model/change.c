@@ -33,7 +33,8 @@ GPtrArray *changes_new(void)
 Change *changes_add(GPtrArray *changes, ChangeKind kind, const char *path, const char *old_path)
 {
     Change *change = g_new(Change, 1);
-    *change = (Change){ kind, g_strdup(path), g_strdup(old_path), UNKNOWN, UNKNOWN, NULL };
+    *change =
+        (Change){ kind, g_strdup(path), g_strdup(old_path), UNKNOWN, UNKNOWN, NULL, MATTER_SOURCE };
     g_ptr_array_add(changes, change);
     return change;
 }

@@ -19,12 +19,24 @@ typedef enum {
 } ChangeKind;
 extern const char *const change_kind_names[N_CHANGE_KINDS];
 
+/* What a file holds, in the order in which a judge needs to see it. */
+typedef enum {
+    MATTER_SOURCE,
+    MATTER_TEST,
+    MATTER_DOCUMENT,
+    MATTER_DATA,      /* also changelogs, snapshots, others' code and what looks like a tool's */
+    MATTER_GENERATED, /* by its name, as a bundle is */
+    MATTER_LOCK,
+    N_MATTERS
+} Matter;
+
 typedef struct {
     ChangeKind kind;
     char *path;
     char *old_path;     /* differs from path only in a rename */
     int added, deleted; /* lines; UNKNOWN if it is not text that we hold */
     char *patch;        /* only where asked for */
+    Matter matter;      /* only after changes_classify */
 } Change;
 
 typedef struct {

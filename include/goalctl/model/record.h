@@ -16,7 +16,7 @@ GPtrArray *numbered_runs_new(void);
 /* Adds a copy. */
 void numbered_runs_add(GPtrArray *runs, const Run *run, guint number);
 
-/* A file that the objective names, as the baseline has it. */
+/* A file that the objective or the plan names, as the baseline has it. */
 typedef struct {
     char *path, *text;
 } Document;
@@ -36,6 +36,7 @@ typedef struct {
     GPtrArray *runs;     /* NumberedRuns: this iteration's, then earlier ones that still count */
     GPtrArray *commands; /* ShellCommands, oldest first */
     Verdict *earlier;    /* the last one that a judge gave, or NULL */
+    bool is_untested;    /* source changed, and no test did */
     bool is_outdated;    /* the work tree is no longer this iteration's */
 } ClaimRecord;
 

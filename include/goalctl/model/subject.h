@@ -36,9 +36,10 @@ typedef struct {
     const EarlierRuns *earlier;
     const char *base_ignore_rules;
     const GPtrArray *base_skipped;
-    GBytes *base_dependencies;  /* from dependencies_capture, or NULL */
-    const GPtrArray *hidden;    /* HiddenFiles */
-    const GPtrArray *additions; /* what the user has said since the start */
+    GBytes *base_dependencies;   /* from dependencies_capture, or NULL */
+    const GPtrArray *hidden;     /* HiddenFiles */
+    const GPtrArray *additions;  /* what the user has said since the start */
+    const GPtrArray *plan_files; /* or NULL */
 } Subject;
 
 /* An old test whose text is no longer what it was. */
