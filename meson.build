@@ -59,6 +59,7 @@ embedded_files = files(
   'prompts/continue.md',
   'prompts/judge.md',
   'prompts/method.md',
+  'prompts/question.md',
   'prompts/start.md',
   'prompts/terms.md',
   'skills/goal/SKILL.md',

@@ -146,6 +146,10 @@ These go before the objective, after */goalctl*, *start*, *run* or *review*. Onc
 	Tests that the agent never sees. At each claim the files of _DIR_, as they were at the start, are
 	laid over a scratch copy of the work, and the checks must pass there.
 
+*--plan* _PATH_, *--only* _GLOB_, *--drop* _ID_
+	Take the criteria from a file, a folder or, with *-*, stdin; the objective may then be left out. *--only*
+	picks criteria by id, and *--drop* removes one, also in *amend*. Both repeat.
+
 *--base* _REV_
 	Take the merge base with _REV_ as the baseline, so that the whole branch is judged. The project's
 	.devin/goal.json is then read from _REV_, and not from the work tree.

@@ -178,7 +178,8 @@ CREATE TABLE verdict(                 -- a judge's, about the tree of its iterat
   feedback      TEXT NOT NULL,
   prompt_sha256 TEXT,
   fingerprint   TEXT,                 -- of the claim, if an equal one gets this verdict again
-  is_on_whole   INTEGER NOT NULL      -- a script gave it, which grades no criteria
+  is_on_whole   INTEGER NOT NULL,     -- a script gave it, which grades no criteria
+  has_ids       INTEGER NOT NULL      -- the judge named criteria by their ids
 );
 
 CREATE TABLE requirement(
@@ -189,7 +190,7 @@ CREATE TABLE requirement(
   why       TEXT                      -- what else the judge said of it
 );
 
-CREATE TABLE judge_call(
+CREATE TABLE judge_call(              -- added as it begins, and filled in as it ends
   goal              INTEGER NOT NULL REFERENCES goal,
   n                 INTEGER NOT NULL,
   time              INTEGER NOT NULL,
@@ -200,7 +201,8 @@ CREATE TABLE judge_call(
   error             TEXT,             -- why it gave no verdict
   prompt            TEXT,             -- exact, like the reply; NULL after gc
   reply             TEXT,
-  tokens            INTEGER           -- NULL where the program does not tell
+  tokens            INTEGER,          -- NULL where the program does not tell
+  key               TEXT              -- by which the claim's next attempt finds the reply
 );
 
 CREATE TABLE collected(               -- goals whose snapshots and output gc has freed

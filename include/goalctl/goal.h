@@ -54,6 +54,7 @@ typedef struct {
     bool obeys_environment;
     Owner owner; /* empty until a session adopts it */
     Millis stop_timeout;
+    const char *plan_text; /* for `--plan -`; or NULL */
 } StartOptions;
 
 Goal *goal_start(const StartOptions *options, GPtrArray *warnings, GError **error);

@@ -13,7 +13,7 @@ typedef struct {
 } Attachment;
 
 typedef struct {
-    char *text;
+    char *text;             /* all but its question */
     char *fence;            /* the random marker around recorded content */
     GPtrArray *attachments; /* the whole of each part that was cut, for the caller to write */
 } Prompt;
@@ -23,16 +23,36 @@ Prompt *prompt_build(const ClaimRecord *record, const char *folder);
 void prompt_free(Prompt *prompt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prompt, prompt_free)
 
+typedef struct {
+    GPtrArray *criteria;   /* to grade in this call; none if the judge is to make the list */
+    bool is_part;          /* others are graded in other calls */
+    const char *objection; /* to the first reply, if this is the second asking; else NULL */
+} Question;
+
+char *prompt_with_question(const Prompt *prompt, const ClaimRecord *record,
+                           const Question *question);
+
 /* ---- The reply ---- */
 
-/* Fails unless it holds one clear verdict. Sets neither `by`, `time` nor `iteration`. */
-Verdict *reply_read(const char *reply, const char *fence, GError **error);
+typedef struct {
+    Verdict *verdict; /* as the judge stated it: no requirement has an id, nor is checked */
+    char *doubt;      /* a line that seems to grade, and is no REQUIREMENT line; or NULL */
+} JudgeReply;
+
+/* Fails unless it holds one clear verdict. */
+JudgeReply *reply_read(const char *text, const char *fence, GError **error);
+void reply_free(JudgeReply *reply);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JudgeReply, reply_free)
+/* As in "none." */
+bool reply_says_nothing(const char *section);
 
 /* ---- Judges ---- */
 
 bool judge_validate(const char *spec, GError **error);
 /* False for `checks`, which has no program to ask. */
 bool judge_is_model(const char *spec);
+/* It is `cmd:`, which may be a model or a plain script. */
+bool judge_is_script(const char *spec);
 /* False if it is certain that its program will not tell its tokens. */
 bool judge_may_tell_tokens(const char *spec);
 /* Fails if the judge's program is not installed. */

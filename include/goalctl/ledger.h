@@ -109,7 +109,11 @@ void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const 
 Verdict *ledger_verdict_for(Ledger *ledger, int goal, const char *fingerprint);
 /* The last that a judge gave before iteration `n`. */
 Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n);
-void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call);
+/* Gives the row for its end. With a `key`, the reply can be found again. */
+int64_t ledger_begin_judge_call(Ledger *ledger, int goal, const JudgeCall *call);
+void ledger_end_judge_call(Ledger *ledger, int goal, int64_t row, const JudgeCall *call,
+                           const char *key);
+JudgeCall *ledger_judge_call_for(Ledger *ledger, int goal, const char *key); /* or NULL */
 /* Oldest first; those of every iteration if `n` is UNKNOWN. */
 GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n);
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *objective; /* "" for that of `goal`, or else the commit messages */
     const char *goal;      /* whose settings to begin from, or NULL */
     const cJSON *flags;
+    const char *plan_text; /* for `--plan -`; or NULL */
     const SigningKey *key; /* if set, the work tree must be HEAD's, and must not hold the key */
 } ReviewOptions;
 

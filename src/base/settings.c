@@ -40,6 +40,18 @@ const char *const scratch_means_names[] = {
 #define FIELD(name) #name, offsetof(Settings, name)
 
 static const Setting table[] = {
+    { FIELD(plan),
+      TYPE_TEXT,
+      FROM_FLAGS,
+      { "plan", "PATH", "A file or folder that lists the criteria; - for stdin" } },
+    { FIELD(only),
+      TYPE_LIST,
+      FROM_FLAGS,
+      { "only", "GLOB", "Take only the plan's criteria with such an id" } },
+    { FIELD(drop),
+      TYPE_LIST,
+      FROM_FLAGS,
+      { "drop", "ID", "A criterion that need no longer be met" } },
     { FIELD(checks),
       TYPE_LIST,
       FROM_PROJECT,

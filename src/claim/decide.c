@@ -34,6 +34,8 @@ static void weigh_all(Conditions *conditions, const Grounds *grounds, bool with_
             weigh(conditions, grounds);
     }
     weigh_judges(conditions, grounds);
+    if (grounds->claim == CLAIM_DONE)
+        weigh_criteria(conditions, grounds);
 }
 
 static GString *advice_of(const Conditions *conditions, Stage stage)

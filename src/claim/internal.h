@@ -17,6 +17,27 @@ char *claim_record_fingerprint(const ClaimRecord *record);
 
 /* ---- judging.c ---- */
 
-/* Gives a verdict, or else NULL and a call whose error says why not. */
-Verdict *ask_model(Workspace *workspace, const ClaimRecord *record, const JudgeOptions *options,
-                   const Watch *watch, JudgeCall **made);
+typedef struct {
+    Workspace *workspace;
+    const ClaimRecord *record; /* whose criteria gain those that the judge adds */
+    JudgeOptions options;      /* its time-out is for each call */
+    guint place;               /* among the goal's judges */
+    Millis deadline;           /* for all calls, on the steady clock */
+    const Watch *watch;
+    const char *fingerprint; /* the record's; NULL for a second opinion */
+    /* These two are set by it. */
+    char *failure;     /* why there is no verdict, for the caller to free */
+    bool has_advanced; /* some criteria were graded that a later attempt need not ask about */
+} Hearing;
+
+/* Records each call. A judge that gives no verdict is no error. */
+bool hearing_hold(Hearing *hearing, Verdict **verdict, GError **error);
+
+/* ---- citations.c ---- */
+
+typedef struct Sources Sources;
+
+Sources *sources_new(Workspace *workspace, const ClaimRecord *record);
+void sources_free(Sources *sources);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+void citations_check(Citations *citations, void *sources);

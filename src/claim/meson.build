@@ -1,6 +1,9 @@
 sources += files(
+  'citations.c',
+  'criteria.c',
   'decide.c',
   'gates.c',
+  'grading.c',
   'judging.c',
   'record.c',
   'rejudge.c',

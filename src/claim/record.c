@@ -89,7 +89,6 @@ ClaimRecord *claim_record_load(Workspace *workspace, Goal *goal, int n, GPtrArra
         .iteration = ledger_iteration(ledger, goal->id, n, DETAIL_FULL),
         .additions = ledger_additions(ledger, goal->id, n),
         .plan = ledger_plan(ledger, goal->id),
-        .criteria = ledger_criteria(ledger, goal->id, n),
         .documents = documents_new(),
         .commands = ledger_commands(ledger, goal->id, n),
         .earlier = ledger_verdict_before(ledger, goal->id, n),

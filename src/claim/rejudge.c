@@ -2,6 +2,7 @@
 
 #include "goalctl/base/progress.h"
 #include "goalctl/judge.h"
+#include "goalctl/ledger/criteria.h"
 
 static bool show_progress(G_GNUC_UNUSED void *data)
 {
@@ -49,21 +50,20 @@ Verdict *claim_rejudge(Workspace *workspace, Goal *goal, int n, const JudgeOptio
         return NULL;
     *is_outdated = record->is_outdated = !object_id_equal(&now.tree, &record->iteration->tree);
 
-    g_autoptr(JudgeCall) call = NULL;
-    const Watch ticker = { .is_cancelled = show_progress };
-    g_autoptr(Verdict) verdict = judge_is_model(chosen.judge)
-                                     ? ask_model(workspace, record, &chosen, &ticker, &call)
-                                     : ask_rules(record, error);
+    g_autoptr(Criteria) criteria = record->criteria =
+        ledger_criteria(workspace->ledger, goal->id, n);
+    Hearing hearing = { .workspace = workspace,
+                        .record = record,
+                        .options = chosen,
+                        .deadline = G_MAXINT64,
+                        .watch = &(Watch){ .is_cancelled = show_progress } };
+    g_autoptr(Verdict) verdict = NULL;
+    if (!judge_is_model(chosen.judge))
+        verdict = ask_rules(record, error);
+    else if (hearing_hold(&hearing, &verdict, error) && !verdict)
+        failure(error, "%s", hearing.failure);
     progress_report(NULL, 0);
-    if (call) {
-        call->is_second_opinion = true;
-        ledger_begin(workspace->ledger);
-        ledger_add_judge_call(workspace->ledger, goal->id, call);
-        if (!ledger_commit(workspace->ledger, error))
-            return NULL;
-        if (!verdict)
-            failure(error, "%s", call->error);
-    }
+    g_free(hearing.failure);
     if (verdict)
         verdict->iteration = n;
     return g_steal_pointer(&verdict);

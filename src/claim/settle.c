@@ -14,17 +14,20 @@ typedef struct {
     Watch watch;
     Evidence *evidence;
     Verdicts *verdicts;
-    GPtrArray *calls; /* JudgeCalls */
+    Criteria *criteria;
+    char *judge_failure;
     Grounds grounds;
     char *fingerprint; /* if an equal claim is to get the judge's verdict again */
     bool is_repeat;
+    bool has_advanced; /* through a long list, so that trying again is no going round */
 } Attempt;
 
 static void attempt_clear(Attempt *attempt)
 {
     evidence_free(attempt->evidence);
     g_ptr_array_unref(attempt->verdicts);
-    g_ptr_array_unref(attempt->calls);
+    criteria_free(attempt->criteria);
+    g_free(attempt->judge_failure);
     g_free(attempt->fingerprint);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
@@ -94,24 +97,32 @@ static bool record_evidence(const ClaimRequest *request, const Evidence *evidenc
     return workspace_commit(workspace, error);
 }
 
-/* Gives NULL if the next judge gave no verdict. */
-static Verdict *ask_next_judge(Attempt *attempt, const ClaimRecord *record)
+/* `verdict` stays NULL if the next judge gave none. */
+static bool ask_next_judge(Attempt *attempt, const ClaimRecord *record, const char *fingerprint,
+                           Verdict **verdict, GError **error)
 {
     const ClaimRequest *request = attempt->request;
     const Settings *settings = &request->goal->spec.settings;
-    guint index = attempt->verdicts->len;
-    const JudgeOptions options = {
-        spec_judge_at(&request->goal->spec, index), index ? NULL : settings->judge_model,
-        MIN(settings->judge_timeout, request->deadline - clock_steady())
+    guint place = attempt->verdicts->len;
+    const char *judge = spec_judge_at(&request->goal->spec, place);
+    goal_announce(request->workspace, request->goal, "asking the judge (%s)", judge);
+    if (!judge_is_model(judge)) {
+        *verdict = verdict_by_rules(&attempt->grounds);
+        return true;
+    }
+    Hearing hearing = {
+        .workspace = request->workspace,
+        .record = record,
+        .options = { judge, place ? NULL : settings->judge_model, settings->judge_timeout },
+        .place = place,
+        .deadline = request->deadline,
+        .watch = &attempt->watch,
+        .fingerprint = fingerprint,
     };
-    goal_announce(request->workspace, request->goal, "asking the judge (%s)", options.judge);
-    if (!judge_is_model(options.judge))
-        return verdict_by_rules(&attempt->grounds);
-    JudgeCall *call = NULL;
-    Verdict *verdict = ask_model(request->workspace, record, &options, &attempt->watch, &call);
-    g_ptr_array_add(attempt->calls, call);
-    attempt->grounds.judge_failure = call->error;
-    return verdict;
+    bool ok = hearing_hold(&hearing, verdict, error);
+    attempt->grounds.judge_failure = attempt->judge_failure = hearing.failure;
+    attempt->has_advanced |= hearing.has_advanced;
+    return ok;
 }
 
 static bool awaits_judge(Attempt *attempt)
@@ -133,6 +144,7 @@ static bool consult_judges(Attempt *attempt, const Subject *subject, const Exami
                           attempt->evidence->changes, error);
     if (!record)
         return false;
+    record->criteria = attempt->criteria;
     g_autofree char *fingerprint = claim_record_fingerprint(record);
     do {
         Verdict *verdict =
@@ -140,10 +152,12 @@ static bool consult_judges(Attempt *attempt, const Subject *subject, const Exami
                 ? NULL
                 : ledger_verdict_for(request->workspace->ledger, request->goal->id, fingerprint);
         attempt->is_repeat = verdict;
-        if (!verdict && !(verdict = ask_next_judge(attempt, record)))
+        if (!verdict && !ask_next_judge(attempt, record, fingerprint, &verdict, error))
+            return false;
+        if (!verdict)
             break;
         g_ptr_array_add(attempt->verdicts, verdict);
-        if (verdict->prompt_sha256 &&
+        if (verdict->prompt_sha256 && !verdict->is_overruled &&
             (verdict->outcome == OUTCOME_NOT_ACHIEVED || verdict->outcome == OUTCOME_BLOCKED))
             attempt->fingerprint = g_strdup(fingerprint);
         if (!examine_again(attempt->evidence, subject, examiner, error))
@@ -165,6 +179,7 @@ static bool gather_grounds(Attempt *attempt, GError **error)
     g_autoptr(GPtrArray) additions = ledger_additions(ledger, goal->id, G_MAXINT);
     g_autoptr(Plan) plan = ledger_plan(ledger, goal->id);
     g_auto(EarlierRuns) earlier = ledger_earlier_runs(ledger, goal, request->iteration->n);
+    attempt->grounds.criteria = attempt->criteria = ledger_criteria(ledger, goal->id, G_MAXINT);
     if (!ledger_ok(ledger, error))
         return false;
     attempt->grounds.has_upstream_work = !object_id_equal(&baseline->tree, &goal->spec.base_tree);
@@ -211,10 +226,13 @@ static bool record_decision(Attempt *attempt, GError **error)
     Decision *decision = iteration->decision = decide(&attempt->grounds);
     decision->time = clock_now();
     ledger_add_decision(ledger, goal->id, iteration->n, decision);
-    EACH (const JudgeCall, call, attempt->calls)
-        ledger_add_judge_call(ledger, goal->id, call);
     /* A verdict that decided nothing stands only in its condition, and in the log. */
     bool is_judged = decision->is_settled && !decision_is_by_gate(decision);
+    for (guint i = 0; is_judged && i < attempt->criteria->all->len; i++) {
+        const Criterion *criterion = attempt->criteria->all->pdata[i];
+        if (criterion->since == iteration->n)
+            ledger_add_criterion(ledger, goal->id, criterion);
+    }
     for (guint i = 0; is_judged && i < attempt->verdicts->len; i++) {
         Verdict *verdict = attempt->verdicts->pdata[i];
         verdict->iteration = iteration->n;
@@ -228,6 +246,7 @@ static bool record_decision(Attempt *attempt, GError **error)
               (Step){ .kind = request->is_last ? STEP_LAST_DECISION : STEP_DECISION,
                       .claim = iteration->claim->id,
                       .claim_kind = iteration->claim->kind,
+                      .progressed = attempt->has_advanced,
                       .decision = decision },
               detail);
     goal->activity.time = clock_now();
@@ -243,7 +262,6 @@ bool claim_settle(const ClaimRequest *request, bool *is_repeat, GError **error)
         .request = request,
         .watch = { is_cancelled, &attempt },
         .verdicts = verdicts_new(),
-        .calls = g_ptr_array_new_with_free_func((GDestroyNotify)judge_call_free),
     };
     attempt.grounds = (Grounds){ .spec = &request->goal->spec,
                                  .claim = request->iteration->claim->kind,

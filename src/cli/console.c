@@ -4,6 +4,7 @@
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/progress.h"
 #include "goalctl/base/text.h"
+#include "goalctl/plan.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -203,4 +204,13 @@ char *read_text(const Call *call, size_t max, GError **error)
     EACH (const char, word, call->arguments)
         g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
     return g_string_free(text, false);
+}
+
+bool read_piped_plan(const Call *call, char **text, GError **error)
+{
+    if (g_strcmp0(json_text(call->goal_flags, "plan"), "-") != 0)
+        return true;
+    if (call->arguments->len == 1 && g_str_equal(call_argument(call, 0), "-"))
+        return misuse(error, "the plan and the objective cannot both come from stdin");
+    return (*text = read_stdin(MAX_PLAN_SIZE, error));
 }

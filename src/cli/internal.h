@@ -172,6 +172,8 @@ void console_open(void);
 bool console_close(GError **error);
 /* The arguments joined by spaces, or stdin if the only one is "-". */
 char *read_text(const Call *call, size_t max, GError **error);
+/* Sets `text` if the goal options hold `--plan -`. */
+bool read_piped_plan(const Call *call, char **text, GError **error);
 char *read_stdin(size_t max, GError **error);
 
 /* ---- browser.c and pane.c ---- */

@@ -84,9 +84,10 @@ static bool conclude(Call *call, const Review *review, const SigningKey *key, GE
 bool run_review(Call *call, GError **error)
 {
     const char *key_path = call->values[OPT_SIGN];
-    g_autofree char *dir = path_resolve(call->dir);
-    g_autofree char *text =
-        check_report_options(call, error) ? read_text(call, MAX_OBJECTIVE, error) : NULL;
+    g_autofree char *dir = path_resolve(call->dir), *plan = NULL;
+    g_autofree char *text = check_report_options(call, error) && read_piped_plan(call, &plan, error)
+                                ? read_text(call, MAX_OBJECTIVE, error)
+                                : NULL;
     if (!text)
         return false;
     g_autofree char *objective = text_trim(text);
@@ -102,6 +103,7 @@ bool run_review(Call *call, GError **error)
                                     .objective = objective,
                                     .goal = call->values[OPT_GOAL],
                                     .flags = call->goal_flags,
+                                    .plan_text = plan,
                                     .key = key };
     g_auto(Review) review = { 0 };
     g_autoptr(GPtrArray) warnings = strings_new();

@@ -23,6 +23,9 @@ static void print_status(const Call *call, const GPtrArray *goals)
 
 bool run_start(Call *call, GError **error)
 {
+    g_autofree char *plan = NULL;
+    if (!read_piped_plan(call, &plan, error))
+        return false;
     g_autofree char *objective = read_text(call, MAX_OBJECTIVE, error),
                     *dir = path_resolve(call->dir);
     bool is_agent = host_runs_this_shell();
@@ -31,7 +34,8 @@ bool run_start(Call *call, GError **error)
                                    .objective = objective,
                                    .flags = call->goal_flags,
                                    .obeys_environment = !is_agent,
-                                   .stop_timeout = DEFAULT_STOP_TIMEOUT };
+                                   .stop_timeout = DEFAULT_STOP_TIMEOUT,
+                                   .plan_text = plan };
     g_autoptr(GPtrArray) warnings = strings_new(), started = goals_new();
     Goal *goal = objective ? goal_start(&options, warnings, error) : NULL;
     warn_all(warnings);

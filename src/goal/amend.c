@@ -6,6 +6,7 @@
 #include "goalctl/evidence.h"
 #include "goalctl/goal/mailbox.h"
 #include "goalctl/goal/start.h"
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/model/owner.h"
 
 #include <string.h>
@@ -34,6 +35,9 @@ static bool check_words(const char *text, const cJSON *flags, GError **error)
                               "file in a short amendment");
     if (json_get(flags, "base"))
         return misuse(error, "--base cannot be amended, since a goal keeps its baseline");
+    if (json_get(flags, "plan") || json_get(flags, "only"))
+        return misuse(error, "a goal keeps the plan that it began with; `--drop ID` removes a "
+                             "criterion, and a text adds to what is asked");
     if (json_get(flags, "dir"))
         return misuse(error, "--dir cannot be amended, since a goal keeps its folder; to amend a "
                              "goal from elsewhere, run `goalctl -C PATH amend`");
@@ -118,6 +122,7 @@ static bool record(Workspace *workspace, Goal *goal, const char *text, const cJS
     bool is_live = state_is_live(goal->standing.state);
     if (is_live) {
         ledger_add_amendment(ledger, goal, text, options);
+        drops_record(ledger, goal, goal->iterations + 1, text);
         if (json_get(flags, "hidden"))
             ledger_set_hidden_files(ledger, goal->id, hidden);
         if (!goal_is_active(goal))
@@ -138,8 +143,10 @@ static bool amend(Workspace *workspace, Goal *goal, const char *text, const Amen
                   GPtrArray *warnings, GError **error)
 {
     ledger_refresh_settings(workspace->ledger, goal);
+    g_autoptr(Criteria) criteria = ledger_criteria(workspace->ledger, goal->id, G_MAXINT);
     if (!ledger_ok(workspace->ledger, error) ||
-        !change_settings(goal, options->flags, warnings, error))
+        !change_settings(goal, options->flags, warnings, error) ||
+        !drops_check(goal->spec.settings.drop, criteria, error))
         return false;
     g_autoptr(GPtrArray) hidden = read_hidden_tests(&goal->spec, options, error);
     if (!hidden || !review_patterns(workspace, goal, options->flags, warnings, error) ||

@@ -32,10 +32,10 @@ static void call_judge(GPtrArray *diagnoses, const char *judge, const Settings *
     g_autoptr(GString) reply = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
     g_autofree char *fence = g_uuid_string_random();
-    g_autoptr(Verdict) verdict =
+    g_autoptr(JudgeReply) answer =
         judge_ask(&request, reply, &problem) ? reply_read(reply->str, fence, &problem) : NULL;
     g_autofree char *time = duration_text(clock_steady() - start);
-    if (verdict)
+    if (answer)
         diagnoses_add(diagnoses, HEALTH_OK, "judge", NULL, "%s answered a test call in %s", judge,
                       time);
     else

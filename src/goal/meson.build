@@ -5,6 +5,7 @@ sources += files(
   'base.c',
   'baseline.c',
   'control.c',
+  'criteria.c',
   'diagnose.c',
   'gc.c',
   'hidden.c',

@@ -18,19 +18,19 @@ typedef struct {
     const Iteration *target;
     const Snapshot *now;
     GHashTable *ignored, *deleted; /* sets of paths */
-} Plan;
+} Job;
 
-static char *on_disk(const Plan *plan, const char *path)
+static char *on_disk(const Job *job, const char *path)
 {
-    return g_build_filename(plan->goal->spec.root, path, NULL);
+    return g_build_filename(job->goal->spec.root, path, NULL);
 }
 
 /* The first of its folders that is a file or a symlink, or NULL. */
-static char *obstacle_above(const Plan *plan, const char *path)
+static char *obstacle_above(const Job *job, const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
         g_autofree char *folder = g_strndup(path, (size_t)(slash - path)),
-                        *full = on_disk(plan, folder);
+                        *full = on_disk(job, folder);
         struct stat status;
         if (lstat(full, &status) == 0 && !S_ISDIR(status.st_mode))
             return g_steal_pointer(&folder);
@@ -38,18 +38,18 @@ static char *obstacle_above(const Plan *plan, const char *path)
     return NULL;
 }
 
-static const char *reason_to_leave(const Plan *plan, const Change *change)
+static const char *reason_to_leave(const Job *job, const Change *change)
 {
-    Store *store = plan->workspace->store;
+    Store *store = job->workspace->store;
     const char *path = change->path;
-    g_autofree char *full = on_disk(plan, path), *obstacle = obstacle_above(plan, path);
+    g_autofree char *full = on_disk(job, path), *obstacle = obstacle_above(job, path);
     bool is_present = !obstacle && file_exists(full);
-    if (skips_find(plan->now->skipped, path) || skips_find(plan->target->skipped, path))
+    if (skips_find(job->now->skipped, path) || skips_find(job->target->skipped, path))
         return "a snapshot skipped it";
-    if (g_hash_table_contains(plan->ignored, path))
+    if (g_hash_table_contains(job->ignored, path))
         return "it is ignored, or was then";
-    if ((change->kind != CHANGE_DELETED && !store_can_extract(store, &plan->target->tree, path)) ||
-        (change->kind != CHANGE_ADDED && !store_can_extract(store, &plan->now->tree, path)))
+    if ((change->kind != CHANGE_DELETED && !store_can_extract(store, &job->target->tree, path)) ||
+        (change->kind != CHANGE_ADDED && !store_can_extract(store, &job->now->tree, path)))
         return "a snapshot does not hold its content";
     if (change->kind != CHANGE_ADDED && !is_present)
         return "it is not checked out";
@@ -61,28 +61,28 @@ static const char *reason_to_leave(const Plan *plan, const Change *change)
 }
 
 /* Everything in the folder is about to be deleted, so that a file can take its place. */
-static bool will_be_empty(const Plan *plan, const char *folder)
+static bool will_be_empty(const Job *job, const char *folder)
 {
-    g_autofree char *full = on_disk(plan, folder);
+    g_autofree char *full = on_disk(job, folder);
     g_autoptr(GDir) listing =
         g_file_test(full, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(full, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (!g_hash_table_contains(plan->deleted, path) && !will_be_empty(plan, path))
+        if (!g_hash_table_contains(job->deleted, path) && !will_be_empty(job, path))
             return false;
     }
     return listing;
 }
 
-static bool can_finish(const Plan *plan, const Change *change, GError **error)
+static bool can_finish(const Job *job, const Change *change, GError **error)
 {
-    g_autofree char *obstacle = obstacle_above(plan, change->path),
-                    *full = on_disk(plan, obstacle ? obstacle : change->path);
-    if (obstacle && !g_hash_table_contains(plan->deleted, obstacle))
+    g_autofree char *obstacle = obstacle_above(job, change->path),
+                    *full = on_disk(job, obstacle ? obstacle : change->path);
+    if (obstacle && !g_hash_table_contains(job->deleted, obstacle))
         return failure(error, "'%s' needs a folder where the file or symlink '%s' is", change->path,
                        obstacle);
     if (!obstacle && change->kind == CHANGE_ADDED && file_exists(full) &&
-        !will_be_empty(plan, change->path))
+        !will_be_empty(job, change->path))
         return failure(error, "'%s' was a file, and is now a folder with files that would be lost",
                        change->path);
     do
@@ -101,67 +101,67 @@ static bool add_ignored(GHashTable *set, GPtrArray *paths)
 }
 
 /* git says nothing of a path beyond a symlink, so those go by the target's rules only. */
-static bool find_ignored(const Plan *plan, const GPtrArray *differences, GError **error)
+static bool find_ignored(const Job *job, const GPtrArray *differences, GError **error)
 {
-    Store *store = plan->workspace->store;
+    Store *store = job->workspace->store;
     g_autoptr(GPtrArray) all = changes_paths(differences), reachable = g_ptr_array_new();
     EACH (char, path, all) {
-        g_autofree char *obstacle = obstacle_above(plan, path);
-        if (!obstacle && !skips_find(plan->now->skipped, path))
+        g_autofree char *obstacle = obstacle_above(job, path);
+        if (!obstacle && !skips_find(job->now->skipped, path))
             g_ptr_array_add(reachable, path);
     }
-    return add_ignored(plan->ignored, ignore_check(store, reachable, error)) &&
-           add_ignored(plan->ignored, ignore_check_in(store, &plan->target->tree, all, error));
+    return add_ignored(job->ignored, ignore_check(store, reachable, error)) &&
+           add_ignored(job->ignored, ignore_check_in(store, &job->target->tree, all, error));
 }
 
 /* No snapshot tells whether these differ. Where `only` matches no change, it may have meant a path
  * inside one of them. */
-static void name_unseen(const Plan *plan, const Pathspec *only, Restoration *result)
+static void name_unseen(const Job *job, const Pathspec *only, Restoration *result)
 {
     if (!result->changes->len && !result->left->len)
         only = NULL;
-    const GPtrArray *lists[] = { plan->now->skipped, plan->target->skipped };
+    const GPtrArray *lists[] = { job->now->skipped, job->target->skipped };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         EACH (const Skip, skip, lists[i])
             if ((!only || pathspec_matches(only, skip->path)) &&
                 !skips_find(result->left, skip->path))
                 skips_add(result->left, skip->path, skip->why);
-    EACH (const char, path, plan->now->ignored)
+    EACH (const char, path, job->now->ignored)
         if ((!only || pathspec_matches(only, path)) && !skips_find(result->left, path) &&
             !strstr(path, AGENT_FOLDER "/"))
             g_ptr_array_add(result->ignored, g_strdup(path));
 }
 
-static bool make_plan(const Plan *plan, const Pathspec *only, Restoration *result, GError **error)
+static bool make_plan(const Job *job, const Pathspec *only, Restoration *result, GError **error)
 {
-    g_autoptr(GPtrArray) differences = diff_trees(plan->workspace->store, &plan->now->tree,
-                                                  &plan->target->tree, DIFF_PATHS, error);
-    if (!differences || !find_ignored(plan, differences, error))
+    g_autoptr(GPtrArray) differences =
+        diff_trees(job->workspace->store, &job->now->tree, &job->target->tree, DIFF_PATHS, error);
+    if (!differences || !find_ignored(job, differences, error))
         return false;
     EACH (const Change, change, differences) {
         if (only && !pathspec_matches(only, change->path))
             continue;
-        const char *reason = reason_to_leave(plan, change);
+        const char *reason = reason_to_leave(job, change);
         if (reason)
             skips_add(result->left, change->path, reason);
         else
             changes_add(result->changes, change->kind, change->path, change->path);
         if (!reason && change->kind == CHANGE_DELETED)
-            g_hash_table_add(plan->deleted, g_strdup(change->path));
+            g_hash_table_add(job->deleted, g_strdup(change->path));
     }
-    name_unseen(plan, only, result);
+    name_unseen(job, only, result);
     EACH (const Change, change, result->changes)
-        if (!can_finish(plan, change, error))
+        if (!can_finish(job, change, error))
             return false;
     return true;
 }
 
 /* A file keeps its permissions, since git records only whether it is executable. */
-static bool stage(const Plan *plan, const char *path, const char *staged, GError **error)
+static bool stage(const Job *job, const char *path, const char *staged, GError **error)
 {
-    if (!store_extract(plan->workspace->store, &plan->target->tree, path, staged, error))
+    if (!store_extract(job->workspace->store, &job->target->tree, path, staged, error))
         return false;
-    g_autofree char *full = on_disk(plan, path);
+    g_autofree char *full = on_disk(job, path);
     struct stat old, new;
     if (lstat(full, &old) == 0 && lstat(staged, &new) == 0 && S_ISREG(old.st_mode) &&
         S_ISREG(new.st_mode) && !((old.st_mode ^ new.st_mode) & S_IXUSR))
@@ -169,20 +169,20 @@ static bool stage(const Plan *plan, const char *path, const char *staged, GError
     return true;
 }
 
-static bool remove_file(const Plan *plan, const char *path, GError **error)
+static bool remove_file(const Job *job, const char *path, GError **error)
 {
-    g_autofree char *full = on_disk(plan, path);
+    g_autofree char *full = on_disk(job, path);
     if (unlink(full) < 0)
         return system_failure(error, "cannot remove '%s'", path);
     do
         *strrchr(full, '/') = 0;
-    while (!path_is_within(plan->workspace->place->dir, full) && rmdir(full) == 0);
+    while (!path_is_within(job->workspace->place->dir, full) && rmdir(full) == 0);
     return true;
 }
 
-static bool move_into_place(const Plan *plan, const char *path, const char *staged, GError **error)
+static bool move_into_place(const Job *job, const char *path, const char *staged, GError **error)
 {
-    g_autofree char *full = on_disk(plan, path), *folder = g_path_get_dirname(full);
+    g_autofree char *full = on_disk(job, path), *folder = g_path_get_dirname(full);
     struct stat status;
     if (lstat(full, &status) == 0 && S_ISDIR(status.st_mode))
         folder_remove(full); /* only empty folders are left in it */
@@ -190,21 +190,21 @@ static bool move_into_place(const Plan *plan, const char *path, const char *stag
            (rename(staged, full) == 0 || system_failure(error, "cannot write '%s'", path));
 }
 
-static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError **error)
+static bool carry_out(const Job *job, Goal *goal, Restoration *result, GError **error)
 {
-    Workspace *workspace = plan->workspace;
+    Workspace *workspace = job->workspace;
     g_autofree char *own_folder = goal_file(goal, "");
     g_autoptr(TempFolder) scratch =
         mailbox_prepare(goal, error) ? temp_folder_new(own_folder, error) : NULL;
     g_autoptr(Iteration) undo =
-        scratch ? iteration_begin(workspace, goal, ITERATION_RESTORE, plan->now, error) : NULL;
+        scratch ? iteration_begin(workspace, goal, ITERATION_RESTORE, job->now, error) : NULL;
     if (!undo)
         return false;
     g_autoptr(GPtrArray) staged = strings_new();
     EACH (const Change, change, result->changes) {
         strings_addf(staged, "%s/%u", scratch, staged->len);
         if (change->kind != CHANGE_DELETED &&
-            !stage(plan, change->path, staged->pdata[staged->len - 1], error))
+            !stage(job, change->path, staged->pdata[staged->len - 1], error))
             return false;
     }
     goal_begin_write(workspace, goal, WRITE_DURABLE);
@@ -215,12 +215,12 @@ static bool carry_out(const Plan *plan, Goal *goal, Restoration *result, GError 
     result->undo = undo->n;
 
     EACH (const Change, change, result->changes)
-        if (change->kind == CHANGE_DELETED && !remove_file(plan, change->path, error))
+        if (change->kind == CHANGE_DELETED && !remove_file(job, change->path, error))
             return false;
     for (guint i = 0; i < staged->len; i++) {
         const Change *change = result->changes->pdata[i];
         if (change->kind != CHANGE_DELETED &&
-            !move_into_place(plan, change->path, staged->pdata[i], error))
+            !move_into_place(job, change->path, staged->pdata[i], error))
             return false;
     }
     return true;
@@ -240,9 +240,9 @@ bool goal_restore(Workspace *workspace, Goal *goal, int n, const Pathspec *only,
     g_autoptr(Iteration) target = ledger_iteration(workspace->ledger, goal->id, n, DETAIL_BRIEF);
     g_autoptr(GHashTable) ignored = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) deleted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const Plan plan = { workspace, goal, target, &now, ignored, deleted };
-    return ledger_ok(workspace->ledger, error) && make_plan(&plan, only, result, error) &&
-           (dry_run || !result->changes->len || carry_out(&plan, goal, result, error));
+    const Job job = { workspace, goal, target, &now, ignored, deleted };
+    return ledger_ok(workspace->ledger, error) && make_plan(&job, only, result, error) &&
+           (dry_run || !result->changes->len || carry_out(&job, goal, result, error));
 }
 
 void restoration_clear(Restoration *restoration)

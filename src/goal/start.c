@@ -6,6 +6,7 @@
 #include "goalctl/git/commits.h"
 #include "goalctl/git/upstream.h"
 #include "goalctl/judge.h"
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/ledger/upstream.h"
 
 #include <string.h>
@@ -75,7 +76,7 @@ bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
                     GPtrArray *warnings, GError **error)
 {
     goal->spec.objective = text_trim(options->objective);
-    if (!*goal->spec.objective)
+    if (!*goal->spec.objective && !json_get(options->flags, "plan"))
         return misuse(error, "the goal has no objective; it goes after the options");
     if (strlen(goal->spec.objective) > MAX_OBJECTIVE)
         return failure(error, "the objective is longer than 256 KiB; put it in a file, and name "
@@ -90,8 +91,15 @@ bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
     goal->spec.root = g_strdup(place->root);
     goal->spec.dir = g_strdup(place->dir);
     Settings *settings = &goal->spec.settings;
-    if (!load_settings(&goal->spec, options, place, frozen, warnings, error))
+    if (!load_settings(&goal->spec, options, place, frozen, warnings, error) ||
+        !goal_read_plan(goal, options, warnings, error) ||
+        ((goal->plan || !frozen) &&
+         !drops_check(settings->drop, goal->plan ? goal->plan->criteria : NULL, error)))
         return false;
+    if (!*goal->spec.objective && goal->plan) {
+        g_free(goal->spec.objective);
+        goal->spec.objective = g_strdup(goal->plan->title);
+    }
     if (!settings->judge)
         settings->judge = g_strdup(options->owner.host);
     if (!settings->checks->len && !settings->no_checks)
@@ -129,6 +137,9 @@ static bool record_baseline(Workspace *workspace, Goal *goal, const GPtrArray *h
     g_autoptr(GHashTable) remote_tips = store_remote_tips(workspace->store);
     ledger_begin_durable(workspace->ledger);
     ledger_add_goal(workspace->ledger, goal, ignore_rules);
+    if (goal->plan)
+        ledger_add_plan(workspace->ledger, goal->id, goal->plan);
+    drops_record(workspace->ledger, goal, 0, "");
     ledger_add_remote_tips(workspace->ledger, goal->id, remote_tips);
     ledger_add_dependencies(workspace->ledger, goal->id, dependencies);
     ledger_set_hidden_files(workspace->ledger, goal->id, hidden);

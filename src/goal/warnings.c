@@ -20,6 +20,10 @@ bool goal_vet(const Goal *goal, GError **error)
             return false;
         }
     }
+    if (settings->plan && goal_is_judged_by_checks(goal))
+        return failure(error,
+                       "the checks judge reads nothing, so it cannot grade a plan's "
+                       "criteria; choose another --judge, and keep it as `--also-judge checks`");
     if (!settings->protect->len)
         return true;
     g_autofree char *prefix = goal_prefix(&goal->spec);
@@ -29,8 +33,8 @@ bool goal_vet(const Goal *goal, GError **error)
 
 void warn_of_late_options(const char *text, GPtrArray *warnings)
 {
-    g_autofree char *late =
-        pattern_capture("\\s--(check|protect|hidden|(?:also-)?judge|max-\\w+)[ =]\\S", text);
+    g_autofree char *late = pattern_capture(
+        "\\s--(check|plan|only|drop|protect|hidden|(?:also-)?judge|max-\\w+)[ =]\\S", text);
     if (late)
         strings_addf(warnings,
                      "'--%s' is kept as part of the objective; options count only before it", late);

@@ -102,7 +102,7 @@ char *facts_of_gaps(const ClaimRecord *record)
                     outcome_names[earlier->outcome]);
     EACH (const Requirement, requirement, earlier->requirements) {
         g_autofree char *text = text_summary(requirement->text, MAX_COLUMNS);
-        if (requirement->grade != GRADE_PROVEN)
+        if (grade_is_gap(requirement->grade))
             g_string_append_printf(out, "- %s: %s\n", grade_names[requirement->grade], text);
     }
     g_autofree char *feedback = text_summary(earlier->feedback, 10 * MAX_COLUMNS);

@@ -66,21 +66,23 @@ void budget_spend(Share *shares, size_t count, size_t total);
 /* False if a block of reasoning never ends; all from its opening on is then removed. */
 bool reasoning_remove(GString *reply);
 
-/* ---- grades.c: adds to a verdict the requirements that a reply's lines grade ---- */
+/* ---- prompt.c and question.c ---- */
 
-typedef struct Grading Grading;
+size_t prompt_budget(const ClaimRecord *record);
+/* The most that any question about this record takes of it. */
+size_t question_size(const ClaimRecord *record);
 
-Grading *grading_new(Verdict *verdict);
-/* What follows a REQUIREMENT label. With no grade, it is not proven. */
-void grading_take_requirement(Grading *grading, const char *value);
-/* Any other line. */
-void grading_take_line(Grading *grading, const char *line);
-/* Between these two, each item of a list or a table is a requirement. */
-void grading_start_list(Grading *grading);
-void grading_end_list(Grading *grading);
-void grading_finish(Grading *grading);
-void grading_free(Grading *grading);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grading, grading_free)
+/* ---- grades.c ---- */
+
+/* Adds what follows a REQUIREMENT label. With no grade, it is not proven. */
+void requirement_read(Verdict *verdict, const char *value);
+/* Adds what follows a SEE label. */
+void citations_read(Citations *citations, const char *value);
+/* As in "- proven | R2". */
+bool line_leads_with_grade(const char *line);
+bool line_hints_at_gap(const char *line);
+/* As the heading or an item of a list of grades does. */
+bool line_hints_at_grades(const char *line);
 
 /* ---- transport.c ---- */
 

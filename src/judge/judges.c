@@ -86,6 +86,12 @@ bool judge_is_model(const char *spec)
     return !judge || judge->ask;
 }
 
+bool judge_is_script(const char *spec)
+{
+    const Judge *judge = find_judge(spec, NULL);
+    return judge && judge->ask == ask_command;
+}
+
 bool judge_may_tell_tokens(const char *spec)
 {
     const Judge *judge = find_judge(spec, NULL);

@@ -9,6 +9,7 @@ sources += files(
   'judges.c',
   'output.c',
   'prompt.c',
+  'question.c',
   'readonly.c',
   'reasoning.c',
   'reply.c',

@@ -14,11 +14,29 @@ static char *objective_of(const ClaimRecord *record)
     return text_printable(record->goal->spec.objective);
 }
 
+static char *plan_of(const ClaimRecord *record)
+{
+    return text_printable(record->plan ? record->plan->text : "");
+}
+
+static char *out_of_scope_of(const ClaimRecord *record)
+{
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; record->plan && i < record->plan->out_of_scope->len; i++) {
+        g_autofree char *item = text_summary(record->plan->out_of_scope->pdata[i], MAX_COLUMNS);
+        g_string_append_printf(out, "- %s\n", item);
+    }
+    return g_string_free(out, false);
+}
+
 static char *additions_of(const ClaimRecord *record)
 {
     GString *out = g_string_new(NULL);
+    guint number = 0;
     EACH (const Addition, addition, record->additions) {
         g_autofree char *quoted = addition_quoted(addition);
+        if (*addition->text)
+            g_string_append_printf(out, "Message %u:\n", ++number);
         g_string_append(out, quoted);
         if (*addition->options)
             g_string_append_printf(
@@ -73,6 +91,8 @@ typedef struct {
 
 static const Part parts[] = {
     { "objective", NULL, 16, objective_of, NULL },
+    { "plan", NULL, 8, plan_of, NULL },
+    { "out_of_scope", NULL, 2, out_of_scope_of, NULL },
     { "additions", NULL, 8, additions_of, NULL },
     { "documents", NULL, 8, content_of_documents, NULL },
     { "proof", NULL, 2, facts_of_proof, NULL },
@@ -138,9 +158,11 @@ static char *fill(const ClaimRecord *record, const char *fence, const GPtrArray 
     Origin origin = record->goal->spec.origin;
     g_autofree char *setting = facts_of_setting(record),
                     *legend = g_strchomp(facts_of_legend(record));
+    g_autofree char *only = strings_summary(record->goal->spec.settings.only, MAX_NAMED_FAILURES);
     const char *pairs[][2] = {
         [N_PARTS] = { "fence", fence },
         { "setting", setting },
+        { "only", only },
         { "legend", legend },
         { "agent", text_flag(origin == ORIGIN_GOAL) },
         { "from_commits", text_flag(origin == ORIGIN_COMMIT_MESSAGES) },
@@ -154,6 +176,11 @@ static char *fill(const ClaimRecord *record, const char *fence, const GPtrArray 
         pairs[i][1] = texts->pdata[i];
     }
     return text_fill(embedded_file("prompts/judge.md"), (const char *const *)pairs);
+}
+
+size_t prompt_budget(const ClaimRecord *record)
+{
+    return MAX((size_t)record->goal->spec.settings.prompt_kib * KIB, LEAST_BUDGET);
 }
 
 Prompt *prompt_build(const ClaimRecord *record, const char *folder)
@@ -175,8 +202,7 @@ Prompt *prompt_build(const ClaimRecord *record, const char *folder)
     }
     /* Filled once with nothing cut, to learn what the words around the parts cost. */
     g_autofree char *uncut = fill(record, prompt->fence, texts);
-    size_t frame = strlen(uncut) - wanted,
-           budget = MAX((size_t)record->goal->spec.settings.prompt_kib * KIB, LEAST_BUDGET);
+    size_t frame = strlen(uncut) - wanted + question_size(record), budget = prompt_budget(record);
     budget_divide(shares, N_PARTS, budget - MIN(budget, frame));
 
     for (size_t i = 0; i < N_PARTS; i++) {

@@ -8,26 +8,29 @@
 
 #define DECORATION " \t\r*_`\"'"
 #define MAX_SECTION (64 * KIB)
+#define MAX_REQUIREMENTS (2 * MAX_CRITERIA)
 
 typedef enum {
     LABEL_REQUIREMENT,
     LABEL_REQUIREMENTS,
+    LABEL_SEE,
     LABEL_VERDICT,
     LABEL_EVIDENCE,
     LABEL_FEEDBACK,
     LABEL_NONE
 } Label;
-static const char *const label_names[] = { "requirement", "requirements", "verdict", "evidence",
-                                           "feedback" };
+static const char *const label_names[] = { "requirement", "requirements", "see",
+                                           "verdict",     "evidence",     "feedback" };
 
 /* A label with its colon, or alone on its line. A quoted line ("> ...") is somebody else's. */
 static const char label_line[] =
     "(?i)\\A[ \\t#*_`+-]{0,12}(?:\\d{1,3}[.)][ *_`]{0,6})?(?:(?:final|overall) )?"
-    "(requirements?|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` \\r]{0,6}"
+    "(requirements?|see|verdict|evidence|feedback)(?: ?\\d{1,3})?[*_` \\r]{0,6}"
     "(?:(?::|：)(?:[*_]{1,3}(?!\\w))?|\\z)(.*)";
 
 typedef struct {
-    Grading *grading;
+    JudgeReply *reply;
+    char *other_grades; /* a line that hints at grades in another form, or NULL */
     GString *evidence, *feedback;
     Label label;
     bool awaits_value;
@@ -84,13 +87,13 @@ static char *take_label(Reading *reading, const char *line)
         return NULL;
     g_autofree char *name = g_match_info_fetch(match, 1);
     char *value = g_match_info_fetch(match, 2);
-    reading->label = (Label)ENUM_FROM_NAME(label_names, name);
-    reading->awaits_value = reading->label == LABEL_VERDICT || reading->label == LABEL_REQUIREMENT;
-    bool is_alone = !value[strspn(value, DECORATION)];
-    if (reading->label == LABEL_REQUIREMENTS || (reading->label == LABEL_REQUIREMENT && is_alone))
-        grading_start_list(reading->grading);
-    else if (reading->label != LABEL_EVIDENCE || reading->outcome != UNKNOWN)
-        grading_end_list(reading->grading); /* before the verdict, evidence may be an item's own */
+    Label label = (Label)ENUM_FROM_NAME(label_names, name);
+    if (label == LABEL_SEE && reading->label > LABEL_SEE && reading->outcome != UNKNOWN) {
+        g_free(value); /* within the evidence or the feedback, it is prose */
+        return NULL;
+    }
+    reading->label = label;
+    reading->awaits_value = reading->label <= LABEL_VERDICT && reading->label != LABEL_REQUIREMENTS;
     return value;
 }
 
@@ -103,6 +106,37 @@ static bool retracts(const char *line)
         line);
 }
 
+static void take_requirement(Reading *reading, const char *value)
+{
+    Verdict *verdict = reading->reply->verdict;
+    if (verdict->requirements->len == MAX_REQUIREMENTS)
+        reading->problem = "it has too many REQUIREMENT lines";
+    else
+        requirement_read(verdict, value);
+    /* A second grade further along the line is nobody's. */
+    if (!reading->reply->doubt &&
+        pattern_matches("(?i)\\|.*[,;] *(?:missing|contradicted|incomplete|weak) *\\|", value))
+        reading->reply->doubt = g_strdup(value);
+}
+
+static void take_citations(const Reading *reading, const char *value)
+{
+    const GPtrArray *requirements = reading->reply->verdict->requirements;
+    if (requirements->len)
+        citations_read(((Requirement *)requirements->pdata[requirements->len - 1])->see, value);
+}
+
+static void take_other_line(Reading *reading, const char *line)
+{
+    if (reading->label <= LABEL_SEE && line_leads_with_grade(line))
+        take_requirement(reading, line);
+    else if (!reading->reply->doubt && line_hints_at_gap(line))
+        reading->reply->doubt = g_strdup(line);
+    else if (!reading->other_grades && reading->label != LABEL_EVIDENCE &&
+             line_hints_at_grades(line))
+        reading->other_grades = g_strdup(line);
+}
+
 static void take_line(Reading *reading, const char *line)
 {
     if (pattern_matches("\\A\\s*(?:```|~~~)\\w*\\s*\\z", line))
@@ -110,6 +144,8 @@ static void take_line(Reading *reading, const char *line)
     if (reading->outcome == OUTCOME_ACHIEVED && retracts(line))
         reading->problem = "it holds two verdicts that disagree";
     g_autofree char *value = take_label(reading, line);
+    if (value && reading->label == LABEL_REQUIREMENTS && !reading->other_grades)
+        reading->other_grades = g_strdup(line);
     if (value)
         line = value;
     GString *section = reading->label == LABEL_EVIDENCE   ? reading->evidence
@@ -122,37 +158,20 @@ static void take_line(Reading *reading, const char *line)
     if (!*bare)
         return;
     if (!reading->awaits_value)
-        grading_take_line(reading->grading, line);
+        take_other_line(reading, line);
     else if (reading->label == LABEL_VERDICT)
         take_verdict(reading, bare);
+    else if (reading->label == LABEL_SEE)
+        take_citations(reading, line);
     else
-        grading_take_requirement(reading->grading, line);
+        take_requirement(reading, line);
     reading->awaits_value = false;
 }
 
-static bool says_nothing(const char *text)
+bool reply_says_nothing(const char *section)
 {
     return pattern_matches("(?i)\\A[\\s[:punct:]]*+(?:none|n/?a|nothing)?[\\s[:punct:]]*+\\z",
-                           text);
-}
-
-/* A judge that grades a requirement as unproven has not found the objective achieved. */
-static void reconcile(Verdict *verdict)
-{
-    g_autoptr(GString) gaps = g_string_new(NULL);
-    EACH (const Requirement, requirement, verdict->requirements)
-        if (requirement->grade != GRADE_PROVEN)
-            g_string_append_printf(gaps, "\n- %s: %s", grade_names[requirement->grade],
-                                   requirement->text);
-    bool is_overruled = verdict->outcome == OUTCOME_ACHIEVED && gaps->len;
-    if (is_overruled)
-        verdict->outcome = OUTCOME_NOT_ACHIEVED;
-    if (is_overruled || (verdict->outcome != OUTCOME_ACHIEVED && says_nothing(verdict->feedback))) {
-        g_free(verdict->feedback);
-        verdict->feedback = gaps->len
-                                ? g_strconcat("These requirements are not proven:", gaps->str, NULL)
-                                : g_strdup(verdict->evidence);
-    }
+                           section);
 }
 
 static GString *as_plain_text(const char *reply)
@@ -166,30 +185,33 @@ static GString *as_plain_text(const char *reply)
 /* Some hosts join messages with no separator, and some models put every label on one line. */
 static char *with_labels_on_lines(const char *reply)
 {
-    return pattern_replace("(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENTS?):)"
-                           "|(?<=[a-z.;]) (?=(?:REQUIREMENT|EVIDENCE|FEEDBACK):)",
-                           reply, "\n");
+    return pattern_replace(
+        "(?<=[a-z][.!?])(?=(?:VERDICT|REQUIREMENTS?):)"
+        "|(?<=[a-z.;]) (?=(?:REQUIREMENT|EVIDENCE|FEEDBACK):)|(?<=[^\\s*#-])[ |]+(?=SEE:)",
+        reply, "\n");
 }
 
-Verdict *reply_read(const char *reply, const char *fence, GError **error)
+JudgeReply *reply_read(const char *text, const char *fence, GError **error)
 {
-    g_autoptr(GString) answer = as_plain_text(reply);
+    g_autoptr(GString) answer = as_plain_text(text);
     bool is_whole = reasoning_remove(answer);
-    g_autoptr(Verdict) verdict = verdict_new(OUTCOME_NOT_ACHIEVED, NULL, NULL, NULL);
+    g_autoptr(JudgeReply) reply = g_new0(JudgeReply, 1);
+    Verdict *verdict = reply->verdict = verdict_new(OUTCOME_NOT_ACHIEVED, NULL, NULL, NULL);
     g_autoptr(GString) evidence = g_string_new(NULL), feedback = g_string_new(NULL);
-    g_autoptr(Grading) grading = grading_new(verdict);
-    Reading reading = { .grading = grading,
+    Reading reading = { .reply = reply,
                         .evidence = evidence,
                         .feedback = feedback,
                         .label = LABEL_NONE,
                         .outcome = UNKNOWN };
-    g_autofree char *text = with_labels_on_lines(answer->str);
-    for (char *line = text, *next; line; line = next) {
+    g_autofree char *lines = with_labels_on_lines(answer->str);
+    for (char *line = lines, *next; line; line = next) {
         if ((next = strchr(line, '\n')))
             *next++ = 0;
         take_line(&reading, line);
     }
-    grading_finish(grading);
+    if (!reply->doubt && !verdict->requirements->len)
+        reply->doubt = g_steal_pointer(&reading.other_grades);
+    g_free(reading.other_grades);
     verdict->evidence = text_trim(evidence->str);
     verdict->feedback = text_trim(feedback->str);
 
@@ -198,14 +220,22 @@ Verdict *reply_read(const char *reply, const char *fence, GError **error)
     else if (!is_whole && (reading.outcome == UNKNOWN || reading.outcome == OUTCOME_ACHIEVED))
         reading.problem = "it breaks off in the middle of its reasoning";
     else if (!reading.problem && reading.outcome == UNKNOWN)
-        reading.problem = says_nothing(reply) ? "it is empty" : "it has no VERDICT line";
-    else if (reading.outcome == OUTCOME_ACHIEVED && says_nothing(verdict->evidence))
+        reading.problem = reply_says_nothing(text) ? "it is empty" : "it has no VERDICT line";
+    else if (reading.outcome == OUTCOME_ACHIEVED && reply_says_nothing(verdict->evidence))
         reading.problem = "it says achieved, and gives no evidence";
     if (reading.problem) {
         failure(error, "the judge's reply is no verdict: %s", reading.problem);
         return NULL;
     }
     verdict->outcome = (Outcome)reading.outcome;
-    reconcile(verdict);
-    return g_steal_pointer(&verdict);
+    return g_steal_pointer(&reply);
+}
+
+void reply_free(JudgeReply *reply)
+{
+    if (!reply)
+        return;
+    verdict_free(reply->verdict);
+    g_free(reply->doubt);
+    g_free(reply);
 }

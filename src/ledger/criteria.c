@@ -76,7 +76,9 @@ Criteria *ledger_criteria(Ledger *ledger, int goal, int n)
         " v.id NOT NULL, v.n, grade, r.why, v.id"
         " FROM criterion c LEFT JOIN verdict v ON v.id ="
         " (SELECT v.id FROM verdict v JOIN requirement r ON r.verdict = v.id AND r.criterion = c.id"
-        " WHERE v.goal = ?1 AND v.n <= ?2 ORDER BY v.n DESC, v.id DESC LIMIT 1)"
+        " WHERE v.goal = ?1 AND v.n <= ?2 AND v.n >= (SELECT coalesce(max(n), 0) FROM verdict"
+        " WHERE goal = ?1 AND n <= ?2 AND is_on_whole)"
+        " ORDER BY v.n DESC, v.id DESC LIMIT 1)"
         " LEFT JOIN requirement r ON r.verdict = v.id AND r.criterion = c.id"
         " WHERE c.goal = ?1 AND c.n <= ?2 ORDER BY c.rowid",
         NUMBER(goal), NUMBER(n));

@@ -2,6 +2,7 @@ sources += files(
   'additions.c',
   'adoption.c',
   'bulk.c',
+  'calls.c',
   'commands.c',
   'connection.c',
   'cost.c',

@@ -29,3 +29,17 @@ void ledger_copy_additions(Ledger *ledger, int from, const Goal *to)
             " SELECT ?, 1, time, text, options, ? FROM amendment WHERE goal = ? ORDER BY id",
             NUMBER(to->id), TEXT(settings), NUMBER(from));
 }
+
+void ledger_copy_criteria(Ledger *ledger, int from, int to)
+{
+    EXECUTE(ledger, "INSERT INTO plan SELECT ?, title, text FROM plan WHERE goal = ?", NUMBER(to),
+            NUMBER(from));
+    EXECUTE(
+        ledger,
+        "INSERT INTO plan_item SELECT ?, is_file, text FROM plan_item WHERE goal = ? ORDER BY rowid",
+        NUMBER(to), NUMBER(from));
+    EXECUTE(ledger,
+            "INSERT INTO criterion SELECT ?, id, text, min(n, 1), NULL, min(dropped, 0), why"
+            " FROM criterion WHERE goal = ? ORDER BY rowid",
+            NUMBER(to), NUMBER(from));
+}

@@ -1,10 +1,10 @@
 /* Claims, and what judges made of them. */
 #include "internal.h"
 
-#include "goalctl/ledger/cost.h"
+#include "goalctl/ledger/criteria.h"
 
-#define SELECT_VERDICT                                                                                 \
-    "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256, is_on_whole" \
+#define SELECT_VERDICT                                                                                          \
+    "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256, is_on_whole, has_ids" \
     " FROM verdict JOIN iteration USING (goal, n) WHERE goal = ?"
 
 bool ledger_has_claim(Ledger *ledger, const char *token)
@@ -35,11 +35,12 @@ Claim *ledger_claim(Ledger *ledger, int64_t id)
 
 void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint)
 {
-    int64_t id = EXECUTE(
-        ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
-        NUMBER(verdict->iteration), NUMBER(verdict->time), TEXT(outcome_names[verdict->outcome]),
-        PROSE(verdict->by), PROSE(verdict->evidence), PROSE(verdict->feedback),
-        TEXT(verdict->prompt_sha256), TEXT(fingerprint), NUMBER(verdict->is_on_whole));
+    int64_t id =
+        EXECUTE(ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                NUMBER(goal), NUMBER(verdict->iteration), NUMBER(verdict->time),
+                TEXT(outcome_names[verdict->outcome]), PROSE(verdict->by), PROSE(verdict->evidence),
+                PROSE(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint),
+                NUMBER(verdict->is_on_whole), NUMBER(verdict->has_ids));
     EACH (const Requirement, requirement, verdict->requirements) {
         EXECUTE(ledger, "INSERT INTO requirement VALUES (?, ?, ?, ?, ?)", NUMBER(id),
                 TEXT(grade_names[requirement->grade]), PROSE(requirement->text),
@@ -84,6 +85,7 @@ static Verdict *next_verdict(Rows *rows)
     verdict->feedback = g_strdup(take_text(rows));
     verdict->prompt_sha256 = take_copy(rows);
     verdict->is_on_whole = take_int(rows);
+    verdict->has_ids = take_int(rows);
     g_auto(Rows) requirements = QUERY(
         rows->ledger,
         "SELECT grade, text, criterion, why FROM requirement WHERE verdict = ? ORDER BY rowid",
@@ -123,37 +125,8 @@ Verdict *ledger_verdict_before(Ledger *ledger, int goal, int n)
     return next_verdict(&row);
 }
 
-void ledger_add_judge_call(Ledger *ledger, int goal, const JudgeCall *call)
+bool ledger_judge_used_ids(Ledger *ledger, int goal, const char *judge)
 {
-    EXECUTE(ledger, "INSERT INTO judge_call VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal),
-            NUMBER(call->iteration), NUMBER(call->time), NUMBER(call->duration), PROSE(call->judge),
-            TEXT(call->model), NUMBER(call->is_second_opinion), PROSE(call->error),
-            TEXT(call->prompt), PROSE(call->reply), COUNT(call->tokens));
-    if (!call->is_second_opinion)
-        ledger_add_tokens(ledger, goal, UNKNOWN, call->tokens);
-}
-
-GPtrArray *ledger_judge_calls(Ledger *ledger, int goal, int n)
-{
-    GPtrArray *calls = g_ptr_array_new_with_free_func((GDestroyNotify)judge_call_free);
-    g_auto(Rows) rows =
-        QUERY(ledger,
-              "SELECT n, time, duration, judge, model, is_second_opinion, error, prompt, reply,"
-              " tokens FROM judge_call WHERE goal = ? AND n = coalesce(?, n) ORDER BY rowid",
-              NUMBER(goal), COUNT(n));
-    while (rows_next(&rows)) {
-        JudgeCall *call = g_new(JudgeCall, 1);
-        call->iteration = take_int(&rows);
-        call->time = take_number(&rows);
-        call->duration = take_number(&rows);
-        call->judge = g_strdup(take_text(&rows));
-        call->model = take_copy(&rows);
-        call->is_second_opinion = take_int(&rows);
-        call->error = take_copy(&rows);
-        call->prompt = take_copy(&rows);
-        call->reply = take_copy(&rows);
-        call->tokens = take_int(&rows);
-        g_ptr_array_add(calls, call);
-    }
-    return calls;
+    return EXECUTE(ledger, "SELECT 1 FROM verdict WHERE goal = ? AND judge = ? AND has_ids",
+                   NUMBER(goal), PROSE(judge));
 }

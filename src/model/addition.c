@@ -20,3 +20,19 @@ char *addition_quoted(const Addition *addition)
     g_autofree char *text = text_printable(addition->text);
     return *text ? g_strdup_printf("<%s>\n%s\n</%s>\n", tag, text, tag) : g_strdup("");
 }
+
+guint additions_spoken(const GPtrArray *additions)
+{
+    guint count = 0;
+    EACH (const Addition, addition, additions)
+        count += *addition->text != 0;
+    return count;
+}
+
+const Addition *addition_spoken(const GPtrArray *additions, guint number)
+{
+    EACH (const Addition, addition, additions)
+        if (*addition->text && number-- == 1)
+            return addition;
+    return NULL;
+}

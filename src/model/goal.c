@@ -21,6 +21,7 @@ static void goal_clear(void *data)
 {
     Goal *goal = data;
     goal_spec_clear(&goal->spec);
+    plan_free(goal->plan);
     g_free(goal->report);
     g_free(goal->detail);
     g_free(goal->feedback);

@@ -135,6 +135,8 @@ static Standing conclude(Standing standing, const Settings *settings, const Step
         return moved(standing, STATE_CLEARED, needs_user ? REASON_NEEDS_USER : REASON_JUDGE_FAILED);
     if (needs_user)
         return moved(standing, STATE_PAUSED, REASON_NEEDS_USER);
+    if (step->progressed) /* the judge got further through a long list */
+        standing.counters.attempts = standing.counters.stuck = 0;
     if (standing.counters.attempts >= MAX_IN_A_ROW)
         return moved(standing, STATE_JUDGE_ERROR, REASON_JUDGE_FAILED);
     return within_caps(standing, settings, step);

@@ -52,7 +52,6 @@ void claim_record_free(ClaimRecord *record)
     g_clear_pointer(&record->changes, g_ptr_array_unref);
     g_clear_pointer(&record->runs, g_ptr_array_unref);
     plan_free(record->plan);
-    criteria_free(record->criteria);
     verdict_free(record->earlier);
     g_free(record);
 }

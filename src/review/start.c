@@ -4,6 +4,7 @@
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/ledger/reviews.h"
 #include "goalctl/review.h"
 #include "goalctl/verify.h"
@@ -114,6 +115,20 @@ static bool takes_models_objective(const Setup *setup)
            setup->model->spec.origin != ORIGIN_COMMIT_MESSAGES;
 }
 
+static bool takes_models_criteria(const Setup *setup)
+{
+    return takes_models_objective(setup) && !json_get(setup->flags, "plan");
+}
+
+/* What the model's settings say of its criteria means nothing beside other ones. */
+static void forget_models_criteria(const Setup *setup)
+{
+    Settings *settings = &setup->model->spec.settings;
+    g_clear_pointer(&settings->plan, g_free);
+    g_ptr_array_set_size(settings->only, 0);
+    g_ptr_array_set_size(settings->drop, 0);
+}
+
 static bool setup_make(Setup *setup, GError **error)
 {
     const ReviewOptions *options = setup->options;
@@ -130,7 +145,9 @@ static bool setup_make(Setup *setup, GError **error)
     if ((options->goal && !(setup->model = goal_find(setup->here, options->goal, error))) ||
         !complete_flags(setup, error))
         return false;
-    if (*options->objective || takes_models_objective(setup))
+    if (setup->model && !takes_models_criteria(setup))
+        forget_models_criteria(setup);
+    if (*options->objective || json_get(setup->flags, "plan") || takes_models_objective(setup))
         return true;
     Store *store = setup->here->store;
     Commit base, head;
@@ -148,7 +165,8 @@ static bool configure(Goal *goal, const Setup *setup, GPtrArray *warnings, GErro
     StartOptions start = { .dir = setup->options->dir,
                            .objective = setup->options->objective,
                            .flags = setup->flags,
-                           .obeys_environment = true };
+                           .obeys_environment = true,
+                           .plan_text = setup->options->plan_text };
     goal->spec.origin = setup->messages ? ORIGIN_COMMIT_MESSAGES : ORIGIN_REVIEW;
     if (setup->messages) /* that there are none is said once the change is known not to be empty */
         start.objective = *setup->messages ? setup->messages : "None";
@@ -156,6 +174,12 @@ static bool configure(Goal *goal, const Setup *setup, GPtrArray *warnings, GErro
         start.objective = setup->model->spec.objective;
     g_autofree char *frozen = setup->model ? settings_freeze(&setup->model->spec.settings) : NULL;
     if (!goal_configure(goal, &start, frozen, warnings, error))
+        return false;
+    g_autoptr(Criteria) criteria =
+        takes_models_criteria(setup)
+            ? ledger_criteria(setup->here->ledger, setup->model->id, G_MAXINT)
+            : NULL;
+    if (!goal->plan && !drops_check(goal->spec.settings.drop, criteria, error))
         return false;
     if (setup->model && !json_get(setup->flags, "checks")) {
         g_autofree char *prefix = goal_prefix(&setup->model->spec),
@@ -274,6 +298,9 @@ static bool record(const Review *review, const Setup *setup, const GPtrArray *hi
         return true;
     goal_begin_write(workspace, goal, WRITE_PLAIN);
     ledger_copy_additions(workspace->ledger, setup->model->id, goal);
+    if (takes_models_criteria(setup))
+        ledger_copy_criteria(workspace->ledger, setup->model->id, goal->id);
+    drops_record(workspace->ledger, goal, 0, "");
     ledger_refresh_settings(workspace->ledger, goal);
     return workspace_commit(workspace, error);
 }

@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "../../src/agent/internal.h"
+#include "../../src/claim/grading.h"
 #include "../../src/evidence/internal.h"
 #include "../../src/host/internal.h"
 #include "../../src/snapshot/scan.h"
@@ -8,7 +9,6 @@
 #include "goalctl/base/text.h"
 #include "goalctl/git/notes.h"
 #include "goalctl/host.h"
-#include "goalctl/judge.h"
 #include "goalctl/model/finding.h"
 #include "goalctl/model/goal.h"
 #include "goalctl/toolchain.h"
@@ -53,10 +53,21 @@ static void run_trigger(const GString *input)
     settings_thaw(&settings, flags, NULL);
 }
 
+static void check_nothing(G_GNUC_UNUSED Citations *citations, G_GNUC_UNUSED void *data)
+{
+}
+
 static void run_reply(const GString *input)
 {
-    g_autoptr(Verdict) verdict = reply_read(input->str, "FENCE", NULL);
-    if (!verdict || verdict->outcome != OUTCOME_ACHIEVED)
+    g_autoptr(Criteria) criteria = criteria_new();
+    g_autoptr(GPtrArray) additions = additions_new();
+    g_autoptr(Grading) grading = grading_new(
+        &(GradingTerms){ criteria, additions, 1, true, input->len % 2, check_nothing, NULL });
+    for (JudgeReply *reply; grading_question(grading); grading_take(grading, reply))
+        if (!(reply = reply_read(input->str, "FENCE", NULL)))
+            return;
+    g_autoptr(Verdict) verdict = grading_verdict(grading);
+    if (verdict->outcome != OUTCOME_ACHIEVED)
         return;
     g_assert_true(*verdict->evidence && !strstr(verdict->evidence, "FENCE"));
     EACH (const Requirement, requirement, verdict->requirements)

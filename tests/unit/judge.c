@@ -1,13 +1,25 @@
-#include "goalctl/judge.h"
+#include "../../src/claim/grading.h"
 #include "unit.h"
 
 #define FENCE "0f0f-fence"
 #define BECAUSE "\nEVIDENCE: a.c:3"
 
-static int outcome_of(const char *reply)
+static void check_nothing(G_GNUC_UNUSED Citations *citations, G_GNUC_UNUSED void *data)
 {
-    g_autoptr(Verdict) verdict = reply_read(reply, FENCE, NULL);
-    return verdict ? (int)verdict->outcome : UNKNOWN;
+}
+
+/* Of the most lenient kind of judge: a script, which says the same each time that it is asked. */
+static int outcome_of(const char *text)
+{
+    g_autoptr(Criteria) criteria = criteria_new();
+    g_autoptr(GPtrArray) additions = additions_new();
+    g_autoptr(Grading) grading =
+        grading_new(&(GradingTerms){ criteria, additions, 1, true, true, check_nothing, NULL });
+    for (JudgeReply *reply; grading_question(grading); grading_take(grading, reply))
+        if (!(reply = reply_read(text, FENCE, NULL)))
+            return UNKNOWN;
+    g_autoptr(Verdict) verdict = grading_verdict(grading);
+    return (int)verdict->outcome;
 }
 
 TEST(verdicts_are_read_as_models_write_them)
@@ -102,13 +114,8 @@ TEST(a_list_with_no_gap_is_achieved)
     static const char *const replies[] = {
         "REQUIREMENTS:\n- proven | parser\n- proven | missing files are reported" APPROVAL,
         "REQUIREMENT: proven | prints (missing) for a lost file" APPROVAL,
-        "| Requirement | Grade |\n|---|---|\n| Weak keys are refused | **proven** |" APPROVAL,
-        "## Requirements\n1. parser: proven\n   - see a.c\n## Notes\n- tidy" APPROVAL,
-        "Requirements:\n1. parser\n   - Grade: proven" APPROVAL,
-        "**Requirements**\n- parser: proven\n\n**Summary**\n- tidy" APPROVAL,
-        "Requirements:\n- [x] parser\n- ✅ docs" APPROVAL,
         "The requirements are:\n1. parser\n\nREQUIREMENT: proven | parser" APPROVAL,
-        "Proven:\n- parser\nMissing:\n- none\nWeak: none" APPROVAL,
+        "REQUIREMENT: proven | parser\nWeak: none" APPROVAL,
         "Earlier gaps:\n- missing: docs, now fixed" APPROVAL,
         APPROVAL "\n- run 1: 3 passed, failed: 0\n- no test is skipped, weak, or missing",
         APPROVAL "\n- parser: proven by a.c\n- see also b.c",
@@ -116,6 +123,20 @@ TEST(a_list_with_no_gap_is_achieved)
     ROWS (i, replies)
         if (outcome_of(replies[i]) != OUTCOME_ACHIEVED)
             fail_msg("%d for: %s", outcome_of(replies[i]), replies[i]);
+}
+
+TEST(grades_in_another_form_are_a_doubt)
+{
+    static const char *const replies[] = {
+        "| Requirement | Grade |\n|---|---|\n| Weak keys are refused | **proven** |" APPROVAL,
+        "## Requirements\n1. parser: proven\n   - see a.c\n## Notes\n- tidy" APPROVAL,
+        "Requirements:\n- [x] parser\n- ✅ docs" APPROVAL,
+    };
+    ROWS (i, replies) {
+        g_autoptr(JudgeReply) reply = reply_read(replies[i], FENCE, NULL);
+        assert_non_null(reply->doubt);
+        assert_int_equal(reply->verdict->requirements->len, 0);
+    }
 }
 
 TEST(reasoning_is_never_a_verdict)
@@ -153,13 +174,18 @@ TEST(reasoning_is_never_a_verdict)
 
 TEST(the_parts_of_a_reply_are_kept_apart)
 {
-    g_autoptr(Verdict) verdict =
-        reply_read("Thinking.\nREQUIREMENT: weak | a | b\nVERDICT: not achieved\nEVIDENCE: "
-                   "one\ntwo\n\nFEEDBACK:\n- do x\n- do y\n",
-                   FENCE, NULL);
+    g_autoptr(JudgeReply) reply = reply_read(
+        "Thinking.\nREQUIREMENT: weak | a | b\n**See:** `a.c:3`, test_x[1, 2]; and run 2.\nVERDICT: not achieved\nEVIDENCE: "
+        "one\ntwo\n\nFEEDBACK:\n- do x\n- do y\n",
+        FENCE, NULL);
+    const Verdict *verdict = reply->verdict;
     const Requirement *requirement = verdict->requirements->pdata[0];
     assert_int_equal(requirement->grade, GRADE_WEAK);
     assert_string_equal(requirement->text, "a | b");
+    static const char *const cited[] = { "a.c:3", "test_x[1, 2]", "run 2" };
+    assert_int_equal(requirement->see->len, G_N_ELEMENTS(cited));
+    ROWS (i, cited)
+        assert_string_equal(((Citation *)requirement->see->pdata[i])->text, cited[i]);
     assert_string_equal(verdict->evidence, "one\ntwo");
     assert_string_equal(verdict->feedback, "- do x\n- do y");
 }
@@ -253,6 +279,7 @@ TEST(another_version_of_acp_is_refused)
 
 RUN_TESTS(cmocka_unit_test(a_gap_counts_however_it_is_listed),
           cmocka_unit_test(a_list_with_no_gap_is_achieved),
+          cmocka_unit_test(grades_in_another_form_are_a_doubt),
           cmocka_unit_test(reasoning_is_never_a_verdict),
           cmocka_unit_test(an_acp_judge_is_kept_to_reading),
           cmocka_unit_test(another_version_of_acp_is_refused),

@@ -196,7 +196,7 @@ static void claim_somehow(World *world)
     user_may_act(world);
     g_autoptr(Decision) decision =
         decide(&(Grounds){ &world->spec, world->claim_kind, evidence, verdicts, NULL,
-                           !loop_awaits(&world->standing, world->claim), false, "amend" });
+                           !loop_awaits(&world->standing, world->claim), false, "amend", NULL });
     if (note_approves(decision) || decision->outcome == OUTCOME_ACHIEVED)
         assert_promise(world);
     step.kind = below(world, 10) ? STEP_DECISION : STEP_LAST_DECISION;

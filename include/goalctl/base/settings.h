@@ -15,8 +15,8 @@ extern const char *const scratch_means_names[N_SCRATCH_MEANS];
 
 typedef struct {
     GPtrArray *checks, *protect, *allow_failing, *junit, *exclude, *also_judge, *reach,
-        *allow_changed;
-    char *judge, *judge_model, *wait_for, *notify, *dir, *base, *hidden; /* NULL if unset */
+        *allow_changed, *only, *drop;
+    char *judge, *judge_model, *wait_for, *notify, *dir, *base, *hidden, *plan; /* NULL if unset */
     ScratchMeans scratch;
     bool no_checks, no_sandbox, trust_tests, prove, allow_known_failures;
     Millis check_timeout, judge_timeout, max_time;

@@ -23,6 +23,15 @@ bool spec_require_check(const GoalSpec *spec, GError **error);
 bool goal_record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GPtrArray *warnings,
                  GError **error);
 
+/* ---- criteria.c ---- */
+
+/* Sets goal->plan, if the flags name one. */
+bool goal_read_plan(Goal *goal, const StartOptions *options, GPtrArray *warnings, GError **error);
+/* Fails unless each of `ids` is a criterion's. `criteria` may be NULL. */
+bool drops_check(const GPtrArray *ids, const Criteria *criteria, GError **error);
+/* Those of the goal's settings that are not dropped yet are so from iteration `n` on. */
+void drops_record(Ledger *ledger, const Goal *goal, int n, const char *why);
+
 /* ---- baseline.c ---- */
 
 /* Before the first turn, runs each check whose result at the baseline is not known, and records it

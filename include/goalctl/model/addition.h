@@ -19,3 +19,6 @@ GPtrArray *additions_new(void);
 /* Its text in tags, as printable lines for a model; empty if it has none. The options stay out,
  * since they may say where the hidden tests are. */
 char *addition_quoted(const Addition *addition);
+/* Those that have a text are numbered from 1, so that a judge can cite one. */
+guint additions_spoken(const GPtrArray *additions);
+const Addition *addition_spoken(const GPtrArray *additions, guint number); /* or NULL */

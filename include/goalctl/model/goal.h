@@ -2,6 +2,7 @@
 #pragma once
 
 #include "goalctl/model/loop.h"
+#include "goalctl/model/plan.h"
 #include "goalctl/model/spec.h"
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     int id;
     Millis created;
     GoalSpec spec;
+    Plan *plan;   /* only as it starts, and if it has one; later the ledger has it */
     char *report; /* absolute */
     ObjectId tree;
     int iterations, claims;

@@ -30,7 +30,7 @@ typedef struct {
     Iteration *iteration;
     GPtrArray *additions; /* oldest first */
     Plan *plan;           /* or NULL */
-    Criteria *criteria;   /* as they stood at this claim */
+    Criteria *criteria;   /* lent by the caller, who sets it */
     GPtrArray *documents;
     GPtrArray *changes;  /* since the baseline, with patches */
     GPtrArray *runs;     /* NumberedRuns: this iteration's, then earlier ones that still count */

@@ -85,6 +85,9 @@ typedef struct {
     char *evidence, *feedback;
     char *prompt_sha256; /* NULL if no model was asked */
     bool is_on_whole;    /* a script gave it, which grades no criteria */
+    bool has_ids;        /* the judge named criteria by their ids */
+    bool is_overruled;   /* goalctl found fault with the reply, so it may be worth asking again.
+                          * It is not stored. */
 } Verdict;
 
 Verdict *verdict_new(Outcome outcome, const char *by, const char *evidence, const char *feedback);
@@ -100,7 +103,7 @@ typedef struct {
     char *judge, *model;
     bool is_second_opinion;
     int64_t tokens;       /* or UNKNOWN */
-    char *prompt, *reply; /* NULL once freed by gc */
+    char *prompt, *reply; /* NULL once freed by gc; the reply also until the judge has ended */
     char *error;          /* NULL if it gave a verdict */
 } JudgeCall;
 
