@@ -13,7 +13,11 @@ static bool is_seen_to_work(const Series *series, const Test *test)
 {
     for (guint i = 0; i < series->tried->len; i++) {
         const Tried *tried = &g_array_index(series->tried, Tried, i);
-        if (!tried->variant.broken && test_list_outcome(tried->run->tests, test) == TEST_PASSED)
+        /* A build tool may find the control up to date. With no name, its exit status counts. */
+        bool passes_unnamed =
+            !tried->variant.reverted && !tried->run->tests && tried->run->exit == 0;
+        if (!tried->variant.broken &&
+            (passes_unnamed || test_list_outcome(tried->run->tests, test) == TEST_PASSED))
             return true;
     }
     return false;

@@ -18,6 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from support.plans import checklist, proves_what_is_asked
 from support.tools import link_programs
 from support.world import ACHIEVED, HAS_OVERLAYS, World, eventually, size_of
 
@@ -432,6 +433,27 @@ def long_goal():
         stop_old.seconds()
     late, early = (hook(world, before=editor(world, 1)) for world in (old, young))
     compare("Stop at iteration 5,000", late, "Stop at iteration 10", early, 1.2, rounds=15)
+
+
+@part
+def criteria():
+    def review(count):
+        world = made_up_tree(100)
+        world.write("plan.md", checklist(count))
+        world.commit()
+        world.write("new.c", "int new(void);\n")
+        world.commit()
+        judge = world.judge(proves_what_is_asked())
+
+        def forget():
+            shutil.rmtree(world.ledger.parent, ignore_errors=True)
+            world.sh(f"rm -f '{judge.folder}'/calls/*; git update-ref -d refs/notes/goal")
+
+        options = "--base", "HEAD~", "--plan", "plan.md", "--no-checks", "--judge", judge.spec
+        line = [world.program, "review", *options]
+        return Job(world, ["sh", "-c", '"$@" 2>/dev/null', "sh", *line], before=forget)
+
+    compare("A review of 1,300 criteria", review(1300), "one of 130", review(130), 11, rounds=5)
 
 
 @part

@@ -342,10 +342,11 @@ def test_rejudge_gives_the_stored_evidence_to_another_judge_and_changes_nothing(
     before = world.iterations()
     said = world.out("rejudge", "1", "--judge", second.spec)
     assert "Verdict: achieved" in said and "no longer" not in said
-    assert (
-        second.prompts[0].replace(fence_of(second.prompts[0]), fence_of(first.prompts[0]))
-        == first.prompts[0]
+    evidence, question = second.prompts[0].split("# Your reply")
+    assert first.prompts[0].startswith(
+        evidence.replace(fence_of(evidence), fence_of(first.prompts[0]))
     )
+    assert "- R1 The docs" in question
     world.commit()
     world.write("a.txt", "three\n")
     assert "no longer that iteration's" in world.out("rejudge", "g1:1", "--judge", second.spec)

@@ -46,7 +46,7 @@ def test_the_objective(world, agent):
     agent.goal("x" * 256 * KIB, judge=judge)
     agent.claim()
     assert len(world.goal()["objective"]) == 256 * KIB and len(judge.prompts[0]) <= 128 * KIB
-    assert "judge/objective.txt" in judge.prompts[0]
+    assert "judge/g1/objective.txt" in judge.prompts[0]
 
 
 def test_the_claim_and_the_report(world, agent):
