@@ -60,6 +60,7 @@ embedded_files = files(
   'prompts/judge.md',
   'prompts/method.md',
   'prompts/question.md',
+  'prompts/plan.md',
   'prompts/start.md',
   'prompts/terms.md',
   'skills/goal/SKILL.md',

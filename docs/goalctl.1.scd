@@ -38,6 +38,11 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *start* [_GOAL OPTIONS_] _OBJECTIVE_
 	Start a goal that the next session in this folder takes. With - the objective is read from stdin.
 
+*plan* [*--output* _FILE_] [*--judge* _JUDGE_] [*--judge-model* _MODEL_] [*--judge-timeout* _TIME_] _OBJECTIVE_
+	Have the judge's program read the project and draft a plan for you to edit: criteria, what is out of
+	scope, and open questions. It goes to stdout, or to _FILE_, which must be new. With - the objective is
+	read from stdin.
+
 *plan* *--read* _PATH_ [*--only* _GLOB_]...
 	Show the criteria that a goal would take from a plan: a checklist, an issue, Ralph's prd.json, or a
 	file or folder of spec-kit, Kiro or OpenSpec. With - it is read from stdin. *--only* picks ids.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "goalctl/agent/acp.h"
+#include "goalctl/base/place.h"
 #include "goalctl/model/record.h"
 
 /* ---- The prompt ---- */
@@ -45,6 +46,13 @@ void reply_free(JudgeReply *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JudgeReply, reply_free)
 /* As in "none." */
 bool reply_says_nothing(const char *section);
+
+/* ---- Drafting a plan ---- */
+
+char *draft_prompt(const char *objective, const Place *place);
+/* The Markdown of a reply, printable, less reasoning, chatter and an outer fence. It may be no
+ * plan. */
+char *draft_read(const GString *reply, guint *questions, GError **error);
 
 /* ---- Judges ---- */
 

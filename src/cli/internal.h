@@ -43,6 +43,7 @@ typedef enum {
     OPT_TURN_TIMEOUT,
     OPT_OLDER_THAN,
     OPT_KEEP,
+    OPT_OUTPUT_FILE,
     OPT_READ,
     OPT_ONLY,
     OPT_JSON,
@@ -120,6 +121,7 @@ bool run_install(Call *call, GError **error);
 bool run_uninstall(Call *call, GError **error);
 bool run_doctor(Call *call, GError **error);
 bool run_demo(Call *call, GError **error);
+bool run_draft(Call *call, GError **error);
 bool run_plan(Call *call, GError **error);
 bool run_start(Call *call, GError **error);
 bool run_review(Call *call, GError **error);

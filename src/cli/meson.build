@@ -7,6 +7,7 @@ sources += files(
   'console.c',
   'demo.c',
   'dispatch.c',
+  'draft.c',
   'help.c',
   'history.c',
   'hook.c',

@@ -44,6 +44,7 @@ static const Flag options[N_OPTIONS] = {
     [OPT_TURN_TIMEOUT] = { "turn-timeout", "TIME", "How long one turn may take (2h)" },
     [OPT_OLDER_THAN] = { "older-than", "TIME", "Only goals idle for this long (14d); 0 is all" },
     [OPT_KEEP] = { "keep", NULL, "Keep the scratch repository, to explore" },
+    [OPT_OUTPUT_FILE] = { "output", "FILE", "Write the draft to this new file" },
     [OPT_READ] = { "read", "PATH", "Show this plan's criteria; - is stdin" },
     [OPT_ONLY] = { "only", "GLOB", "Only the criteria with such ids; may be repeated" },
     [OPT_JSON] = { "json", NULL, "Print JSON" },

@@ -65,7 +65,9 @@ static void show_plan(Page *page, const Plan *plan)
 bool run_plan(Call *call, GError **error)
 {
     if (!call->values[OPT_READ])
-        return misuse(error, "`plan` needs --read PATH");
+        return run_draft(call, error);
+    if (call->values[OPT_OUTPUT_FILE])
+        return misuse(error, "`plan --read` writes no file; leave out --output");
     if (call->arguments->len)
         return misuse(
             error,

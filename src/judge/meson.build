@@ -4,6 +4,7 @@ sources += files(
   'codex.c',
   'content.c',
   'devin.c',
+  'draft.c',
   'facts.c',
   'grades.c',
   'judges.c',
