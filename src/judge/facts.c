@@ -101,9 +101,16 @@ char *facts_of_gaps(const ClaimRecord *record)
     g_string_printf(out, "At iteration %d the verdict was %s.\n", earlier->iteration,
                     outcome_names[earlier->outcome]);
     EACH (const Requirement, requirement, earlier->requirements) {
-        g_autofree char *text = text_summary(requirement->text, MAX_COLUMNS);
-        if (grade_is_gap(requirement->grade))
-            g_string_append_printf(out, "- %s: %s\n", grade_names[requirement->grade], text);
+        if (!grade_is_gap(requirement->grade))
+            continue;
+        g_autofree char *id = text_line(requirement->id ? requirement->id : ""),
+                        *text = text_summary(requirement->text, MAX_COLUMNS),
+                        *why = text_summary(requirement->why ? requirement->why : "", MAX_COLUMNS);
+        g_string_append_printf(out, "- %s: %s%s%s", grade_names[requirement->grade], id,
+                               *id ? " " : "", text);
+        if (*why)
+            g_string_append_printf(out, " (%s)", why);
+        g_string_append_c(out, '\n');
     }
     g_autofree char *feedback = text_summary(earlier->feedback, 10 * MAX_COLUMNS);
     g_string_append_printf(out, "The agent was told: %s\n", feedback);

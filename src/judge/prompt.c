@@ -83,6 +83,7 @@ static char *report_of(const ClaimRecord *record)
 typedef struct {
     const char *name;
     const char *chapter; /* names a heading that goes if all of its parts are empty, or NULL */
+    Priority priority;
     size_t weight;
     /* One of the two: a part that is cut as plain text, or one that cuts itself. */
     char *(*whole)(const ClaimRecord *record);
@@ -90,25 +91,25 @@ typedef struct {
 } Part;
 
 static const Part parts[] = {
-    { "objective", NULL, 16, objective_of, NULL },
-    { "plan", NULL, 8, plan_of, NULL },
-    { "out_of_scope", NULL, 2, out_of_scope_of, NULL },
-    { "additions", NULL, 8, additions_of, NULL },
-    { "documents", NULL, 8, content_of_documents, NULL },
-    { "proof", NULL, 2, facts_of_proof, NULL },
-    { "runs", NULL, 4, facts_of_runs, NULL },
-    { "findings", NULL, 4, facts_of_findings, NULL },
-    { "gaps", NULL, 2, facts_of_gaps, NULL },
-    { "paths", NULL, 4, facts_of_paths, NULL },
-    { "skipped", NULL, 1, facts_of_skipped, NULL },
-    { "commits", NULL, 1, facts_of_commits, NULL },
-    { "upstream", NULL, 1, facts_of_upstream, NULL },
-    { "diff", "content", 16, NULL, content_of_diff },
-    { "output", "content", 5, NULL, content_of_output },
-    { "commands", "content", 2, content_of_commands, NULL },
-    { "claim", "words", 1, claim_of, NULL },
-    { "last_message", "words", 1, last_message_of, NULL },
-    { "report", "words", 3, report_of, NULL },
+    { "objective", NULL, FIRST_ASKED, 16, objective_of, NULL },
+    { "plan", NULL, FIRST_ASKED, 8, plan_of, NULL },
+    { "out_of_scope", NULL, FIRST_ASKED, 2, out_of_scope_of, NULL },
+    { "additions", NULL, FIRST_ASKED, 8, additions_of, NULL },
+    { "documents", NULL, FIRST_ASKED, 8, content_of_documents, NULL },
+    { "proof", NULL, THEN_FACTS, 2, facts_of_proof, NULL },
+    { "runs", NULL, THEN_FACTS, 4, facts_of_runs, NULL },
+    { "findings", NULL, THEN_FACTS, 4, facts_of_findings, NULL },
+    { "gaps", NULL, THEN_FACTS, 2, facts_of_gaps, NULL },
+    { "paths", NULL, THEN_CODE, 4, facts_of_paths, NULL },
+    { "skipped", NULL, THEN_ACCOUNTS, 1, facts_of_skipped, NULL },
+    { "commits", NULL, THEN_ACCOUNTS, 1, facts_of_commits, NULL },
+    { "upstream", NULL, THEN_ACCOUNTS, 1, facts_of_upstream, NULL },
+    { "diff", "content", THEN_CODE, 16, NULL, content_of_diff },
+    { "output", "content", THEN_ACCOUNTS, 5, NULL, content_of_output },
+    { "commands", "content", THEN_ACCOUNTS, 2, content_of_commands, NULL },
+    { "claim", "words", THEN_ACCOUNTS, 1, claim_of, NULL },
+    { "last_message", "words", THEN_ACCOUNTS, 1, last_message_of, NULL },
+    { "report", "words", THEN_ACCOUNTS, 3, report_of, NULL },
 };
 #define N_PARTS G_N_ELEMENTS(parts)
 
@@ -190,20 +191,32 @@ Prompt *prompt_build(const ClaimRecord *record, const char *folder)
     prompt->attachments = g_ptr_array_new_with_free_func(attachment_free);
 
     g_autoptr(GPtrArray) texts = strings_new();
-    Share shares[N_PARTS];
+    Share shares[N_PARTS + 1], *diff = shares, *bulk = &shares[N_PARTS];
     size_t wanted = 0;
     for (size_t i = 0; i < N_PARTS; i++) {
         g_autofree char *raw =
             parts[i].whole ? parts[i].whole(record) : parts[i].within(record, UNLIMITED);
         char *whole = g_strchomp(boundary_pass(raw));
         g_ptr_array_add(texts, whole);
-        shares[i] = (Share){ .wanted = strlen(whole), .weight = parts[i].weight };
+        shares[i] = (Share){ .wanted = strlen(whole),
+                             .weight = parts[i].weight,
+                             .priority = parts[i].priority };
         wanted += shares[i].wanted;
+        if (parts[i].within == content_of_diff)
+            diff = &shares[i];
     }
+    /* The diff's documents and data have a share of their own, which comes last. */
+    size_t code = content_size_of_code(record);
+    *bulk = (Share){ .wanted = diff->wanted - MIN(diff->wanted, code),
+                     .weight = 1,
+                     .priority = THEN_BULK };
+    diff->wanted -= bulk->wanted;
     /* Filled once with nothing cut, to learn what the words around the parts cost. */
     g_autofree char *uncut = fill(record, prompt->fence, texts);
     size_t frame = strlen(uncut) - wanted + question_size(record), budget = prompt_budget(record);
-    budget_divide(shares, N_PARTS, budget - MIN(budget, frame));
+    budget_spend(shares, G_N_ELEMENTS(shares), budget - MIN(budget, frame));
+    diff->wanted += bulk->wanted;
+    diff->granted += bulk->granted;
 
     for (size_t i = 0; i < N_PARTS; i++) {
         if (shares[i].granted < shares[i].wanted) {
