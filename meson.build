@@ -57,6 +57,7 @@ embedded_files = files(
   'prompts/briefing.md',
   'prompts/commands.md',
   'prompts/continue.md',
+  'prompts/feedback.md',
   'prompts/judge.md',
   'prompts/method.md',
   'prompts/plan.md',

@@ -65,9 +65,10 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *pause* [_GOAL_], *resume* [_GOAL_], *clear* [_GOAL_]
 	Let the agent stop; go on with fresh counters; drop the goal and keep its history.
 
-*done* _EVIDENCE_, *blocked* _WHY_, *wait* {*--for* _TIME_ | *--pid* _N_} _WHY_
+*done* _EVIDENCE_, *progress* [*--done* _ID_]... _WHAT_, *blocked* _WHY_, *wait* {*--for* _TIME_ | *--pid* _N_} _WHY_
 	The agent's verbs, which take effect at its next stop. *--goal* _GOAL_ names the goal, and - reads
-	the text from stdin.
+	the text from stdin. *progress* claims nothing, and runs no check or judge; *--done* reports a
+	criterion as done, which proves nothing.
 
 *history* [_GOAL_] [*--all*] [*-i*, *--interactive* | *--report* | *--markdown* | *--html* _FILE_]
 	List the iterations, or browse them in the terminal. The last three options give the report for a

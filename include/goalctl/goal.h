@@ -76,7 +76,8 @@ bool goal_amend(Workspace *workspace, Goal *goal, const AmendOptions *options, G
 /* Fails, saying where to claim, if the goal's files are in another work tree than this one. With
  * no `goal`, it looks for an active one there. */
 bool goal_check_work_tree(Workspace *workspace, const Goal *goal, GError **error);
-/* Leaves a claim for the next Stop. It writes only the agent's folder. */
+/* Leaves a claim for the next Stop in place of any other, but notes of progress add up. It writes
+ * only the agent's folder. */
 bool goal_submit(const Goal *goal, const Claim *claim, GError **error);
 
 /* ---- Going back ---- */

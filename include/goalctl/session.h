@@ -12,6 +12,6 @@ bool activity_record(Workspace *workspace, Goal *goal, const Event *event, GPtrA
                      GError **error);
 bool goal_handle_stop(Workspace *workspace, Goal *goal, const Event *event, GPtrArray *notices,
                       GError **error);
-/* Gives a briefing or a continuation its goal's additions, and writes them out whole in the
- * agent's folder. Any other notice is left alone. */
-void notice_attach_additions(Workspace *workspace, Notice *notice);
+/* Gives a notice that instructs the agent its goal's additions, criteria and open feedback, and
+ * writes them out whole in the agent's folder. Any other notice is left alone. */
+void notice_complete(Workspace *workspace, Notice *notice);

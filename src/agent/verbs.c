@@ -3,7 +3,7 @@
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 
-static const char *const verbs[] = { "done", "blocked", "wait", "status", NULL };
+static const char *const verbs[] = { "done", "progress", "blocked", "wait", "status", NULL };
 
 GPtrArray *verb_rules(const char *goalctl, const char *opening, const char *closing)
 {

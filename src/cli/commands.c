@@ -39,6 +39,8 @@ static const Command commands[] = {
     { "For the agent",
       "done", "EVIDENCE", "Claim that the objective is met",
       run_done, NEEDS_LEDGER, ANY_NUMBER, 0, { OPT_GOAL } },
+    { NULL, "progress", "WHAT", "Say that work goes on, and claim nothing",
+      run_progress, NEEDS_LEDGER, ANY_NUMBER, 0, { OPT_DONE, OPT_GOAL } },
     { NULL, "blocked", "WHY", "Say that only the user can help",
       run_blocked, NEEDS_LEDGER, ANY_NUMBER, 0, { OPT_GOAL } },
     { NULL, "wait", "WHY", "Sleep at the next stop, at no token cost",

@@ -87,7 +87,7 @@ int cli_main(int argc, char **argv)
     packing_set_program(program);
     g_autoptr(cJSON) goal_flags = cJSON_CreateObject();
     g_autoptr(GPtrArray) arguments = g_ptr_array_new(), paths = g_ptr_array_new(),
-                         agent_args = strings_new(), only = strings_new();
+                         agent_args = strings_new(), only = strings_new(), done = strings_new();
     Call call = {
         .program = program,
         .goal_flags = goal_flags,
@@ -95,6 +95,7 @@ int cli_main(int argc, char **argv)
         .paths = paths,
         .agent_args = agent_args,
         .only = only,
+        .done = done,
     };
     g_autoptr(GError) error = NULL;
     if (dispatch(&call, argc - 1, argv + 1, &error) && console_close(&error))

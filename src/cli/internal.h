@@ -14,6 +14,7 @@ typedef enum {
     OPT_GOAL,
     OPT_FOR,
     OPT_PID,
+    OPT_DONE,
     OPT_ALL,
     OPT_INTERACTIVE,
     OPT_HTML,
@@ -64,7 +65,7 @@ typedef struct {
     const char *values[N_OPTIONS]; /* "" for a switch that is on */
     cJSON *goal_flags;
     GPtrArray *arguments, *paths; /* before and after `--` */
-    GPtrArray *agent_args, *only; /* the options that repeat */
+    GPtrArray *agent_args, *only, *done; /* the options that repeat */
     const char *dir;
     Workspace *workspace; /* open if the command needs one */
     int exit_status;      /* for a result that is no error, and no success */
@@ -134,6 +135,7 @@ bool run_clear(Call *call, GError **error);
 bool run_done(Call *call, GError **error);
 bool run_blocked(Call *call, GError **error);
 bool run_wait(Call *call, GError **error);
+bool run_progress(Call *call, GError **error);
 bool run_history(Call *call, GError **error);
 bool run_show(Call *call, GError **error);
 bool run_diff(Call *call, GError **error);

@@ -131,6 +131,8 @@ static char *outcome_of(const Iteration *iteration)
         return g_strdup("no claim");
     if (iteration->claim->kind == CLAIM_WAIT)
         return g_strdup("waited");
+    if (iteration->claim->kind == CLAIM_PROGRESS)
+        return g_strconcat("progress: ", iteration->claim->text, NULL);
     if (!decision_is_settled(decision))
         return g_strdup("no verdict");
     if (decision->outcome != OUTCOME_NOT_ACHIEVED)

@@ -15,6 +15,7 @@ static const Flag options[N_OPTIONS] = {
     [OPT_GOAL] = { "goal", "GOAL", "Which goal, such as g2" },
     [OPT_FOR] = { "for", "TIME", "How long to wait" },
     [OPT_PID] = { "pid", "N", "Wait until this process ends" },
+    [OPT_DONE] = { "done", "ID", "A criterion that is now done; may be repeated" },
     [OPT_ALL] = { "all", NULL, "Leave nothing out" },
     [OPT_INTERACTIVE] = { "interactive", NULL, "Browse it in the terminal" },
     [OPT_HTML] = { "html", "FILE", "Write the report as one page; - is stdout" },
@@ -85,6 +86,8 @@ static bool store(Call *call, const Flag *flag, const char *value, GError **erro
 {
     if (flag == &options[OPT_AGENT_ARG])
         g_ptr_array_add(call->agent_args, g_strdup(value));
+    if (flag == &options[OPT_DONE])
+        g_ptr_array_add(call->done, g_strdup(value));
     if (flag == &options[OPT_ONLY])
         g_ptr_array_add(call->only, g_strdup(value));
     for (Option option = 0; option < N_OPTIONS; option++) {

@@ -23,7 +23,7 @@ typedef struct {
 
 static char *word(const GPtrArray *notices, void *data)
 {
-    return wording_for_agent(notices, ((const Audience *)data)->call->program, WORDING_WHOLE);
+    return wording_for_agent(notices, ((const Audience *)data)->call->program);
 }
 
 static void is_doing(const Goal *goal, int iteration, const char *what, void *data)
@@ -64,12 +64,19 @@ static bool check_usage(const Call *call, GError **error)
 
 static Goal *start_goal(const Call *call, const Agent *agent, Workspace **workspace, GError **error)
 {
+    g_autofree char *plan = NULL;
+    if (!read_piped_plan(call, &plan, error))
+        return NULL;
     g_autofree char *objective = read_text(call, MAX_OBJECTIVE, error),
                     *dir = path_resolve(call->dir);
     if (!objective)
         return NULL;
     const StartOptions options = {
-        .dir = dir, .objective = objective, .flags = call->goal_flags, .obeys_environment = true
+        .dir = dir,
+        .objective = objective,
+        .flags = call->goal_flags,
+        .obeys_environment = true,
+        .plan_text = plan,
     };
     g_autoptr(GPtrArray) warnings = strings_new();
     g_autoptr(Goal) goal = drive_start(agent, &options, warnings, error);

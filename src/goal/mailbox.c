@@ -4,12 +4,15 @@
 
 #include "goalctl/base/text.h"
 #include "goalctl/model/addition.h"
+#include "goalctl/model/criteria.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #define CLAIM_FILE "claim.json"
+#define REPORTED_FILE "reported.txt"
 #define MAX_CLAIM_FILE (8 * MAX_AGENT_TEXT) /* JSON's escapes take up to six bytes for one */
 
 static bool is_free_of_symlinks(const char *path, GError **error)
@@ -69,8 +72,8 @@ void mailbox_empty(const Goal *goal)
     g_autofree char *claim = goal_file(goal, CLAIM_FILE), *folder = g_path_get_dirname(claim);
     if (!is_free_of_symlinks(folder, NULL))
         return;
-    for (const char *const *name = LIST(CLAIM_FILE, ADDITIONS_FILE, "objective.md", "report.md",
-                                        "feedback.md", "prompt.md");
+    for (const char *const *name = LIST(CLAIM_FILE, REPORTED_FILE, ADDITIONS_FILE, CRITERIA_FILE,
+                                        "objective.md", "report.md", FEEDBACK_FILE, "prompt.md");
          *name; name++) {
         g_autofree char *path = goal_file(goal, *name);
         unlink(path);
@@ -92,17 +95,26 @@ char *mailbox_report(const Goal *goal)
                        NULL);
 }
 
+static char *text_to_file(const Goal *goal, const Claim *claim)
+{
+    g_autoptr(Claim) earlier = claim->kind == CLAIM_PROGRESS ? mailbox_claim(goal, NULL) : NULL;
+    if (!earlier || earlier->kind != CLAIM_PROGRESS)
+        return g_strdup(claim->text);
+    return g_strstrip(g_strjoin("\n", earlier->text, claim->text, NULL));
+}
+
 bool goal_submit(const Goal *goal, const Claim *claim, GError **error)
 {
     if (strlen(claim->text) > MAX_AGENT_TEXT)
         return failure(
             error,
             "the text is longer than 1 MiB; keep it short, and put the details in the report");
-    g_autofree char *token = g_uuid_string_random(), *path = goal_file(goal, CLAIM_FILE);
+    g_autofree char *token = g_uuid_string_random(), *path = goal_file(goal, CLAIM_FILE),
+                    *words = text_to_file(goal, claim);
     g_autoptr(cJSON) object = cJSON_CreateObject();
     json_add_text(object, "token", token);
     json_add_text(object, "kind", claim_kind_names[claim->kind]);
-    json_add_text(object, "text", claim->text);
+    json_add_text(object, "text", words);
     cJSON_AddNumberToObject(object, "wait", (double)claim->wait);
     cJSON_AddNumberToObject(object, "pid", claim->wait_pid.pid);
     cJSON_AddNumberToObject(object, "started", (double)claim->wait_pid.started);
@@ -150,5 +162,35 @@ void mailbox_drop_claim(const Goal *goal, const char *token)
     g_autofree char *path = goal_file(goal, CLAIM_FILE), *folder = g_path_get_dirname(path);
     g_autoptr(Claim) present = token ? mailbox_claim(goal, NULL) : NULL;
     if (is_free_of_symlinks(folder, NULL) && (!present || g_str_equal(present->token, token)))
+        unlink(path);
+}
+
+/* It appends, since an agent may make several calls at once. */
+bool mailbox_add_reported(const Goal *goal, const GPtrArray *ids, GError **error)
+{
+    g_autofree char *path = goal_file(goal, REPORTED_FILE);
+    if (!mailbox_prepare(goal, error) || !is_free_of_symlinks(path, error))
+        return false;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    EACH (const char, id, ids)
+        g_string_append_printf(lines, "%s\n", id);
+    g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_CLOEXEC, 0666);
+    return (fd >= 0 && fd_write(fd, lines->str, lines->len)) ||
+           system_failure(error, "cannot write '%s'", path);
+}
+
+GPtrArray *mailbox_reported(const Goal *goal)
+{
+    g_autofree char *path = goal_file(goal, REPORTED_FILE);
+    g_autoptr(GString) text = file_exists(path) && is_free_of_symlinks(path, NULL)
+                                  ? file_read(path, MAX_AGENT_TEXT, NULL)
+                                  : NULL;
+    return text ? strings_split(text->str, text->len, '\n') : strings_new();
+}
+
+void mailbox_drop_reported(const Goal *goal)
+{
+    g_autofree char *path = goal_file(goal, REPORTED_FILE);
+    if (is_free_of_symlinks(path, NULL))
         unlink(path);
 }

@@ -10,7 +10,7 @@
 #define FAREWELL_TIMEOUT (3 * SECOND) /* hosts wait for SessionEnd before they exit */
 #define BLOCK_CAP "1000"
 
-static const char *const verbs[] = { "done", "blocked", "wait", "status" };
+static const char *const verbs[] = { "done", "progress", "blocked", "wait", "status" };
 
 static cJSON *parse(const GString *text)
 {
@@ -119,7 +119,21 @@ static bool is_our_rule(const Host *host, const char *rule)
         !g_str_has_suffix(rule, host->rule_closing))
         return false;
     g_autofree char *command = g_strndup(rule, strlen(rule) - strlen(host->rule_closing));
-    return pattern_matches("[(/]goalctl'? (?:done|blocked|wait|status)\\z", command);
+    return pattern_matches("[(/]goalctl'? (?:done|progress|blocked|wait|status)\\z", command);
+}
+
+bool config_approves(const cJSON *config, const Host *host, const char *verb)
+{
+    if (!host->rule_opening)
+        return false;
+    g_autofree char *ending = g_strconcat(" ", verb, host->rule_closing, NULL);
+    const cJSON *item, *rules = descend(config, LIST("permissions", "allow"));
+    cJSON_ArrayForEach (item, rules) {
+        const char *rule = cJSON_GetStringValue(item);
+        if (is_our_rule(host, rule) && g_str_has_suffix(rule, ending))
+            return true;
+    }
+    return false;
 }
 
 /* Leaves `wanted` as our only pre-approved commands. */

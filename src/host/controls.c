@@ -79,8 +79,10 @@ static const char *answer_with_usage(Request *request, const char *trigger)
     request->text = text_fill(
         "no goal was started. These are the forms:\n"
         "  {{goal}} [OPTIONS] OBJECTIVE     start a goal; `goalctl start --help` lists the options\n"
+        "  {{goal}} --plan PATH [OPTIONS]   start one from a plan's criteria\n"
         "  {{goal}} status                  show where it stands\n"
         "  {{goal}} amend [OPTIONS] [TEXT]  add to its objective, or change its options\n"
+        "  {{goal}} amend --drop ID         take one of its criteria out\n"
         "  {{goal}} pause                   let the agent stop\n"
         "  {{goal}} resume [OPTIONS]        go on with it\n"
         "  {{goal}} clear                   drop it\n"
@@ -137,7 +139,9 @@ const char *control_read(Request *request, const char *words, const char *trigge
     }
     if (match_control(TERMINAL_ONLY, words, &request->goal))
         return answer_with_command(request, words);
-    if (match_control(UNCLEAR "|help" GAP "(?:me|amend|resume|options)", words, &request->goal) ||
+    if (match_control(UNCLEAR "|drop" GAP "(?:R|N?FR-|SC-|US-)[\\d.]+|help" GAP
+                              "(?:me|amend|resume|options)",
+                      words, &request->goal) ||
         is_misspelt_control(words))
         return answer_with_usage(request, trigger);
     return NULL;

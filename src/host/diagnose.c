@@ -71,6 +71,10 @@ static void examine_entries(GPtrArray *diagnoses, const InstalledHooks *installe
     else if (!g_str_equal(theirs, ours))
         diagnoses_add(diagnoses, HEALTH_WARNING, "hooks", cure,
                       "%s runs %s, which is not this goalctl", path, named);
+    else if (config_approves(config, installed->host, "done") &&
+             !config_approves(config, installed->host, "progress"))
+        diagnoses_add(diagnoses, HEALTH_WARNING, "hooks", cure,
+                      "%s does not allow `goalctl progress`, so the agent is not told of it", path);
     else
         diagnoses_add(diagnoses, HEALTH_OK, "hooks", NULL, "armed in %s", path);
 }

@@ -4,14 +4,16 @@
 #include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/host.h"
-#include "goalctl/host/wording.h"
 #include "goalctl/model/addition.h"
+#include "goalctl/model/owner.h"
 
 #include <string.h>
 
+#define MAX_CRITERIA_TEXT (5 * KIB / 2)
+
 /* The parts whose length has no bound. Each is printable, and empty if there is none. */
 typedef struct {
-    const char *news, *feedback, *objective, *additions;
+    const char *news, *feedback, *earlier, *objective, *additions, *criteria;
 } Passages;
 
 /* Its opening, and where the whole is. */
@@ -58,16 +60,19 @@ static char *latest_additions(const Notice *notice, size_t max)
     return g_strchomp(g_strdup(out->str));
 }
 
-static char *commands_for(const Notice *notice, const char *program)
+static char *commands_for(const Notice *notice, const Verbs *verbs)
 {
     const Goal *goal = notice->goal;
-    g_autofree char *goalctl = text_shell_word(program), *dir = text_shell_word(goal->spec.dir);
+    g_autofree char *goalctl = text_shell_word(verbs->program),
+                    *dir = text_shell_word(goal->spec.dir);
     g_autofree char *target =
         g_strdup_printf("--goal g%d%s%s", goal->id, notice->is_elsewhere ? " --dir " : "",
                         notice->is_elsewhere ? dir : "");
-    return g_strchomp(
-        text_fill(embedded_file("prompts/commands.md"),
-                  LIST("goalctl", goalctl, "target", target, "report", goal->report)));
+    return g_strchomp(text_fill(embedded_file("prompts/commands.md"),
+                                LIST("goalctl", goalctl, "target", target, "report", goal->report,
+                                     "progress", text_flag(!verbs->lacks_progress), "done_ids",
+                                     notice->criteria ? " [--done ID]..." : "", "is_driven",
+                                     text_flag(owner_is_run(&goal->owner)))));
 }
 
 static char *judges_of(const Goal *goal)
@@ -87,14 +92,16 @@ static char *terms_of(const Notice *notice, const Passages *passages)
                     *judges = judges_of(goal);
     g_autofree char *protected = strings_summary(settings->protect, 10),
                     *protect = text_summary(protected, 300);
-    return g_strchomp(text_fill(
-        embedded_file("prompts/terms.md"),
-        LIST("objective", passages->objective, "additions", passages->additions, "checks", checks,
-             "judge", notice->kind == NOTICE_CONTINUE ? "" : judges, "protect", protect, "prove",
-             text_flag(settings->prove), "hidden", text_flag(settings->hidden))));
+    return g_strchomp(
+        text_fill(embedded_file("prompts/terms.md"),
+                  LIST("objective", passages->objective, "additions", passages->additions, "checks",
+                       checks, "judge", notice->kind == NOTICE_CONTINUE ? "" : judges, "protect",
+                       protect, "prove", text_flag(settings->prove), "hidden",
+                       text_flag(settings->hidden), "criteria", passages->criteria, "boxes",
+                       text_flag(notice->has_plan && notice->kind != NOTICE_CONTINUE))));
 }
 
-static char *fill(const Notice *notice, const char *program, const Passages *passages)
+static char *fill(const Notice *notice, const Verbs *verbs, const Passages *passages)
 {
     const Goal *goal = notice->goal;
     const char *template = notice->kind == NOTICE_STARTED    ? "prompts/start.md"
@@ -102,12 +109,15 @@ static char *fill(const Notice *notice, const char *program, const Passages *pas
                                                              : "prompts/continue.md";
     g_autofree char *id = g_strdup_printf("g%d", goal->id),
                     *iteration = g_strdup_printf("%d", goal->iterations),
-                    *terms = terms_of(notice, passages), *commands = commands_for(notice, program);
+                    *terms = terms_of(notice, passages), *commands = commands_for(notice, verbs);
     g_autofree char *method = g_strchomp(text_fill(embedded_file("prompts/method.md"),
                                                    LIST("is_early", text_flag(!goal->iterations))));
+    g_autofree char *feedback =
+        text_fill(embedded_file("prompts/feedback.md"),
+                  LIST("latest", passages->feedback, "earlier", passages->earlier));
     return g_strchomp(text_fill(embedded_file(template),
                                 LIST("id", id, "iteration", iteration, "news", passages->news,
-                                     "feedback", passages->feedback, "terms", terms, "method",
+                                     "feedback", g_strchomp(feedback), "terms", terms, "method",
                                      method, "commands", commands)));
 }
 
@@ -116,36 +126,42 @@ static size_t less(size_t room, const char *used)
     return room - MIN(room, strlen(used));
 }
 
-/* The commands always fit, and the passages share what is left. */
-char *instructions_for(const Notice *notice, const char *program, size_t max)
+/* The commands always fit, and the passages share what is left. Each is sure of an equal part, and
+ * may have what those before it did not need. */
+char *instructions_for(const Notice *notice, const Verbs *verbs, size_t max)
 {
     const Goal *goal = notice->goal;
-    const char *all_feedback = goal->feedback ? goal->feedback : "";
     g_autofree char *all_news = text_printable(notice->text ? notice->text : "");
-    const Passages marks = { text_flag(*all_news), text_flag(*all_feedback), "",
-                             text_flag(notice->additions) };
-    g_autofree char *frame = fill(notice, program, &marks);
+    const char *all_feedback = notice->feedback ? notice->feedback : "",
+               *all_earlier = notice->open_feedback ? notice->open_feedback : "";
+    const Passages marks = { text_flag(*all_news),         text_flag(*all_feedback),
+                             text_flag(*all_earlier),      "",
+                             text_flag(notice->additions), text_flag(notice->criteria) };
+    g_autofree char *frame = fill(notice, verbs, &marks);
     size_t room = less(max, frame);
     g_autofree char *news = text_abridge(all_news, room / 2);
     room = less(room, news);
-    size_t for_objective = MIN(strlen(goal->spec.objective), room / 3),
-           for_feedback = MIN(strlen(all_feedback), room / 3);
-    g_autofree char *additions = latest_additions(notice, room - for_objective - for_feedback);
-    room = less(room, additions);
-    g_autofree char *feedback =
-        opening_of(all_feedback, room - MIN(room, for_objective), goal, "feedback.md");
-    g_autofree char *objective = objective_of(goal, less(room, feedback));
-    return fill(notice, program, &(Passages){ news, feedback, objective, additions });
-}
-
-char *wording_briefing(const Notice *notice, const char *program, size_t max)
-{
-    Notice whole = *notice;
-    whole.kind = notice->goal->iterations || notice->text ? NOTICE_BRIEFING : NOTICE_STARTED;
-    return instructions_for(&whole, program, max);
+    size_t part = room / (size_t)(2 + !!notice->additions + !!*all_earlier + !!notice->criteria);
+    size_t for_objective = MIN(strlen(goal->spec.objective), part),
+           for_feedback = MIN(strlen(all_feedback), part),
+           for_earlier = MIN(strlen(all_earlier), part),
+           for_criteria = notice->criteria ? MIN(MAX_CRITERIA_TEXT, part) : 0;
+    size_t spare = room - for_objective - for_feedback - for_earlier - for_criteria;
+    g_autofree char *additions = latest_additions(notice, spare);
+    spare = less(spare, additions) + for_earlier;
+    g_autofree char *earlier = opening_of(all_earlier, spare, goal, FEEDBACK_FILE);
+    spare = less(spare, earlier) + for_feedback;
+    g_autofree char *feedback = opening_of(all_feedback, spare, goal, FEEDBACK_FILE),
+                    *said = g_strjoin("\n", feedback, earlier, NULL);
+    spare = less(spare, feedback) + for_criteria;
+    g_autofree char *criteria = open_criteria_text(notice, said, MIN(spare, MAX_CRITERIA_TEXT));
+    g_autofree char *objective = objective_of(goal, less(spare, criteria) + for_objective);
+    return fill(notice, verbs,
+                &(Passages){ news, feedback, earlier, objective, additions, criteria });
 }
 
 char *host_briefing(Goal *goal, const char *program)
 {
-    return wording_briefing(&(Notice){ .goal = goal }, program, MAX_INJECTED);
+    return instructions_for(&(Notice){ .kind = NOTICE_STARTED, .goal = goal },
+                            &(Verbs){ .program = program }, MAX_INJECTED);
 }

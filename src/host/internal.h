@@ -99,11 +99,22 @@ bool config_is_armed(const cJSON *config, const Host *host);
 bool config_arm(GString *text, const InstalledHooks *installed, const cJSON *original,
                 GError **error);
 bool config_disarm(GString *text, const Host *host, const cJSON *original, GError **error);
+/* One of our rules lets the agent use that verb unasked. */
+bool config_approves(const cJSON *config, const Host *host, const char *verb);
 
-/* ---- instructions.c ---- */
+/* ---- instructions.c and open_criteria.c ---- */
+
+/* How the agent runs goalctl. */
+typedef struct {
+    const char *program;
+    bool lacks_progress; /* that verb would wait for the user's approval */
+} Verbs;
 
 /* The words for a NOTICE_STARTED, NOTICE_BRIEFING or NOTICE_CONTINUE, in about `max` bytes. */
-char *instructions_for(const Notice *notice, const char *program, size_t max);
+char *instructions_for(const Notice *notice, const Verbs *verbs, size_t max);
+/* Their count, and as many of the open ones as fit, less what `said` has already. "" if the goal
+ * has no criteria. */
+char *open_criteria_text(const Notice *notice, const char *said, size_t max);
 
 /* ---- heartbeat.c ---- */
 

@@ -8,6 +8,7 @@ sources += files(
   'install.c',
   'instructions.c',
   'layout.c',
+  'open_criteria.c',
   'payload.c',
   'reply.c',
   'speaker.c',

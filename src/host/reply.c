@@ -33,12 +33,6 @@ static char *standing_text(const Notice *notice, const char *trigger)
     return g_string_free(out, false);
 }
 
-static bool instructs(const Notice *notice)
-{
-    return notice->kind == NOTICE_STARTED || notice->kind == NOTICE_BRIEFING ||
-           notice->kind == NOTICE_CONTINUE;
-}
-
 static void add_paragraph(GString *out, const char *text)
 {
     g_string_append_printf(out, "%s%s", out->len ? "\n\n" : "", text);
@@ -51,9 +45,13 @@ char *wording_for_user(const GPtrArray *notices, const char *trigger)
         g_autofree char *text = NULL;
         if (notice->kind == NOTICE_STARTED) {
             g_autofree char *checks = goal_checks_text(notice->goal);
-            text = g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.", notice->goal->id,
-                                   checks, goal_judge(notice->goal));
-        } else if (!instructs(notice)) {
+            g_autofree char *count =
+                notice->criteria ? g_strdup_printf(" Criteria: %u.", notice->criteria->all->len)
+                                 : NULL;
+            text =
+                g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.%s", notice->goal->id,
+                                checks, goal_judge(notice->goal), count ? count : "");
+        } else if (!notice_instructs(notice)) {
             text = notice->goal ? standing_text(notice, trigger) : g_strdup(notice->text);
         }
         if (text)
@@ -63,20 +61,47 @@ char *wording_for_user(const GPtrArray *notices, const char *trigger)
     return out->len ? text_abridge(printable, MAX_TO_USER) : NULL;
 }
 
-char *wording_for_agent(const GPtrArray *notices, const char *program, size_t max)
+static size_t count_orders(const GPtrArray *notices)
 {
     size_t count = 0;
     EACH (const Notice, notice, notices)
-        count += instructs(notice);
+        count += notice_instructs(notice);
+    return count;
+}
+
+static char *orders_of(const GPtrArray *notices, const Verbs *verbs, size_t max)
+{
+    size_t count = count_orders(notices);
     g_autoptr(GString) out = g_string_new(NULL);
     EACH (const Notice, notice, notices) {
-        g_autofree char *text =
-            instructs(notice) ? instructions_for(notice, program, max / count - strlen("\n\n"))
-                              : NULL;
+        g_autofree char *text = notice_instructs(notice)
+                                    ? instructions_for(notice, verbs, max / count - strlen("\n\n"))
+                                    : NULL;
         if (text)
             add_paragraph(out, text);
     }
     return out->len ? text_abridge(out->str, max) : NULL;
+}
+
+char *wording_for_agent(const GPtrArray *notices, const char *program)
+{
+    return orders_of(notices, &(Verbs){ .program = program }, G_MAXSIZE / 4);
+}
+
+/* Settings from an earlier `install` approve the other verbs only. An agent that used this one
+ * would stand still until the user came back to allow it. */
+static bool lacks_progress(const Event *event)
+{
+    const Host *host = host_find(event->host, NULL);
+    bool has_done = false;
+    for (Scope scope = SCOPE_USER; host && scope <= SCOPE_PROJECT; scope++) {
+        g_autofree char *path = config_path(host, scope, event->dir);
+        g_autoptr(cJSON) config = json_read_object(path, NULL);
+        if (config_approves(config, host, "progress"))
+            return false;
+        has_done |= config_approves(config, host, "done");
+    }
+    return has_done;
 }
 
 static char *words_for_user(const Event *event, const GPtrArray *notices)
@@ -89,7 +114,7 @@ static void add_asides(GString *out, const Event *event, const GPtrArray *notice
 {
     g_autoptr(GPtrArray) asides = g_ptr_array_new();
     EACH (Notice, notice, notices)
-        if (!instructs(notice))
+        if (!notice_instructs(notice))
             g_ptr_array_add(asides, notice);
     g_autofree char *words = event->kind == EVENT_STOP ? NULL : words_for_user(event, asides);
     if (!words)
@@ -105,7 +130,8 @@ static char *words_for_agent(const Event *event, const GPtrArray *notices, const
 {
     g_autoptr(GString) asides = g_string_new(NULL);
     add_asides(asides, event, notices);
-    g_autofree char *orders = wording_for_agent(notices, program, MAX_INJECTED - asides->len);
+    const Verbs verbs = { program, count_orders(notices) && lacks_progress(event) };
+    g_autofree char *orders = orders_of(notices, &verbs, MAX_INJECTED - asides->len);
     g_autoptr(GString) out = g_string_new(orders);
     if (asides->len)
         add_paragraph(out, asides->str);
@@ -123,7 +149,7 @@ Reply host_reply(const Event *event, const GPtrArray *notices, const char *progr
     g_autoptr(GPtrArray) heard = g_ptr_array_new();
     EACH (Notice, notice,
           notices) /* a lasting fault would otherwise be repeated at every tool call */
-        if (event->kind != EVENT_TOOL || instructs(notice))
+        if (event->kind != EVENT_TOOL || notice_instructs(notice))
             g_ptr_array_add(heard, notice);
     g_autofree char *to_agent = words_for_agent(event, heard, program);
     g_autoptr(cJSON) object = cJSON_CreateObject();

@@ -93,7 +93,9 @@ static bool take_option(const char **cursor, cJSON *flags, GError **error)
     if (!halves[1] && !**cursor)
         return misuse(error, "--%s needs a value", flag->name);
     g_autofree char *value = halves[1] ? g_strdup(halves[1]) : take_word(cursor, error);
-    return value && settings_add_flag(flags, flag->name, value, error);
+    /* Hosts complete a path after an @, and leave that in the prompt. */
+    bool is_mention = value && *value == '@' && g_str_equal(flag->name, "plan");
+    return value && settings_add_flag(flags, flag->name, value + is_mention, error);
 }
 
 /* Options, and then free text. */

@@ -76,3 +76,13 @@ GArray *ledger_verdicts_of(Ledger *ledger, int goal)
     return take_keys(
         QUERY(ledger, SELECT_KEY " WHERE goal = ? AND outcome NOT NULL ORDER BY n", NUMBER(goal)));
 }
+
+char *ledger_open_feedback(Ledger *ledger, int goal)
+{
+    g_auto(Rows) row = QUERY(ledger,
+                             "SELECT iif(outcome = 'not_achieved', feedback, NULL) FROM verdict"
+                             " WHERE goal = ? AND judge != 'checks' AND outcome != 'blocked'"
+                             " ORDER BY n DESC, id DESC LIMIT 1",
+                             NUMBER(goal));
+    return rows_next(&row) ? take_copy(&row) : NULL;
+}

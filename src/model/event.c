@@ -35,7 +35,16 @@ static void notice_free(void *data)
     goal_unref(notice->goal);
     g_free(notice->text);
     g_clear_pointer(&notice->additions, g_ptr_array_unref);
+    criteria_free(notice->criteria);
+    g_free(notice->feedback);
+    g_free(notice->open_feedback);
     g_free(notice);
+}
+
+bool notice_instructs(const Notice *notice)
+{
+    return notice->kind == NOTICE_STARTED || notice->kind == NOTICE_BRIEFING ||
+           notice->kind == NOTICE_CONTINUE;
 }
 
 GPtrArray *notices_new(void)

@@ -158,6 +158,12 @@ static Standing advance_active(Standing standing, const Settings *settings, cons
     case STEP_STOP:
         count_stop(counters, step->used_tools, step->progressed);
         return within_caps(standing, settings, step);
+    case STEP_PROGRESS:
+        /* Beside a change, the verb shows an agent at work, even one that tells of no tool calls.
+         */
+        count_stop(counters, step->used_tools || step->progressed, step->progressed);
+        standing.open_claim = 0;
+        return within_caps(standing, settings, step);
     case STEP_ATTEMPT:
         return attempt(standing, step);
     case STEP_DECISION:

@@ -123,8 +123,8 @@ static NoticeKind prompt_kind(const Drive *drive)
 static char *next_prompt(const Drive *drive)
 {
     g_autoptr(GPtrArray) notices = notices_new();
-    notice_attach_additions(drive->workspace,
-                            notices_add(notices, prompt_kind(drive), drive->goal, drive->news));
+    notice_complete(drive->workspace,
+                    notices_add(notices, prompt_kind(drive), drive->goal, drive->news));
     return drive->listener->word(notices, drive->listener->data);
 }
 

@@ -18,7 +18,7 @@
 static bool is_a_verb(const char *command)
 {
     return strstr(command, "goalctl") &&
-           pattern_matches("goalctl['\"]? +(?:done|wait|blocked)\\b", command);
+           pattern_matches("goalctl['\"]? +(?:done|progress|wait|blocked)\\b", command);
 }
 
 static bool names_secrets(const char *command)

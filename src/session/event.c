@@ -109,7 +109,7 @@ static bool handle_at(Workspace *workspace, const Event *event, bool is_elsewher
     for (guint added = before; added < notices->len; added++) {
         Notice *notice = notices->pdata[added];
         notice->is_elsewhere = is_elsewhere;
-        notice_attach_additions(workspace, notice);
+        notice_complete(workspace, notice);
     }
     return is_done;
 }

@@ -46,8 +46,8 @@ typedef struct {
 Iteration *stop_iteration(const Stop *stop, Claim *claim, GError **error);
 /* Within a transaction: a step that knows the activity and progress since the last Stop. */
 Step stop_step(const Stop *stop, StepKind kind, const Iteration *iteration);
-/* Records a Stop that is not examined. */
-bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error);
+/* Records a Stop that is not examined. Takes over `note`, which is a wait, progress or NULL. */
+bool stop_record(const Stop *stop, Claim *note, Millis waited, GError **error);
 /* The same for one with no claim, while `task` runs in the background. The agent `may_rest` until
  * that wakes it, if it would otherwise be sent back for nothing. */
 bool stop_record_beside_task(const Stop *stop, const char *task, bool *may_rest, GError **error);

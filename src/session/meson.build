@@ -1,6 +1,6 @@
 sources += files(
   'activity.c',
-  'additions.c',
+  'briefing.c',
   'commands.c',
   'event.c',
   'goals.c',

@@ -43,11 +43,14 @@ void prompt_start_goal(const Event *event, GPtrArray *notices)
     bool is_elsewhere = !home || !g_str_equal(home->root, goal->spec.root);
     if (is_elsewhere && !session_add_folder(event, goal->spec.root, &error))
         strings_addf(warnings, "the hooks will not find g%d: %s", goal->id, error->message);
-    notices_add(notices, NOTICE_STARTED, goal, NULL)->is_elsewhere = is_elsewhere;
+    Notice *notice = notices_add(notices, NOTICE_STARTED, goal, NULL);
+    notice->is_elsewhere = is_elsewhere;
     add_warnings(notices, warnings);
     g_autoptr(Workspace) workspace = workspace_open(goal->spec.dir, LEDGER_WRITE, NULL);
-    if (workspace && workspace->ledger)
-        prompt_take_goal(workspace, goal, event, notices);
+    if (!workspace || !workspace->ledger)
+        return;
+    notice_complete(workspace, notice);
+    prompt_take_goal(workspace, goal, event, notices);
 }
 
 static bool show_status(Workspace *workspace, const char *name, GPtrArray *notices, GError **error)

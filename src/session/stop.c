@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "goalctl/base/text.h"
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/model/owner.h"
 #include "work_trees.h"
 
@@ -37,7 +38,23 @@ static bool has_pending_claim(const Stop *stop)
 {
     g_autoptr(Claim) filed = mailbox_claim(stop->goal, NULL);
     return stop->goal->standing.open_claim ||
-           (filed && !ledger_has_claim(stop->workspace->ledger, filed->token));
+           (filed && filed->kind != CLAIM_PROGRESS &&
+            !ledger_has_claim(stop->workspace->ledger, filed->token));
+}
+
+static bool record_reported(const Stop *stop, GError **error)
+{
+    Goal *goal = stop->goal;
+    g_autoptr(GPtrArray) ids = mailbox_reported(goal);
+    if (!ids->len)
+        return true;
+    goal_begin_write(stop->workspace, goal, WRITE_PLAIN);
+    EACH (const char, id, ids)
+        ledger_report_criterion(stop->workspace->ledger, goal->id, id, goal->iterations + 1);
+    if (!workspace_commit(stop->workspace, error))
+        return false;
+    mailbox_drop_reported(goal);
+    return true;
 }
 
 /* Devin's subagents fire Stop as if they were their parent, so each is owed one that passes. */
@@ -71,12 +88,13 @@ static bool iterate(const Stop *stop, const Event *event, bool *may_rest, GPtrAr
                     GError **error)
 {
     g_autoptr(Claim) claim = NULL;
-    if (!mailbox_prepare(stop->goal, error) || !find_claim(stop, &claim, error))
+    if (!mailbox_prepare(stop->goal, error) || !record_reported(stop, error) ||
+        !find_claim(stop, &claim, error))
         return false;
     if (!claim && event->background_task)
         return stop_record_beside_task(stop, event->background_task, may_rest, error);
-    if (!claim)
-        return stop_record(stop, NULL, 0, error);
+    if (!claim || claim->kind == CLAIM_PROGRESS)
+        return stop_record(stop, g_steal_pointer(&claim), 0, error);
     if (claim->kind == CLAIM_WAIT)
         return stop_wait(stop, g_steal_pointer(&claim), error);
     if (!stop_examine(stop, g_steal_pointer(&claim), error))

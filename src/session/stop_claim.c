@@ -53,8 +53,6 @@ static void tell_agent(const Stop *stop, const Iteration *iteration, bool is_rep
                 ? "The files, report and results are the same as at an earlier claim, so its verdict stands.\n"
                 : "",
             refusal_words(iteration));
-        g_autofree char *path = goal_file(stop->goal, "feedback.md");
-        mailbox_write(path, decision->feedback, NULL); /* for when it is too long to inject */
     } else if (decision && loop_awaits(standing, iteration->claim->id)) {
         g_autofree char *reason = decision_reason(decision);
         g_string_append_printf(

@@ -55,35 +55,36 @@ static bool only_waits(const Goal *goal, const Step *step)
 }
 
 /* `may_rest` is NULL unless a background task will wake the agent. */
-static bool record(const Stop *stop, Claim *wait, Millis waited, bool *may_rest, GError **error)
+static bool record(const Stop *stop, Claim *note, Millis waited, bool *may_rest, GError **error)
 {
     Workspace *workspace = stop->workspace;
     Goal *goal = stop->goal;
-    g_autoptr(Iteration) iteration = stop_iteration(stop, wait, error);
+    g_autoptr(Iteration) iteration = stop_iteration(stop, note, error);
     if (!iteration)
         return false;
     goal_begin_write(workspace, goal, WRITE_PLAIN);
-    if (wait)
-        ledger_add_claim(workspace->ledger, goal->id, wait);
+    if (note)
+        ledger_add_claim(workspace->ledger, goal->id, note);
     ledger_add_iteration(workspace->ledger, goal->id, iteration);
     Step step = stop_step(stop, STEP_STOP, iteration);
     bool rests = may_rest && (*may_rest = only_waits(goal, &step));
-    step.kind = wait || rests ? STEP_WAIT : STEP_STOP;
+    if (note || rests)
+        step.kind = note && note->kind == CLAIM_PROGRESS ? STEP_PROGRESS : STEP_WAIT;
     step.waited = waited;
     goal_step(workspace, goal, step, NULL);
     if (!workspace_commit(workspace, error))
         return false;
     goal->iterations = iteration->n;
-    if (wait)
-        mailbox_drop_claim(goal, wait->token);
+    if (note)
+        mailbox_drop_claim(goal, note->token);
     if (goal_is_active(goal) && !rests)
         tell_changes(stop, iteration);
     return true;
 }
 
-bool stop_record(const Stop *stop, Claim *wait, Millis waited, GError **error)
+bool stop_record(const Stop *stop, Claim *note, Millis waited, GError **error)
 {
-    return record(stop, wait, waited, NULL, error);
+    return record(stop, note, waited, NULL, error);
 }
 
 bool stop_record_beside_task(const Stop *stop, const char *task, bool *may_rest, GError **error)

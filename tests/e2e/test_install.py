@@ -68,6 +68,7 @@ def test_devin_gets_its_hooks_skills_and_only_the_agents_verbs(world):
     assert config["hooks"]["PreToolUse"][0]["matcher"] == "^(run_subagent|sidekick)$"
     assert {rule.split()[-1] for rule in config["permissions"]["allow"]} == {
         "done)",
+        "progress)",
         "blocked)",
         "wait)",
         "status)",

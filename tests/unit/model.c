@@ -90,8 +90,8 @@ TEST(a_loop_with_no_progress_always_ends)
         settings_init(&settings);
         randomise(&settings, random);
         Standing standing = { .state = STATE_ACTIVE };
-        int kinds = 1 + below(random, 3), most = settings.stall_no_progress + MAX_IN_A_ROW +
-                                                 (kinds > 1 ? (int)(MAX_WAITING / MINUTE) : 0);
+        int kinds = 1 + below(random, 4), most = settings.stall_no_progress + MAX_IN_A_ROW +
+                                                 (kinds > 2 ? (int)(MAX_WAITING / MINUTE) : 0);
         for (int stops = 0; standing.state == STATE_ACTIVE; stops++) {
             assert_true(stops <= most);
             standing = stop_without_progress(standing, &settings, random, kinds);

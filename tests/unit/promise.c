@@ -223,7 +223,7 @@ static bool completes(guint32 seed)
         if (below(&world, 4) && world.standing.state == STATE_ACTIVE)
             claim_somehow(&world);
         else
-            take_step(&world, (Step){ .kind = (StepKind)below(&world, STEP_WAIT + 1) });
+            take_step(&world, (Step){ .kind = (StepKind)below(&world, STEP_PROGRESS + 1) });
     }
     bool is_complete = world.standing.state == STATE_COMPLETE;
     if (is_complete)

@@ -13,3 +13,8 @@ char *mailbox_report(const Goal *goal);
 Claim *mailbox_claim(const Goal *goal, GError **error);
 /* With a `token`, only if the file still holds that claim. */
 void mailbox_drop_claim(const Goal *goal, const char *token);
+
+/* The ids that the agent calls done are kept apart, so they outlast a claim that lapses. */
+bool mailbox_add_reported(const Goal *goal, const GPtrArray *ids, GError **error);
+GPtrArray *mailbox_reported(const Goal *goal);
+void mailbox_drop_reported(const Goal *goal);

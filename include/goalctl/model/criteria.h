@@ -4,6 +4,7 @@
 #include "goalctl/model/verdict.h"
 
 #define MAX_CRITERIA 2000
+#define CRITERIA_FILE "criteria.md" /* all of them, in the goal's part of the agent's folder */
 
 typedef struct {
     char *id, *text;

@@ -1,6 +1,7 @@
 /* What comes in from a host, and what goes back to people. */
 #pragma once
 
+#include "goalctl/model/criteria.h"
 #include "goalctl/model/goal.h"
 
 #define DEFAULT_STOP_TIMEOUT (1200 * SECOND)
@@ -99,13 +100,22 @@ typedef enum {
     NOTICE_REFUSED, /* the user's request failed */
 } NoticeKind;
 
+#define FEEDBACK_FILE "feedback.md" /* in the goal's part of the agent's folder */
+
 typedef struct {
     NoticeKind kind;
-    Goal *goal;           /* or NULL */
-    char *text;           /* what just happened, or NULL */
-    GPtrArray *additions; /* for a briefing or a continuation, if there are any; else NULL */
-    bool is_elsewhere;    /* the goal's folder is outside the session's work tree */
+    Goal *goal;        /* or NULL */
+    char *text;        /* what just happened, or NULL */
+    bool is_elsewhere; /* the goal's folder is outside the session's work tree */
+    /* The rest is for one that instructs the agent. Each is NULL if there is none. */
+    GPtrArray *additions;
+    Criteria *criteria;
+    char *feedback;      /* on the last claim that was settled */
+    char *open_feedback; /* a judge's from before that, which still stands */
+    bool has_plan;
 } Notice;
 
+/* It tells the agent what to do. */
+bool notice_instructs(const Notice *notice);
 GPtrArray *notices_new(void);
 Notice *notices_add(GPtrArray *notices, NoticeKind kind, Goal *goal, const char *text);

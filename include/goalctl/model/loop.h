@@ -63,6 +63,7 @@ typedef struct {
 typedef enum {
     STEP_STOP,          /* with no claim */
     STEP_WAIT,          /* a stop that asks to wait */
+    STEP_PROGRESS,      /* one that says work goes on, which withdraws a kept claim */
     STEP_ATTEMPT,       /* a claim is about to be examined */
     STEP_DECISION,      /* about that claim, which ends the stop */
     STEP_LAST_DECISION, /* the same, and it ends the goal */
