@@ -1,5 +1,12 @@
 #include "internal.h"
 
+#define LEAST_BUDGET (24 * KIB)
+
+size_t prompt_budget(const ClaimRecord *record)
+{
+    return MAX((size_t)record->goal->spec.settings.prompt_kib * KIB, LEAST_BUDGET);
+}
+
 void budget_divide(Share *shares, size_t count, size_t total)
 {
     for (size_t i = 0; i < count; i++)

@@ -41,6 +41,8 @@ bool change_is_generated(const Change *change, const ClaimRecord *record);
 
 /* ---- budget.c ---- */
 
+size_t prompt_budget(const ClaimRecord *record);
+
 typedef enum {
     FIRST_ASKED,
     THEN_FACTS,
@@ -66,10 +68,9 @@ void budget_spend(Share *shares, size_t count, size_t total);
 /* False if a block of reasoning never ends; all from its opening on is then removed. */
 bool reasoning_remove(GString *reply);
 
-/* ---- prompt.c and question.c ---- */
+/* ---- question.c ---- */
 
-size_t prompt_budget(const ClaimRecord *record);
-/* The most that any question about this record takes of it. */
+/* The most that any question about this record takes of the budget. */
 size_t question_size(const ClaimRecord *record);
 
 /* ---- grades.c ---- */

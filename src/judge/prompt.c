@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#define LEAST_BUDGET (24 * KIB)
 #define UNLIMITED (G_MAXSIZE / 64)
 
 static char *objective_of(const ClaimRecord *record)
@@ -177,11 +176,6 @@ static char *fill(const ClaimRecord *record, const char *fence, const GPtrArray 
         pairs[i][1] = texts->pdata[i];
     }
     return text_fill(embedded_file("prompts/judge.md"), (const char *const *)pairs);
-}
-
-size_t prompt_budget(const ClaimRecord *record)
-{
-    return MAX((size_t)record->goal->spec.settings.prompt_kib * KIB, LEAST_BUDGET);
 }
 
 Prompt *prompt_build(const ClaimRecord *record, const char *folder)

@@ -49,7 +49,7 @@ def test_an_early_stop_a_red_gate_and_a_rejection_lead_to_success(world, agent):
     assert not last.blocked and "complete" in last.message
     assert "a.txt, docs.md" in last.message and "goalctl notes export" in last.message
     assert world.state() == ("complete", "achieved")
-    assert "missing: The docs" in judge.prompts[1]
+    assert "missing: R1 The docs" in judge.prompts[1]
     verdicts = [
         it["verdict"] and (it["verdict"]["outcome"], it["verdict"]["by"])
         for it in world.iterations()
