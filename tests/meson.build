@@ -15,7 +15,7 @@ test_env = {
 # Nothing here is built unless a test or benchmark is asked for.
 as_needed = { 'dependencies': [core, cmocka], 'build_by_default': false }
 
-foreach module : ['base', 'claim', 'comparison', 'evidence', 'grading', 'judge', 'ledger', 'model', 'parsers', 'promise', 'scan', 'scratch']
+foreach module : ['base', 'claim', 'comparison', 'evidence', 'grading', 'judge', 'ledger', 'model', 'parsers', 'plan', 'promise', 'scan', 'scratch']
   sources = ['unit' / module + '.c', module == 'parsers' ? 'fuzz/targets.c' : []]
   test(module, executable('unit-' + module, sources, kwargs: as_needed), suite: 'unit', env: test_env, workdir: here, timeout: 300)
 endforeach

@@ -17,8 +17,9 @@ static Plan *read_plan(const Call *call, GPtrArray *warnings, GError **error)
         return input ? plan_parse(input->str, input->len, "stdin", call->only, warnings, error)
                      : NULL;
     }
+    g_autofree char *dir = path_resolve(call->dir);
     g_autofree char *found =
-        call->values[OPT_DIR] || *path == '~' ? path_as_typed(path, call->dir) : g_strdup(path);
+        call->values[OPT_DIR] || *path == '~' ? path_as_typed(path, dir) : g_strdup(path);
     return plan_read(found, call->only, warnings, error);
 }
 

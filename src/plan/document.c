@@ -1,12 +1,10 @@
-/* One document, from its bytes as people save them. No step here moves a line. */
+/* One document, from its bytes as people save them. */
 #include "internal.h"
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
-
-#define MARGIN "^([ \\t]*+)"
 
 static int line_of(const char *text, const char *place)
 {
@@ -30,23 +28,6 @@ static bool check_bytes(const char *name, const char *bytes, size_t length, GErr
                        line_of(bytes, fault));
     return failure(error, "%s, line %d: it is not UTF-8; save it as UTF-8", name,
                    line_of(bytes, fault));
-}
-
-/* Takes over `text`. */
-static char *replace(char *text, const char *source, const char *replacement)
-{
-    char *replaced = pattern_replace(source, text, replacement);
-    if (!replaced)
-        return text;
-    g_free(text);
-    return replaced;
-}
-
-static char *plain_text(const char *bytes, size_t length)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    text_append_uncoloured(text, bytes, length);
-    return replace(g_strdup(text_without_bom(text->str)), "\\r\\n?", "\n");
 }
 
 static void offer_title(Plan *plan, const char *title)
@@ -75,37 +56,6 @@ static void take_fields(Plan *plan, char *text)
         *text = *text == '\n' ? '\n' : ' ';
 }
 
-/* Indented as a whole, a plan would be a block of code. */
-static char *without_margin(const char *text)
-{
-    size_t margin = SIZE_MAX;
-    for (const char *line = text; *line; line += strcspn(line, "\n"), line += !!*line) {
-        size_t blanks = strspn(line, " \t");
-        if (line[blanks] && line[blanks] != '\n')
-            margin = MIN(margin, blanks);
-    }
-    GString *out = g_string_new(NULL);
-    while (*text) {
-        text += MIN(margin, strspn(text, " \t"));
-        size_t length = strcspn(text, "\n");
-        length += !!text[length];
-        g_string_append_len(out, text, (gssize)length);
-        text += length;
-    }
-    return g_string_free(out, false);
-}
-
-/* The bullets and boxes of word processors, terminals and hasty typing. */
-static char *as_markdown(const char *text)
-{
-    char *markdown = without_margin(text);
-    markdown =
-        replace(markdown, MARGIN "(?:(?:•|◦|‣|▪|●|·)(?:[ \\t]|\xc2\xa0)*|[-*+]\xc2\xa0)", "\\1- ");
-    markdown = replace(markdown, MARGIN "(?:[-*+] )?☐", "\\1- [ ]");
-    markdown = replace(markdown, MARGIN "(?:[-*+] )?(?:☑|☒)", "\\1- [x]");
-    return replace(markdown, MARGIN "(?:[-*+]|– |— )?(\\[(?:[ xX]|✓)?\\] )", "\\1- \\2");
-}
-
 static void take_title(Plan *plan, const GPtrArray *blocks)
 {
     const Block *first = NULL;
@@ -117,15 +67,21 @@ static void take_title(Plan *plan, const GPtrArray *blocks)
                         "spec(?:ification)?|design)\\z",
                         first->text->str))
         return;
-    g_autofree char *title = replace(
-        g_strdup(first->text->str), "(?i)\\A(?:feature specification|change|proposal|tasks): ", "");
+    g_autofree char *title = pattern_replace(
+        "(?i)\\A(?:feature specification|change|proposal|tasks): ", first->text->str, "");
     offer_title(plan, title);
 }
 
 static void read_markdown(Reading *reading, const Document *document, char *text)
 {
     take_fields(reading->plan, text);
-    g_autofree char *markdown = as_markdown(text);
+    int stray_line;
+    g_autofree char *markdown = tidy_markdown(text, &stray_line);
+    if (stray_line && reading->warnings && !document->is_background)
+        strings_addf(
+            reading->warnings,
+            "%s, line %d: this fence or comment seems to lack its other half, so a list after it is not read",
+            document->name, stray_line);
     g_autoptr(GPtrArray) blocks = outline_parse(markdown);
     sections_mark(blocks);
     if (!document->capability)
@@ -147,7 +103,7 @@ static bool read_json(Reading *reading, const Document *document, const char *te
     const char *body = json_text(root, "body"); /* from `gh issue view --json title,body` */
     if (!body)
         return ralph_read(reading, document, root, text, error);
-    g_autofree char *valid = g_utf8_make_valid(body, -1), *issue = plain_text(valid, strlen(valid));
+    g_autofree char *valid = g_utf8_make_valid(body, -1), *issue = tidy_text(valid, strlen(valid));
     read_markdown(reading, document, issue);
     return true;
 }
@@ -156,11 +112,11 @@ bool document_read(Reading *reading, const Document *document, const char *bytes
                    GError **error)
 {
     if (reading->text->len + length > MAX_PLAN_SIZE)
-        return failure(error, "%s takes the plan past its limit of %zu MiB; split the plan",
-                       document->name, MAX_PLAN_SIZE / MIB);
+        return failure(error, "%s takes the plan past its limit of %zu KiB; split the plan",
+                       document->name, MAX_PLAN_SIZE / KIB);
     if (!check_bytes(document->name, bytes, length, error))
         return false;
-    g_autofree char *text = plain_text(bytes, length);
+    g_autofree char *text = tidy_text(bytes, length);
     g_string_append(reading->text, text);
     if (pattern_matches("\\A\\s*+\\{\\s*+[\"/}]", text) ||
         g_str_has_suffix(document->name, ".json"))

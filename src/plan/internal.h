@@ -3,6 +3,12 @@
 #include "goalctl/base/json.h"
 #include "goalctl/plan.h"
 
+/* ---- tidy.c ---- */
+
+char *tidy_text(const char *bytes, size_t length); /* with no BOM, colour or CR */
+/* `stray_line` gets that of a fence or comment that lacks its other half and hides a list, or 0. */
+char *tidy_markdown(const char *text, int *stray_line);
+
 /* ---- outline.c: Markdown to a flat list of blocks ---- */
 
 typedef enum { BLOCK_HEADING, BLOCK_ITEM, BLOCK_PROSE, BLOCK_ROW, BLOCK_CODE } BlockKind;
@@ -35,9 +41,10 @@ struct Block {
     Box box;
     /* sections_mark fills in the rest. */
     Topic topic;
-    bool is_label;        /* it serves as a heading, as "**Non-goals:**" does */
-    const Block *heading; /* the one that it is under, or NULL */
-    const Block *section; /* the heading or label that gave the topic, or NULL */
+    bool is_label;    /* it serves as a heading, as "**Non-goals:**" does */
+    Block *heading;   /* the one that it is under, or NULL */
+    Block *section;   /* the heading or label that gave the topic, or NULL */
+    bool defines_ids; /* lists.c marks a section whose requirements have ids; the rest are notes */
 };
 
 GPtrArray *outline_parse(const char *markdown);
@@ -51,7 +58,7 @@ void block_append(GString *text, const Block *block);
 
 void sections_mark(GPtrArray *blocks);
 
-/* ---- read.c ---- */
+/* ---- reading.c: what is gathered from the documents ---- */
 
 /* A criterion as a document has it. */
 typedef struct {
@@ -69,6 +76,10 @@ typedef struct {
     GStringChunk *names;
 } Reading;
 
+Reading reading_begin(GPtrArray *warnings);
+void reading_clear(Reading *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+
 typedef struct {
     const char *name;       /* for messages; it lasts as long as the Reading */
     const char *folder;     /* where its links start from */
@@ -77,7 +88,7 @@ typedef struct {
 } Document;
 
 /* Takes over `id`. */
-Entry *entry_add(Reading *reading, const Document *document, int line, char *id, const char *text);
+void entry_add(Reading *reading, const Document *document, int line, char *id, const char *text);
 char *one_line(const char *text);
 
 /* ---- document.c ---- */

@@ -27,9 +27,8 @@ typedef struct {
     const Document *document;
     const GPtrArray *blocks;
     Form form;
-    GHashTable *defined;  /* the ids that a section of requirements defines */
-    GHashTable *defining; /* those sections */
-    const Block *story;   /* the heading that ids are counted under, or NULL */
+    GHashTable *defined; /* the ids that a section of requirements defines */
+    const Block *story;  /* the heading that ids are counted under, or NULL */
     char *story_prefix;
     int story_count;
 } Walk;
@@ -53,7 +52,11 @@ static char *story_prefix(const Block *heading)
         const char *pattern, *before, *after;
     } stories[] = {
         { "(?i)\\A[^a-z]*requirement #?(\\d{1,4}[a-z]?(?:\\.\\d{1,4})?)\\b", "", "." },
-        { "(?i)\\A[^a-z]*user story #?(\\d{1,4}[a-z]?(?:\\.\\d{1,4})?)\\b", "US", "/AC" },
+        { "(?i)\\A[^a-z]*(?:user )?story #?(\\d{1,4}[a-z]?(?:\\.\\d{1,4})?|[a-z](?! \\w))\\b", "US",
+          "/AC" },
+        /* Kiro writes in the user's language. */
+        { "(?i)\\A(?:requisito|requerimiento|exigence|anforderung|Требование|要件|需求|요구사항) ?(\\d{1,4}(?:\\.\\d{1,4})?)\\b",
+          "", "." },
         { "(?i)\\A[^a-z]*(US-?\\d{1,6}[a-z]?)\\b", "", "." },
     };
     for (size_t i = 0; heading->kind == BLOCK_HEADING && i < G_N_ELEMENTS(stories); i++) {
@@ -105,10 +108,11 @@ static void note_definitions(Walk *walk)
 {
     EACH (Block, block, walk->blocks) {
         char *id = is_section_of_criteria(block) ? definition(walk, block) : NULL;
-        if (id) {
-            g_hash_table_add(walk->defined, id);
-            g_hash_table_add(walk->defining, GSIZE_TO_POINTER((gsize)block->section));
-        }
+        if (!id)
+            continue;
+        g_hash_table_add(walk->defined, id);
+        for (Block *above = block->section; above; above = above->heading)
+            above->defines_ids = true;
     }
 }
 
@@ -153,7 +157,7 @@ static bool is_listed(const Walk *walk, const Block *block)
         return false;
     if (block->topic == TOPIC_ACCEPTANCE || block->box)
         return true;
-    if (block->kind == BLOCK_ROW || g_hash_table_contains(walk->defining, block->section))
+    if (block->kind == BLOCK_ROW || block->section->defines_ids)
         return false;
     return block->topic != TOPIC_REQUIREMENTS || walk->form == FORM_LIST;
 }
@@ -246,13 +250,8 @@ static guint take_next(Walk *walk, guint index)
 
 void lists_read(Reading *reading, const Document *document, const GPtrArray *blocks)
 {
-    g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          defining = g_hash_table_new(NULL, NULL);
-    Walk walk = { .reading = reading,
-                  .document = document,
-                  .blocks = blocks,
-                  .defined = defined,
-                  .defining = defining };
+    g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Walk walk = { .reading = reading, .document = document, .blocks = blocks, .defined = defined };
     note_definitions(&walk);
     walk.form = form_of(&walk);
     guint first = reading->entries->len;

@@ -6,6 +6,8 @@ sources += files(
   'outline.c',
   'ralph.c',
   'read.c',
+  'reading.c',
   'remarks.c',
   'sections.c',
+  'tidy.c',
 )

@@ -8,42 +8,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-char *one_line(const char *text)
-{
-    return text_as_name(text, G_MAXINT / 8);
-}
-
-static void entry_free(void *data)
-{
-    Entry *entry = data;
-    g_free(entry->id);
-    g_string_free(entry->text, true);
-    g_free(entry);
-}
-
-Entry *entry_add(Reading *reading, const Document *document, int line, char *id, const char *text)
-{
-    Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){ id, g_string_new(text), document->name, line, document->capability };
-    g_ptr_array_add(reading->entries, entry);
-    return entry;
-}
-
-static Reading reading_begin(GPtrArray *warnings)
-{
-    return (Reading){ plan_new(), g_ptr_array_new_with_free_func(entry_free), warnings,
-                      g_string_new(NULL), g_string_chunk_new(KIB) };
-}
-
-static void reading_clear(Reading *reading)
-{
-    plan_free(reading->plan);
-    g_ptr_array_unref(reading->entries);
-    g_string_free(reading->text, true);
-    g_string_chunk_free(reading->names);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
-
 /* Takes over `id`. A judge's reply parts its fields with `|`. */
 static void set_id(Entry *entry, char *id)
 {
@@ -120,13 +84,14 @@ static bool check_glob(const char *glob, const GPtrArray *entries, const char *n
 
 static bool refuse_duplicate(const GPtrArray *entries, const Entry *entry, GError **error)
 {
-    Entry *const *first = (Entry *const *)entries->pdata;
-    while (g_ascii_strcasecmp((*first)->id, entry->id) != 0)
-        first++;
+    int first_line = entry->line;
+    EACH (const Entry, other, entries)
+        if (g_ascii_strcasecmp(other->id, entry->id) == 0)
+            first_line = MIN(first_line, other->line);
     return failure(
         error,
         "%s, line %d: the id %s is a duplicate of that on line %d; give each criterion its own",
-        entry->file, entry->line, entry->id, (*first)->line);
+        entry->file, entry->line, entry->id, first_line);
 }
 
 static bool add_criterion(Reading *reading, const Entry *entry, GError **error)

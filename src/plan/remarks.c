@@ -8,7 +8,8 @@
 
 #define NOTHING                                                                                    \
     "(?i)\\A\\W*(?:none|n/a|nothing|no (?:open |more )?questions|no response|_no response)\\b"
-#define ANSWER "(?i)\\b(?:a|answer(?:ed)?|decision|decided|resolved|resolution) ?:|→|->|=>|\\A~~"
+#define ANSWER                                                                                     \
+    "(?i)\\b(?:answer(?:ed)?|decision|decided|resolved|resolution) ?:|\\? (?:A:|→|->|=>)|\\A~~"
 #define BINDING                                                                                    \
     "(?i)\\b(?:binding|normative|authoritative|source of truth|conforms?|compl(?:y|ies)|"          \
     "follows?|according to|(?:specified|defined|described|laid out|set out) (?:in|by)|per|"        \
@@ -47,7 +48,7 @@ static bool is_unanswered(const GPtrArray *blocks, guint index, guint end)
     g_autoptr(GString) text = whole_text(blocks, index, end);
     bool asks = block->kind == BLOCK_ITEM || strchr(text->str, '?');
     g_autofree char *answer = pattern_capture("(?:" ANSWER ")(.*)", text->str);
-    return asks && text->len && block->box != BOX_TICKED && !pattern_matches(NOTHING, text->str) &&
+    return asks && text->len && block->box != BOX_TICKED &&
            !(answer && pattern_matches("[^\\s_.?]", answer)) &&
            !pattern_matches("(?i)\\b(?:resolved|answered)\\b", block->section->text->str);
 }
@@ -93,6 +94,7 @@ static void read_links(Plan *plan, const Document *document, const GPtrArray *bl
 void remarks_read(Reading *reading, const Document *document, const GPtrArray *blocks)
 {
     Sightings marks = { 0 }, questions = { 0 };
+    const Block *settled = NULL; /* a section of questions that says "None" */
     EACH (const Block, block, blocks)
         if (block->kind != BLOCK_CODE && block->topic != TOPIC_ASIDE)
             for (int n =
@@ -103,8 +105,11 @@ void remarks_read(Reading *reading, const Document *document, const GPtrArray *b
         const Block *block = blocks->pdata[i];
         bool is_name = block->kind == BLOCK_HEADING || block->is_label;
         end = is_name || block->topic <= TOPIC_ASIDE ? i + 1 : block_end(blocks, i);
-        if (block->topic == TOPIC_QUESTIONS && !is_name && is_unanswered(blocks, i, end)) {
-            sight(&questions, block);
+        if (block->topic == TOPIC_QUESTIONS) {
+            if (pattern_matches(NOTHING, block->text->str))
+                settled = block->section;
+            if (!is_name && block->section != settled && is_unanswered(blocks, i, end))
+                sight(&questions, block);
         } else if (block->topic == TOPIC_OUT_OF_SCOPE && !is_name) {
             g_autoptr(GString) text = whole_text(blocks, i, end);
             add_out_of_scope(reading->plan, text->str);

@@ -21,9 +21,13 @@ static const struct {
     { TOPIC_ASIDE,
       NAMED("(?:\\w+ )?legend|key|pre-?flight(?: check\\w*)?|code of conduct|key entities|"
             "before submitting[\\w ]*|review & acceptance checklist|execution status|"
-            "(?:\\w+ )?traceability(?: matrix)?|table of contents") },
+            "(?:\\w+ )?traceability(?: matrix)?|table of contents|quick guidelines") },
     { TOPIC_ACCEPTANCE, NAMED("(?:\\w+ )?acceptance[ -]criteri(?:a|on)(?: (?:for|and|&|/) .*| "
                               "checklist)?|acceptance|definition of done|dod") },
+    { TOPIC_ACCEPTANCE,
+      NAMED(
+          "criterios de aceptación|critérios de aceit(?:ação|e)|critères d(?:'|’)acceptation|"
+          "akzeptanzkriterien|Критерии при(?:е|ё)мки|(?:受け入れ|受入)(?:基準|条件)|验收标准|驗收標準|(?:수용|인수|승인) (?:기준|조건)") },
     { TOPIC_SCENARIOS, NAMED("acceptance (?:scenarios?|tests?)") },
     { TOPIC_OUTCOMES, NAMED("(?:success |exit |completion )?criteria|done when|measurable outcomes|"
                             "(?:non-?)?functional requirements") },
@@ -63,7 +67,8 @@ static void inherit(Block *block, const Block *above)
 static void name_section(Block *block)
 {
     Topic own = block->topic > TOPIC_ASIDE ? TOPIC_OTHER : topic_named(block);
-    if (own >= TOPIC_ASIDE || (own && (own >= block->topic || block->topic == TOPIC_ASIDE))) {
+    if (own >= TOPIC_ASIDE || (own && (own >= block->topic || (block->topic == TOPIC_ASIDE &&
+                                                               own > TOPIC_REQUIREMENTS)))) {
         block->topic = own;
         block->section = block;
     }
@@ -82,7 +87,7 @@ static bool ends_label(const Block *label, const Block *block, const Block *prev
 
 void sections_mark(GPtrArray *blocks)
 {
-    const Block *heading = NULL, *label = NULL, *box = NULL;
+    Block *heading = NULL, *label = NULL, *box = NULL;
     for (guint i = 0; i < blocks->len; i++) {
         Block *block = blocks->pdata[i];
         if (label && ends_label(label, block, block_at(blocks, i - 1)))

@@ -11,6 +11,7 @@
 #include "goalctl/host.h"
 #include "goalctl/model/finding.h"
 #include "goalctl/model/goal.h"
+#include "goalctl/plan.h"
 #include "goalctl/toolchain.h"
 
 #include <string.h>
@@ -233,6 +234,40 @@ static void run_stream(const GString *input)
     unlink(program);
 }
 
+static void check_line(const char *text)
+{
+    g_assert_true(*text && g_utf8_validate(text, -1, NULL));
+    for (; *text; text = g_utf8_next_char(text))
+        g_assert_false(g_unichar_iscntrl(g_utf8_get_char(text)));
+}
+
+/* A plan gives a list or a reason, and the same list with a BOM and CRLF. */
+static void run_plan(const GString *input)
+{
+    g_autoptr(GPtrArray) only = strings_new(), warnings = strings_new();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Plan) plan = plan_parse(input->str, input->len, "plan", only, warnings, &error);
+    g_assert_true(!plan != !error);
+    if (!plan)
+        return;
+    check_line(plan->title);
+    g_assert_cmpuint(plan->criteria->all->len, >, 0);
+    EACH (const Criterion, criterion, plan->criteria->all) {
+        check_line(criterion->id);
+        check_line(criterion->text);
+        g_assert_null(strchr(criterion->id, '|'));
+    }
+    if (strpbrk(input->str, "\r\033\xef"))
+        return;
+    g_autoptr(GString) saved = g_string_new("\xef\xbb\xbf");
+    g_string_replace(g_string_append(saved, input->str), "\n", "\r\n", 0);
+    g_autoptr(Plan) again = plan_parse(saved->str, saved->len, "plan", only, warnings, NULL);
+    g_assert_nonnull(again);
+    g_assert_cmpuint(again->criteria->all->len, ==, plan->criteria->all->len);
+    EACH (const Criterion, criterion, plan->criteria->all)
+        g_assert_cmpstr(criteria_find(again->criteria, criterion->id)->text, ==, criterion->text);
+}
+
 #define ZEROS "................................"
 
 static const Target targets[] = {
@@ -289,6 +324,13 @@ static const Target targets[] = {
       { "@pytest.mark.skip\ndef test_a():\n    assert f(\"\"\"x\"\"\") # c\n\ndef test_b():\n    pass\n",
         "it('a', () => { expect(`b`).toBe(1) /* c */ });xit(\"d\", f);\r\n",
         "#[cfg(test)]\nmod t {\n#[test]\nfn a() { assert!(r#\"b\"#); }\n}\nfunc TestA(t *testing.T) {\n\tt.Skip()\n}\n" } },
+    { "plan",
+      run_plan,
+      { "---\ntitle: t\n---\n# A\n- [ ] T1 a\n  - b <!-- c -->\n• [x] `d` &amp;\n```md\n```sh\n```\n```\n<details>\n- [~] e\n",
+        "### User Story 1\n**Acceptance Scenarios**:\n1. a\n## Requirements\n- **FR-1**: per [b](c)\n\n|a|b|\n|-|-|\n|SC-1|d|\n## Questions\n- e?\n",
+        "## REMOVED Requirements\n### Requirement: a|b\nc\n#### Scenario: d\n- e\n## Non-goals\n- f\n",
+        "title:\tt\n--\n### Requirement 2\n#### Acceptance Criteria\n1. a\n\n   b\n",
+        "{\"userStories\": [{\"id\": \"U\\n|\", \"acceptanceCriteria\": [\"a\"]}]}" } },
     { "transcript",
       run_transcript,
       { "{\"type\":\"assistant\",\"timestamp\":\"2026-01-02T03:04:05.678Z\",\"message\":{\"id\":\"m\",\"usage\":{\"input_tokens\":1,\"output_tokens\":2}}}",
