@@ -7,6 +7,7 @@ machine disturbs less. The Linux tree is Debian's linux-source, unless GOALCTL_B
 scratch repository that already holds it; its files get edited.
 """
 
+import ctypes
 import glob
 import os
 import resource
@@ -16,6 +17,7 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from support.plans import checklist, proves_what_is_asked
@@ -25,6 +27,7 @@ from support.world import ACHIEVED, HAS_OVERLAYS, World, eventually, size_of
 MANY = 10000
 ENDLESS = ("--stall-idle", "0", "--stall-no-progress", "0", "--max-claims", "0")
 PARTS = {}
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def part(function):
@@ -35,6 +38,9 @@ def part(function):
 def clock():
     if "--cpu" not in sys.argv:
         return time.perf_counter()
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
@@ -479,6 +485,9 @@ if __name__ == "__main__":
     names = [word for word in sys.argv[1:] if word != "--cpu"] or PARTS
     if unknown := set(names) - set(PARTS):
         sys.exit(f"There is no part {', '.join(unknown)}. The parts are {', '.join(PARTS)}.")
+    if "--cpu" in sys.argv and sys.platform == "linux":
+        # bubblewrap does not wait for its own child, whose time would then count for nobody.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     print("| Job | Time | Memory | Peer | Peer's time | Ratio | Target |")
     print("|---|--:|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as SCRATCH:
