@@ -303,7 +303,7 @@ def copy():
 
 @part
 def suite():
-    slow = "from calc import f\n\ndef test_f():\n    assert sum(range(10**7)) > f(0)\n"
+    slow = "from calc import f\n\ndef test_f():\n    assert sum(range(4 * 10**7)) > f(0)\n"
     files = {f"tests/test_{n}.py": slow for n in range(20)}
     world = new_world().init({".gitignore": "__pycache__\n", "calc.py": "f = int\n", **files})
     check = "python3 -m pytest -q -p no:cacheprovider"
