@@ -10,6 +10,7 @@
 #define FORMAT "1" /* readers pass over trailers that they do not know, so a new one keeps it */
 #define SIGNATURE "Goal-Signature: "
 #define MAX_VALUE 2000
+#define BAR " | "
 
 /* A value is folded onto one line, so that it can never start a trailer of its own. */
 static void append_trailer(GString *out, const char *key, const char *value)
@@ -23,6 +24,24 @@ static void append_trailers(GString *out, const char *key, const GPtrArray *valu
 {
     EACH (const char, value, values)
         append_trailer(out, key, value);
+}
+
+/* "proven | FR-1 | Its text", which is never cut. No id has a bar in it. */
+static void append_criterion(GString *out, const NotedCriterion *criterion)
+{
+    g_autofree char *value = g_strjoin(BAR, noted_grade_name(criterion), criterion->id,
+                                       *criterion->text ? criterion->text : NULL, NULL),
+                    *line = text_summary(value, G_MAXINT / 8);
+    g_string_append_printf(out, "Goal-Criterion: %s\n", g_strchomp(line));
+}
+
+static void read_criterion(Attestation *attestation, const char *value)
+{
+    g_auto(GStrv) parts = g_strsplit(value, BAR, 3);
+    guint count = g_strv_length(parts);
+    int grade = count > 1 ? ENUM_FROM_NAME(grade_names, parts[0]) : -1;
+    attestation_add_criterion(attestation, count > 1 ? parts[1] : value,
+                              grade < 0 ? UNKNOWN : grade, count > 2 ? parts[2] : "");
 }
 
 char *attestation_format(const Attestation *attestation)
@@ -40,6 +59,8 @@ char *attestation_format(const Attestation *attestation)
     append_trailer(out, "Folder", attestation->folder);
     append_trailer(out, "Outside", attestation->outside);
     append_trailers(out, "Condition", attestation->conditions);
+    EACH (const NotedCriterion, criterion, attestation->criteria)
+        append_criterion(out, criterion);
     append_trailers(out, "Requirement", attestation->requirements);
     append_trailers(out, "Check", attestation->checks);
     append_trailers(out, "Fixed", attestation->fixed);
@@ -132,6 +153,9 @@ static void read_trailers(Attestation *attestation, const git_message_trailer_ar
     attestation->judge = value_of(trailers, "Goal-Judge");
     attestation->prompt_sha256 = value_of(trailers, "Goal-Prompt-SHA256");
     add_values(attestation->conditions, trailers, "Goal-Condition");
+    g_autoptr(GPtrArray) criteria = values_of(trailers, "Goal-Criterion");
+    EACH (const char, value, criteria)
+        read_criterion(attestation, value);
     add_values(attestation->requirements, trailers, "Goal-Requirement");
     add_values(attestation->checks, trailers, "Goal-Check");
     add_values(attestation->fixed, trailers, "Goal-Fixed");

@@ -3,12 +3,21 @@
 
 #define MAX_DRIFT MINUTE /* between clocks that are both well set */
 
+static void noted_criterion_free(void *data)
+{
+    NotedCriterion *criterion = data;
+    g_free(criterion->id);
+    g_free(criterion->text);
+    g_free(criterion);
+}
+
 Attestation *attestation_new(void)
 {
     Attestation *attestation = g_rc_box_new(Attestation);
     *attestation = (Attestation){
         .requirements = strings_new(),
         .conditions = strings_new(),
+        .criteria = g_ptr_array_new_with_free_func(noted_criterion_free),
         .checks = strings_new(),
         .findings = strings_new(),
         .remarks = strings_new(),
@@ -36,6 +45,7 @@ static void attestation_clear(void *data)
     g_free(attestation->prompt_sha256);
     g_ptr_array_unref(attestation->requirements);
     g_ptr_array_unref(attestation->conditions);
+    g_ptr_array_unref(attestation->criteria);
     g_ptr_array_unref(attestation->checks);
     g_ptr_array_unref(attestation->findings);
     g_ptr_array_unref(attestation->remarks);
@@ -59,6 +69,19 @@ GPtrArray *attestations_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)attestation_unref);
 }
 
+void attestation_add_criterion(Attestation *attestation, const char *id, int grade,
+                               const char *text)
+{
+    NotedCriterion *criterion = g_new(NotedCriterion, 1);
+    *criterion = (NotedCriterion){ g_strdup(id), g_strdup(text), grade };
+    g_ptr_array_add(attestation->criteria, criterion);
+}
+
+const char *noted_grade_name(const NotedCriterion *criterion)
+{
+    return criterion->grade == UNKNOWN ? "unknown" : grade_names[criterion->grade];
+}
+
 char *verdict_name(const char *id, Millis time)
 {
     g_autofree char *when = time_iso(time);
@@ -75,6 +98,9 @@ bool attestation_approves(const Attestation *attestation)
 {
     EACH (const char, line, attestation->conditions)
         if (!g_str_has_prefix(line, "met | "))
+            return false;
+    EACH (const NotedCriterion, criterion, attestation->criteria)
+        if (criterion->grade == UNKNOWN || grade_is_gap((Grade)criterion->grade))
             return false;
     return attestation->outcome == OUTCOME_ACHIEVED && !attestation->is_damaged;
 }

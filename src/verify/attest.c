@@ -5,6 +5,7 @@
 #include "goalctl/base/text.h"
 #include "goalctl/git/commits.h"
 #include "goalctl/judge.h"
+#include "goalctl/ledger/criteria.h"
 #include "goalctl/ledger/decisions.h"
 #include "goalctl/model/addition.h"
 #include "goalctl/model/finding.h"
@@ -56,8 +57,29 @@ static void add_judges(Attestation *attestation, Workspace *workspace, const Goa
     attestation->prompt_sha256 = g_strdup(speaker->prompt_sha256);
     EACH (const Requirement, requirement, speaker->requirements)
         add_line(attestation->requirements, grade_names[requirement->grade], requirement->text);
+    if (speaker->is_on_whole)
+        strings_addf(attestation->remarks, "the verdict is on the whole, and grades no criteria");
     if (!has_model)
         strings_addf(attestation->remarks, "no model read the objective");
+}
+
+/* Those that the claim was held to. A grade counts only if the claim's condition rests on it. */
+static void add_criteria(Attestation *attestation, Ledger *ledger, const Goal *goal,
+                         const Iteration *iteration)
+{
+    g_autoptr(Criteria) criteria = ledger_criteria(ledger, goal->id, iteration->n);
+    EACH (const Condition, condition, iteration->decision->conditions) {
+        if (condition->kind != CONDITION_CRITERION)
+            continue;
+        const Criterion *criterion = criteria_find(criteria, condition->subject);
+        bool counts = criterion && criterion->is_graded && condition->status != STATUS_UNKNOWN;
+        attestation_add_criterion(attestation, condition->subject,
+                                  counts ? (int)criterion->grade : UNKNOWN,
+                                  criterion ? criterion->text : "");
+    }
+    if (criteria->all->len && !attestation->criteria->len && attestation_approves(attestation))
+        strings_addf(attestation->remarks,
+                     "an earlier verdict listed criteria, which this one did not go by");
 }
 
 /* Where the hidden tests lie, and how the user is notified, is nobody else's business. */
@@ -160,6 +182,7 @@ Attestation *attest(Workspace *workspace, const Goal *goal, const Iteration *ite
         g_ptr_array_add(attestation->conditions, condition_line(condition));
     attestation->tree = iteration->tree;
     attestation->base = iteration->base;
+    add_criteria(attestation, workspace->ledger, goal, iteration);
     if (attestation_approves(attestation))
         attestation->change =
             store_change_id(workspace->store, &attestation->base, &iteration->tree);

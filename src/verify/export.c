@@ -104,6 +104,8 @@ static void withhold_other_messages(Attestation *attestation, Store *store, cons
     g_free(attestation->objective);
     attestation->objective = g_strdup("(the messages of other commits that had this tree)");
     g_ptr_array_set_size(attestation->requirements, 0);
+    EACH (NotedCriterion, criterion, attestation->criteria)
+        *criterion->text = '\0';
     g_clear_pointer(&attestation->signature, g_free);
 }
 

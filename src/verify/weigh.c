@@ -58,6 +58,10 @@ static char *describe_objection(const Attestation *objection, const Attestation 
     const char *outcome = outcome_names[objection->outcome];
     if (objection->is_damaged)
         return g_strdup("the newest note for its tree is damaged, or is in a newer format");
+    if (objection->outcome == OUTCOME_ACHIEVED)
+        return g_strdup(
+            "the newest verdict for its tree says achieved, but has a condition that is "
+            "not met or a criterion that is not proven");
     if (approval && approval->time > objection->time && !attestation_follows(objection, approval))
         return g_strdup_printf("a verdict for its tree is %s, and the achieved one is dated in the "
                                "future, so it may be the older",

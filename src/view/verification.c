@@ -19,6 +19,37 @@ static GPtrArray *listed(const char *text)
     return lines;
 }
 
+static GPtrArray *criterion_lines(const Attestation *attestation)
+{
+    GPtrArray *lines = strings_new();
+    EACH (const NotedCriterion, criterion, attestation->criteria)
+        strings_addf(lines, "%s | %s%s%s", noted_grade_name(criterion), criterion->id,
+                     *criterion->text ? " | " : "", criterion->text);
+    return lines;
+}
+
+/* Each criterion has a line of its own below, so their conditions are only counted. */
+static GPtrArray *condition_lines(const Attestation *attestation)
+{
+    GPtrArray *lines = strings_new();
+    guint counts[N_STATUSES] = { 0 };
+    EACH (const char, line, attestation->conditions) {
+        g_auto(GStrv) parts = g_strsplit(line, " | ", 3);
+        int status = g_strv_length(parts) == 3 ? ENUM_FROM_NAME(status_names, parts[0]) : -1;
+        if (attestation->criteria->len && status >= 0 &&
+            g_str_equal(parts[1], condition_kinds[CONDITION_CRITERION].name))
+            counts[status]++;
+        else
+            g_ptr_array_add(lines, g_strdup(line));
+    }
+    for (Status status = 0; status < N_STATUSES; status++) {
+        g_autofree char *count = criteria_count(counts[status]);
+        if (counts[status])
+            strings_addf(lines, "%s | %s", status_names[status], count);
+    }
+    return lines;
+}
+
 typedef void (*SectionWriter)(void *out, const Section *section);
 
 static void each_section(const Attestation *attestation, SectionWriter write, void *out)
@@ -32,7 +63,8 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
                          signer = listed(attestation->signer);
     g_autoptr(GPtrArray) folder = listed(attestation->folder),
                          outside = listed(attestation->outside);
-    g_autoptr(GPtrArray) messages = strings_new();
+    g_autoptr(GPtrArray) messages = strings_new(), conditions = condition_lines(attestation),
+                         criteria = criterion_lines(attestation);
     if (attestation->messages)
         strings_addf(messages, "%d from the user after the start, whose text is not in the note",
                      attestation->messages);
@@ -43,8 +75,9 @@ static void each_section(const Attestation *attestation, SectionWriter write, vo
         { "folder", folder },
         { "outside it", outside },
         { "verdict", verdict },
-        { "conditions", attestation->conditions },
-        { "grades", attestation->requirements },
+        { "conditions", conditions },
+        { criteria->len ? "criteria" : "grades",
+          criteria->len ? criteria : attestation->requirements },
         { attestation->opinions->len ? "judges" : "judge",
           attestation->opinions->len ? attestation->opinions : judge },
         { "checks", attestation->checks },
@@ -169,6 +202,14 @@ static cJSON *attestation_json(const Attestation *attestation)
     json_add_time(object, "time", attestation->time);
     cJSON_AddItemToObject(object, "conditions", strings_json(attestation->conditions));
     cJSON_AddItemToObject(object, "requirements", strings_json(attestation->requirements));
+    cJSON *criteria = cJSON_AddArrayToObject(object, "criteria");
+    EACH (const NotedCriterion, criterion, attestation->criteria) {
+        cJSON *item = json_append_object(criteria);
+        json_add_text(item, "id", criterion->id);
+        json_add_text(item, "grade",
+                      criterion->grade == UNKNOWN ? NULL : grade_names[criterion->grade]);
+        json_add_text(item, "text", criterion->text);
+    }
     cJSON_AddItemToObject(object, "checks", strings_json(attestation->checks));
     cJSON_AddItemToObject(object, "findings", strings_json(attestation->findings));
     cJSON_AddItemToObject(object, "remarks", strings_json(attestation->remarks));

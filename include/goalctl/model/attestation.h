@@ -13,6 +13,11 @@ typedef enum {
 } SignatureState;
 
 typedef struct {
+    char *id, *text;
+    int grade; /* a Grade; or UNKNOWN, if it has none for the verdict's tree */
+} NotedCriterion;
+
+typedef struct {
     bool is_damaged;
     Outcome outcome;
     Millis time;
@@ -23,6 +28,7 @@ typedef struct {
     char *id, *objective, *judge, *prompt_sha256;
     GPtrArray *requirements, *checks, *findings, *remarks; /* lines of text */
     GPtrArray *conditions; /* as condition_line gives them; none before release 0.3.0 */
+    GPtrArray *criteria;   /* NotedCriterions: all that the claim was held to */
     GPtrArray *fixed;      /* tests that fail without the change and pass with it */
     GPtrArray *opinions;   /* "outcome | judge" for each, if there were several */
     GPtrArray *amendments; /* lines of text */
@@ -43,11 +49,16 @@ Attestation *attestation_ref(Attestation *attestation);
 void attestation_unref(Attestation *attestation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attestation, attestation_unref)
 GPtrArray *attestations_new(void);
+void attestation_add_criterion(Attestation *attestation, const char *id, int grade,
+                               const char *text);
+/* Its grade's name, or "unknown". */
+const char *noted_grade_name(const NotedCriterion *criterion);
 
 /* "g1:3 2026-01-31T09:00:00.000Z": the time tells one clone's g1:3 from another's. */
 char *verdict_name(const char *id, Millis time);
 /* Both are sound, and tell of one verdict, though perhaps in other words. */
 bool attestation_is_same(const Attestation *a, const Attestation *b);
+/* It is `achieved`, each condition is met, and each criterion is proven or dropped. */
 bool attestation_approves(const Attestation *attestation);
 /* The tree that was judged is the one that the goal began with. */
 bool attestation_is_empty(const Attestation *attestation);
