@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MAX_FAILING 20
+#define MAX_IDS 10
 
 static const char *const finding_words[N_FINDING_KINDS] = {
     [FINDING_NO_CHANGE] = "Nothing was changed",
@@ -37,6 +38,7 @@ static void entry_free(void *data)
     g_free(entry->says);
     g_free(entry->code);
     g_free(entry->text);
+    g_free(entry->why);
     g_free(entry);
 }
 
@@ -77,6 +79,11 @@ void entry_say(Entry *entry, const char *format, ...)
     va_end(args);
 }
 
+void entry_explain(Entry *entry, const char *why)
+{
+    entry->why = shown(why, text_printable);
+}
+
 static const char *outcome_words(Outcome outcome)
 {
     return outcome == OUTCOME_NOT_ACHIEVED ? "not achieved" : outcome_names[outcome];
@@ -93,7 +100,7 @@ const char *claim_outcome_words(const Iteration *iteration, Style *style)
 static const char *judge_words(const Verdict *verdict)
 {
     static const char *const judges[][2] = {
-        { "checks", "Decided from the test results and warnings alone" },
+        { "checks", "Decided from the test results and findings alone" },
         { "claude", "Judged by Claude Code, in a session of its own" },
         { "codex", "Judged by Codex, in a session of its own" },
         { "devin", "Judged by Devin, in a session of its own" },
@@ -112,23 +119,69 @@ static const char *model_of(const GPtrArray *calls, const Verdict *verdict)
     return NULL;
 }
 
-/* A judge speaks for itself below, and what only waits for another condition says nothing. */
-static void add_unmet_conditions(Entries *entries, const Conditions *conditions)
+/* A judge speaks for itself, and what only waits for another condition says nothing. */
+static void add_unmet_conditions(Entries *entries, const Iteration *iteration)
 {
-    EACH (const Condition, condition, conditions) {
+    EACH (const Condition, condition, iteration->decision->conditions) {
         const ConditionWords *words = &condition_kinds[condition->kind];
-        if (!condition->detail || words->stage == STAGE_JUDGE ||
+        if (condition->status == STATUS_MET || !condition->detail || words->stage == STAGE_JUDGE ||
             (condition->kind == CONDITION_CHECKED && !condition->cure))
             continue;
-        bool has_failed = condition->status == STATUS_FAILED;
+        g_autofree char *findings =
+            condition->kind == CONDITION_FINDINGS ? strong_findings_words(iteration) : NULL;
+        g_autofree char *text = g_strjoin(" ", condition->detail, findings, NULL);
         entry_say(entries_add(entries, status_style(condition->status),
-                              has_failed ? "not met" : "unknown", NULL, condition->detail),
+                              status_names[condition->status], NULL, text),
                   "Required: %s", words->holds);
-        if (condition->cure)
-            entries_add(entries, STYLE_PLAIN,
-                        condition->mender == MENDER_USER ? "to mend it" : "to accept it",
-                        condition->cure, NULL);
     }
+    g_autoptr(GPtrArray) ids = criterion_ids(iteration->decision->conditions, STATUS_FAILED);
+    g_autofree char *names = strings_summary(ids, MAX_IDS);
+    if (ids->len)
+        entry_say(entries_add(entries, STYLE_BAD, status_names[STATUS_FAILED], NULL, names),
+                  "Required: each criterion is proven, but %u %s not", ids->len,
+                  ids->len == 1 ? "is" : "are");
+}
+
+static void add_verdict(Entries *entries, const GPtrArray *calls, const Verdict *verdict,
+                        bool is_alone)
+{
+    /* An earlier release stored the rules in the verdict alone. */
+    if (verdict_is_by_rules(verdict) && !entries->entries->len)
+        EACH (const Requirement, rule, verdict->requirements)
+            if (grade_is_gap(rule->grade))
+                entry_say(
+                    entries_add(entries, STYLE_BAD, status_names[STATUS_FAILED], NULL, rule->text),
+                    "Required");
+    const char *who = judge_words(verdict);
+    /* That judge says that no model read the objective, though the next one may have. */
+    const char *evidence = verdict_is_by_rules(verdict) && !is_alone ? NULL : verdict->evidence;
+    Entry *entry =
+        entries_add(entries, outcome_style(verdict->outcome), outcome_words(verdict->outcome),
+                    who ? model_of(calls, verdict) : verdict->by, evidence);
+    entry_say(entry, "%s%s", who ? who : "Judged by a program that the user chose",
+              verdict->is_on_whole ? ", on the whole and not criterion by criterion" : "");
+}
+
+static void add_missing_verdicts(Entries *entries, const GPtrArray *calls,
+                                 const Iteration *iteration)
+{
+    const JudgeCall *last = NULL;
+    EACH (const JudgeCall, call, calls)
+        if (!call->is_second_opinion)
+            last = call;
+    const Condition *judge =
+        iteration->decision ? conditions_unmet(iteration->decision->conditions, CONDITION_JUDGE)
+                            : NULL;
+    const char *failed = "This judge could not be asked, or gave no usable answer";
+    if (last && judge_call_is_unanswered(last))
+        entry_say(entries_add(entries, STYLE_NOTABLE, "no verdict", last->judge, NULL),
+                  "This judge " UNANSWERED);
+    else if (judge && judge->status == STATUS_UNKNOWN && judge->detail)
+        entry_say(entries_add(entries, STYLE_NOTABLE, "no verdict", judge->subject, judge->detail),
+                  "%s", failed);
+    else if (last && last->error && !decision_is_settled(iteration->decision))
+        entry_say(entries_add(entries, STYLE_NOTABLE, "no verdict", last->judge, last->error), "%s",
+                  failed);
 }
 
 void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
@@ -136,41 +189,47 @@ void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
 {
     g_autoptr(GPtrArray) calls = ledger_judge_calls(ledger, goal->id, iteration->n);
     if (iteration->decision)
-        add_unmet_conditions(entries, iteration->decision->conditions);
-    EACH (const Verdict, verdict, iteration->verdicts) {
-        const char *who = judge_words(verdict);
-        Entry *entry =
-            entries_add(entries, outcome_style(verdict->outcome), outcome_words(verdict->outcome),
-                        who ? model_of(calls, verdict) : verdict->by, verdict->evidence);
-        entry_say(entry, "%s", who ? who : "Judged by a program that the user chose");
-        /* The checks judge only repeats its rules, where those were recorded. */
-        if ((verdict->prompt_sha256 || entries->entries->len == 1) && *verdict->feedback &&
-            verdict->outcome != OUTCOME_ACHIEVED)
-            entries_add(entries, STYLE_PLAIN, "still to do", NULL, verdict->feedback);
-    }
-    EACH (const JudgeCall, call, calls)
-        if (call->error && !call->is_second_opinion)
-            entry_say(entries_add(entries, STYLE_NOTABLE, "no verdict", call->judge, call->error),
-                      "This judge could not be asked, or gave no usable answer");
+        add_unmet_conditions(entries, iteration);
+    add_missing_verdicts(entries, calls, iteration);
+    EACH (const Verdict, verdict, iteration->verdicts)
+        if (verdict->outcome != OUTCOME_ACHIEVED)
+            add_verdict(entries, calls, verdict, iteration->verdicts->len == 1);
+    EACH (const Verdict, verdict, iteration->verdicts)
+        if (verdict->outcome == OUTCOME_ACHIEVED)
+            add_verdict(entries, calls, verdict, iteration->verdicts->len == 1);
 }
 
-void entries_add_requirements(Entries *entries, const Iteration *iteration)
+/* The checks judge's feedback is goalctl's advice to the agent. */
+const char *verdict_request(const Verdict *verdict)
 {
-    static const char *const grades[N_GRADES] = {
-        [GRADE_MISSING] = "missing",      [GRADE_PROVEN] = "proven",
-        [GRADE_CONTRADICTED] = "not met", [GRADE_INCOMPLETE] = "partly met",
-        [GRADE_WEAK] = "weak proof",      [GRADE_DROPPED] = "dropped",
-    };
-    guint listing = 0;
-    EACH (const Verdict, verdict, iteration->verdicts)
-        listing += verdict->requirements->len > 0;
-    EACH (const Verdict, verdict, iteration->verdicts) {
-        if (listing > 1 && verdict->requirements->len)
-            entries_add(entries, STYLE_DIM, "listed by", verdict->by, NULL);
-        EACH (const Requirement, requirement, verdict->requirements)
-            entries_add(entries, requirement->grade == GRADE_PROVEN ? STYLE_GOOD : STYLE_BAD,
-                        grades[requirement->grade], NULL, requirement->text);
+    bool asks = verdict && !verdict_is_by_rules(verdict) && verdict->outcome != OUTCOME_ACHIEVED;
+    return asks && *verdict->feedback ? verdict->feedback : NULL;
+}
+
+Entry *entries_add_requirement(Entries *entries, const Requirement *requirement)
+{
+    Entry *entry = entries_add(entries, grade_style(requirement->grade),
+                               grade_names[requirement->grade], requirement->id, requirement->text);
+    entry_explain(entry, requirement->why);
+    return entry;
+}
+
+char *entry_row(const Entry *entry)
+{
+    return entry->code ? g_strjoin(" ", entry->code, entry->text, NULL) : g_strdup(entry->text);
+}
+
+char *entry_citations(const Entry *entry)
+{
+    if (!entry->criterion || !entry->criterion->see->len)
+        return NULL;
+    g_autoptr(GPtrArray) all = strings_new();
+    EACH (const Citation, citation, entry->criterion->see) {
+        const char *fault = citation_fault(citation);
+        strings_addf(all, "%s%s%s%s", citation->text, fault ? " (" : "", fault ? fault : "",
+                     fault ? ")" : "");
     }
+    return strings_summary(all, all->len);
 }
 
 static const char *run_words(const Run *run)
@@ -211,6 +270,28 @@ static const char *run_verdict(const Run *run, const GPtrArray *allow_failing, S
     return run_failed(run) ? "failed" : "passed";
 }
 
+static bool have_same_strings(const GPtrArray *a, const GPtrArray *b)
+{
+    for (guint i = 0; i < a->len && a->len == b->len; i++)
+        if (!strings_contain(b, a->pdata[i]))
+            return false;
+    return a->len == b->len;
+}
+
+/* Whether the entries end by naming just these tests, so that they need not be named again. */
+static bool has_just_named(const Entries *entries, const GPtrArray *tests)
+{
+    g_autoptr(GPtrArray) named = strings_new();
+    for (guint i = entries->entries->len; i--;) {
+        const Entry *entry = entries->entries->pdata[i];
+        if (entry->test)
+            g_ptr_array_add(named, g_strdup(entry->test));
+        else if (entry->run && entry->run->failing->len)
+            return have_same_strings(entry->run->failing, tests);
+    }
+    return have_same_strings(named, tests);
+}
+
 void entries_add_run(Entries *entries, const Goal *goal, const Run *run)
 {
     const GPtrArray *allow_failing = goal->spec.settings.allow_failing;
@@ -218,9 +299,10 @@ void entries_add_run(Entries *entries, const Goal *goal, const Run *run)
                     *counts = counts_text(&run->counts);
     g_autoptr(GString) text = g_string_new(NULL);
     if (*names)
-        g_string_printf(
-            text, "%s: %s\n",
-            run_passed(run, allow_failing) ? "Failing, which the user allowed" : "Failing", names);
+        g_string_printf(text, "%s: %s\n",
+                        run_passed(run, allow_failing) ? "Failing, which the user allowed"
+                                                       : "Failing",
+                        has_just_named(entries, run->failing) ? "the same as above" : names);
     if (run->cut_short)
         g_string_append_printf(text, "It may not have reached every test: %s\n", run->cut_short);
     if (run->remark)
@@ -243,8 +325,14 @@ static void add_finding(Entries *entries, const Finding *finding)
     g_autofree char *place = finding->path && finding->line
                                  ? g_strdup_printf("%s:%d", finding->path, finding->line)
                                  : g_strdup(finding->path);
+    /* That kind ends with the failing tests, which its run names. */
+    const char *names =
+        finding->kind == FINDING_MASKED_FAILURE ? strstr(finding->detail, " failed): ") : NULL;
+    g_autofree char *detail =
+        names ? g_strdup_printf("%.*s failed)", (int)(names - finding->detail), finding->detail)
+              : g_strdup(finding->detail);
     Entry *entry = entries_add(entries, finding->is_strong ? STYLE_BAD : STYLE_NOTABLE,
-                               finding->is_strong ? "serious" : "minor", place, finding->detail);
+                               finding->is_strong ? "strong" : "finding", place, detail);
     entry->finding = finding;
     entry_say(entry, "%s", finding_words[finding->kind]);
 }

@@ -110,8 +110,7 @@ char *judge_call_title(const GPtrArray *calls, guint index)
 
 bool iteration_is_claim(const Iteration *iteration)
 {
-    const Claim *claim = iteration->claim;
-    return claim && (claim->kind == CLAIM_DONE || claim->kind == CLAIM_BLOCKED);
+    return iteration->claim && claim_kind_is_judged(iteration->claim->kind);
 }
 
 Style status_style(Status status)

@@ -11,10 +11,22 @@ static Verdict *last_listing(Ledger *ledger, const Goal *goal)
     }
 }
 
+static bool went_by_no_criteria(Ledger *ledger, const Goal *goal)
+{
+    g_autoptr(Iteration) last = ledger_last_settled(ledger, goal->id);
+    if (!last || !last->verdict || !last->claim || last->claim->kind != CLAIM_DONE)
+        return false;
+    EACH (const Condition, condition, last->decision->conditions)
+        if (condition->kind == CONDITION_CRITERION)
+            return false;
+    return last->verdict->is_on_whole || verdict_is_by_rules(last->verdict);
+}
+
 Progress goal_progress(Ledger *ledger, const Goal *goal)
 {
     Criteria *criteria = ledger ? ledger_criteria(ledger, goal->id, G_MAXINT) : criteria_new();
-    Progress progress = { criteria, NULL, criteria_tally(criteria), UNKNOWN };
+    Progress progress = { criteria, NULL, criteria_tally(criteria), UNKNOWN,
+                          criteria->all->len && went_by_no_criteria(ledger, goal) };
     EACH (const Criterion, criterion, criteria->all)
         if (criterion->is_graded && criterion->iteration)
             progress.iteration = MAX(progress.iteration, criterion->iteration);

@@ -88,15 +88,15 @@ static void add_aside(Page *page, Style style, const char *label, const char *te
 static void add_remarks(Page *page, const Iteration *iteration)
 {
     g_autoptr(GPtrArray) remarks = claim_remarks(iteration);
-    g_autofree char *list = strings_summary(remarks, remarks->len);
-    if (remarks->len)
-        add_aside(page, STYLE_DIM, "", list);
     if (iteration->decision) {
         g_autoptr(GPtrArray) ids = criterion_ids(iteration->decision->conditions, STATUS_FAILED);
         g_autofree char *names = strings_summary(ids, MAX_IDS);
         if (ids->len)
-            add_aside(page, STYLE_DIM, "not proven", names);
+            strings_addf(remarks, "not proven: %s", names);
     }
+    g_autofree char *list = strings_summary(remarks, remarks->len);
+    if (remarks->len)
+        add_aside(page, STYLE_DIM, "", list);
     EACH (const Verdict, verdict, iteration->verdicts)
         if (iteration->verdicts->len > 1)
             add_aside(page, STYLE_DIM, outcome_names[verdict->outcome], verdict->by);

@@ -46,8 +46,8 @@ static void add_point(GString *out, const ChartPoint *point, int middle, bool ha
 {
     if (point->is_claim)
         g_string_append_printf(out, "<text class=\"claim %s\" x=\"" PERCENT "\" y=\"%d\">%s</text>",
-                               point->is_accepted ? "passed" : "failed", PERCENT_OF(middle),
-                               TOP - 8, point->is_accepted ? "✓" : "▼");
+                               point->is_achieved ? "passed" : "failed", PERCENT_OF(middle),
+                               TOP - 8, point->is_achieved ? "✓" : "▼");
     if (has_label)
         g_string_append_printf(out, "<text x=\"" PERCENT "\" y=\"%d\">%d</text>\n",
                                PERCENT_OF(middle), HEIGHT - 4, point->n);
@@ -68,7 +68,7 @@ void html_add_chart(GString *out, const GArray *points)
         slot = MAX(span / (int)points->len, 1), labelled = -LABEL_ROOM;
     html_add(out,
              "<figure><svg width=\"100%%\" height=\"%d\" role=\"img\" aria-label=\"Tests at each "
-             "step\"><line x2=\"100%%\" y1=\"%d\" y2=\"%d\"/>",
+             "iteration\"><line x2=\"100%%\" y1=\"%d\" y2=\"%d\"/>",
              HEIGHT, TOP + PLOT_HEIGHT, TOP + PLOT_HEIGHT);
     for (guint i = 0; i < points->len; i++) {
         const ChartPoint *point = &g_array_index(points, ChartPoint, i);
@@ -81,9 +81,9 @@ void html_add_chart(GString *out, const GArray *points)
     }
     html_add(
         out,
-        "</svg><figcaption>Tests at each step, up to %ld: <span class=\"good\">■</span>&nbsp;passed "
+        "</svg><figcaption>Tests at each iteration, up to %ld: <span class=\"good\">■</span>&nbsp;passed "
         "<span class=\"bad\">■</span>&nbsp;failed <span class=\"notable\">■</span>&nbsp;skipped. "
-        "Attempts: <span class=\"bad\">▼</span>&nbsp;not accepted <span "
-        "class=\"good\">✓</span>&nbsp;accepted.</figcaption></figure>\n",
+        "Claims: <span class=\"bad\">▼</span>&nbsp;not achieved <span "
+        "class=\"good\">✓</span>&nbsp;achieved.</figcaption></figure>\n",
         (long)most);
 }

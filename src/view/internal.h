@@ -60,7 +60,8 @@ typedef struct {
     Criteria *criteria;
     Verdict *listing; /* only if there are no criteria; or NULL */
     Tally tally;
-    int iteration; /* of the latest grade, or UNKNOWN */
+    int iteration;     /* of the latest grade, or UNKNOWN */
+    bool is_set_aside; /* a judge listed the criteria, and the last verdict went by none */
 } Progress;
 
 /* `ledger` may be NULL. */

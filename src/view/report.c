@@ -5,23 +5,27 @@
 
 #include <string.h>
 
+#define MAX_NAMED 10
+
 const PartWords part_words[N_PARTS] = {
+    [PART_VERDICT] = { "verdict", "Why", NULL },
+    [PART_TO_DO] = { "to-do", "What is left to do", NULL },
     [PART_REQUEST] = { "request", "What was asked", NULL },
-    [PART_VERDICT] = { "verdict", "The verdict", NULL },
+    [PART_CRITERIA] = { "criteria", "Criteria",
+                        "What must be true of the work, each with the judge's grade." },
     [PART_TESTS] = { "tests", "Test results", NULL },
     [PART_PROOF] = { "proof", "Tests that prove the change",
                      "A test proves a change if it fails without it and passes with it." },
-    [PART_FINDINGS] = { "warnings", "Warnings",
-                        "Raised by fixed rules. A serious one often means that the tests pass for "
+    [PART_FINDINGS] = { "findings", "Findings",
+                        "Raised by fixed rules. A strong one often means that the tests pass for "
                         "the wrong reason." },
-    [PART_REQUIREMENTS] = { "requirements", "Requirements",
-                            "What the judge held the work to, and how it graded each point." },
+    [PART_REASONS] = { "reasons", "The reasons in full", NULL },
     [PART_CHANGE] = { "change", "The change", NULL },
     [PART_UPSTREAM] = { "upstream", "Other people's work",
                         "These commits came from the remote's default branch while the work went "
                         "on. They are no part of the change." },
-    [PART_CLAIMS] = { "claims", "Attempts",
-                      "Each time that the agent said it was done or stuck, newest first." },
+    [PART_CLAIMS] = { "claims", "Claims",
+                      "Each time that the agent said it was done or blocked, newest first." },
 };
 
 static void add_request(Report *report)
@@ -41,31 +45,6 @@ static void add_request(Report *report)
                   is_amendment ? "The user changed the terms" : "The user wrote to the agent",
                   came_later ? "after the last verdict" : "and it counts as part of the request");
     }
-}
-
-static void add_verdict(Report *report)
-{
-    static const char *const states[N_STATES] = {
-        [STATE_ACTIVE] = "under way", [STATE_WAITING] = "waiting",    [STATE_BLOCKED] = "stuck",
-        [STATE_PAUSED] = "paused",    [STATE_JUDGE_ERROR] = "halted", [STATE_CLEARED] = "dropped",
-    };
-    const Goal *goal = report->goal;
-    Entries *part = &report->parts[PART_VERDICT];
-    if (report->judged)
-        entries_add_verdicts(part, report->ledger, goal, report->judged);
-    if (report->judged && report->judged->is_shared)
-        entry_say(
-            entries_add(part, STYLE_NOTABLE, "caution", NULL, NULL),
-            "Another agent was at work on the same files, so the change may hold its work too");
-    /* A review ends with its verdict, unless it got none. */
-    if (goal->standing.state == STATE_COMPLETE ||
-        (goal->spec.origin != ORIGIN_GOAL && part->entries->len))
-        return;
-    g_autofree char *why = goal_explanation(goal);
-    Entry *entry = entries_add(part, state_style(goal->standing.state),
-                               states[goal->standing.state], NULL, why);
-    if (goal_is_active(goal))
-        entry_say(entry, "The work has not ended");
 }
 
 static void add_tests(Report *report)
@@ -88,19 +67,24 @@ static void add_tests(Report *report)
     EACH (const Run, run, report->judged->runs)
         if (run->view == VIEW_BASELINE && !runs_find(report->baseline, run->command, VIEW_BASELINE))
             entries_add_run(part, report->terms, run);
+    if (report->goal->is_collected && report->judged->runs->len)
+        entry_say(entries_add(part, STYLE_DIM, "not kept", NULL, NULL),
+                  "Their output has since been deleted from goalctl's record");
 }
 
 static void add_proof(Report *report)
 {
     Entries *part = &report->parts[PART_PROOF];
     EACH (const char, test, report->judged->fixed)
-        entries_add(part, STYLE_GOOD, "proves it", test, NULL);
+        entries_add(part, STYLE_GOOD, "proves it", test, NULL)->test = test;
     if (!part->entries->len)
         entry_say(entries_add(part, STYLE_DIM, "none", NULL, NULL),
                   "No test that has a name was seen to do so");
-    EACH (const char, test, report->judged->changed)
-        entry_say(entries_add(part, STYLE_NOTABLE, "changed", test, NULL),
-                  "As it was, it fails on the changed code, so it proves nothing");
+    EACH (const char, test, report->judged->changed) {
+        Entry *entry = entries_add(part, STYLE_NOTABLE, "changed", test, NULL);
+        entry->test = test;
+        entry_say(entry, "As it was, it fails on the changed code, so it proves nothing");
+    }
     EACH (const Run, run, report->judged->runs)
         if (run->view == VIEW_NEW_TESTS)
             entries_add_run(part, report->terms, run);
@@ -114,6 +98,14 @@ static void add_change(Report *report)
                   "The files have since been deleted from goalctl's record");
     else if (!report->changes->len)
         entry_say(entries_add(part, STYLE_DIM, "none", NULL, NULL), "No file was changed");
+    g_autoptr(GPtrArray) mixed = g_ptr_array_new();
+    EACH (const Change, change, report->changes)
+        if (patch_mixes_endings(change->patch))
+            g_ptr_array_add(mixed, change->path);
+    g_autofree char *names = strings_summary(mixed, MAX_NAMED);
+    if (mixed->len)
+        entry_say(entries_add(part, STYLE_NOTABLE, "line endings", NULL, names),
+                  "They change or are mixed in these files, where the diff marks CRLF with ^M");
     EACH (const Skip, skip, report->final->skipped)
         entries_add(part, STYLE_NOTABLE, "left out", skip->path, skip->why);
     if (report->final->upstream_doubt)
@@ -124,25 +116,32 @@ static void add_change(Report *report)
         entries_add(&report->parts[PART_UPSTREAM], STYLE_DIM, "commit", commit, NULL);
 }
 
+static char *claim_reason(const Iteration *iteration)
+{
+    const char *request =
+        decision_is_by_gate(iteration->decision) ? NULL : verdict_request(iteration->verdict);
+    g_autofree char *why = request               ? g_strdup(request)
+                           : iteration->decision ? decision_reason(iteration->decision)
+                                                 : g_strdup("");
+    g_autofree char *opening = text_summary(why, 4 * PAGE_WIDTH),
+                    *findings = strong_findings_words(iteration);
+    return g_strstrip(g_strjoin(" ", opening, findings, NULL));
+}
+
 static void add_claim(Report *report, const Iteration *iteration)
 {
-    const Verdict *verdict = iteration->verdict;
-    g_autofree char *why = NULL;
-    if (verdict && verdict->prompt_sha256)
-        why = g_strdup(verdict->outcome == OUTCOME_ACHIEVED ? "" : verdict->feedback);
-    else
-        why = iteration->decision ? decision_reason(iteration->decision) : g_strdup("");
+    Entries *part = &report->parts[PART_CLAIMS];
     Style style;
     const char *label = claim_outcome_words(iteration, &style);
     Counts counts = iteration_counts(iteration);
-    g_autofree char *opening = text_summary(why, 4 * PAGE_WIDTH),
-                    *findings = strong_findings_words(iteration),
-                    *brief = g_strstrip(g_strjoin(" ", opening, findings, NULL)),
+    /* The report opens with the reason for the newest. */
+    g_autofree char *why = part->entries->len ? claim_reason(iteration) : NULL,
                     *tests = counts_text(&counts);
-    Entry *entry = entries_add(&report->parts[PART_CLAIMS], style, label, NULL, brief);
+    Entry *entry = entries_add(part, style, label, NULL, why);
     entry->iteration = iteration->n;
-    entry_say(entry, "Step %d%s%s%s", iteration->n,
-              iteration->claim->kind == CLAIM_BLOCKED ? ", stuck" : "", *tests ? ": " : "", tests);
+    entry_say(entry, "Iteration %d%s%s%s", iteration->n,
+              iteration->claim->kind == CLAIM_BLOCKED ? ", blocked" : "", *tests ? ": " : "",
+              tests);
 }
 
 /* Lists the claims, and gives the number of the last, or UNKNOWN. */
@@ -170,6 +169,7 @@ static bool load(Report *report, GError **error)
     report->final = ledger_iteration(report->ledger, goal->id,
                                      ends_there ? last_claim : goal->iterations, DETAIL_BRIEF);
     report->terms = ledger_goal_at(report->ledger, goal->id, MAX(last_claim, 0));
+    report->progress = goal_progress(report->ledger, goal);
     report->baseline = ledger_baseline_runs(report->ledger, goal);
     if (!ledger_ok(report->ledger, error))
         return false;
@@ -191,13 +191,15 @@ Report *report_gather(Ledger *ledger, Store *store, const Goal *goal, GError **e
     if (!load(report, error))
         return NULL;
     add_request(report);
+    report_add_criteria(report);
     report_add_figures(report);
-    add_verdict(report);
+    report_add_opening(report);
     if (report->judged) {
         add_tests(report);
         add_proof(report);
         entries_add_findings(&report->parts[PART_FINDINGS], report->judged);
-        entries_add_requirements(&report->parts[PART_REQUIREMENTS], report->judged);
+        EACH (Entry, entry, report->parts[PART_FINDINGS].entries)
+            entry->is_current = report->change_is_judged;
     }
     add_change(report);
     return ledger_ok(ledger, error) ? g_steal_pointer(&report) : NULL;
@@ -213,6 +215,7 @@ void report_free(Report *report)
         g_free(report->figures[i].value);
         g_free(report->figures[i].note);
     }
+    progress_clear(&report->progress);
     goal_unref(report->terms);
     iteration_free(report->judged);
     iteration_free(report->final);

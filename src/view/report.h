@@ -5,17 +5,22 @@
 
 #include "goalctl/model/finding.h"
 
-/* One line of the report. `label` and `says` are goalctl's own words. `code` and `text` were
+/* One line of the report. `label` and `says` are goalctl's own words. `code`, `text` and `why` were
  * recorded, are masked, and must stay text. Any but the label may be NULL. */
 typedef struct {
     Style style;
     const char *label;
     char *says;
-    char *code;             /* a command, a path or a name, on one line */
-    char *text;             /* prose */
-    const Run *run;         /* whose output belongs here */
-    const Finding *finding; /* whose place in the diff does */
-    int iteration;          /* that it leads to, or UNKNOWN */
+    char *code;       /* a command, a path, an id or a name, on one line */
+    char *text, *why; /* prose; the second is the reason for a criterion's grade */
+    bool is_current;  /* the lines that it names are those of the change as it is shown */
+    /* What it leads to, if anything. All are borrowed. */
+    const Run *run;             /* whose output belongs here */
+    const Finding *finding;     /* whose place in the diff does */
+    const char *test;           /* whose source does */
+    const Criterion *criterion; /* whose row this is, with its citations; */
+    const Criterion *pointer;   /* or whose row it only points to */
+    int iteration;              /* or UNKNOWN */
 } Entry;
 
 typedef struct {
@@ -24,13 +29,15 @@ typedef struct {
 
 /* In the order in which they are read. */
 typedef enum {
-    PART_REQUEST,
     PART_VERDICT,
+    PART_TO_DO,
+    PART_REQUEST,
+    PART_CRITERIA,
     PART_TESTS,
     PART_PROOF,
     PART_FINDINGS,
-    PART_REQUIREMENTS,
-    PART_CHANGE, /* remarks on Report.changes */
+    PART_REASONS, /* those that were too long for the opening */
+    PART_CHANGE,  /* remarks on Report.changes */
     PART_UPSTREAM,
     PART_CLAIMS,
     N_PARTS
@@ -44,7 +51,6 @@ extern const PartWords part_words[N_PARTS];
 
 /* What is seen at a glance. It holds no recorded text. */
 typedef struct {
-    Part part;
     const char *label;
     Style style;
     char *value, *note; /* the note may be NULL */
@@ -55,9 +61,10 @@ struct Report {
     Ledger *ledger;
     Store *store;
     const Goal *goal;
-    Iteration *judged;     /* the last claim, or NULL */
-    Goal *terms;           /* the goal, with the settings that held at that claim */
-    Iteration *final;      /* whose tree is the change */
+    Iteration *judged; /* the last claim, or NULL */
+    Goal *terms;       /* the goal, with the settings that held at that claim */
+    Iteration *final;  /* whose tree is the change */
+    Progress progress;
     GPtrArray *baseline;   /* Runs */
     GPtrArray *changes;    /* with masked patches */
     bool change_is_judged; /* the two iterations are of one tree */
@@ -75,9 +82,15 @@ char *report_source(const Report *report);
 GPtrArray *report_diff(const Report *report, const ObjectId *from, const ObjectId *to,
                        GError **error);
 
+/* ---- report_opening.c and report_criteria.c ---- */
+
+/* The verdict, and what is left to do. */
+void report_add_opening(Report *report);
+void report_add_criteria(Report *report);
+
 /* ---- figures.c ---- */
 
-/* After the request has been gathered. */
+/* After the request and the criteria have been gathered. */
 void report_add_figures(Report *report);
 
 /* ---- entries.c: records in plain words ---- */
@@ -89,14 +102,21 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entries, entries_clear)
 Entry *entries_add(Entries *entries, Style style, const char *label, const char *code,
                    const char *text);
 void entry_say(Entry *entry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void entry_explain(Entry *entry, const char *why);
 /* The conditions that are not met, and each judge's outcome and reasons. */
 void entries_add_verdicts(Entries *entries, Ledger *ledger, const Goal *goal,
                           const Iteration *iteration);
-void entries_add_requirements(Entries *entries, const Iteration *iteration);
+/* What a judge asks for in a verdict that is not `achieved`; or NULL. */
+const char *verdict_request(const Verdict *verdict);
+Entry *entries_add_requirement(Entries *entries, const Requirement *requirement);
 void entries_add_run(Entries *entries, const Goal *goal, const Run *run);
 /* A sentence for each kind; empty if there is none. */
 char *strong_findings_words(const Iteration *iteration);
 void entries_add_findings(Entries *entries, const Iteration *iteration);
+/* Its id and its text together. */
+char *entry_row(const Entry *entry);
+/* "a.c:3, a.c:9 (not found)" on one line, or NULL. */
+char *entry_citations(const Entry *entry);
 /* What became of a claim: "not achieved". */
 const char *claim_outcome_words(const Iteration *iteration, Style *style);
 
@@ -104,7 +124,10 @@ const char *claim_outcome_words(const Iteration *iteration, Style *style);
 
 /* The most that any one patch may take, so that all fit `room`: the largest are cut first. */
 size_t patches_allowance(const GPtrArray *changes, size_t room);
-/* The whole lines of a patch that fit `max`, printable, and the number of those that do not. */
+/* Some of its lines end in CRLF, and some in LF. */
+bool patch_mixes_endings(const char *patch);
+/* The whole lines of a patch that fit `max`, and the number of those that do not. They are
+ * printable, and a difference that has no shape is given one. */
 char *patch_opening(const char *patch, size_t max, int *lines_left);
 /* "old name → new name", or the path, on one line. */
 char *change_title(const Change *change);

@@ -16,7 +16,7 @@
 /* They are halved until the report fits. */
 typedef struct {
     size_t text, patches; /* bytes: of each text, and of all patches */
-    guint entries, files;
+    guint entries, files, criteria;
 } Limits;
 
 /* Backticks that outrun any in `text`. */
@@ -67,17 +67,46 @@ static const char *sign_of(Style style)
     return signs[style] ? signs[style] : "";
 }
 
+static void add_code(GString *out, const char *line, size_t max)
+{
+    g_autofree char *code = g_strndup(line, text_fit(line, max)),
+                    *marked = g_strconcat(code, line[strlen(code)] ? "…" : "", NULL);
+    add_span(out, marked);
+}
+
+/* A criterion keeps to one item, so its prose is folded into spans. */
+static void add_folded(GString *out, const char *lead, const char *text, size_t max)
+{
+    if (!text)
+        return;
+    g_autofree char *line = text_summary(text, (int)max);
+    add_span(g_string_append(out, lead), line);
+}
+
+static void add_row(GString *out, const Entry *entry, size_t max)
+{
+    g_autofree char *row = entry_row(entry), *see = entry_citations(entry);
+    add_folded(out, "", row, max);
+    if (entry->says)
+        g_string_append_printf(out, "<br>%s.", entry->says);
+    add_folded(out, "<br>Why:", entry->why, max);
+    add_folded(out, "<br>See:", see, max);
+    g_string_append_c(out, '\n');
+}
+
 static void add_entry(GString *out, const Entry *entry, const Limits *limits)
 {
     g_string_append_printf(out, "- %s**%c%s:**", sign_of(entry->style),
                            g_ascii_toupper(*entry->label), entry->label + 1);
-    if (entry->says)
-        g_string_append_printf(out, " %s.", entry->says);
-    if (entry->code) {
-        g_autofree char *code = g_strndup(entry->code, text_fit(entry->code, limits->text)),
-                        *marked = g_strconcat(code, entry->code[strlen(code)] ? "…" : "", NULL);
-        add_span(out, marked);
+    if (entry->criterion || entry->pointer || entry->why) {
+        add_row(out, entry, limits->text);
+        return;
     }
+    if (entry->says)
+        g_string_append_printf(out, " %s%s", entry->says,
+                               entry->code && !strchr(entry->says, ':') ? ":" : ".");
+    if (entry->code)
+        add_code(out, entry->code, limits->text);
     if (entry->text)
         add_prose(g_string_append(out, entry->code ? "<br>" : ""), entry->text, limits->text);
     else
@@ -126,10 +155,11 @@ static void add_part(GString *out, const Report *report, Part part, const Limits
     g_string_append_printf(out, "\n### %s\n\n", part_words[part].title);
     if (part_words[part].lead)
         g_string_append_printf(out, "%s\n\n", part_words[part].lead);
-    for (guint i = 0; i < MIN(entries->len, limits->entries); i++)
+    guint most = part == PART_CRITERIA ? limits->criteria : limits->entries;
+    for (guint i = 0; i < MIN(entries->len, most) && out->len <= MAX_COMMENT; i++)
         add_entry(out, entries->pdata[i], limits);
-    if (entries->len > limits->entries)
-        g_string_append_printf(out, "- and %u more\n", entries->len - limits->entries);
+    if (entries->len > most)
+        g_string_append_printf(out, "- and %u more, which do not fit here\n", entries->len - most);
     if (part == PART_CHANGE && report->changes->len) {
         add_file_list(g_string_append(out, entries->len ? "\n" : ""), report->changes,
                       limits->files);
@@ -156,7 +186,7 @@ static GString *render(const Report *report, const Limits *limits)
     g_string_printf(out, "## %s%s\n\n%s\n\n", sign_of(report->style), report->headline,
                     report->summary);
     add_figures(out, report);
-    for (Part part = 0; part < N_PARTS; part++)
+    for (Part part = 0; part < N_PARTS && out->len <= MAX_COMMENT; part++)
         if (report_has_part(report, part))
             add_part(out, report, part, limits);
     g_autofree char *source = report_source(report);
@@ -164,7 +194,7 @@ static GString *render(const Report *report, const Limits *limits)
     return out;
 }
 
-/* The diff goes first, then the longest texts and lists, and last the names of files. */
+/* The diff goes first, then the longest texts and lists, and last the files and criteria. */
 static void tighten(Limits *limits)
 {
     if (limits->patches >= LEAST_PATCH) {
@@ -172,8 +202,9 @@ static void tighten(Limits *limits)
     } else if (limits->text > MAX_SPAN) {
         limits->text /= 2;
         limits->entries /= 2;
-    } else if (limits->files) {
+    } else if (limits->files || limits->criteria) {
         limits->files = limits->files * 3 / 4;
+        limits->criteria = limits->criteria * 7 / 8;
     } else {
         limits->entries /= 2;
     }
@@ -182,7 +213,11 @@ static void tighten(Limits *limits)
 char *report_markdown(const Report *report)
 {
     enum { MOST_ENTRIES = 256, MOST_FILES = 4000 };
-    Limits limits = { 16 * (size_t)MAX_SPAN, MAX_COMMENT, MOST_ENTRIES, MOST_FILES };
+    Limits limits = { 16 * (size_t)MAX_SPAN, 0, MOST_ENTRIES, MOST_FILES,
+                      report->parts[PART_CRITERIA].entries->len };
+    g_autoptr(GString) without_diff = render(report, &limits);
+    if (without_diff->len <= MAX_COMMENT)
+        limits.patches = MAX_COMMENT;
     for (;; tighten(&limits)) {
         g_autoptr(GString) out = render(report, &limits);
         if (out->len <= MAX_COMMENT)

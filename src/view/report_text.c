@@ -7,23 +7,34 @@
 #define MAX_ENTRIES 40
 #define LABEL "  %-13s"
 
+/* Only the first line of an entry has its label. */
+static void add_line(Page *page, const Entry *entry, const char **label, const char *lead,
+                     Style style, const char *text)
+{
+    if (!text)
+        return;
+    g_autofree char *brief = text_abridge(text, MAX_TEXT);
+    page_line(page, entry->style == STYLE_PLAIN ? STYLE_DIM : entry->style, LABEL, *label);
+    page_add(page, STYLE_DIM, "%s", lead);
+    page_prose(page, style, brief);
+    *label = "";
+}
+
 static void add_entry(Page *page, const Entry *entry)
 {
-    g_autofree char *text = entry->text ? text_abridge(entry->text, MAX_TEXT) : NULL;
-    const struct {
-        const char *text;
-        Style style;
-    } lines[] = { { entry->says, STYLE_PLAIN },
-                  { entry->code, STYLE_ACCENT },
-                  { text, STYLE_PLAIN } };
     const char *label = entry->label;
-    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        if (!lines[i].text)
-            continue;
-        page_line(page, entry->style == STYLE_PLAIN ? STYLE_DIM : entry->style, LABEL, label);
-        page_prose(page, lines[i].style, lines[i].text);
-        label = "";
+    if (entry->criterion || entry->pointer) {
+        g_autofree char *row = entry_row(entry);
+        add_line(page, entry, &label, "", STYLE_PLAIN, row);
+        add_line(page, entry, &label, "", STYLE_DIM, entry->says);
+    } else {
+        add_line(page, entry, &label, "", STYLE_PLAIN, entry->says);
+        add_line(page, entry, &label, "", STYLE_ACCENT, entry->code);
+        add_line(page, entry, &label, "", STYLE_PLAIN, entry->text);
     }
+    add_line(page, entry, &label, "why: ", STYLE_PLAIN, entry->why);
+    g_autofree char *see = entry_citations(entry);
+    add_line(page, entry, &label, "see: ", STYLE_ACCENT, see);
 }
 
 static void add_part(Page *page, const Report *report, Part part)
@@ -35,7 +46,8 @@ static void add_part(Page *page, const Report *report, Part part)
         page_line(page, STYLE_DIM, "  ");
         page_prose(page, STYLE_DIM, part_words[part].lead);
     }
-    guint shown = part == PART_REQUEST ? entries->len : MIN(entries->len, MAX_ENTRIES);
+    guint shown = part == PART_REQUEST || part == PART_CRITERIA ? entries->len
+                                                                : MIN(entries->len, MAX_ENTRIES);
     for (guint i = 0; i < shown; i++)
         add_entry(page, entries->pdata[i]);
     if (shown < entries->len)

@@ -86,6 +86,8 @@ static GString *tally_text(const Goal *goal, const Progress *progress)
         g_string_append_printf(out, " at g%d:%d", goal->id, progress->iteration);
     if (listing && listing->is_on_whole)
         g_string_append(out, ", in a verdict on the whole");
+    if (progress->is_set_aside)
+        g_string_append(out, ", of a list that the last verdict did not go by");
     if (progress->tally.reported)
         g_string_append_printf(out, ", %u more reported done", progress->tally.reported);
     if (progress->tally.dropped)

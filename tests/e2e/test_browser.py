@@ -75,7 +75,7 @@ def test_it_follows_a_running_goal(world, agent, terminal):
 def test_it_survives_resizing_wide_characters_and_escapes(bare, terminal):
     play(bare, words=HOSTILE)
     terminal.open()
-    terminal.press("g Down d", "+日本語のメモ")
+    terminal.press("g Down d j", "+日本語のメモ")
     for columns, rows in (3, 2), (41, 30), (120, 40):
         terminal.tmux("resize-window", "-x", columns, "-y", rows)
         terminal.shows("g1")

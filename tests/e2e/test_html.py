@@ -3,7 +3,7 @@
 import pytest
 
 from support.chromium import Chromium
-from support.stories import HOSTILE, play
+from support.stories import HOSTILE, finish_plan, play, reject_plan
 from support.world import ACHIEVED, REJECTED
 
 pytestmark = [pytest.mark.needs("chromium"), pytest.mark.slow]
@@ -36,7 +36,7 @@ def tab_to(page, words):
 def test_recorded_text_stays_text_and_every_link_leads_somewhere(bare, chromium):
     path = page_of(play(bare, words=HOSTILE + '<img src=x onerror="alert(1)"> {{source}}'))
     page = chromium.open(path)
-    assert page.value("document.title").startswith("Accepted: Fix 日本語 addition<script>")
+    assert page.value("document.title").startswith("Achieved: Fix 日本語 addition<script>")
     assert page.texts("script, img, link, iframe, [src]") == []
     for words in "<script>document.title", "\\x1b[2J", "{{source}}", "not ok 1 - adds":
         assert words in page.texts("main")[0]
@@ -79,6 +79,38 @@ def test_it_fits_the_screen_and_stays_legible(bare, chromium, width):
     )
 
 
+def follow(page, row, words):
+    """Clicks a citation in a criterion's row, and gives the line that comes into view."""
+    link = f"all('#criteria dd').find(row => row.textContent.startsWith({row!r}))"
+    page.value(f"[...{link}.querySelectorAll('a')].find(a => a.textContent == {words!r}).click()")
+    top = page.value("all(':target')[0].getBoundingClientRect().top")
+    assert 0 <= top < 800 and page.value("all(':target')[0].checkVisibility()")
+    return page.value("all(':target')[0].parentNode.textContent")
+
+
+def test_a_plans_first_screen_has_the_reason_and_its_rows_lead_to_the_proof(bare, chromium):
+    agent = reject_plan(bare)
+    path = page_of(bare)
+    for width in 1280, 390:
+        page = chromium.open(path, width)
+        assert "Round the tax" in page.texts("#to-do dd")[0]
+        assert page.value("all('#to-do dd')[0].getBoundingClientRect().bottom") < 800
+        assert page.value("document.documentElement.scrollWidth") <= width
+        assert (
+            page.value("document.documentElement.scrollHeight") < 10 * 800
+        )  # unfolded, it is 100 screens
+        assert len(page.texts("#criteria dd")) == 4 and len(page.texts(".files a")) == 35
+        assert page.value("all('a').every(a => document.querySelector(a.getAttribute('href')))")
+        assert page.texts("#verdict a") == ["shop/price.sh:69"]
+        assert follow(page, "FR-001", "shop/price.sh:69").startswith("69+total()")
+        assert "+test_total() {" in follow(page, "FR-001", "test_total")
+        page.call("Page.navigate", url="about:blank")
+    finish_plan(bare, agent)
+    page = chromium.open(page_of(bare), 390)
+    assert follow(page, "FR-002", "shop/price.sh:70").startswith("70+tax()")
+    assert page.texts("#criteria .see .bad") == ["(not found)"] and not page.texts("#to-do")
+
+
 def test_a_long_history_takes_few_keys(world, agent, chromium):
     limits = "--max-iterations", "0", "--stall-idle", "0", "--stall-no-progress", "0"
     agent.goal("Fix it", *limits, judge=world.judge(REJECTED, ACHIEVED))
@@ -93,12 +125,13 @@ def test_a_long_history_takes_few_keys(world, agent, chromium):
     assert page.value("document.activeElement.getBoundingClientRect().top") >= 0
     page.press("Enter")
     assert page.press("Tab").startswith("a.txt")
-    assert tab_to(page, "Step 7") <= 3
+    assert tab_to(page, "Iteration 7") <= 3
     page.press("Enter")
-    assert page.press("Tab").startswith("Step 7 ")
+    assert page.press("Tab").startswith("Iteration 7 ")
     page.press("Enter")
     assert "Claim 7." in page.value("all('#i7')[0].innerText")
-    assert tab_to(page, "Steps 0 to 6") <= 3
+    assert tab_to(page, "Iterations 0 to 6") <= 3
+    assert "goalctl show g1:3" in page.texts("#i3")[0] and "left out" not in page.texts("#i199")[0]
 
 
 @pytest.mark.needs("pdftotext")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support.calculator import CHECK, MENDED, NEGATIVE, append, calculator
-from support.stories import HOSTILE, TESTS, play
+from support.stories import HOSTILE, TESTS, finish_plan, play, reject_plan
 from support.world import ACHIEVED, REJECTED, Shell, squeezed
 
 FORMS = ["--report"], ["--markdown"], ["--html", "-"]
@@ -14,7 +14,8 @@ MARKUP = "\n# Heading\n```\n</details> ``@team`` [link](x) ![image](x) <b>bold</
 
 
 def page_text(page):
-    return html.unescape(re.sub("<[^>]*>", " ", page.split("<main>")[1]))
+    unlinked = re.sub('<a class="cited"[^>]*>([^<]*)</a>', r"\1", page.split("<main>")[1])
+    return html.unescape(re.sub("<[^>]*>", " ", unlinked))
 
 
 def reports(world):
@@ -43,9 +44,9 @@ def test_each_form_tells_the_same_story_in_the_same_order(bare):
         assert "added to the request later" in report
         in_order(
             report,
-            *("Accepted", "Every judge", "Mend abs, and add JSON", "Drop the JSON part."),
-            *("judge1/judge", "judge2/judge", "A check that must pass", "negative", "It works"),
-            *("calc.sh", "tests/test_abs.sh", "Step 2", "Step 1", "Write the docs."),
+            *("Achieved", "Every judge", "judge1/judge", "judge2/judge", "Mend abs, and add JSON"),
+            *("Drop the JSON part.", "It works", "A check that must pass", "negative"),
+            *("calc.sh", "tests/test_abs.sh", "Iteration 2", "Iteration 1", "Write the docs."),
         )
     assert "1 test proves the change" in world.out("history")
     assert world.out("show").count("Verdict: achieved") == 2
@@ -61,7 +62,7 @@ def test_the_top_shows_what_was_accepted_in_spite_of(bare):
     world.write("test_calc.sh", TESTS.replace("() {\n", "() {\n\tskip 1; return\n") + known)
     assert not agent.claim().blocked
     for report in reports(world):
-        assert re.search(r"Accepted, with \d serious warning", report[:60])
+        assert re.search(r"Achieved, with \d strong finding", report[:60])
         in_order(
             report,
             "1 passed, 1 failed, 1 skipped",
@@ -78,6 +79,9 @@ def test_it_speaks_plainly_and_sums_up_the_final_change(bare):
     for report in reports(world):
         prose = report.replace("`goalctl diff g1:4`", "")
         assert not re.search(r"\bg1\b|\bgate\b|masked_failure|test_skipped|not_achieved", prose)
+        assert not re.search(
+            r"(?i)warning|serious|minor|\bsteps?\b|accept|attempt|requirement", prose
+        )
         assert "2 files" in report and "+2 -1" in report
 
 
@@ -94,13 +98,100 @@ def test_work_that_was_not_accepted_never_reads_as_if_it_were(world, agent):
     world.write("a.txt", "three\n")
     agent.stop()
     for report in reports(world):
-        in_order(report, "Not accepted", "Files have changed since", "Write the docs.")
+        in_order(report, "Not achieved", "Files have changed since", "Write the docs.")
     agent.claim()
     for report in reports(world):
         assert (
-            "Not judged" in report and "could not be asked" in report and "Accepted" not in report
+            "Not judged" in report and "could not be asked" in report and "Achieved" not in report
         )
     assert "judge failed" in world.out("history")
+
+
+def test_a_plan_opens_with_the_reason_and_has_a_row_for_each_criterion(bare):
+    agent = reject_plan(bare)
+    for report in reports(bare):
+        in_order(
+            report,
+            *("Not achieved", "2 are not", "FR-002, FR-003", "but rounds nothing"),
+            *("What is left to do", "Round the tax", "Point 14 of the request"),
+            *("Tax is rounded to a cent", "shop/tax.sh:7 (not found)", "No page mentions it."),
+            *("Prices are shown in euros", "The user dropped it", "We sell in dollars only."),
+            *("A total adds its prices", "shop/price.sh:69", "test_total", "shop/item32.txt"),
+        )
+        assert report.index("What is left to do") < 900 and report.count("found no more") >= 40
+    assert "see: shop/tax.sh:7 (not found)" in bare.out("show")
+
+    bare.write("shop/price.sh", "total() { echo 1; }\n")
+    agent.claim()
+    for report in reports(bare):
+        in_order(
+            report,
+            *("The check `sh test_price.sh` failed", "This check needs to pass"),
+            *("At iteration 1", "Round the tax", "Graded at iteration 1, and files have changed"),
+        )
+    assert re.search(r'-f\d+"><code>shop/price.sh:69', bare.out("history", "--html", "-"))
+
+    finish_plan(bare, agent)
+    for report in reports(bare):
+        assert report.lstrip("#✅ ").startswith("Achieved") and "left to do" not in report
+    assert all("3 of 3" in report and "1 dropped" in report for report in reports(bare)[1:])
+
+
+@pytest.mark.scratch
+@pytest.mark.parametrize("judge", ["checks", ACHIEVED], ids=["checks", "reader"])
+def test_old_tests_that_fail_are_told_once_and_never_look_green(bare, judge):
+    world = calculator(bare)
+    agent = world.session()
+    agent.goal("Mend abs", *CHECK, judge=judge if judge == "checks" else world.judge(judge))
+    world.write("calc.sh", "abs() { echo 2; }\n")
+    world.write("tests/test_abs.sh", 'expect positive "$(abs 1)" 2\n')
+    agent.claim()
+    text, markdown, page = reports(world)
+    assert "✅ **1 passed" not in markdown and "the original tests fail" in markdown
+    for report in text, markdown, page:
+        assert report.count("Failing: positive") == 1
+        assert not re.search(r"(?i)\byou\b", report)
+        assert judge != "checks" or not re.search(r"\d of \d", report)
+    if judge == "checks":
+        in_order(text, "pass only as edited", "original tests need to pass", "--allow-changed")
+        agent.claim("No way.", verb="blocked")
+        assert not any(re.search(r"(?i)\byou\b", report) for report in reports(world))
+
+
+def test_a_verdict_that_went_by_no_list_says_so(world, agent):
+    agent.goal(judge=world.judge(REJECTED, "VERDICT: achieved\nEVIDENCE: Fine.\n"))
+    for text in "two\n", "three\n":
+        world.write("a.txt", text)
+        world.commit()
+        agent.claim()
+    for report in reports(world):
+        in_order(report, "Achieved", "on the whole", "did not go by them", "The docs")
+    assert "achieved on the whole" in world.out("show")
+    assert "did not go by" in squeezed(world.out("status"))
+    assert "is on the whole" in world.out("verify")
+
+
+def test_what_has_no_shape_or_is_left_out_is_said(world, agent):
+    world.write("dos.txt", "kept\r\nold\r\n")
+    world.write("run.sh")
+    world.commit()
+    agent.goal("Fix it", "--check", "echo printed", judge=world.judge(REJECTED))
+    world.write("a.txt", "one\r\n")
+    world.write("dos.txt", "\ufeffkept\r\nnew \r\n")
+    world.write("run.sh", mode=0o755)
+    world.write("bundle.js", "x = 1; " * 13000 + "// TODO\n")
+    agent.claim()
+    text, markdown, page = reports(world)
+    assert "CRLF with ^M a.txt" in text
+    for report in markdown, page:
+        assert "+one^M" in report and "old^M" not in report and "+\\ufeffkept" in report
+        assert "only its mode changed" in report
+    source = world.out("history", "--html", "-")
+    assert '"file"><summary><code>bundle.js' in source and "+new<mark> </mark>" in source
+    agent.claim()
+    world.run("clear")
+    world.run("gc", "--older-than", "0s")
+    assert "diff and output have since been deleted" in reports(world)[2]
 
 
 def test_every_file_is_listed_and_the_largest_is_cut_first(world, agent):

@@ -23,7 +23,7 @@ def test_it_says_how_far_the_goal_has_got_and_what_changed(world, agent):
     for words in (
         "you said Keep the old name.",
         "1 of 2 criteria proven at g1:1",
-        "2 iterations, 2 claims missing: The docs",
+        "2 iterations, 2 claims missing: R2 The docs",
         "at g1:2, the checks did not pass",
         "2 files, +2 -1: a.txt, broken",
         "of work; tokens: not reported",

@@ -1,21 +1,22 @@
-/* The end of the page: every iteration, newest first. The page calls them steps. */
+/* The end of the page: every iteration, newest first. */
 #include "html.h"
 
 #include "goalctl/base/text.h"
 
 #define MAX_DIFF (96 * KIB)
 #define MAX_FILES 300
+#define MAX_GAPS 10
 #define MAX_OUTPUT (32 * KIB)
 #define MAX_DETAILED_CLAIMS 30
 #define MAX_DETAILED_OTHERS 50 /* the latest of each get diffs and output */
-#define LEAST_FOLD 3           /* steps in a row with no claim, which then take one row */
+#define LEAST_FOLD 3           /* iterations in a row with no claim, which then take one row */
 
 static void add_summary(GString *out, const Iteration *iteration)
 {
     g_autofree char *time = time_local(iteration->time, "%Y-%m-%d %H:%M"),
                     *changes = changes_summary(iteration->changes);
     html_add(out,
-             "<details class=\"step\" id=\"i%d\"><summary><b>Step %d</b> <span "
+             "<details class=\"iteration\" id=\"i%d\"><summary><b>Iteration %d</b> <span "
              "class=\"dim\">%s</span> ",
              iteration->n, iteration->n, time);
     if (iteration->kind == ITERATION_BASELINE)
@@ -32,15 +33,33 @@ static void add_summary(GString *out, const Iteration *iteration)
     g_string_append(out, "</summary>\n");
 }
 
-static void gather(Entries *entries, const Report *report, const Iteration *iteration)
+static void add_gaps(Entries *entries, const Verdict *verdict)
 {
-    if (iteration->claim) {
-        entries_add(entries, STYLE_PLAIN, "agent says", NULL, iteration->claim->text);
-        if (iteration->report && *iteration->report)
-            entries_add(entries, STYLE_PLAIN, "its report", NULL, iteration->report);
-        entries_add_verdicts(entries, report->ledger, report->goal, iteration);
-        entries_add_requirements(entries, iteration);
-    }
+    if (verdict_request(verdict))
+        entries_add(entries, STYLE_PLAIN, "judge asks", NULL, verdict_request(verdict));
+    guint gaps = 0;
+    EACH (const Requirement, requirement, verdict->requirements)
+        if (grade_is_gap(requirement->grade) && ++gaps <= MAX_GAPS)
+            entries_add_requirement(entries, requirement);
+    if (gaps > MAX_GAPS)
+        entry_say(entries_add(entries, STYLE_DIM, "open", NULL, NULL), "%u more", gaps - MAX_GAPS);
+}
+
+static void add_agents_words(Entries *entries, const Iteration *iteration)
+{
+    if (!iteration->claim)
+        return;
+    entries_add(entries, STYLE_PLAIN, "agent says", NULL, iteration->claim->text);
+    if (iteration->report && *iteration->report)
+        entries_add(entries, STYLE_PLAIN, "its report", NULL, iteration->report);
+}
+
+static void add_results(Entries *entries, const Report *report, const Iteration *iteration)
+{
+    entries_add_verdicts(entries, report->ledger, report->goal, iteration);
+    EACH (const Verdict, verdict, iteration->verdicts)
+        if (!verdict_is_by_rules(verdict))
+            add_gaps(entries, verdict);
     /* A failure that was allowed later was not allowed then. */
     g_autoptr(Goal) terms = report->goal->amendment && iteration->runs->len
                                 ? ledger_goal_at(report->ledger, report->goal->id, iteration->n)
@@ -48,7 +67,31 @@ static void gather(Entries *entries, const Report *report, const Iteration *iter
     EACH (const Run, run, iteration->runs)
         entries_add_run(entries, terms ? terms : report->goal, run);
     entries_add_findings(entries, iteration);
-    entries_add(entries, STYLE_DIM, "git tree", iteration->tree.hex, NULL);
+}
+
+/* Of the last claim, only what the parts above have left out. */
+static void add_untold_runs(Entries *entries, const Report *report, const Iteration *iteration)
+{
+    entry_say(entries_add(entries, STYLE_DIM, "results", NULL, NULL), "They are given above");
+    EACH (const Run, run, iteration->runs)
+        if (run->role == RUN_OBSERVED)
+            entries_add_run(entries, report->terms, run);
+}
+
+static void add_omission(Entries *entries, const Report *report, const Iteration *iteration,
+                         bool is_detailed)
+{
+    if (!iteration->runs->len && !iteration->changes->len)
+        return;
+    g_autofree char *command =
+        g_strdup_printf("goalctl show g%d:%d", report->goal->id, iteration->n);
+    if (report->goal->is_collected)
+        entry_say(entries_add(entries, STYLE_DIM, "not kept", NULL, NULL),
+                  "Its diff and output have since been deleted from goalctl's record");
+    else if (!is_detailed)
+        entry_say(
+            entries_add(entries, STYLE_DIM, "left out", command, NULL),
+            "This page has the diff and output of later iterations only. For these, start from");
 }
 
 /* Findings are about the diff from the baseline, so that is the one that a claim shows. */
@@ -61,7 +104,8 @@ static GPtrArray *changes_of(const Report *report, const Iteration *iteration, G
     return previous ? report_diff(report, &previous->tree, &iteration->tree, error) : changes_new();
 }
 
-static bool add_step(GString *out, const Report *report, int n, bool is_detailed, GError **error)
+static bool add_iteration(GString *out, const Report *report, int n, bool is_detailed,
+                          GError **error)
 {
     g_autoptr(Iteration) iteration = ledger_iteration(report->ledger, report->goal->id, n,
                                                       is_detailed ? DETAIL_FULL : DETAIL_BRIEF);
@@ -74,20 +118,27 @@ static bool add_step(GString *out, const Report *report, int n, bool is_detailed
         return false;
     g_autofree char *id = g_strdup_printf("i%d", n);
     g_autoptr(GString) diff = g_string_new(NULL);
-    g_autoptr(GHashTable) anchors = html_add_diff(
-        diff, &(Sheet){ id, changes, iteration->findings, MAX_DIFF, MAX_FILES, false });
+    g_autoptr(Places) places = places_new();
+    html_add_diff(diff, &(Sheet){ id, changes, iteration->findings, MAX_DIFF, MAX_FILES, false },
+                  places);
 
     g_auto(Entries) entries = entries_new();
-    gather(&entries, report, iteration);
+    add_agents_words(&entries, iteration);
+    if (is_shown_above)
+        add_untold_runs(&entries, report, iteration);
+    else
+        add_results(&entries, report, iteration);
+    add_omission(&entries, report, iteration, is_detailed);
+    entries_add(&entries, STYLE_DIM, "git tree", iteration->tree.hex, NULL);
     g_autofree char *names = changes_names(iteration->changes);
     if (!changes->len && iteration->changes->len)
         entries_add(&entries, STYLE_DIM, "changed", NULL, names);
     add_summary(out, iteration);
-    html_add_entries(out, &entries, anchors, MAX_OUTPUT);
+    html_add_entries(out, &entries, &(Layout){ .places = places, .max_output = MAX_OUTPUT });
     if (changes->len)
         g_string_append_printf(out, "<h3>%s</h3>\n%s",
                                iteration_is_claim(iteration) ? "The whole change, as it then was"
-                                                             : "Changed in this step",
+                                                             : "Changed in this iteration",
                                diff->str);
     g_string_append(out, "</details>\n");
     return true;
@@ -138,7 +189,7 @@ static int first_of_row(const GArray *points, int last)
     return first;
 }
 
-bool html_add_steps(GString *out, const Report *report, GError **error)
+bool html_add_iterations(GString *out, const Report *report, GError **error)
 {
     g_autoptr(GArray) points = chart_points(report);
     add_chart(out, points);
@@ -148,14 +199,14 @@ bool html_add_steps(GString *out, const Report *report, GError **error)
         bool folds = n - first + 1 >= LEAST_FOLD;
         if (folds)
             html_add(out,
-                     "<details class=\"step\"><summary><b>Steps %d to %d</b> <span "
-                     "class=\"dim\">work with no attempt to finish</span></summary>\n",
+                     "<details class=\"iteration\"><summary><b>Iterations %d to %d</b> <span "
+                     "class=\"dim\">work with no claim</span></summary>\n",
                      first, n);
         for (; n >= first; n--) {
             bool is_detailed = g_array_index(points, ChartPoint, n).is_claim
                                    ? ++claims <= MAX_DETAILED_CLAIMS
                                    : ++others <= MAX_DETAILED_OTHERS;
-            if (!add_step(out, report, n, is_detailed, error))
+            if (!add_iteration(out, report, n, is_detailed, error))
                 return false;
         }
         if (folds)
