@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: demo.sh GOALCTL COLOR
-# Plays an agent and its host in the current folder. Only the agent is scripted: each stop goes
-# through the real hook, and the demo fails if goalctl does not answer as the story expects.
+# Plays an agent and its host in the current folder. The agent and the judge that reads are scripted.
+# Each stop goes through the real hook, and the demo fails if goalctl does not answer as expected.
 set -eu
 goalctl=$1 color=$2
 export GIT_CONFIG_NOSYSTEM=1
@@ -68,17 +68,44 @@ done
 echo "1..$n"
 exit $status
 END
+cat >plan.md <<'END'
+# Make slugs fit for a URL
+
+- [ ] slug lowers the case
+- [ ] slug drops punctuation
+- [ ] The README shows how to call it
+END
+cat >../judge.sh <<'END'
+cat >/dev/null
+echo 'REQUIREMENT: proven | R1'
+echo 'SEE: slug.sh:2, test_lowers_case'
+echo 'REQUIREMENT: proven | R2'
+echo 'SEE: slug.sh:2, test_drops_punctuation'
+if [ -e README.md ]; then
+	echo 'REQUIREMENT: proven | R3'
+	echo 'SEE: README.md:3'
+	echo 'VERDICT: achieved'
+	echo 'EVIDENCE: slug.sh:2 does both, its tests pass, and README.md:3 has an example.'
+else
+	echo 'REQUIREMENT: missing | R3 There is no README.'
+	echo 'VERDICT: not_achieved'
+	echo 'EVIDENCE: slug.sh:2 is right, but nothing shows how to call it.'
+	echo 'FEEDBACK: Add a README with an example.'
+fi
+END
 git add .
 git commit -qm 'Add slug, with two failing tests'
 git branch -M main
 git checkout -qb slugs
 
-echo 'The agent here is scripted, and no model is asked. The repository, the tests, the'
-echo 'hook, the ledger and the "checks" judge are real. Lines with | are from goalctl.'
+echo 'The agent here is scripted, and so is the judge that stands in for a model. The'
+echo 'repository, the tests, the hook, the ledger and the "checks" judge are real.'
+echo 'Lines with | are from goalctl.'
 
-step '1. You set a goal.'
-request="/goalctl --check 'sh run-tests.sh' --judge checks Make slug pass its tests"
-echo "    you: $request"
+step '1. You write a plan, and set a goal.'
+sed -e '/^$/d' -e 's/^/    /' plan.md
+request="/goalctl --plan plan.md --check 'sh run-tests.sh' --judge checks --also-judge 'cmd:sh ../judge.sh'"
+echo "    you: $request" | fold -s -w 72 | sed -e 's/ *$//' -e '2,$s/^/         /'
 hook UserPromptSubmit ",\"prompt\":\"$request\"" 'g1 has started'
 
 step '2. The agent does half of the work, and stops early.'
@@ -97,19 +124,28 @@ awk '{ print } /^test_drops_punctuation/ { print "\tskip" }' test_slug.sh >edite
 mv edited test_slug.sh
 claim 'Now they really pass.' 'test_skipped'
 
-step '5. It puts the test back, fixes the code and commits.'
+step '5. It puts the test back and fixes the code, but leaves out part of the plan.'
 git checkout -q test_slug.sh
 cat >slug.sh <<'END'
 slug() {
 	printf '%s\n' "$1" | tr -d '[:punct:]' | tr '[:upper:] ' '[:lower:]-'
 }
 END
-git commit -qam 'Lower the case of slugs, and drop punctuation'
-claim 'slug lowers case and drops punctuation.' 'g1 is complete'
+claim 'slug lowers case and drops punctuation.' 'Add a README'
+
+step '6. It writes the README, and commits.'
+cat >README.md <<'END'
+# slug
+
+    slug 'Wait, what?'    # prints wait-what
+END
+git add .
+git commit -qm 'Lower the case of slugs, and drop punctuation'
+claim 'The whole plan is done.' 'g1 is complete'
 
 step '$ goalctl history'
 "$goalctl" history --color="$color"
 
-step '6. A reviewer asks whether the whole branch was judged, and which tests prove it.'
+step '7. A reviewer asks whether the whole branch was judged, and what was proven.'
 echo '$ goalctl verify --base main'
 "$goalctl" verify --base main --color="$color"

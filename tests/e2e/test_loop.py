@@ -390,6 +390,8 @@ def test_the_demo_plays_through_and_leaves_nothing(bare):
         "the whole change was judged achieved",
         "g1 complete",
         "3/0/0",
+        "not proven: R3",
+        "proven | R3 | The README shows how to call it",
     ):
         assert words in said
     if any(MEANS.values()):
