@@ -77,7 +77,7 @@ CREATE TABLE claim(
   goal  INTEGER NOT NULL REFERENCES goal,
   time  INTEGER NOT NULL,
   token TEXT NOT NULL UNIQUE,         -- from the claim's file, so that it counts once
-  kind  TEXT NOT NULL,                -- done, blocked or wait
+  kind  TEXT NOT NULL,                -- done, blocked, wait or progress
   text  TEXT NOT NULL
 );
 

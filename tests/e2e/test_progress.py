@@ -152,7 +152,8 @@ def test_a_message_stays_short_and_a_plan_stays_text(world, agent):
     world.write("broken")
     world.sh("git clean -qfdx .devin")
     reason = agent.claim().reason
-    assert listed(reason)[0] == "R9" and not re.search(r"bytes? (are|is)? ?(missing|left)", reason)
+    assert listed(reason)[0] == "R9"
+    assert "bytes cut" not in re.sub("(?s)<message>.*</message>", "", reason)
     for words in "failed (exit 1)", "more more", "Mind the style", LIST, "blocked --goal g1":
         assert words in reason
     whole = world.read(LIST)

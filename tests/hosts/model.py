@@ -15,6 +15,7 @@ class Call:
     tool: str
     arguments: dict
     namespace: str = None
+    context: int = INPUT_TOKENS  # Claude Code compacts its history once this is large
 
 
 def messages_events(step, n):
@@ -25,9 +26,8 @@ def messages_events(step, n):
         "model": "scripted",
         "content": [],
     }
-    yield "message_start", {
-        "message": {**message, "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": 1}}
-    }
+    usage = {"input_tokens": getattr(step, "context", INPUT_TOKENS), "output_tokens": 1}
+    yield "message_start", {"message": {**message, "usage": usage}}
     if isinstance(step, Call):
         block, reason = {
             "type": "tool_use",

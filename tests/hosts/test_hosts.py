@@ -143,13 +143,16 @@ def test_installed_twice_it_acts_once(world, host):
 def test_the_verbs_work_in_codexs_sandbox_where_git_is_read_only(world, model):
     world.run("install", "--host", "codex")
     codex = Codex(world, model)
-    model.judge.steps[:] = [ACHIEVED]
+    world.write("plan.md", "- [ ] It works\n")
+    model.judge.steps[:] = [ACHIEVED.replace("| It", "| R1 It")]
     steps = (
         codex.shell("touch .git/goal/x; echo mine >.devin/goal/report.md"),
         codex.goalctl("status"),
+        codex.goalctl("progress", "--done", "R1", "Begun."),
         codex.goalctl("done", "Done."),
     )
-    heard = codex.run("$goal Fix it", *steps, "Done.")
+    heard = codex.run("$goal --plan plan.md", *steps, "Done.")
+    assert world.goal()["criteria"][0]["reported"]
     assert "Read-only file system" in heard and "g1  active" in heard
     assert world.state()[0] == "complete" and world.out("show", "1", "--report") == "mine\n"
 
@@ -160,8 +163,11 @@ def test_claude_code_lets_the_agents_verbs_through_unasked(world, model):
     model.judge.steps[:] = [ACHIEVED]
     model.worker.steps[:] = [
         claude.shell("touch unapproved"),
+        claude.goalctl("progress", "--goal", "g1", "Begun."),
+        "More to come.",
         claude.goalctl("done", "--goal", "g1", "Done."),
         "Done.",
     ]
     world.call(claude.argv(False, allowed=("--permission-mode", "default")), stdin="/goal Fix it")
     assert world.state()[0] == "complete" and not (world.repo / "unapproved").exists()
+    assert world.iterations()[1]["claim"] == {"kind": "progress", "text": "Begun."}

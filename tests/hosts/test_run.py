@@ -61,10 +61,17 @@ def test_from_an_early_stop_to_completion(world, model, kind):
 @pytest.mark.parametrize("kind", [Claude, Gemini, Copilot])
 def test_an_agent_gains_no_permission_but_for_its_verbs(world, model, kind):
     host = kind(world, model)
-    model.worker.steps[:] = [host.shell("touch made"), host.goalctl("blocked", "I may not."), "No."]
+    model.worker.steps[:] = [
+        host.goalctl("progress", "Trying."),
+        "Not yet.",
+        host.shell("touch made"),
+        host.goalctl("blocked", "I may not."),
+        "No.",
+    ]
     judge = world.judge(BLOCKED)
     done = drive(world, host, "--judge", judge.spec, "--no-checks", code=3)
     assert not (world.repo / "made").exists() and "no permission" in done.stderr
+    assert world.iterations()[1]["claim"] == {"kind": "progress", "text": "Trying."}
     assert world.iterations()[-1]["claim"] == {"kind": "blocked", "text": "I may not."}
 
 
