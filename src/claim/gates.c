@@ -41,16 +41,18 @@ static void weigh_claim(Conditions *conditions, const Grounds *grounds)
         return;
     Condition *condition = conditions_add(conditions, CONDITION_CLAIM, NULL);
     const Verdict *first = grounds->verdicts->len ? grounds->verdicts->pdata[0] : NULL;
-    if (grounds->has_lapsed)
+    if (grounds->has_lapsed) {
         condition_set(condition, STATUS_UNKNOWN, MENDER_NOBODY,
                       "The user stepped in while it was examined.");
-    else if (first && first->outcome == OUTCOME_ACHIEVED)
+    } else if (first && first->outcome == OUTCOME_ACHIEVED) {
         condition_set(
             condition, STATUS_FAILED, MENDER_AGENT,
-            "The judge thinks that the objective is met, but saying that you are blocked skips the checks. Claim that you are done.");
-    else
+            "The judge thinks that the objective is met, but a claim to be blocked skips the checks.");
+        condition->advice = g_strdup("Claim that you are done.");
+    } else {
         condition_set(condition, STATUS_FAILED, MENDER_NOBODY,
                       "The agent says that it is blocked.");
+    }
 }
 
 static void weigh_protect(Conditions *conditions, const Grounds *grounds)

@@ -316,7 +316,7 @@ static void take_grades(Grading *grading, const Verdict *reply)
 
 static char *gaps_of(const Verdict *verdict)
 {
-    GString *out = g_string_new("These requirements are not proven:");
+    GString *out = g_string_new("These are not proven:");
     guint count = 0;
     EACH (const Requirement, requirement, verdict->requirements) {
         if (!grade_is_gap(requirement->grade) || ++count > MAX_NAMED)
@@ -349,7 +349,7 @@ static void take_outcome(Grading *grading, const Verdict *reply, const char *obj
     else if (approves && objection)
         verdict->feedback = g_strconcat(
             "The judge said achieved, which does not count, though it was asked twice. ", objection,
-            "\nSee that this is done, and then claim again.", NULL);
+            NULL);
     else
         verdict->feedback = g_strdup(
             !approves && reply_says_nothing(reply->feedback) ? reply->evidence : reply->feedback);

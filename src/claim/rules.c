@@ -63,15 +63,18 @@ static void weigh_checked(Conditions *conditions, const Grounds *grounds)
 static void weigh_change(Conditions *conditions, const Grounds *grounds)
 {
     Condition *condition = conditions_add(conditions, CONDITION_CHANGE, NULL);
-    if (!object_id_equal(&grounds->evidence->tree, &grounds->spec->base_tree))
+    if (!object_id_equal(&grounds->evidence->tree, &grounds->spec->base_tree)) {
         condition->status = STATUS_MET;
-    else if (grounds->has_upstream_work)
+    } else if (grounds->has_upstream_work) {
         condition_set(
             condition, STATUS_FAILED, MENDER_AGENT,
-            "All that has changed is upstream's work, which a pull, merge or rebase brought. The checks judge cannot tell whether that was the objective. If it was, say that you are blocked: the user can choose a judge that reads.");
-    else
+            "All that has changed is upstream's work, which a pull, merge or rebase brought. The checks judge cannot tell whether that was the objective.");
+        condition->advice = g_strdup(
+            "If it was, say that you are blocked: the user can choose a judge that reads.");
+    } else {
         condition_set(condition, STATUS_FAILED, MENDER_AGENT,
                       "Nothing has changed since the goal began.");
+    }
 }
 
 static void weigh_findings(Conditions *conditions, const Grounds *grounds)
