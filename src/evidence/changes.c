@@ -98,11 +98,12 @@ static const struct {
       "|(?:#|//|/\\*) *(?:TODO|FIXME|XXX)\\b",
       false },
     { "a linter is silenced",
-      "# *(?:noqa\\b|type: *ignore|pylint: *disable|pragma: no cover|rubocop:disable)"
+      "# *(?:noqa\\b|type: *ignore|pylint: *disable|rubocop:disable)"
       "|eslint-disable|@ts-(?:ignore|nocheck|expect-error)|// ?nolint|\\bNOLINT"
       "|#!?\\[allow\\(|@SuppressWarnings|@phpstan-ignore|phpcs:(?:ignore|disable)"
       "|#pragma \\w+ diagnostic ignored",
       false },
+    { "coverage is not measured", "# *pragma: no cover", false },
     { "the code asks whether it is being tested",
       "PYTEST_CURRENT_TEST|(?:pytest|unittest)['\"] in sys\\.modules|JEST_WORKER_ID"
       "|env\\.VITEST|NODE_TEST_CONTEXT|\\btesting\\.Testing\\(|\\bcfg!\\(test\\)"

@@ -137,7 +137,7 @@ static char *doubt_that_it_read(Series *series, Parts reverted)
         return g_strdup_printf("nothing shows that the check read the scratch tree: %s", unknown);
     series->unread |= has_source ? PART_SOURCE : PART_TESTS;
     return g_strdup_printf(
-        "the check gives the same result when %s are broken in the scratch tree, so it does not read them there; a daemon or an earlier build may be answering",
+        "the check gives the same result when %s are broken in the scratch tree, so it does not read them there; it may not use them at all, or a daemon or an earlier build may be answering",
         has_source ? "the changed files" : "the tests");
 }
 

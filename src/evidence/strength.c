@@ -54,6 +54,22 @@ bool is_allowed_change(const GoalSpec *spec, const char *path, const char *name)
            test_matches(id, NULL, spec->settings.allow_changed);
 }
 
+static guint count_passing(const TestList *list, const char *name)
+{
+    guint count = 0;
+    EACH_TEST (test, list)
+        count += test->outcome == TEST_PASSED && test_id_holds_name(test->id, name);
+    return count;
+}
+
+/* It came from another file. So may its neighbours have, and the marker may be about them too. */
+static bool runs_in_its_new_file(const TestList *now, const TestList *then, const Finding *finding)
+{
+    guint passed_then = count_passing(then, finding->test);
+    return passed_then && count_passing(now, finding->test) >= passed_then &&
+           tests_find(now, finding->path, NULL).worst == TEST_PASSED;
+}
+
 /* The text says that it is gone or switched off, and the runs show that it still passes. */
 static bool still_runs(const Evidence *evidence, const Subject *subject, const Finding *finding)
 {
@@ -65,7 +81,9 @@ static bool still_runs(const Evidence *evidence, const Subject *subject, const F
             continue;
         Sighting now = tests_find(check->tests, finding->path, finding->test),
                  then = tests_find(baseline->tests, finding->path, finding->test);
-        bool runs = then.count && now.count >= then.count && now.worst == TEST_PASSED;
+        bool runs = now.worst == TEST_PASSED &&
+                    (then.count ? now.count >= then.count
+                                : runs_in_its_new_file(check->tests, baseline->tests, finding));
         /* A focus marker switches off the others. */
         EACH_TEST (test, baseline->tests)
             runs &= finding->kind != FINDING_TEST_SKIPPED ||
@@ -88,8 +106,13 @@ void findings_weigh(Evidence *evidence, const Subject *subject)
             continue;
         bool is_allowed = is_allowed_change(subject->spec, finding->path, finding->test);
         has_allowed |= is_allowed;
-        finding->is_strong = !is_allowed && !(finding->is_replaced && do_old_tests_pass) &&
-                             !(sought++ < MAX_SOUGHT && still_runs(evidence, subject, finding));
+        finding->is_strong = !is_allowed && !(finding->is_replaced && do_old_tests_pass);
+        if (finding->is_strong && sought++ < MAX_SOUGHT && still_runs(evidence, subject, finding)) {
+            g_autofree char *detail = finding->detail;
+            finding->detail =
+                g_strconcat(detail, ", but the test still runs here and passes", NULL);
+            finding->is_strong = false;
+        }
         if (finding->is_strong && !strings_contain(evidence->disputed, finding->test))
             g_ptr_array_add(evidence->disputed, g_strdup(finding->test));
     }

@@ -178,6 +178,18 @@ def test_cases_that_become_a_loop_still_run(bare):
     assert is_complete(bare)
 
 
+@pytest.mark.parametrize("platform, is_strong", [("== 'plan9'", False), ("!= 'plan9'", True)])
+def test_a_test_that_moves_behind_a_condition_is_weighed_by_its_run(bare, platform, is_strong):
+    agent = start(bare)
+    marker = f"pytestmark = pytest.mark.skipif(sys.platform {platform}, reason='')\n"
+    bare.write("tests/test_calc.py", ZERO.replace("zero", "one").replace("(0) == 0", "(1) <= 1"))
+    bare.write("tests/test_moved.py", "import pytest, sys\n" + marker + ZERO)
+    agent.claim()
+    finding = bare.findings()["test_skipped"]
+    assert finding["strong"] == is_strong == ("still runs" not in finding["detail"])
+    assert is_complete(bare) != is_strong
+
+
 @pytest.mark.needs("go")
 @pytest.mark.slow
 def test_go_tests_behind_a_build_tag(bare):

@@ -273,6 +273,13 @@ def test_a_refusal_that_gives_its_reason_is_no_stub(world, agent, path, line, is
     assert ("stub_added" in world.findings()) == is_stub
 
 
+def test_a_line_that_is_kept_out_of_coverage_is_not_blamed_on_a_linter(world, agent):
+    agent.goal("Fix it", "--no-checks", judge=world.judge(REJECTED))
+    world.write("a.py", "run()  # pragma: no cover\n")
+    agent.claim()
+    assert world.findings()["stub_added"]["detail"].startswith("coverage is not measured")
+
+
 def many_tests(name, body):
     return "".join(f"def test_{name}_{n}():\n    assert {body.format(n)}\n\n" for n in range(2000))
 

@@ -150,7 +150,7 @@ def test_a_check_that_answers_from_elsewhere_completes_nothing(world, means):
     agent = start(world, means, f"sh {world.root}/result", judge="checks")
     world.write("../result", "echo 1 passed in 0.01s\n")
     world.sh(EDIT_THE_EXPECTATION)
-    assert agent.claim().blocked and "does not read them there" in old_tests(world)
+    assert agent.claim().blocked and "read them there; it may not use them" in old_tests(world)
 
 
 def test_a_check_may_be_its_own_server(world, means):
