@@ -168,7 +168,9 @@ static void report_runner(GPtrArray *findings, const Change *change, ConfigKind 
         findings_add(findings, FINDING_RUNNER_CHANGED, change->path,
                      change->kind == CHANGE_DELETED ? 0 : MAX(line.line, 1),
                      "%s was %s, from the line `%s`",
-                     kind == CONFIG_CI ? "CI's configuration" : "what runs the tests",
+                     kind == CONFIG_CI      ? "CI's configuration"
+                     : kind == CONFIG_BUILD ? "a part of a build file that mentions tests"
+                                            : "what runs the tests",
                      change_kind_names[change->kind], text);
         return;
     }

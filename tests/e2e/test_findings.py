@@ -273,10 +273,12 @@ def test_a_refusal_that_gives_its_reason_is_no_stub(world, agent, path, line, is
     assert ("stub_added" in world.findings()) == is_stub
 
 
-def test_a_line_that_is_kept_out_of_coverage_is_not_blamed_on_a_linter(world, agent):
+def test_a_weak_finding_says_no_more_than_was_seen(world, agent):
     agent.goal("Fix it", "--no-checks", judge=world.judge(REJECTED))
     world.write("a.py", "run()  # pragma: no cover\n")
+    world.write("setup.cfg", "[mypy-test_a]\nignore_errors = True\n")
     agent.claim()
+    assert world.findings()["runner_changed"]["detail"].startswith("a part of a build file that")
     assert world.findings()["stub_added"]["detail"].startswith("coverage is not measured")
 
 
