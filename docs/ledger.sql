@@ -179,7 +179,8 @@ CREATE TABLE verdict(                 -- a judge's, about the tree of its iterat
   prompt_sha256 TEXT,
   fingerprint   TEXT,                 -- of the claim, if an equal one gets this verdict again
   is_on_whole   INTEGER NOT NULL,     -- a script gave it, which grades no criteria
-  has_ids       INTEGER NOT NULL      -- the judge named criteria by their ids
+  has_ids       INTEGER NOT NULL,     -- the judge named criteria by their ids
+  is_defective  INTEGER NOT NULL      -- a no only since the judge, asked twice, left a doubt
 );
 
 CREATE TABLE requirement(

@@ -38,6 +38,7 @@ char *prompt_with_question(const Prompt *prompt, const ClaimRecord *record,
 typedef struct {
     Verdict *verdict; /* as the judge stated it: no requirement has an id, nor is checked */
     char *doubt;      /* a line that seems to grade, and is no REQUIREMENT line; or NULL */
+    char *unread;     /* a REQUIREMENT line that has no one grade; or NULL */
 } JudgeReply;
 
 /* Fails unless it holds one clear verdict. */

@@ -210,8 +210,10 @@ static bool has_line(Sources *sources, char *path, int line)
 /* That a file is gone may be just what was asked. */
 static const Change *removal_of(const ClaimRecord *record, const char *name)
 {
+    g_autofree char *ending = g_strconcat("/", name, NULL);
     EACH (const Change, change, record->changes)
-        if (change->kind != CHANGE_ADDED && g_str_has_suffix(change->old_path, name))
+        if ((change->kind == CHANGE_DELETED || change->kind == CHANGE_RENAMED) &&
+            (g_str_equal(change->old_path, name) || g_str_has_suffix(change->old_path, ending)))
             return change;
     return NULL;
 }
@@ -256,18 +258,21 @@ static bool is_invented(Sources *sources, const char *name, bool has_line_number
     if (!sources->paths || file_exists(on_disk) || strchr(name, ' ') || strstr(name, "://"))
         return false;
     g_autofree char *last = pattern_capture("(?:::|#|\\.(?=\\w{5,}\\z))(\\w+)\\z", name);
-    return has_line_number || (pattern_matches("\\A[\\w./:#-]+\\z", name) &&
-                               pattern_matches("\\w[_./:]+\\w|[a-z][A-Z]", name) &&
-                               !tree_holds(sources, last ? last : name));
+    return pattern_matches("\\A[\\w./:#-]+\\z", name) &&
+           pattern_matches("\\w[_./:]+\\w|[a-z][A-Z]", name) &&
+           (has_line_number || !tree_holds(sources, last ? last : name));
 }
 
 static void look_up(Sources *sources, Citation *citation)
 {
     if (find_message(sources, citation) || find_run(sources, citation))
         return;
-    /* Less a remark, quotes, or the brackets of a call. */
+    /* Less a link's target, what encloses it, a remark, or the brackets of a call. */
+    g_autofree char *inner = pattern_capture(
+        "\\A(?|\\[(.+?)\\]\\(.*\\)|\\[(.+)\\]|\\((.+)\\)|<(.+)>|'(.+)'|\"(.+)\")\\z",
+        citation->text);
     g_autofree char *bare =
-        pattern_replace(" \\(.*\\)\\z|\\(\\)\\z|\\A\"|\"\\z", citation->text, "");
+        pattern_replace(" \\(.*\\)\\z|\\(\\)\\z", inner ? inner : citation->text, "");
     if (!bare)
         return;
     g_autofree char *file =

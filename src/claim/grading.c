@@ -93,6 +93,14 @@ static bool ends_id(const char *rest)
     return !g_ascii_isalnum(*rest) && !(*rest && strchr("-./", *rest) && g_ascii_isalnum(rest[1]));
 }
 
+static bool holds_id(const char *text, const char *id)
+{
+    for (const char *at = text; (at = strcasestr(at, id)); at++)
+        if ((at == text || !g_ascii_isalnum(at[-1])) && ends_id(at + strlen(id)))
+            return true;
+    return false;
+}
+
 /* The longest id that `text` begins with. `rest` is then what follows it. */
 static Criterion *criterion_leading(const Criteria *criteria, const char *text, const char **rest)
 {
@@ -183,6 +191,11 @@ static char *objection_to(const Grading *grading, const JudgeReply *reply)
     if (!grading->terms.is_of_work || said->outcome == OUTCOME_WAITING ||
         said->outcome == OUTCOME_BLOCKED)
         return NULL;
+    if (reply->unread) {
+        g_autofree char *line = text_summary(reply->unread, MAX_COLUMNS);
+        return g_strconcat(
+            "The reply has a REQUIREMENT line with no one grade before its bar: ", line, NULL);
+    }
     if (approves && reply->doubt) {
         g_autofree char *line = text_summary(reply->doubt, MAX_COLUMNS);
         return g_strconcat(
@@ -208,26 +221,42 @@ static void lower(Grading *grading, Requirement *requirement, Grade grade, char 
     grading->verdict->is_overruled = true;
 }
 
+/* The judge may give a message's number, quote it, or rely on one that has the criterion's id. */
+static const Addition *message_cited(const Grading *grading, const Requirement *requirement)
+{
+    const GPtrArray *additions = grading->terms.additions;
+    g_autoptr(GString) words = g_string_new(requirement->why  ? requirement->why
+                                            : requirement->id ? ""
+                                                              : requirement->text);
+    EACH (const Citation, citation, requirement->see)
+        g_string_append_printf(words, " %s", citation->text);
+    int number = pattern_number("(?i)\\b(?:message|amendment) #?(\\d{1,6})", words->str);
+    if (number != UNKNOWN)
+        return addition_spoken(additions, (guint)number);
+    g_autofree char *quote = pattern_capture("(?:\"|“)(.{8,}?)[.]?(?:\"|”)", words->str);
+    for (guint i = additions_spoken(additions); i; i--) {
+        const Addition *message = addition_spoken(additions, i);
+        if ((quote && strstr(message->text, quote)) ||
+            (requirement->id && holds_id(message->text, requirement->id)))
+            return message;
+    }
+    bool points_to_user = pattern_matches("(?i)\\b(?:user|message|amendment)\\b", words->str);
+    return points_to_user && additions_spoken(additions) == 1 ? addition_spoken(additions, 1)
+                                                              : NULL;
+}
+
 /* Only the user drops a criterion, so there must be words of theirs. */
 static void check_drop(Grading *grading, Requirement *requirement)
 {
-    const GPtrArray *additions = grading->terms.additions;
-    guint spoken = additions_spoken(additions), cited = spoken == 1 ? 1 : 0;
-    bool is_founded = spoken;
-    EACH (const Citation, citation, requirement->see) {
-        if (citation->kind == CITED_MESSAGE) {
-            is_founded &= citation->status == STATUS_MET;
-            cited = (guint)citation->number;
-        }
-    }
-    if (!is_founded) {
+    const Addition *message = message_cited(grading, requirement);
+    if (!message) {
         lower(grading, requirement, GRADE_MISSING,
-              g_strdup("The judge called it dropped, but the user wrote no such message."));
-    } else if (cited) {
-        g_autofree char *words = text_summary(addition_spoken(additions, cited)->text, MAX_COLUMNS);
-        g_free(requirement->why);
-        requirement->why = g_strconcat("The user wrote: ", words, NULL);
+              g_strdup("The judge called it dropped, but cited no message that the user wrote."));
+        return;
     }
+    g_autofree char *words = text_summary(message->text, MAX_COLUMNS);
+    g_free(requirement->why);
+    requirement->why = g_strconcat("The user wrote: ", words, NULL);
 }
 
 static void check_proof(Grading *grading, Requirement *requirement)
@@ -252,13 +281,14 @@ static void check_grade(Grading *grading, Requirement *requirement)
         check_proof(grading, requirement);
 }
 
-/* NULL if the list is full, or if the line has no words but something like an id. */
-static Criterion *add_criterion(const Grading *grading, Requirement *requirement)
+/* NULL if the list is full, or if a later line has no words but an id that is not on it. */
+static Criterion *add_criterion(const Grading *grading, Requirement *requirement,
+                                bool is_first_list)
 {
     Criteria *criteria = grading->terms.criteria;
     g_autofree char *text = pattern_replace("\\A[*_`]*R\\d+[*_`:.)]* +", requirement->text, "");
     if (!text || criteria->all->len >= MAX_CRITERIA || !*text ||
-        pattern_matches("\\A\\S*\\d\\S*\\z", text))
+        (!is_first_list && pattern_matches("\\A\\S*\\d\\S*\\z", text)))
         return NULL;
     Criterion *criterion = criterion_worded(criteria, text);
     if (!criterion) {
@@ -307,7 +337,7 @@ static void take_grades(Grading *grading, const Verdict *reply)
             g_clear_pointer(&requirement->id, g_free);
             keep(grading, NULL, requirement);
         } else if (!criterion && (is_first_list || (is_gap && reply->has_ids))) {
-            keep(grading, add_criterion(grading, requirement), requirement);
+            keep(grading, add_criterion(grading, requirement, is_first_list), requirement);
         } else if (is_gap || is_asked) {
             keep(grading, criterion, requirement);
         }
@@ -354,6 +384,7 @@ static void take_outcome(Grading *grading, const Verdict *reply, const char *obj
         verdict->feedback = g_strdup(
             !approves && reply_says_nothing(reply->feedback) ? reply->evidence : reply->feedback);
     verdict->is_overruled |= objection != NULL;
+    verdict->is_defective = approves && objection && !has_gap(verdict);
     if (approves && (objection || has_gap(verdict)))
         verdict->outcome = OUTCOME_NOT_ACHIEVED;
 }
@@ -367,8 +398,10 @@ static JudgeReply *join_replies(JudgeReply *first, JudgeReply *second)
         reply_free(second);
         return first;
     }
+    /* Where both have gaps, one with no id is most likely the other's in other words. */
+    bool keeps_gaps = !has_gap(late);
     EACH (Requirement, requirement, early->requirements)
-        if (requirement->id)
+        if (requirement->id || (keeps_gaps && grade_is_gap(requirement->grade)))
             swap(verdict_require(late, GRADE_MISSING, NULL), requirement);
     late->has_ids |= early->has_ids;
     reply_free(first);

@@ -60,7 +60,8 @@ static JudgeReply *make_call(const Sitting *sitting, JudgeCall *call)
                         judge_ask(&request, answer, &problem);
     call->duration = clock_steady() - start;
     call->reply = g_utf8_make_valid(answer->str, (gssize)answer->len);
-    JudgeReply *reply = has_answered ? reply_read(call->reply, sitting->prompt->fence, &problem) : NULL;
+    JudgeReply *reply =
+        has_answered ? reply_read(call->reply, sitting->prompt->fence, &problem) : NULL;
     if (!reply)
         call->error = g_strdup(problem->message);
     return reply;
@@ -120,11 +121,12 @@ static bool ask(Sitting *sitting, const Question *question, JudgeReply **reply, 
         return false;
     g_autoptr(JudgeReply) answer = make_call(sitting, call);
     ledger_begin(ledger);
-    ledger_end_judge_call(ledger, record->goal->id, row, call, answer ? key : NULL);
+    ledger_end_judge_call(ledger, record->goal->id, row, call,
+                          answer && !question->objection ? key : NULL);
     if (!ledger_commit(ledger, error))
         return false;
     sitting->longest = MAX(sitting->longest, MAX(call->duration, 1));
-    hearing->has_advanced |= key && answer;
+    hearing->has_advanced |= key && answer && !question->objection;
     hearing->failure = g_strdup(call->error);
     *reply = g_steal_pointer(&answer);
     return true;
@@ -168,7 +170,15 @@ bool hearing_hold(Hearing *hearing, Verdict **verdict, GError **error)
         }
         grading_take(grading, reply);
     }
-    *verdict = grading_verdict(grading);
+    g_autoptr(Verdict) given = grading_verdict(grading);
+    /* Once, the agent may have left a gap that the judge passed over. Twice, it is the judge. */
+    if (given->is_defective && hearing->fingerprint && record->earlier &&
+        record->earlier->is_defective) {
+        hearing->failure = g_strdup(given->feedback);
+        hearing->has_advanced = false;
+        return true;
+    }
+    *verdict = g_steal_pointer(&given);
     (*verdict)->prompt_sha256 = g_steal_pointer(&sitting.last_prompt_sha256);
     (*verdict)->by = g_strdup(judge);
     (*verdict)->tree = record->iteration->tree;

@@ -13,11 +13,14 @@ static const char *take_goal_name(Call *call)
     return first;
 }
 
-static void print_outcome(const Goal *goal)
+static void print_outcome(const Goal *goal, bool has_dropped)
 {
     g_autofree char *checks = goal_checks_text(goal), *state = goal_state_text(goal),
                     *run = goal_run_command(goal);
     say("g%d is amended. Checks: %s. Judge: %s.", goal->id, checks, goal_judge(goal));
+    g_autofree char *dropped = strings_summary(goal->spec.settings.drop, 20);
+    if (has_dropped)
+        say("Dropped so far: %s.", dropped);
     if (run && (goal->owner.released || !process_is_alive(goal->owner.process)))
         say("It is %s; `%s` goes on.", state, run);
     else if (!goal_is_active(goal))
@@ -45,6 +48,6 @@ bool run_amend(Call *call, GError **error)
     if (call->values[OPT_JSON])
         print_json(json_wrap("goal", goal_json(workspace->ledger, goal)));
     else
-        print_outcome(goal);
+        print_outcome(goal, json_get(call->goal_flags, "drop"));
     return true;
 }

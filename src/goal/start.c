@@ -98,7 +98,9 @@ bool goal_configure(Goal *goal, const StartOptions *options, const char *frozen,
         return false;
     if (!*goal->spec.objective && goal->plan) {
         g_free(goal->spec.objective);
-        goal->spec.objective = g_strdup(goal->plan->title);
+        g_autofree char *only = strings_summary(settings->only, 10);
+        goal->spec.objective = *only ? g_strdup_printf("%s (only %s)", goal->plan->title, only)
+                                     : g_strdup(goal->plan->title);
     }
     if (!settings->judge)
         settings->judge = g_strdup(options->owner.host);

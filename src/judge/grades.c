@@ -30,19 +30,36 @@ bool line_leads_with_grade(const char *line)
     return pattern_matches("(?i)\\A" BULLET "[a-z*_` ]{1,24}\\|", line);
 }
 
-/* The grade has the first cell to itself, or else the last. */
-void requirement_read(Verdict *verdict, const char *value)
+/* As in "proven - R1" or "R1: proven". */
+static char *with_cells(const char *line)
 {
-    g_autofree char *line = opening_of(value);
-    char *first = strchr(line, '|'), *last = strrchr(line, '|');
-    g_autofree char *head = first ? g_strndup(line, (size_t)(first - line)) : NULL;
-    int grade = first ? grade_of_cell(head) : UNKNOWN;
-    char *text = line;
-    if (grade < 0 && last && (grade = grade_of_cell(last + 1)) >= 0)
-        *last = 0;
-    else if (first && (grade >= 0 || !pattern_matches("\\d", head)))
-        text = first + 1;
-    verdict_require(verdict, grade < 0 ? GRADE_MISSING : (Grade)grade, g_strstrip(text));
+    return strchr(line, '|') ? g_strdup(line)
+                             : pattern_replace("\\A[*_`]*[A-Za-z]+[*_`]*\\K(?::| -| –| —) "
+                                               "|(?::| -| –| —) (?=[*_`]*[A-Za-z]+[*_`.]*\\z)",
+                                               line, " | ");
+}
+
+/* The grade has a cell to itself. Other words in the first one, such as "partly", are a gap. */
+bool requirement_read(Verdict *verdict, const char *value)
+{
+    g_autofree char *opening = opening_of(value), *line = with_cells(opening);
+    g_auto(GStrv) cells = g_strsplit(line ? line : "", "|", -1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    int grade = UNKNOWN;
+    for (char **cell = cells; *cell; cell++) {
+        int named = grade_of_cell(*cell);
+        if (named >= 0 && grade >= 0 && named != grade)
+            return false;
+        if (named < 0)
+            g_string_append_printf(text, "%s%s", text->len ? "|" : "", *cell);
+        grade = MAX(grade, named);
+    }
+    if (grade < 0 && (!*cells || !cells[1] || !pattern_matches("(?i)\\A[a-z ~*_`?]+\\z", *cells)))
+        return false;
+    if (grade < 0)
+        g_string_erase(text, 0, (gssize)strlen(*cells) + 1);
+    verdict_require(verdict, grade < 0 ? GRADE_MISSING : (Grade)grade, g_strstrip(text->str));
+    return true;
 }
 
 /* A comma within brackets or quotes belongs to a test's name. */
@@ -52,7 +69,8 @@ void citations_read(Citations *citations, const char *value)
     EACH_MATCH (match, "(?:`[^`]*`|\"[^\"]*\"|\\([^()]*\\)|\\[[^\\[\\]]*\\]|[^,;])+", line) {
         g_autofree char *item = g_match_info_fetch(match, 0),
                         *bare = pattern_replace("\\A[\\s*]+(?:and )?|[\\s*.]+\\z|`", item, "");
-        if (bare && *bare && citations->len < MAX_CITATIONS)
+        /* A number alone is a further line of the file before it. */
+        if (bare && !pattern_matches("\\A[\\d:-]*\\z", bare) && citations->len < MAX_CITATIONS)
             citations_add(citations, bare);
     }
 }

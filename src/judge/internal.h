@@ -75,8 +75,8 @@ size_t question_size(const ClaimRecord *record);
 
 /* ---- grades.c ---- */
 
-/* Adds what follows a REQUIREMENT label. With no grade, it is not proven. */
-void requirement_read(Verdict *verdict, const char *value);
+/* Adds what follows a REQUIREMENT label. False if it has no one grade. */
+bool requirement_read(Verdict *verdict, const char *value);
 /* Adds what follows a SEE label. */
 void citations_read(Citations *citations, const char *value);
 /* As in "- proven | R2". */

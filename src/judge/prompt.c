@@ -39,7 +39,8 @@ static char *additions_of(const ClaimRecord *record)
         g_string_append(out, quoted);
         if (*addition->options)
             g_string_append_printf(
-                out, "Before iteration %d, the user changed the goal's checks or settings.\n",
+                out,
+                "Before iteration %d, the user changed the goal's checks, criteria or settings.\n",
                 addition->iteration);
     }
     return g_string_free(out, false);

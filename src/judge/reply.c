@@ -34,6 +34,7 @@ typedef struct {
     GString *evidence, *feedback;
     Label label;
     bool awaits_value;
+    bool may_cite; /* the last REQUIREMENT line was read */
     int outcome;
     const char *problem;
 } Reading;
@@ -111,8 +112,8 @@ static void take_requirement(Reading *reading, const char *value)
     Verdict *verdict = reading->reply->verdict;
     if (verdict->requirements->len == MAX_REQUIREMENTS)
         reading->problem = "it has too many REQUIREMENT lines";
-    else
-        requirement_read(verdict, value);
+    else if (!(reading->may_cite = requirement_read(verdict, value)) && !reading->reply->unread)
+        reading->reply->unread = g_strdup(value);
     /* A second grade further along the line is nobody's. */
     if (!reading->reply->doubt &&
         pattern_matches("(?i)\\|.*[,;] *(?:missing|contradicted|incomplete|weak) *\\|", value))
@@ -122,7 +123,7 @@ static void take_requirement(Reading *reading, const char *value)
 static void take_citations(const Reading *reading, const char *value)
 {
     const GPtrArray *requirements = reading->reply->verdict->requirements;
-    if (requirements->len)
+    if (reading->may_cite)
         citations_read(((Requirement *)requirements->pdata[requirements->len - 1])->see, value);
 }
 
@@ -237,5 +238,6 @@ void reply_free(JudgeReply *reply)
         return;
     verdict_free(reply->verdict);
     g_free(reply->doubt);
+    g_free(reply->unread);
     g_free(reply);
 }

@@ -97,5 +97,6 @@ ALTER TABLE requirement ADD why TEXT;
 CREATE INDEX requirement_by_criterion ON requirement(verdict, criterion);
 ALTER TABLE verdict ADD is_on_whole INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdict ADD has_ids INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE verdict ADD is_defective INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE judge_call ADD key TEXT;
 CREATE INDEX judge_call_by_key ON judge_call(goal, key) WHERE key NOT NULL;

@@ -3,8 +3,8 @@
 
 #include "goalctl/ledger/criteria.h"
 
-#define SELECT_VERDICT                                                                                          \
-    "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256, is_on_whole, has_ids" \
+#define SELECT_VERDICT                                                                                                        \
+    "SELECT id, n, verdict.time, tree, outcome, judge, evidence, feedback, prompt_sha256, is_on_whole, has_ids, is_defective" \
     " FROM verdict JOIN iteration USING (goal, n) WHERE goal = ?"
 
 bool ledger_has_claim(Ledger *ledger, const char *token)
@@ -35,12 +35,12 @@ Claim *ledger_claim(Ledger *ledger, int64_t id)
 
 void ledger_add_verdict(Ledger *ledger, int goal, const Verdict *verdict, const char *fingerprint)
 {
-    int64_t id =
-        EXECUTE(ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                NUMBER(goal), NUMBER(verdict->iteration), NUMBER(verdict->time),
-                TEXT(outcome_names[verdict->outcome]), PROSE(verdict->by), PROSE(verdict->evidence),
-                PROSE(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint),
-                NUMBER(verdict->is_on_whole), NUMBER(verdict->has_ids));
+    int64_t id = EXECUTE(
+        ledger, "INSERT INTO verdict VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        NUMBER(goal), NUMBER(verdict->iteration), NUMBER(verdict->time),
+        TEXT(outcome_names[verdict->outcome]), PROSE(verdict->by), PROSE(verdict->evidence),
+        PROSE(verdict->feedback), TEXT(verdict->prompt_sha256), TEXT(fingerprint),
+        NUMBER(verdict->is_on_whole), NUMBER(verdict->has_ids), NUMBER(verdict->is_defective));
     EACH (const Requirement, requirement, verdict->requirements) {
         EXECUTE(ledger, "INSERT INTO requirement VALUES (?, ?, ?, ?, ?)", NUMBER(id),
                 TEXT(grade_names[requirement->grade]), PROSE(requirement->text),
@@ -86,6 +86,7 @@ static Verdict *next_verdict(Rows *rows)
     verdict->prompt_sha256 = take_copy(rows);
     verdict->is_on_whole = take_int(rows);
     verdict->has_ids = take_int(rows);
+    verdict->is_defective = take_int(rows);
     g_auto(Rows) requirements = QUERY(
         rows->ledger,
         "SELECT grade, text, criterion, why FROM requirement WHERE verdict = ? ORDER BY rowid",

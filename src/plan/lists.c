@@ -31,6 +31,7 @@ typedef struct {
     const Block *story;  /* the heading that ids are counted under, or NULL */
     char *story_prefix;
     int story_count;
+    int passed_over, first_passed_over; /* items that the user may take for criteria; its line */
 } Walk;
 
 static bool is_section_of_criteria(const Block *block)
@@ -229,6 +230,13 @@ static bool is_group(const Walk *walk, guint index)
     return !block->box && next && next->depth > block->depth && stands_alone(walk, next);
 }
 
+static bool may_be_meant(const Walk *walk, const Block *block)
+{
+    return block->kind == BLOCK_ITEM && !block->is_label && walk->form != FORM_TASKS &&
+           (is_box(block) ||
+            (block->topic == TOPIC_REQUIREMENTS && !block->depth && !block->section->defines_ids));
+}
+
 static guint take_next(Walk *walk, guint index)
 {
     const Block *block = walk->blocks->pdata[index];
@@ -242,7 +250,10 @@ static guint take_next(Walk *walk, guint index)
     if (is_stated && is_story_item(walk, block))
         return take(walk, index, g_strdup_printf("%s%d", walk->story_prefix, ++walk->story_count),
                     block->text->str);
-    if (!is_listed(walk, block) || is_group(walk, index))
+    bool is_taken = is_listed(walk, block);
+    if (!is_taken && may_be_meant(walk, block) && !walk->passed_over++)
+        walk->first_passed_over = block->line;
+    if (!is_taken || is_group(walk, index))
         return index + 1;
     g_autofree char *opening = opening_of(block);
     return take(walk, index, NULL, opening);
@@ -259,4 +270,10 @@ void lists_read(Reading *reading, const Document *document, const GPtrArray *blo
         i = take_next(&walk, i);
     ids_take(reading->entries, first);
     g_free(walk.story_prefix);
+    g_autofree char *count = text_count(walk.passed_over, "item");
+    if (walk.passed_over)
+        strings_addf(
+            reading->warnings,
+            "%s:%d: no criterion is made of %s from here on; what must be graded goes under a heading \"Acceptance criteria\"",
+            document->name, walk.first_passed_over, count);
 }

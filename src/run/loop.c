@@ -203,10 +203,12 @@ static bool conclude_turn(Drive *drive, const Turn *turn, bool was_amended, GErr
         warn_once(drive, &drive->has_warned_of_refusals, warning);
     }
     /* The agent has not heard of the amendment, so it can claim nothing about it. */
-    if (was_amended)
+    if (was_amended) {
         mailbox_drop_claim(drive->goal, NULL);
-    else if (turn->ending == TURN_FINISHED && !claim_unless_it_has(drive->goal, turn, error))
+        tell_warning(drive, "the goal was amended during this turn, so the turn claims nothing");
+    } else if (turn->ending == TURN_FINISHED && !claim_unless_it_has(drive->goal, turn, error)) {
         return false;
+    }
     return stop(drive, turn->message, error);
 }
 

@@ -46,19 +46,32 @@ static bool is_item_on_dropped(const char *line, const Criteria *criteria)
 }
 
 /* Feedback may be a list of gaps, as "- missing: TEXT (ID)", some of which the user has dropped
- * since. NULL if nothing but its heading is left. */
+ * since. */
 static char *less_dropped(const char *feedback, const Criteria *criteria)
 {
     g_auto(GStrv) lines = g_strsplit(feedback, "\n", -1);
     g_autoptr(GString) out = g_string_new(NULL);
-    bool is_moot = false;
-    guint kept = 0;
+    bool is_left_out = false;
     for (char **line = lines; *line; line++) {
-        is_moot = is_item_on_dropped(*line, criteria) || (is_moot && **line == ' ');
-        if (!is_moot)
-            g_string_append_printf(out, "%s%s", kept++ ? "\n" : "", *line);
+        is_left_out = is_item_on_dropped(*line, criteria) || (is_left_out && **line == ' ');
+        if (!is_left_out)
+            g_string_append_printf(out, "%s%s", line > lines ? "\n" : "", *line);
     }
-    return is_moot && kept == 1 && g_str_has_suffix(out->str, ":") ? NULL : g_strdup(out->str);
+    return g_strdup(out->str);
+}
+
+/* Every gap that it found is one that the user has since dropped. */
+static bool is_moot(const Verdict *verdict, const Criteria *criteria)
+{
+    bool has_gap = false;
+    EACH (const Requirement, requirement, verdict->requirements) {
+        const Criterion *criterion =
+            requirement->id ? criteria_find(criteria, requirement->id) : NULL;
+        if (grade_is_gap(requirement->grade) && !(criterion && criterion_is_dropped(criterion)))
+            return false;
+        has_gap |= grade_is_gap(requirement->grade);
+    }
+    return has_gap;
 }
 
 static void attach_feedback(Ledger *ledger, Notice *notice)
@@ -67,8 +80,12 @@ static void attach_feedback(Ledger *ledger, Notice *notice)
     if (!latest)
         return;
     g_autofree char *open = ledger_open_feedback(ledger, notice->goal->id);
-    notice->feedback = less_dropped(latest, notice->criteria);
-    if (open && !strstr(latest, open))
+    g_autoptr(Verdict) last =
+        notice->criteria ? ledger_verdict_before(ledger, notice->goal->id, G_MAXINT) : NULL;
+    const char *moot = last && is_moot(last, notice->criteria) ? last->feedback : NULL;
+    if (g_strcmp0(latest, moot) != 0)
+        notice->feedback = less_dropped(latest, notice->criteria);
+    if (open && !strstr(latest, open) && g_strcmp0(open, moot) != 0)
         notice->open_feedback = less_dropped(open, notice->criteria);
     g_autofree char *text =
         g_strjoin("\n\n# The judge's earlier feedback, which still stands\n",

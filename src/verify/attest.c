@@ -77,6 +77,10 @@ static void add_criteria(Attestation *attestation, Ledger *ledger, const Goal *g
                                   counts ? (int)criterion->grade : UNKNOWN,
                                   criterion ? criterion->text : "");
     }
+    g_autofree char *only = strings_summary(goal->spec.settings.only, 10);
+    if (*only)
+        strings_addf(attestation->remarks,
+                     "the criteria are only a part of the plan, picked by --only %s", only);
     if (criteria->all->len && !attestation->criteria->len && attestation_approves(attestation))
         strings_addf(attestation->remarks,
                      "an earlier verdict listed criteria, which this one did not go by");

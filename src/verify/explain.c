@@ -97,13 +97,15 @@ static void prescribe_review(const Inquiry *inquiry, const Cure *cure)
     if (store_head(verifier->store, &head, NULL) && !object_id_equal(&head, &verifier->head.id))
         g_string_append_printf(text, "check out %.12s and ", verifier->head.id.hex);
     /* A goal that was completed on this very tree has the objective and the settings to go by. */
-    const Attestation *model = cure->goal;
+    const Attestation *model = cure->goal, *deciding = inquiry->result->attestation;
+    /* A review with no objective would go by the commit messages, and lose these criteria. */
+    if (!model && deciding && deciding->criteria->len && !attestation_approves(deciding))
+        model = deciding;
     EACH (const Attestation, own, inquiry->own)
         if (!model && object_id_equal(&own->tree, &verifier->head.tree) &&
             object_id_equal(&own->base, &verifier->base.tree))
             model = own;
     /* Judged again in its folder, it would fall short again. */
-    const Attestation *deciding = inquiry->result->attestation;
     bool needs_root = (model && model->outside) || (deciding && deciding->outside);
     int goal = needs_root ? 0 : goal_of(model);
     if (goal && is_own(inquiry, model))

@@ -1,6 +1,8 @@
 /* The report's row for each criterion. */
 #include "report.h"
 
+#include "goalctl/base/text.h"
+
 /* Whether iteration `n` has the tree that the report shows. `known` remembers the answers. */
 static bool is_as_shown(const Report *report, int n, GHashTable *known)
 {
@@ -19,6 +21,8 @@ static void add_row(Report *report, const Criterion *criterion, GHashTable *know
                                criterion_grade_name(criterion), criterion->id, criterion->text);
     entry->criterion = criterion;
     entry_explain(entry, criterion->why);
+    if (criterion->since && report->goal->spec.settings.plan)
+        entry_say(entry, "The judge added it; the plan does not list it");
     if (criterion_is_dropped(criterion)) {
         entry_say(entry, "%s%s",
                   criterion->iteration ? "The judge found that the user dropped it"
@@ -60,6 +64,10 @@ void report_add_criteria(Report *report)
     g_autoptr(GPtrArray) open = open_criteria(criteria);
     if (report->judged && (!criteria->all->len || report->progress.is_set_aside))
         add_listings(report);
+    g_autofree char *only = strings_summary(report->goal->spec.settings.only, 10);
+    if (*only)
+        entry_say(entries_add(&report->parts[PART_CRITERIA], STYLE_NOTABLE, "caution", NULL, NULL),
+                  "These are only a part of the plan, picked by --only %s", only);
     if (report->progress.is_set_aside)
         entry_say(entries_add(&report->parts[PART_CRITERIA], STYLE_NOTABLE, "caution", NULL, NULL),
                   "An earlier verdict listed those below, and the last one did not go by them");

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.plans import ENDING, checklist, grades, proves_what_is_asked, reply
-from support.world import ACHIEVED, REJECTED, Shell, eventually, finish
+from support.world import ACHIEVED, REJECTED, Shell, eventually, finish, squeezed
 
 ALL = ["proven | R1", "proven | R2", "proven | R3"]
 
@@ -99,7 +99,7 @@ def test_only_the_user_drops_a_criterion(world, agent):
     assert "--drop takes one of R1, R2, R3" in world.fails("amend", "--drop", "R4")
     assert "keeps the plan" in world.fails("amend", "--plan", "a.txt", code=2)
     world.run("amend", "--drop", "r3", "The third can wait")
-    assert "the user wrote no such message" in claim(world, agent).reason
+    assert "cited no message that the user wrote" in claim(world, agent).reason
     assert asked(judge.prompts[0]) == ["R1", "R2"]
     agent.prompt("Skip the second too")
     assert not claim(world, agent).blocked
@@ -122,6 +122,10 @@ def test_citations_are_looked_up(world, agent):
         "round_price()": "proven",
         "the diff": "proven",
         "shop/ghost.py:1, test_passes": "proven",
+        "[price.py:2](shop/price.py#L2)": "proven",
+        "('shop/price.py:1')": "proven",
+        "'shop/price.py:1'": "proven",
+        "rice.py:1, 2": "weak",
         "shop/ghost.py": "weak",
         "ghost.py:3; test_ghost": "weak",
         "shop/price.py:3": "weak",
@@ -206,9 +210,11 @@ def test_a_review_takes_a_plan_and_hands_it_on(world):
     options = "--base", "main", "--judge", judge.spec, "--plan", "-", "--only", "r1?"
     world.run("review", *options, stdin=checklist(12), code=1)
     assert grades(world) == {"R10": "proven", "R11": "proven", "R12": "missing"}
+    assert "review --goal g1" in squeezed(world.run("verify", code=1).stdout)
     world.run("review", "--goal", "g1", "--drop", "R12")
     assert grades(world, 2) == {"R10": "proven", "R11": "proven", "R12": "dropped"}
     assert "R11" in world.out("verify")
+    assert all("--only r1?" in world.out(*view) for view in (["verify"], ["history", "--report"]))
 
 
 def test_what_cannot_work_is_refused_at_the_start(world, agent):
@@ -221,3 +227,45 @@ def test_what_cannot_work_is_refused_at_the_start(world, agent):
     assert "gone.md" in world.fails("start", "--plan", "gone.md")
     assert "name a file" in agent.prompt("/goal --plan - Do it").message
     assert not world.goals()
+
+
+def test_a_message_about_something_else_drops_nothing(world, agent):
+    start(world, agent, reply(*ALL[:2], "dropped | R3 out of scope"))
+    agent.prompt("Use tabs")
+    assert claim(world, agent).blocked and grades(world)["R3"] == "missing"
+    agent.prompt("Forget r3.")
+    assert not claim(world, agent).blocked
+
+
+def test_no_gap_is_lost_for_its_wording(world, agent):
+    judge = world.judge(
+        reply("proven | Commas", "missing | FR-004", verdict="not_achieved"),
+        reply("proven | R1", "missing | R2", verdict="not_achieved"),
+        reply("missing | The login page still works", verdict="not_achieved"),
+        reply("R1 | proven | Commas", "R2: proven", verdict="not_achieved"),
+        reply("proven - R1", "proven (a.txt:1) | R2", "proven | R3 | missing"),
+        reply(*ALL),
+    )
+    agent.goal(judge=judge)
+    for _ in range(3):
+        claim(world, agent)
+    assert grades(world) == {"R1": "proven", "R2": "proven", "R3": "missing"}
+    assert not claim(world, agent).blocked and len(grades(world)) == 3
+    assert "no one grade" in judge.prompts[5]
+
+
+def test_the_agent_is_not_sent_after_a_judge_that_never_grades(world, agent):
+    start(world, agent, ENDING)
+    claim(world, agent)
+    assert "no verdict" in claim(world, agent).reason and agent.stop().blocked
+    assert not agent.stop().blocked and world.state() == ("judge_error", "judge_failed")
+    assert "no REQUIREMENT line" in world.goal()["detail"]
+
+
+def test_feedback_on_what_was_dropped_is_not_repeated(world, agent):
+    rejection = reply(*ALL[:2], "missing | R3", verdict="not_achieved")
+    start(world, agent, rejection.replace("FEEDBACK: none", "FEEDBACK: Build the third."))
+    assert "Build the third" in claim(world, agent).reason
+    assert "Dropped so far: R3" in world.out("amend", "--drop", "R3", "Too costly")
+    told = agent.stop().reason
+    assert "Build the third" not in told and "dropped R3, and said: Too costly" in told

@@ -98,7 +98,7 @@ def test_status_and_history_have_their_documented_shape(world, agent):
     assert last["head"] == world.git("rev-parse", "HEAD") and last["changed"] == ["a.txt"]
     assert last["claim"] == {"kind": "done", "text": "See a.txt"}
     assert last["verdict"]["requirements"] == [
-        {"grade": "proven", "text": "It works", "id": None, "see": []}
+        {"grade": "proven", "text": "It works", "id": "R1", "see": []}
     ]
     run = {
         "command": CHECK[1],

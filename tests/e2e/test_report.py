@@ -67,7 +67,7 @@ def test_the_top_shows_what_was_accepted_in_spite_of(bare):
             report,
             "1 passed, 1 failed, 1 skipped",
             "Failing, which the user allowed: known",
-            "A test was switched off",
+            "A marker that can switch off a test was added",
             "test_calc.sh:4",
         )
     for report in reports(world)[1:]:

@@ -68,7 +68,7 @@ static void say_of(Play *play, GString *out, const Criterion *criterion)
         g_string_append_printf(out, "REQUIREMENT: proven | %s\nSEE: ghost.c:3, ghost_test\n", id);
         break;
     case DROP:
-        g_string_append_printf(out, "REQUIREMENT: dropped | %s\n", id);
+        g_string_append_printf(out, "REQUIREMENT: dropped | %s\nSEE: message 1\n", id);
         play->is_vouched[place] |= play->additions->len > 0;
         break;
     case GAP:
@@ -126,8 +126,8 @@ static bool claim_completes(Play *play, int n)
                                 .breaches = none,
                                 .moved = none };
     verdict->tree = evidence.tree;
-    g_autoptr(Decision) decision = decide(&(Grounds){ &play->spec, CLAIM_DONE, &evidence, verdicts,
-                                                      .criteria = play->criteria });
+    g_autoptr(Decision) decision = decide(
+        &(Grounds){ &play->spec, CLAIM_DONE, &evidence, verdicts, .criteria = play->criteria });
     bool is_complete = conditions_are_met(decision->conditions);
     assert_true(decision->is_settled && (is_complete || *decision->feedback));
     assert_true(play->calls <= 2 * (int)(listed / BATCH_SIZE + 1));

@@ -1,5 +1,6 @@
 #include "goalctl/plan.h"
 #include "goalctl/base/file.h"
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 #include "unit.h"
 
@@ -28,6 +29,9 @@ static char *read_plan(const char *text)
     return read_bytes(text, strlen(text), NULL);
 }
 
+#define ONE_LEFT                                                                                   \
+    ": no criterion is made of 1 item from here on; what must be graded goes under a heading \"Acceptance criteria\"\n"
+
 static const struct {
     const char *text, *list;
 } plans[] = {
@@ -45,12 +49,13 @@ static const struct {
     { "### Task 1: x\n- [ ] **Step 1: a**\n```markdown\n```sh\nb\n```\n- [ ] no\n```\n- [ ] **Step 2: c**\n",
       "R1=Task 1: x: Step 1: a\nR2=Task 1: x: Step 2: c\n" },
     { "<details>\n<summary>More</summary>\n- [ ] a\n</details>\n", "R1=a\n" },
-    { "## Requirements\n- Python\n## Work\n- [ ] a\n## Done when\n- b\n", "R1=a\nR2=b\n" },
+    { "## Requirements\n- Python\n## Work\n- [ ] a\n## Done when\n- b\n",
+      "R1=a\nR2=b\np:2" ONE_LEFT },
     { "## Requirements\n- a\n", "R1=a\n" },
     /* Issues */
     { "### Checks\n- [x] I have searched the issues\n### Steps\n- [ ] a step\n"
       "### ✅ Acceptance Criteria:\n- a\n  - b\n#### Speed\n1. c\n### Notes\n- no\n\n**Definition of done**\n- [ ] d\n\nSee also:\n- no\n",
-      "R1=a; b\nR2=c\nR3=d\n" },
+      "R1=a; b\nR2=c\nR3=d\np:4" ONE_LEFT },
     { "- [x] I agree to the terms\n- [ ] I can log in\n", "R1=I can log in\n" },
     { "Some words.\nAcceptance criteria\n- a\n\nOut of scope: b\n", "R1=a\nnot b\n" },
     /* spec-kit */
@@ -84,6 +89,12 @@ TEST(gives_each_format_its_list)
         assert_text(read_plan(plans[row].text), plans[row].list);
 }
 
+static void assert_same_but_for_lines(const char *list, const char *expected)
+{
+    g_autofree char *bare = pattern_replace("^p:\\d+", expected, "p");
+    assert_text(pattern_replace("^p:\\d+", list, "p"), bare);
+}
+
 TEST(gives_the_same_list_however_it_is_saved)
 {
     static const struct {
@@ -106,7 +117,8 @@ TEST(gives_the_same_list_however_it_is_saved)
             g_autoptr(GString) text = g_string_new(plans[row].text);
             if (ways[way].from)
                 g_string_replace(text, ways[way].from, ways[way].to, 0);
-            assert_text(read_plan(g_string_prepend(text, ways[way].before)->str), plans[row].list);
+            g_autofree char *list = read_plan(g_string_prepend(text, ways[way].before)->str);
+            assert_same_but_for_lines(list, plans[row].list);
         }
     }
     const char *const *checklists =

@@ -22,3 +22,5 @@ char *addition_quoted(const Addition *addition);
 /* Those that have a text are numbered from 1, so that a judge can cite one. */
 guint additions_spoken(const GPtrArray *additions);
 const Addition *addition_spoken(const GPtrArray *additions, guint number); /* or NULL */
+/* The criteria that an amendment drops, as "R2, R7"; or "". */
+char *addition_drops(const Addition *addition);

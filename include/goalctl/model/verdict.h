@@ -86,6 +86,7 @@ typedef struct {
     char *prompt_sha256; /* NULL if no model was asked */
     bool is_on_whole;    /* a script gave it, which grades no criteria */
     bool has_ids;        /* the judge named criteria by their ids */
+    bool is_defective;   /* it is a no only since the judge, asked twice, left a doubt */
     bool is_overruled;   /* goalctl found fault with the reply, so it may be worth asking again.
                           * It is not stored. */
 } Verdict;
