@@ -51,8 +51,9 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	Drive an agent, with no hooks, until the goal ends; with *--goal*, go on with that one. _AGENT_ is
 	devin, claude, codex, acp:_COMMAND_ or cmd:_COMMAND_. *--agent-arg* _ARG_, which may be repeated,
 	goes to its program. *--fresh* starts a new session at each turn. *--approve-all* grants what an
-	ACP agent asks for. A turn may take *--turn-timeout* _TIME_, 2h by default. An agent that fails is
-	tried three times more, or for *--retry-for* _TIME_.
+	ACP agent asks for. A turn may take *--turn-timeout* _TIME_, 2h by default, and be silent for
+	*--idle-timeout* _TIME_: 30m by default, but no limit for devin and cmd:. An agent that fails is
+	tried three times more, or for *--retry-for* _TIME_. *--verbose* shows its messages and commands.
 
 *amend* [_GOAL_] [_GOAL OPTIONS_] [_TEXT_]
 	Add _TEXT_ to the objective, add checks and other items of lists, and replace any other option.

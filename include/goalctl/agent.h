@@ -29,6 +29,11 @@ typedef struct {
     int exit;                     /* or UNKNOWN */
 } ToolCall;
 
+typedef enum {
+    REMARK_MESSAGE,
+    REMARK_COMMAND, /* or the name of another call */
+} Remark;
+
 typedef struct {
     void (*is_doing)(const char *what, void *data);
     void (*used_tool)(const ToolCall *call, void *data);

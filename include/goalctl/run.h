@@ -10,6 +10,8 @@ typedef struct {
     /* Gives the prompt that says what the notices do. */
     char *(*word)(const GPtrArray *notices, void *data);
     void (*is_doing)(const Goal *goal, int iteration, const char *what, void *data);
+    /* The agent's own words, as they come. */
+    void (*relay)(const Goal *goal, int iteration, Remark kind, const char *text, void *data);
     void (*has_stopped)(const Goal *goal, const Iteration *iteration, void *data);
     void (*warn)(const char *warning, void *data);
     /* Whether the agent may do what it asks for. It gives up when `watch` says so. */
@@ -21,6 +23,7 @@ typedef struct {
     Agent *agent;
     bool is_fresh;       /* each turn has a new session */
     Millis turn_timeout; /* 0 is none */
+    Millis idle_timeout; /* 0 is none; UNKNOWN for what suits the agent */
     Millis retry_for;    /* UNKNOWN for three retries */
     DriveListener listener;
 } DriveOptions;

@@ -22,7 +22,7 @@ static const Command commands[] = {
     { NULL, "run", "--agent AGENT OBJECTIVE", "Drive an agent until the goal is met",
       run_agent, NEEDS_NOTHING, ANY_NUMBER, FOR_USER_ONLY | TAKES_GOAL_OPTIONS | TAKES_NO_DIR,
       { OPT_AGENT, OPT_AGENT_ARG, OPT_GOAL, OPT_FRESH, OPT_APPROVE_ALL, OPT_RETRY_FOR,
-        OPT_TURN_TIMEOUT, OPT_JSON } },
+        OPT_TURN_TIMEOUT, OPT_IDLE_TIMEOUT, OPT_VERBOSE, OPT_JSON } },
     { NULL, "amend", "[GOAL] [TEXT]", "Add to a goal's objective, or change its options",
       run_amend, NEEDS_WRITING, ANY_NUMBER,
       FOR_USER_ONLY | TAKES_GOAL_OPTIONS | TAKES_NO_DIR | NAMES_GOAL_FIRST,

@@ -42,6 +42,8 @@ typedef enum {
     OPT_APPROVE_ALL,
     OPT_RETRY_FOR,
     OPT_TURN_TIMEOUT,
+    OPT_IDLE_TIMEOUT,
+    OPT_VERBOSE,
     OPT_OLDER_THAN,
     OPT_KEEP,
     OPT_OUTPUT_FILE,
@@ -64,7 +66,7 @@ typedef struct {
     char *program;                 /* our own absolute path */
     const char *values[N_OPTIONS]; /* "" for a switch that is on */
     cJSON *goal_flags;
-    GPtrArray *arguments, *paths; /* before and after `--` */
+    GPtrArray *arguments, *paths;        /* before and after `--` */
     GPtrArray *agent_args, *only, *done; /* the options that repeat */
     const char *dir;
     Workspace *workspace; /* open if the command needs one */
@@ -111,7 +113,7 @@ struct Command {
     Need needs;
     int max_arguments;
     unsigned traits;
-    Option options[9];
+    Option options[16];
 };
 
 const Command *command_at(size_t index); /* NULL past the last */

@@ -124,6 +124,15 @@ void monitor_doing(Monitor *monitor, const Goal *goal, int iteration, const char
                  monitor->logged > MAX_LOGGED ? "(the rest of its steps are left out)" : what);
 }
 
+void monitor_relay(Monitor *monitor, const Goal *goal, int iteration, Remark kind, const char *text)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    g_autofree char *line = g_strconcat(kind == REMARK_COMMAND ? "$ " : "| ", text, NULL);
+    monitor->goal = goal->id;
+    monitor->iteration = iteration;
+    log_line(monitor, line);
+}
+
 static char *outcome_of(const Iteration *iteration)
 {
     const Decision *decision = iteration->decision;

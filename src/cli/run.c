@@ -31,6 +31,13 @@ static void is_doing(const Goal *goal, int iteration, const char *what, void *da
     monitor_doing(((const Audience *)data)->monitor, goal, iteration, what);
 }
 
+static void relay(const Goal *goal, int iteration, Remark kind, const char *text, void *data)
+{
+    const Audience *audience = data;
+    if (audience->call->values[OPT_VERBOSE])
+        monitor_relay(audience->monitor, goal, iteration, kind, text);
+}
+
 static void has_stopped(const Goal *goal, const Iteration *iteration, void *data)
 {
     monitor_stopped(((const Audience *)data)->monitor, goal, iteration);
@@ -115,7 +122,8 @@ static bool drive(const Call *call, Workspace *workspace, Goal *goal, DriveOptio
     tell_beginning(call, goal);
     g_autoptr(Monitor) monitor = monitor_new();
     Audience audience = { call, monitor };
-    options.listener = (DriveListener){ word, is_doing, has_stopped, pass_on, permits, &audience };
+    options.listener =
+        (DriveListener){ word, is_doing, relay, has_stopped, pass_on, permits, &audience };
     return goal_drive(workspace, goal, &options, notices, error);
 }
 
@@ -142,6 +150,8 @@ static char *command_to_go_on(const Call *call, const Goal *goal)
     g_string_append(command, call->values[OPT_APPROVE_ALL] ? " --approve-all" : "");
     append_option(command, "retry-for", call->values[OPT_RETRY_FOR]);
     append_option(command, "turn-timeout", call->values[OPT_TURN_TIMEOUT]);
+    append_option(command, "idle-timeout", call->values[OPT_IDLE_TIMEOUT]);
+    g_string_append(command, call->values[OPT_VERBOSE] ? " --verbose" : "");
     g_string_append_printf(command, " --goal g%d", goal->id);
     return g_string_free(command, false);
 }
@@ -165,10 +175,12 @@ bool run_agent(Call *call, GError **error)
 {
     DriveOptions options = { .is_fresh = call->values[OPT_FRESH],
                              .turn_timeout = DEFAULT_TURN_TIMEOUT,
+                             .idle_timeout = UNKNOWN,
                              .retry_for = UNKNOWN };
     if (!check_usage(call, error) ||
         !call_duration(call, OPT_RETRY_FOR, &options.retry_for, error) ||
-        !call_duration(call, OPT_TURN_TIMEOUT, &options.turn_timeout, error))
+        !call_duration(call, OPT_TURN_TIMEOUT, &options.turn_timeout, error) ||
+        !call_duration(call, OPT_IDLE_TIMEOUT, &options.idle_timeout, error))
         return false;
     boundary_add_command(call->values[OPT_AGENT]);
     g_autoptr(Agent) agent = options.agent =
