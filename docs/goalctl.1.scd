@@ -47,13 +47,18 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	Show the criteria that a goal would take from a plan: a checklist, an issue, Ralph's prd.json, or a
 	file or folder of spec-kit, Kiro or OpenSpec. With - it is read from stdin. *--only* picks ids.
 
-*run* *--agent* _AGENT_ [_GOAL OPTIONS_] {_OBJECTIVE_ | *--goal* _GOAL_}
+*run* *--agent* _AGENT_ [_GOAL OPTIONS_] {_OBJECTIVE_ | *--goal* _GOAL_ | *--queue*}
 	Drive an agent, with no hooks, until the goal ends; with *--goal*, go on with that one. _AGENT_ is
 	devin, claude, codex, acp:_COMMAND_ or cmd:_COMMAND_. *--agent-arg* _ARG_, which may be repeated,
 	goes to its program. *--fresh* starts a new session at each turn. *--approve-all* grants what an
 	ACP agent asks for. A turn may take *--turn-timeout* _TIME_, 2h by default, and be silent for
 	*--idle-timeout* _TIME_: 30m by default, but no limit for devin and cmd:. An agent that fails is
 	tried three times more, or for *--retry-for* _TIME_. *--verbose* shows its messages and commands.
+	*--worktree* gives the goal the branch goalctl/_GOAL_ and a work tree of its own, and commits finished
+	work there. *--queue* does so for each queued goal in turn, from the last one that completed.
+
+*queue* [_GOAL OPTIONS_] _OBJECTIVE_
+	Keep a goal for *run --queue*. No session takes it; *amend* and *clear* work on it.
 
 *amend* [_GOAL_] [_GOAL OPTIONS_] [_TEXT_]
 	Add _TEXT_ to the objective, add checks and other items of lists, and replace any other option.
@@ -61,7 +66,7 @@ or 1h30m. A _GLOB_ is a git pathspec.
 
 *status* [_GOAL_] [*--all*]
 	Show how far the goal has got, what changed, what it cost, whether the agent is still alive, and
-	what to type next.
+	what to type next. *--all* covers every goal of every work tree.
 
 *pause* [_GOAL_], *resume* [_GOAL_], *clear* [_GOAL_]
 	Let the agent stop; go on with fresh counters; drop the goal and keep its history.

@@ -350,3 +350,17 @@ CREATE TABLE citation(                -- what a judge points to for a criterion'
   path      TEXT,
   number    INTEGER NOT NULL          -- the line, run or message; or 0
 );
+
+CREATE TABLE branch(                  -- of a goal that has its own work tree; overwritten
+  goal         INTEGER PRIMARY KEY REFERENCES goal,
+  home         TEXT NOT NULL,         -- where it was queued; goal.work_tree changes as it begins
+  is_of_queue  INTEGER NOT NULL,      -- from here on, the fields of Branch in model/branch.h
+  name         TEXT,
+  work_tree    TEXT,
+  start        TEXT,
+  result       TEXT,
+  committed    INTEGER,               -- when the result was recorded
+  is_spent     INTEGER NOT NULL,
+  is_set_aside INTEGER NOT NULL,
+  problem      TEXT
+);

@@ -1,6 +1,6 @@
 # Lowest module first. docs/architecture.md says which may use which.
 sources = []
-foreach module : ['base', 'model', 'plan', 'git', 'snapshot', 'ledger', 'toolchain', 'scratch', 'evidence', 'agent', 'judge', 'goal', 'claim', 'verify', 'session', 'run', 'review', 'view', 'host', 'cli']
+foreach module : ['base', 'model', 'plan', 'git', 'snapshot', 'ledger', 'toolchain', 'scratch', 'evidence', 'agent', 'judge', 'goal', 'claim', 'verify', 'backlog', 'session', 'run', 'review', 'view', 'host', 'cli']
   subdir(module)
 endforeach
 

@@ -34,6 +34,8 @@ bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *war
 
 /* This work tree's, oldest first. A dead owner reads as released, and a dead hook as idle. */
 GPtrArray *goals_list(Workspace *workspace, GError **error);
+/* The same for every work tree of the repository. */
+GPtrArray *goals_list_all(Workspace *workspace, GError **error);
 /* With no `name`: the only live goal, else the newest. */
 Goal *goal_find(Workspace *workspace, const char *name, GError **error);
 /* Reads "g1:3" or "3". A bare number is of `context` if given, else of the current goal. */

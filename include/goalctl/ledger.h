@@ -33,9 +33,9 @@ bool ledger_check_integrity(Ledger *ledger, GError **error);
 /* ---- Goals ---- */
 
 typedef enum {
-    GOALS_LIVE,           /* of this work tree, and no review */
+    GOALS_LIVE,           /* of this work tree, and neither a review nor queued */
     GOALS_LIVE_ELSEWHERE, /* the same, of the others */
-    GOALS_HERE,           /* of this work tree */
+    GOALS_HERE,           /* of this work tree, or given their own from here */
     GOALS_EVERYWHERE,
 } GoalScope;
 

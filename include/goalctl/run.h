@@ -28,6 +28,9 @@ typedef struct {
     DriveListener listener;
 } DriveOptions;
 
+/* Each fails if the goal, driven by this agent, would have no judge. */
+bool drive_can_judge(const GoalSpec *spec, const Agent *agent, GError **error);
+bool drive_will_judge(const StartOptions *options, const Agent *agent, GError **error);
 /* Starts a goal that this process owns. `options` has no owner and no time-out. */
 Goal *drive_start(const Agent *agent, const StartOptions *options, GPtrArray *warnings,
                   GError **error);

@@ -52,6 +52,11 @@ GString *page_render(const Page *page, bool in_colour);
 
 /* `ledger` may be NULL for a goal that has only just begun. Without `store`, no diff is taken. */
 void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal);
+/* A further line of its status, for a goal of another work tree. */
+void view_work_tree(Page *page, const Goal *goal);
+/* A table of goals that have a Branch. `go_on` is the command for one that is unfinished. */
+void view_backlog_heading(Page *page);
+void view_backlog_row(Page *page, Ledger *ledger, const Goal *goal, const char *go_on);
 /* The goal's heading and a row for each iteration. */
 void view_history(Page *page, Ledger *ledger, const Goal *goal, bool folds);
 void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown);

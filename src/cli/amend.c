@@ -17,11 +17,15 @@ static void print_outcome(const Goal *goal, bool has_dropped)
 {
     g_autofree char *checks = goal_checks_text(goal), *state = goal_state_text(goal),
                     *run = goal_run_command(goal);
-    say("g%d is amended. Checks: %s. Judge: %s.", goal->id, checks, goal_judge(goal));
+    say("g%d is amended. Checks: %s. Judge: %s.", goal->id, checks,
+        goal->spec.settings.judge || goal->owner.host ? goal_judge(goal)
+                                                      : "that of the agent that takes it");
     g_autofree char *dropped = strings_summary(goal->spec.settings.drop, 20);
     if (has_dropped)
         say("Dropped so far: %s.", dropped);
-    if (run && (goal->owner.released || !process_is_alive(goal->owner.process)))
+    if (goal->standing.state == STATE_QUEUED)
+        say("It is still queued.");
+    else if (run && (goal->owner.released || !process_is_alive(goal->owner.process)))
         say("It is %s; `%s` goes on.", state, run);
     else if (!goal_is_active(goal))
         say("It is still %s; `goalctl resume g%d` goes on.", state, goal->id);
@@ -42,6 +46,11 @@ bool run_amend(Call *call, GError **error)
     /* Only a hook knows the time-out that it was installed with. */
     const AmendOptions options = { text, call->goal_flags, dir, DEFAULT_STOP_TIMEOUT };
     g_autoptr(GPtrArray) warnings = strings_new();
+    bool is_on_branch =
+        goal->branch && goal->standing.state != STATE_QUEUED && file_exists(goal->spec.root);
+    g_autoptr(Workspace) own = NULL;
+    if (is_on_branch && !(workspace = own = workspace_open(goal->spec.root, LEDGER_WRITE, error)))
+        return false;
     if (!goal_amend(workspace, goal, &options, warnings, error))
         return false;
     warn_all(warnings);

@@ -38,6 +38,8 @@ typedef enum {
     OPT_MARKDOWN,
     OPT_AGENT,
     OPT_AGENT_ARG,
+    OPT_WORKTREE,
+    OPT_QUEUE,
     OPT_FRESH,
     OPT_APPROVE_ALL,
     OPT_RETRY_FOR,
@@ -129,6 +131,7 @@ bool run_plan(Call *call, GError **error);
 bool run_start(Call *call, GError **error);
 bool run_review(Call *call, GError **error);
 bool run_agent(Call *call, GError **error);
+bool run_queue(Call *call, GError **error);
 bool run_amend(Call *call, GError **error);
 bool run_status(Call *call, GError **error);
 bool run_pause(Call *call, GError **error);
@@ -152,6 +155,18 @@ bool run_gc(Call *call, GError **error);
 bool run_pack(Call *call, GError **error);
 bool run_help(Call *call, GError **error);
 bool run_complete(Call *call, GError **error);
+
+/* ---- steer.c ---- */
+
+/* A goal as the command line and stdin give it. `options` borrows the rest. */
+typedef struct {
+    StartOptions options;
+    char *dir, *objective, *plan;
+} TypedGoal;
+
+bool read_typed_goal(const Call *call, TypedGoal *typed, GError **error);
+void typed_goal_clear(TypedGoal *typed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TypedGoal, typed_goal_clear)
 
 /* ---- help.c ---- */
 

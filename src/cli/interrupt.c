@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
-static int bell[2]; /* a pipe that is never closed, since a signal may come at any time */
+static int bell[2]; /* a pipe */
+static volatile sig_atomic_t has_rung;
 
 enum { RUNG_BY_SIGNAL = 's', RUNG_TO_CLOSE = 'c' };
 
@@ -20,6 +21,8 @@ struct Interrupter {
     char *dir;
     int goal;
     GThread *thread;
+    bool *was_signalled;
+    struct sigaction inherited[G_N_ELEMENTS(signals)];
 };
 
 static bool ring(char why)
@@ -30,6 +33,7 @@ static bool ring(char why)
 static void on_signal(G_GNUC_UNUSED int number)
 {
     int saved = errno;
+    has_rung = true;
     ring(RUNG_BY_SIGNAL);
     errno = saved;
 }
@@ -47,19 +51,22 @@ static void *await_signal(void *data)
     return NULL;
 }
 
-Interrupter *interrupter_new(const Goal *goal, GError **error)
+Interrupter *interrupter_new(const Goal *goal, bool *was_signalled, GError **error)
 {
     if (!g_unix_open_pipe(bell, FD_CLOEXEC, error))
         return NULL;
     Interrupter *interrupter = g_new(Interrupter, 1);
-    *interrupter = (Interrupter){ g_strdup(goal->spec.dir), goal->id, NULL };
+    *interrupter = (Interrupter){ .dir = g_strdup(goal->spec.dir),
+                                  .goal = goal->id,
+                                  .was_signalled = was_signalled };
     interrupter->thread = g_thread_new("interrupter", await_signal, interrupter);
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
-        struct sigaction inherited, ours = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+        struct sigaction *inherited = &interrupter->inherited[i],
+                         ours = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
         if (signals[i] == SIGINT)
             ours.sa_flags |= (int)SA_RESETHAND;
         /* As under nohup, what was ignored stays so. */
-        if (sigaction(signals[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        if (sigaction(signals[i], NULL, inherited) == 0 && inherited->sa_handler != SIG_IGN)
             sigaction(signals[i], &ours, NULL);
     }
     return interrupter;
@@ -67,8 +74,13 @@ Interrupter *interrupter_new(const Goal *goal, GError **error)
 
 void interrupter_free(Interrupter *interrupter)
 {
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        sigaction(signals[i], &interrupter->inherited[i], NULL);
     ring(RUNG_TO_CLOSE);
     g_thread_join(interrupter->thread);
+    fd_close(&bell[0]);
+    fd_close(&bell[1]);
+    *interrupter->was_signalled = has_rung;
     g_free(interrupter->dir);
     g_free(interrupter);
 }

@@ -5,6 +5,7 @@
 
 typedef struct Interrupter Interrupter;
 
-Interrupter *interrupter_new(const Goal *goal, GError **error);
+/* Freeing it sets `was_signalled` if a signal came, and gives signals their old effect. */
+Interrupter *interrupter_new(const Goal *goal, bool *was_signalled, GError **error);
 void interrupter_free(Interrupter *interrupter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interrupter, interrupter_free)

@@ -1,6 +1,7 @@
 sources += files(
   'amend.c',
   'ask.c',
+  'backlog.c',
   'browser.c',
   'commands.c',
   'complete.c',
@@ -8,6 +9,7 @@ sources += files(
   'demo.c',
   'dispatch.c',
   'draft.c',
+  'drive.c',
   'help.c',
   'history.c',
   'hook.c',

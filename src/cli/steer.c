@@ -14,6 +14,20 @@ static void print_status(const Call *call, const GPtrArray *goals)
         if (page->lines->len)
             page_gap(page);
         view_status(page, workspace ? workspace->ledger : NULL, store, goal);
+        if (workspace && !goal->branch && !g_str_equal(goal->spec.root, workspace->place->root))
+            view_work_tree(page, goal);
+    }
+    bool has_table = false;
+    EACH (const Goal, goal, goals) {
+        if (!workspace || !goal->branch || !call->values[OPT_ALL])
+            continue;
+        if (!has_table) {
+            page_gap(page);
+            view_backlog_heading(page);
+        }
+        has_table = true;
+        g_autofree char *go_on = goal_command_to_take(goal);
+        view_backlog_row(page, workspace->ledger, goal, go_on);
     }
     if (!goals->len)
         page_line(page, STYLE_PLAIN,
@@ -21,23 +35,38 @@ static void print_status(const Call *call, const GPtrArray *goals)
     print_page(call, page);
 }
 
+bool read_typed_goal(const Call *call, TypedGoal *typed, GError **error)
+{
+    if (!read_piped_plan(call, &typed->plan, error) ||
+        !(typed->objective = read_text(call, MAX_OBJECTIVE, error)))
+        return false;
+    typed->dir = path_resolve(call->dir);
+    typed->options = (StartOptions){ .dir = typed->dir,
+                                     .objective = typed->objective,
+                                     .flags = call->goal_flags,
+                                     .obeys_environment = true,
+                                     .plan_text = typed->plan };
+    return true;
+}
+
+void typed_goal_clear(TypedGoal *typed)
+{
+    g_free(typed->dir);
+    g_free(typed->objective);
+    g_free(typed->plan);
+}
+
 bool run_start(Call *call, GError **error)
 {
-    g_autofree char *plan = NULL;
-    if (!read_piped_plan(call, &plan, error))
+    g_auto(TypedGoal) typed = { 0 };
+    if (!read_typed_goal(call, &typed, error))
         return false;
-    g_autofree char *objective = read_text(call, MAX_OBJECTIVE, error),
-                    *dir = path_resolve(call->dir);
     bool is_agent = host_runs_this_shell();
     /* An agent could set the variables, and so choose its own examiner. */
-    const StartOptions options = { .dir = dir,
-                                   .objective = objective,
-                                   .flags = call->goal_flags,
-                                   .obeys_environment = !is_agent,
-                                   .stop_timeout = DEFAULT_STOP_TIMEOUT,
-                                   .plan_text = plan };
+    typed.options.obeys_environment = !is_agent;
+    typed.options.stop_timeout = DEFAULT_STOP_TIMEOUT;
     g_autoptr(GPtrArray) warnings = strings_new(), started = goals_new();
-    Goal *goal = objective ? goal_start(&options, warnings, error) : NULL;
+    Goal *goal = goal_start(&typed.options, warnings, error);
     warn_all(warnings);
     if (!goal)
         return false;
@@ -61,7 +90,9 @@ static const char *named_goal(const Call *call)
 /* Unless all are asked for: the live goals, or else the newest. */
 static GPtrArray *goals_to_show(const Call *call, Workspace *workspace, GError **error)
 {
-    g_autoptr(GPtrArray) goals = named_goal(call) ? goals_new() : goals_list(workspace, error);
+    g_autoptr(GPtrArray) goals =
+        named_goal(call) ? goals_new()
+                         : (call->values[OPT_ALL] ? goals_list_all : goals_list)(workspace, error);
     if (named_goal(call)) {
         Goal *goal = goal_find(workspace, named_goal(call), error);
         g_ptr_array_add(goals, goal);

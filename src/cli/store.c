@@ -1,6 +1,7 @@
 /* snapshot, gc and pack. */
 #include "internal.h"
 
+#include "goalctl/backlog.h"
 #include "goalctl/base/text.h"
 #include "goalctl/goal/pack.h"
 
@@ -36,15 +37,22 @@ bool run_gc(Call *call, GError **error)
     if (!call_duration(call, OPT_OLDER_THAN, &age, error))
         return false;
     Workspace *workspace = call->workspace;
-    if (!workspace_collect(workspace, age, dry_run, &result, error))
+    g_auto(Sweep) sweep = { 0 };
+    if (!backlog_sweep(workspace, dry_run, &sweep, error) ||
+        !workspace_collect(workspace, age, dry_run, &result, error))
         return false;
     g_autoptr(GPtrArray) ids = strings_new();
     EACH (const Goal, goal, result.goals)
         strings_addf(ids, "g%d", goal->id);
     g_autofree char *size = g_format_size((guint64)result.bytes), *names = strings_summary(ids, 20),
                     *limit = duration_text(age);
+    warn_all(sweep.kept);
+    for (guint i = 0; !call->values[OPT_JSON] && i < sweep.removed->len; i++)
+        say("%s the work tree %s", dry_run ? "Would remove" : "Removed",
+            (char *)sweep.removed->pdata[i]);
     if (call->values[OPT_JSON]) {
         cJSON *object = json_wrap("goals", strings_json(ids));
+        cJSON_AddItemToObject(object, "work_trees", strings_json(sweep.removed));
         cJSON_AddNumberToObject(object, "bytes", (double)result.bytes);
         cJSON_AddBoolToObject(object, "dry_run", dry_run);
         print_json(object);

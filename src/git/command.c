@@ -27,7 +27,10 @@ static const char *subcommand_of(const char *const *args)
 GString *run_git(const Store *store, const GitCall *call, GError **error)
 {
     g_auto(GStrv) argv = strv_concat(
-        LIST("git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"), call->args);
+        /* With hooks, the list ends before the second setting. */
+        LIST("git", "-c", "core.fsmonitor=false", call->runs_hooks ? NULL : "-c",
+             "core.hooksPath=/dev/null"),
+        call->args);
     g_auto(GStrv) env = environment_for(store, call);
     const ProcessSpec spec = {
         .argv = (const char *const *)argv,
@@ -37,7 +40,8 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
         .input = call->input ? call->input->str : NULL,
         .input_length = call->input ? call->input->len : 0,
         /* A git that is killed while it moves a ref leaves a lock behind, so let it finish. */
-        .foreground = call->is_transport || g_strcmp0(*call->args, "update-ref") == 0,
+        .foreground =
+            call->is_transport || call->takes_locks || g_strcmp0(*call->args, "update-ref") == 0,
         .timeout = call->is_transport ? 0 : GIT_TIMEOUT,
     };
     g_autoptr(Process) git = process_run(&spec, error);
@@ -45,8 +49,11 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
         return NULL;
     if (process_succeeded(git) || (call->may_find_nothing && git->status == 1))
         return g_steal_pointer(&git->out);
+    const char *said = g_strstrip(git->err->str);
     failure(error, "git %s failed: %s", subcommand_of(call->args),
-            git->ending == PROCESS_TIMED_OUT ? "it timed out" : g_strstrip(git->err->str));
+            git->ending == PROCESS_TIMED_OUT ? "it timed out"
+            : *said || !call->runs_hooks     ? said
+                                             : "a hook refused it, and said nothing");
     return NULL;
 }
 

@@ -27,5 +27,6 @@ sources += files(
   'trailers.c',
   'unreachable.c',
   'upstream.c',
+  'work_trees.c',
   'writer.c',
 )

@@ -112,6 +112,8 @@ typedef struct {
     const char *const *env;
     const GString *input;
     bool may_find_nothing; /* exit 1 is an answer */
+    bool takes_locks;      /* which it would leave behind if it were killed, so it is let finish */
+    bool runs_hooks;       /* the user's */
     bool is_transport;     /* may take long, and ask for a password */
 } GitCall;
 

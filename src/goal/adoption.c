@@ -52,6 +52,11 @@ static bool renew(Workspace *workspace, Goal *goal, const Iteration *handover, G
     return record(workspace, goal, handover ? handover : &present, &snapshot, error);
 }
 
+bool goal_take_baseline(Workspace *workspace, Goal *goal, GError **error)
+{
+    return renew(workspace, goal, NULL, error);
+}
+
 bool goal_renew_baseline(Workspace *workspace, Goal *goal, Adopter adopter, GError **error)
 {
     Ledger *ledger = workspace->ledger;

@@ -44,7 +44,9 @@ bool workspace_collect(Workspace *workspace, Millis age, bool dry_run, Collectio
     EACH (Goal, goal, all) {
         if (goal->is_collected)
             continue;
-        if (state_is_live(goal->standing.state) || clock_now() - goal->activity.time < age) {
+        bool has_work_tree = goal->branch && goal->branch->work_tree;
+        if (state_is_live(goal->standing.state) || has_work_tree ||
+            clock_now() - goal->activity.time < age) {
             g_ptr_array_extend_and_steal(trees, ledger_trees(ledger, goal->id));
         } else {
             g_ptr_array_add(result->goals, goal_ref(goal));

@@ -32,6 +32,11 @@ GPtrArray *goals_list(Workspace *workspace, GError **error)
     return load(workspace, GOALS_HERE, error);
 }
 
+GPtrArray *goals_list_all(Workspace *workspace, GError **error)
+{
+    return load(workspace, GOALS_EVERYWHERE, error);
+}
+
 /* Newest first. */
 static char *describe(const GPtrArray *goals)
 {
@@ -135,11 +140,30 @@ static GPtrArray *narrowed(const GPtrArray *live, Verb verb, const char *session
     return best;
 }
 
+/* With no live goal here, one that is queued or has its own work tree is never guessed at, unless
+ * it is the only one and the user asks from a terminal. */
+static Goal *choose_from_backlog(Workspace *workspace, bool may_guess, GError **error)
+{
+    g_autoptr(GPtrArray) all = goals_list(workspace, error), live = goals_new();
+    if (!all)
+        return NULL;
+    EACH (Goal, goal, all)
+        if (goal->branch && state_is_live(goal->standing.state))
+            g_ptr_array_add(live, goal_ref(goal));
+    if (!live->len)
+        return goal_find(workspace, NULL, error);
+    if (live->len == 1 && may_guess)
+        return goal_ref(live->pdata[0]);
+    g_autofree char *names = describe(live);
+    failure(error, "no goal is at work in this checkout; name one of these by its id: %s", names);
+    return NULL;
+}
+
 static Goal *choose_unnamed(Workspace *workspace, Verb verb, const char *session, GError **error)
 {
     g_autoptr(GPtrArray) live = load(workspace, GOALS_LIVE, error);
     if (!live || !live->len)
-        return live ? goal_find(workspace, NULL, error) : NULL;
+        return live ? choose_from_backlog(workspace, !session && verb != VERB_CLAIM, error) : NULL;
     g_autoptr(GPtrArray) candidates = narrowed(live, verb, session);
     if (candidates->len == 1)
         return goal_ref(candidates->pdata[0]);
@@ -161,6 +185,11 @@ Goal *goal_choose(Workspace *workspace, Verb verb, const char *name, const char 
                 "g%d is a review, which no agent works on; `goalctl review --goal g%d` "
                 "repeats it",
                 goal->id, goal->id);
+        return NULL;
+    }
+    if (goal && goal->standing.state == STATE_QUEUED &&
+        (verb == VERB_PAUSE || verb == VERB_RESUME)) {
+        failure(error, "g%d is queued, and begins only when `goalctl run` takes it", goal->id);
         return NULL;
     }
     if (!goal || (verb == VERB_CLAIM ? goal_is_active(goal)

@@ -118,6 +118,9 @@ bool workspace_snapshot(Workspace *workspace, Snapshot *snapshot, GPtrArray *war
 
 bool goal_is_here(const Workspace *workspace, const Goal *goal, GError **error)
 {
+    if (goal->branch && goal->branch->is_spent && *goal->branch->result.hex)
+        return failure(error, "the work tree of g%d is removed; its work is on the branch %s",
+                       goal->id, goal->branch->name);
     return g_str_equal(goal->spec.root, workspace->place->root) ||
            failure(error, "g%d belongs to another work tree, '%s'; do this from there", goal->id,
                    goal->spec.root);

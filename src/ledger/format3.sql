@@ -100,3 +100,17 @@ ALTER TABLE verdict ADD has_ids INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdict ADD is_defective INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE judge_call ADD key TEXT;
 CREATE INDEX judge_call_by_key ON judge_call(goal, key) WHERE key NOT NULL;
+
+CREATE TABLE branch(                  -- of a goal that has its own work tree; overwritten
+  goal         INTEGER PRIMARY KEY REFERENCES goal,
+  home         TEXT NOT NULL,         -- where it was queued; goal.work_tree changes as it begins
+  is_of_queue  INTEGER NOT NULL,      -- from here on, the fields of Branch in model/branch.h
+  name         TEXT,
+  work_tree    TEXT,
+  start        TEXT,
+  result       TEXT,
+  committed    INTEGER,               -- when the result was recorded
+  is_spent     INTEGER NOT NULL,
+  is_set_aside INTEGER NOT NULL,
+  problem      TEXT
+);

@@ -1,10 +1,12 @@
 #include "internal.h"
 
+#include "goalctl/ledger/branches.h"
+
 #include <string.h>
 
 #define LAST_OF_GOAL " WHERE goal = ? ORDER BY id DESC LIMIT 1"
 
-static const char *work_tree_key(const Place *place)
+const char *work_tree_key(const Place *place)
 {
     return place->git_dir && path_is_within(place->git_dir, place->common_dir)
                ? place->git_dir + strlen(place->common_dir)
@@ -115,6 +117,26 @@ static void load_progress(Ledger *ledger, Goal *goal)
     goal->is_outdated = take_number(&row) != goal->amendment;
 }
 
+void ledger_refresh_branch(Ledger *ledger, Goal *goal)
+{
+    g_auto(Rows) row = QUERY(ledger,
+                             "SELECT is_of_queue, name, work_tree, start, result, is_spent,"
+                             " is_set_aside, problem FROM branch WHERE goal = ?",
+                             NUMBER(goal->id));
+    if (!rows_next(&row))
+        return;
+    branch_free(goal->branch);
+    Branch *branch = goal->branch = g_new(Branch, 1);
+    branch->is_of_queue = take_int(&row);
+    branch->name = take_copy(&row);
+    branch->work_tree = take_copy(&row);
+    branch->start = object_id(take_text(&row));
+    branch->result = object_id(take_text(&row));
+    branch->is_spent = take_int(&row);
+    branch->is_set_aside = take_int(&row);
+    branch->problem = take_copy(&row);
+}
+
 #define PRESENT_STATE "(SELECT state FROM standing WHERE goal = goal.id ORDER BY id DESC LIMIT 1)"
 
 void ledger_refresh(Ledger *ledger, Goal *goal)
@@ -171,7 +193,8 @@ Goal *ledger_goal_at(Ledger *ledger, int id, int n)
         "SELECT created, iif(work_tree = ?2, ?3, root), dir, goal.report, objective,"
         " detected_check, head,"
         " coalesce((SELECT tree FROM upstream WHERE goal = ?1 ORDER BY id DESC LIMIT 1), tree),"
-        " EXISTS (SELECT 1 FROM collected WHERE goal = ?1), origin, settings"
+        " EXISTS (SELECT 1 FROM collected WHERE goal = ?1), origin, settings,"
+        " EXISTS (SELECT 1 FROM branch WHERE goal = ?1)"
         " FROM goal JOIN iteration ON goal = id AND n = 0 WHERE id = ?1",
         NUMBER(id), TEXT(work_tree_key(ledger->place)), TEXT(ledger->place->root));
     if (!rows_next(&row))
@@ -190,6 +213,8 @@ Goal *ledger_goal_at(Ledger *ledger, int id, int n)
     goal->spec.origin = TAKE_ENUM(&row, origin_names);
     if (!settings_thaw(&goal->spec.settings, take_text(&row), NULL))
         ledger_fail(ledger, "a goal's settings are damaged");
+    if (take_int(&row))
+        ledger_refresh_branch(ledger, goal);
     ledger_refresh(ledger, goal);
     if (goal->is_outdated)
         load_amended_settings(ledger, goal, n);
@@ -200,9 +225,10 @@ GPtrArray *ledger_goals(Ledger *ledger, GoalScope scope)
 {
     GPtrArray *goals = goals_new();
     g_auto(Rows) rows = QUERY(ledger,
-                              "SELECT id FROM goal WHERE (? OR (work_tree = ?) != ?)"
-                              " AND (? OR origin = 'goal' AND " PRESENT_STATE
-                              " NOT IN ('complete', 'cleared')) ORDER BY id",
+                              "SELECT id FROM goal WHERE (?1 OR (work_tree = ?2) != ?3"
+                              " OR ?4 AND id IN (SELECT goal FROM branch WHERE home = ?2))"
+                              " AND (?4 OR origin = 'goal' AND " PRESENT_STATE
+                              " NOT IN ('complete', 'cleared', 'queued')) ORDER BY id",
                               NUMBER(scope == GOALS_EVERYWHERE), TEXT(work_tree_key(ledger->place)),
                               NUMBER(scope == GOALS_LIVE_ELSEWHERE),
                               NUMBER(scope == GOALS_HERE || scope == GOALS_EVERYWHERE));

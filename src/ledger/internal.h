@@ -67,3 +67,5 @@ Decision *decision_load(Ledger *ledger, int goal, int n);
 void verdicts_load(Ledger *ledger, int goal, Iteration *iteration);
 void upstream_load(Ledger *ledger, int goal, Iteration *iteration);
 void citations_load(Ledger *ledger, int64_t verdict, const char *criterion, Citations *citations);
+/* Its git folder below the common one, which stays the same when the repository moves. */
+const char *work_tree_key(const Place *place);

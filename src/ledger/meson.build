@@ -1,6 +1,7 @@
 sources += files(
   'additions.c',
   'adoption.c',
+  'branches.c',
   'bulk.c',
   'calls.c',
   'commands.c',

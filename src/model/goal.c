@@ -22,6 +22,7 @@ static void goal_clear(void *data)
     Goal *goal = data;
     goal_spec_clear(&goal->spec);
     plan_free(goal->plan);
+    branch_free(goal->branch);
     g_free(goal->report);
     g_free(goal->detail);
     g_free(goal->feedback);

@@ -182,7 +182,7 @@ Standing loop_advance(Standing standing, const Settings *settings, const Step *s
         return standing;
     if (step->kind == STEP_CLEAR)
         return moved(standing, STATE_CLEARED, step->reason ? step->reason : REASON_USER);
-    if (step->kind == STEP_RESUME) {
+    if (step->kind == (standing.state == STATE_QUEUED ? STEP_BEGIN : STEP_RESUME)) {
         standing.counters = (Counters){ .since = step->now, .earlier_tokens = step->tokens };
         return moved(standing, STATE_ACTIVE, REASON_NONE);
     }

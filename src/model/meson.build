@@ -1,6 +1,7 @@
 sources += files(
   'addition.c',
   'attestation.c',
+  'branch.c',
   'change.c',
   'command.c',
   'comparison.c',

@@ -84,7 +84,7 @@ const char *const iteration_kind_names[] = {
 const char *const state_names[] = {
     [STATE_ACTIVE] = "active",   [STATE_COMPLETE] = "complete", [STATE_WAITING] = "waiting",
     [STATE_BLOCKED] = "blocked", [STATE_PAUSED] = "paused",     [STATE_JUDGE_ERROR] = "judge_error",
-    [STATE_CLEARED] = "cleared",
+    [STATE_CLEARED] = "cleared", [STATE_QUEUED] = "queued",
 };
 
 const char *const reason_names[] = {

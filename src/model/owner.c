@@ -24,3 +24,11 @@ char *goal_run_command(const Goal *goal)
     g_autofree char *agent = text_shell_word(goal->owner.host);
     return g_strdup_printf("goalctl run --agent %s --goal g%d", agent, goal->id);
 }
+
+char *goal_command_to_take(const Goal *goal)
+{
+    if (goal->standing.state == STATE_QUEUED && goal->branch->is_of_queue)
+        return g_strdup("goalctl run --agent AGENT --queue");
+    char *command = goal_run_command(goal);
+    return command ? command : g_strdup_printf("goalctl run --agent AGENT --goal g%d", goal->id);
+}

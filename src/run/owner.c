@@ -27,23 +27,23 @@ static bool has_judge(const Settings *settings, const Agent *agent, GError **err
                          "the goal a --judge, such as claude or checks, with `run` or `amend`");
 }
 
-static bool can_be_judged(const GoalSpec *spec, const Agent *agent, GError **error)
+bool drive_can_judge(const GoalSpec *spec, const Agent *agent, GError **error)
 {
     return has_judge(&spec->settings, agent, error) && spec_require_check(spec, error);
 }
 
-static bool will_be_judged(const StartOptions *options, const Agent *agent, GError **error)
+bool drive_will_judge(const StartOptions *options, const Agent *agent, GError **error)
 {
     g_autoptr(Goal) draft = goal_new();
     g_autoptr(GPtrArray) repeated = strings_new();
     return goal_configure(draft, options, NULL, repeated, error) &&
-           can_be_judged(&draft->spec, agent, error);
+           drive_can_judge(&draft->spec, agent, error);
 }
 
 Goal *drive_start(const Agent *agent, const StartOptions *options, GPtrArray *warnings,
                   GError **error)
 {
-    if (!will_be_judged(options, agent, error))
+    if (!drive_will_judge(options, agent, error))
         return NULL;
     g_autofree char *spec = g_strdup(agent_spec(agent));
     StartOptions owned = *options;
@@ -55,9 +55,10 @@ Goal *drive_start(const Agent *agent, const StartOptions *options, GPtrArray *wa
 static bool take_over(Workspace *workspace, Goal *goal, const Agent *agent, GError **error)
 {
     ledger_refresh_settings(workspace->ledger, goal);
-    if (!ledger_ok(workspace->ledger, error) || !can_be_judged(&goal->spec, agent, error))
+    if (!ledger_ok(workspace->ledger, error) || !drive_can_judge(&goal->spec, agent, error))
         return false;
-    if (goal_is_active(goal) && goal->owner.session && !owner_is_gone(&goal->owner))
+    if (goal_is_active(goal) && goal->owner.session && !owner_is_gone(&goal->owner) &&
+        !drive_is_ours(goal))
         return failure(error,
                        "%s is at work on g%d; to take the goal over, first run `goalctl pause g%d`",
                        owner_is_run(&goal->owner) ? "another `goalctl run`" : "an agent's session",

@@ -119,8 +119,15 @@ cJSON *goal_json(Ledger *ledger, const Goal *goal)
     json_add_text(object, "report", goal->report);
     add_count(object, "iterations", goal->iterations);
     add_count(object, "claims", goal->claims);
-    json_add_id(object, "base_tree", &goal->spec.base_tree);
-    json_add_id(object, "tree", &goal->tree);
+    const ObjectId none = { "" };
+    bool is_queued = goal->standing.state == STATE_QUEUED;
+    json_add_id(object, "base_tree", is_queued ? &none : &goal->spec.base_tree);
+    json_add_id(object, "tree", is_queued ? &none : &goal->tree);
+    const Branch *branch = goal->branch ? goal->branch : &(Branch){ 0 };
+    json_add_text(object, "branch", branch->name);
+    json_add_text(object, "work_tree", branch->work_tree);
+    json_add_id(object, "commit", &branch->result);
+    json_add_text(object, "problem", branch->problem);
     cJSON_AddItemToObject(object, "checks", strings_json(goal->spec.settings.checks));
     json_add_text(object, "detected_check", goal->spec.detected_check);
     json_add_text(object, "judge",
@@ -129,7 +136,8 @@ cJSON *goal_json(Ledger *ledger, const Goal *goal)
     json_add_text(object, "doing", goal->activity.doing);
     json_add_time(object, "created", goal->created);
     json_add_time(object, "last_activity", goal->activity.time);
-    cJSON_AddBoolToObject(object, "shared", goal->is_shared && state_is_live(goal->standing.state));
+    cJSON_AddBoolToObject(object, "shared",
+                          goal->is_shared && state_is_live(goal->standing.state) && !is_queued);
     cJSON_AddBoolToObject(object, "collected", goal->is_collected);
     json_add_text(object, "origin", origin_names[goal->spec.origin]);
     add_settings(object, &goal->spec.settings);

@@ -1,4 +1,5 @@
 sources += files(
+  'backlog.c',
   'detail.c',
   'entries.c',
   'facts.c',

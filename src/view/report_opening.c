@@ -11,6 +11,7 @@ static void add_state(Report *report)
     static const char *const states[N_STATES] = {
         [STATE_ACTIVE] = "under way", [STATE_WAITING] = "waiting",    [STATE_BLOCKED] = "blocked",
         [STATE_PAUSED] = "paused",    [STATE_JUDGE_ERROR] = "halted", [STATE_CLEARED] = "cleared",
+        [STATE_QUEUED] = "queued",
     };
     const Goal *goal = report->goal;
     Entries *part = &report->parts[PART_VERDICT];

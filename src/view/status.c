@@ -17,7 +17,7 @@ Style state_style(GoalState state)
         [STATE_ACTIVE] = STYLE_ACCENT,   [STATE_COMPLETE] = STYLE_GOOD,
         [STATE_WAITING] = STYLE_NOTABLE, [STATE_BLOCKED] = STYLE_BAD,
         [STATE_PAUSED] = STYLE_NOTABLE,  [STATE_JUDGE_ERROR] = STYLE_BAD,
-        [STATE_CLEARED] = STYLE_DIM,
+        [STATE_CLEARED] = STYLE_DIM,     [STATE_QUEUED] = STYLE_PLAIN,
     };
     return styles[state];
 }
@@ -255,6 +255,12 @@ static char *next_step(const Goal *goal)
 {
     g_autofree char *resume = resume_step(goal);
     bool can_be_told = !goal->owner.released && !owner_is_run(&goal->owner);
+    bool lacks_commit =
+        goal->standing.state == STATE_COMPLETE && goal->branch && !*goal->branch->result.hex;
+    if (goal->standing.state == STATE_QUEUED || lacks_commit) {
+        g_autofree char *command = goal_command_to_take(goal);
+        return g_strdup_printf("`%s`", command);
+    }
     switch (goal->standing.state) {
     case STATE_ACTIVE:
         return next_while_active(goal, resume);
@@ -281,7 +287,14 @@ void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
     if (ledger)
         add_additions(page, ledger, goal);
     add_field(page, "why", STYLE_PLAIN, goal_explanation(goal));
-    if (is_live && goal->spec.origin == ORIGIN_GOAL) {
+    if (goal->branch) {
+        add_field(page, "branch", STYLE_PLAIN, g_strdup(goal->branch->name));
+        add_field(page, "work tree", STYLE_PLAIN, g_strdup(goal->branch->work_tree));
+        add_field(page, "problem", STYLE_BAD, g_strdup(goal->branch->problem));
+    }
+    bool is_under_way =
+        is_live && goal->spec.origin == ORIGIN_GOAL && goal->standing.state != STATE_QUEUED;
+    if (is_under_way) {
         Presence presence = goal_presence(goal);
         bool is_lost = goal_is_active(goal) && presence >= PRESENCE_QUIET;
         add_field(page, "agent", is_lost ? STYLE_NOTABLE : STYLE_PLAIN, agent_text(goal));
@@ -297,15 +310,20 @@ void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
     add_field(page, "cost", STYLE_PLAIN, ledger ? cost_text(goal) : NULL);
     add_field(page, "checks", STYLE_PLAIN, gates_text(goal));
     add_field(page, "judge", STYLE_PLAIN, judges_text(goal));
-    if (is_live && goal->spec.origin == ORIGIN_GOAL)
+    if (is_under_way)
         page_field(page, "report", STYLE_PLAIN, goal->report);
-    if (is_live && goal->is_shared)
+    if (is_under_way && goal->is_shared)
         page_field(page, "shared", STYLE_PLAIN, "another goal is active in this checkout");
     if (is_live && goal->feedback && !goal->detail)
         add_field(page, "feedback", STYLE_PLAIN,
                   text_summary(goal->feedback, MAX_FEEDBACK_COLUMNS));
     if (!is_live || goal->spec.origin == ORIGIN_GOAL)
         add_field(page, "next", STYLE_BOLD, next_step(goal));
+}
+
+void view_work_tree(Page *page, const Goal *goal)
+{
+    page_field(page, "work tree", STYLE_PLAIN, goal->spec.root);
 }
 
 void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown)

@@ -46,6 +46,8 @@ typedef enum {
 /* Call it before a session takes a goal. If that is its first, the baseline moves to the work tree,
  * or for an adopter at work, to where another goal last left it. */
 bool goal_renew_baseline(Workspace *workspace, Goal *goal, Adopter adopter, GError **error);
+/* Makes the work tree, as it is now, the baseline. */
+bool goal_take_baseline(Workspace *workspace, Goal *goal, GError **error);
 /* Moves the goal's baseline by what a pull, merge or rebase has brought since its last claim. */
 bool goal_follow_upstream(Workspace *workspace, Goal *goal, GError **error);
 

@@ -7,6 +7,8 @@ typedef struct {
     char hex[65]; /* empty for none */
 } ObjectId;
 
+#define EMPTY_TREE "4b825dc642cb6eb9a060e54bf8d69288fbee4904" /* every repository has it */
+
 ObjectId object_id(const char *hex);
 bool object_id_equal(const ObjectId *a, const ObjectId *b);
 

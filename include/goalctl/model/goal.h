@@ -1,6 +1,7 @@
 /* A goal: what was asked, which only the user changes, and how far it has got. */
 #pragma once
 
+#include "goalctl/model/branch.h"
 #include "goalctl/model/loop.h"
 #include "goalctl/model/plan.h"
 #include "goalctl/model/spec.h"
@@ -28,8 +29,9 @@ typedef struct {
     int id;
     Millis created;
     GoalSpec spec;
-    Plan *plan;   /* only as it starts, and if it has one; later the ledger has it */
-    char *report; /* absolute */
+    Plan *plan;     /* only as it starts, and if it has one; later the ledger has it */
+    Branch *branch; /* NULL unless it has, or is to have, a work tree of its own */
+    char *report;   /* absolute */
     ObjectId tree;
     int iterations, claims;
     Standing standing;

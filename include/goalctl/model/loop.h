@@ -14,6 +14,7 @@ typedef enum {
     STATE_PAUSED,
     STATE_JUDGE_ERROR,
     STATE_CLEARED,
+    STATE_QUEUED, /* it has no work tree yet, and so no baseline */
     N_STATES
 } GoalState;
 typedef enum {
@@ -67,6 +68,7 @@ typedef enum {
     STEP_ATTEMPT,       /* a claim is about to be examined */
     STEP_DECISION,      /* about that claim, which ends the stop */
     STEP_LAST_DECISION, /* the same, and it ends the goal */
+    STEP_BEGIN,         /* a queued goal has its work tree */
     STEP_AGENT_FAILED,  /* its program did, for good */
     STEP_MESSAGE,       /* or an amendment: from the user, like the rest */
     STEP_PAUSE,

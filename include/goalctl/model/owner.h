@@ -9,3 +9,5 @@ Owner owner_of_run(char *agent);
 bool owner_is_run(const Owner *owner);
 /* The command that goes on with such a goal; NULL for any other. */
 char *goal_run_command(const Goal *goal);
+/* The same for a goal that has a Branch, which may never have had an owner. */
+char *goal_command_to_take(const Goal *goal);

@@ -1,0 +1,7 @@
+sources += files(
+  'add.c',
+  'finish.c',
+  'prepare.c',
+  'remove.c',
+  'take.c',
+)
