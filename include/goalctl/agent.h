@@ -19,6 +19,8 @@ const char *agent_spec(const Agent *agent);
 bool agent_can_judge(const Agent *agent);
 /* False if it is certain that no turn will tell its tokens. */
 bool agent_may_tell_tokens(const Agent *agent);
+/* False if it may be at work for hours, and print nothing. */
+bool agent_reports_steps(const Agent *agent);
 /* How the user can let it do what it was refused. */
 const char *agent_permission_cure(const Agent *agent);
 
@@ -35,9 +37,11 @@ typedef enum {
 } Remark;
 
 typedef struct {
-    void (*is_doing)(const char *what, void *data);
+    void (*remarks)(Remark kind, const char *text, void *data);
     void (*used_tool)(const ToolCall *call, void *data);
     bool (*permits)(const char *what, void *data); /* never asked about the agent's verbs */
+    /* Whether the agent still waits for what it left running, this long after its result. */
+    bool (*is_waiting)(Millis waited, void *data);
     void *data;
 } TurnListener;
 
@@ -45,6 +49,7 @@ typedef struct {
     const char *dir;
     const char *const *env; /* as in ProcessSpec */
     const char *prompt, *prompt_file;
+    Millis idle_timeout; /* 0 is none */
     const Watch *watch;
     TurnListener listener;
 } TurnRequest;
@@ -65,7 +70,8 @@ typedef struct {
     int refusals;    /* calls that it had no permission for */
 } Turn;
 
-/* After a turn that failed or was cancelled, none of its processes is left. */
+/* A turn is over soon after its result, whether or not the program leaves. If it does not, or the
+ * turn failed or was cancelled, none of its processes is left. */
 Turn agent_take_turn(Agent *agent, const TurnRequest *request);
 void turn_clear(Turn *turn);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Turn, turn_clear)

@@ -5,6 +5,7 @@
 #include "goalctl/goal.h"
 
 #define DEFAULT_TURN_TIMEOUT (2 * HOUR)
+#define DEFAULT_IDLE_TIMEOUT (30 * MINUTE)
 
 typedef struct {
     /* Gives the prompt that says what the notices do. */

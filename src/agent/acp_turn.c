@@ -16,6 +16,8 @@ struct AcpSession {
     const TurnRequest *request;
     Turn *turn;
     Millis began;
+    size_t told;           /* how much of the answer was passed on */
+    GHashTable *announced; /* the names of the open calls */
     bool is_mute;
 };
 
@@ -26,10 +28,29 @@ static const char *name_of(const AcpToolCall *call)
     return call->title ? call->title : "a tool that it does not name";
 }
 
+/* A message comes in chunks, which may cut a secret in two, so it is passed on only when whole. */
+static void tell_message(AcpSession *session)
+{
+    const TurnListener *listener = &session->request->listener;
+    if (session->told < session->answer->len)
+        listener->remarks(REMARK_MESSAGE, session->answer->str + session->told, listener->data);
+    session->told = session->answer->len;
+}
+
+static void announce(AcpSession *session, const AcpToolCall *call)
+{
+    const TurnListener *listener = &session->request->listener;
+    if (!g_hash_table_add(session->announced, g_strdup(name_of(call))))
+        return;
+    tell_message(session);
+    listener->remarks(REMARK_COMMAND, name_of(call), listener->data);
+}
+
 static bool permits(const AcpToolCall *call, void *data)
 {
-    const AcpSession *session = data;
+    AcpSession *session = data;
     const TurnListener *listener = &session->request->listener;
+    announce(session, call);
     if (command_is_verb(call->command, session->goalctl) ||
         listener->permits(name_of(call), listener->data))
         return true;
@@ -39,11 +60,12 @@ static bool permits(const AcpToolCall *call, void *data)
 
 static void observe(const AcpToolCall *call, void *data)
 {
-    const TurnListener *listener = &((const AcpSession *)data)->request->listener;
-    if (!call->is_over) {
-        listener->is_doing(name_of(call), listener->data);
+    AcpSession *session = data;
+    const TurnListener *listener = &session->request->listener;
+    announce(session, call);
+    if (!call->is_over)
         return;
-    }
+    g_hash_table_remove(session->announced, name_of(call));
     bool has_run = !call->has_failed || call->exit != UNKNOWN;
     const ToolCall ended = { has_run ? call->command : NULL, call->output, call->workdir,
                              call->exit };
@@ -72,6 +94,7 @@ static AcpSession *session_new(const Agent *agent, const TurnRequest *request, G
         .task = { .dir = request->dir, .prompt = request->prompt, .policy = &session->policy },
         .policy = { .permits = permits, .observe = observe, .data = session },
         .answer = g_string_new(NULL),
+        .announced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .goalctl = agent->goalctl,
     };
     session->client = acp_client_new(&session->task, session->answer, greeting);
@@ -83,6 +106,7 @@ void acp_session_free(AcpSession *session)
     child_free(session->child);
     acp_client_free(session->client);
     g_string_free(session->answer, true);
+    g_hash_table_unref(session->announced);
     g_free(session);
 }
 
@@ -93,7 +117,7 @@ static bool conclude(const AcpSession *session, const Process *process, Turn *tu
     if (session->is_mute)
         return failure(error, "it opened no ACP session in 2 minutes; does it need an option, such "
                               "as --acp?");
-    if (!turn_ended_well(turn, process, NULL, error))
+    if (!turn_ended_well(turn, session->request, process, NULL, error))
         return false;
     if (!acp_client_was_cut_short(session->client))
         return acp_client_finish(session->client, error);
@@ -112,6 +136,8 @@ bool acp_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError 
     session->request = request;
     session->turn = turn;
     session->began = clock_steady();
+    session->told = 0;
+    g_hash_table_remove_all(session->announced);
 
     ProcessSpec spec = turn_process(agent, request);
     spec.argv = LIST("/bin/sh", "-c", agent->program);
@@ -123,6 +149,7 @@ bool acp_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError 
     spec.watch = &(Watch){ is_cancelled, session };
     if (!session->child && !(session->child = child_start(&spec, error)))
         return false;
-    g_autoptr(Process) process = child_attend(session->child, &spec);
+    g_autoptr(Process) process = turn_attend(session->child, request, &spec);
+    tell_message(session);
     return conclude(session, process, turn, error);
 }

@@ -8,20 +8,21 @@
 struct AgentKind {
     const char *name; /* with a colon if a command follows */
     bool (*take_turn)(Agent *agent, const TurnRequest *request, Turn *turn, GError **error);
-    bool is_opaque; /* it tells nothing but its exit status, and has no read-only mode */
+    bool is_opaque;     /* it tells nothing but its exit status, and has no read-only mode */
+    bool reports_steps; /* as it takes them */
     const char *permission_cure;
 };
 
 static const AgentKind kinds[] = {
-    { "devin", devin_take_turn, false,
+    { "devin", devin_take_turn, false, false,
       "allow them in Devin's settings, or pass a mode, as in --agent-arg=--permission-mode=smart" },
-    { "claude", claude_take_turn, false,
+    { "claude", claude_take_turn, false, true,
       "allow them in Claude Code's settings, or pass, say, "
       "--agent-arg=--permission-mode=acceptEdits --agent-arg=--allowedTools=Bash" },
-    { "codex", codex_take_turn, false,
+    { "codex", codex_take_turn, false, true,
       "trust the project in Codex, or pass --agent-arg=--sandbox=workspace-write" },
-    { "acp:", acp_take_turn, false, "answer at a terminal, or pass --approve-all" },
-    { "cmd:", shell_take_turn, true, NULL },
+    { "acp:", acp_take_turn, false, true, "answer at a terminal, or pass --approve-all" },
+    { "cmd:", shell_take_turn, true, false, NULL },
 };
 
 static bool takes_command(const AgentKind *kind)
@@ -104,6 +105,11 @@ bool agent_can_judge(const Agent *agent)
 bool agent_may_tell_tokens(const Agent *agent)
 {
     return !agent->kind->is_opaque;
+}
+
+bool agent_reports_steps(const Agent *agent)
+{
+    return agent->kind->reports_steps;
 }
 
 const char *agent_permission_cure(const Agent *agent)

@@ -17,6 +17,7 @@ typedef struct {
     int64_t unsettled;    /* tokens of the messages that no result has summed up yet */
     char *complaint;
     bool has_result;
+    bool is_at_work; /* again, as when a background task has ended after a result */
 } Stream;
 
 static void stream_clear(Stream *stream)
@@ -35,6 +36,7 @@ static bool has_type(const cJSON *object, const char *type)
 /* A message comes once for each of its blocks. */
 static void take_message(Stream *stream, const cJSON *message)
 {
+    const TurnListener *listener = stream->listener;
     if (g_strcmp0(json_text(message, "id"), stream->message_id) != 0) {
         g_free(stream->message_id);
         stream->message_id = g_strdup(json_text(message, "id"));
@@ -45,12 +47,14 @@ static void take_message(Stream *stream, const cJSON *message)
     cJSON_ArrayForEach (block, blocks) {
         const char *id = json_text(block, "id"), *tool = json_text(block, "name"),
                    *command = json_text(json_get(block, "input"), "command");
+        if (has_type(block, "text") && json_text(block, "text"))
+            listener->remarks(REMARK_MESSAGE, json_text(block, "text"), listener->data);
         if (!has_type(block, "tool_use") || !id || !tool)
             continue;
         bool is_shell = command && g_str_equal(tool, "Bash");
         if (is_shell)
             g_hash_table_insert(stream->commands, g_strdup(id), g_strdup(command));
-        stream->listener->is_doing(is_shell ? command : tool, stream->listener->data);
+        listener->remarks(REMARK_COMMAND, is_shell ? command : tool, listener->data);
     }
 }
 
@@ -94,6 +98,7 @@ static void take_result(Stream *stream, const cJSON *result)
     Turn *turn = stream->turn;
     const char *text = json_text(result, "result"), *subtype = json_text(result, "subtype");
     stream->has_result = true;
+    stream->is_at_work = false;
     stream->unsettled = UNKNOWN;
     turn->tokens = tokens_add(turn->tokens, tokens_of_result(result));
     turn->refusals += cJSON_GetArraySize(json_get(result, "permission_denials"));
@@ -113,6 +118,8 @@ static void take_line(const cJSON *line, void *data)
     Stream *stream = data;
     const cJSON *block, *message = json_get(line, "message"),
                         *blocks = json_get(message, "content");
+    stream->is_at_work |=
+        has_type(line, "assistant") || g_strcmp0(json_text(line, "subtype"), "init") == 0;
     if (has_type(line, "assistant")) {
         agent_set_session(stream->agent, json_text(line, "session_id"));
         take_message(stream, message);
@@ -124,6 +131,12 @@ static void take_line(const cJSON *line, void *data)
         agent_set_session(stream->agent, json_text(line, "session_id"));
         take_result(stream, line);
     }
+}
+
+static bool has_result(void *data)
+{
+    const Stream *stream = data;
+    return stream->has_result && !stream->is_at_work;
 }
 
 static GStrv command_line(const Agent *agent)
@@ -151,12 +164,14 @@ bool claude_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErr
         .unsettled = UNKNOWN,
     };
     g_auto(GStrv) argv = command_line(agent);
-    g_autoptr(Process) process = turn_stream(agent, request, argv, take_line, &stream, error);
+    g_autoptr(Process) process =
+        turn_stream(agent, request, argv, take_line, (Finish){ has_result, &stream }, error);
     if (!process)
         return false;
     turn->tokens = tokens_add(turn->tokens, stream.unsettled);
-    if (turn->ending == TURN_CUT_SHORT && process->ending == PROCESS_EXITED)
+    if (turn->ending == TURN_CUT_SHORT &&
+        (process->ending == PROCESS_EXITED || process->ending == PROCESS_DISMISSED))
         return true;
-    return turn_ended_well(turn, process, stream.complaint, error) &&
+    return turn_ended_well(turn, request, process, stream.complaint, error) &&
            (stream.has_result || failure(error, "it exited with no result"));
 }

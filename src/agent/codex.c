@@ -26,14 +26,17 @@ static char *without_shell(const char *line)
 static void take_item(const Stream *stream, const cJSON *item, bool is_over)
 {
     const TurnListener *listener = stream->listener;
-    const char *type = json_text(item, "type");
-    if (g_strcmp0(type, "agent_message") == 0)
-        turn_set_message(stream->turn, json_text(item, "text"));
+    const char *type = json_text(item, "type"), *text = json_text(item, "text");
+    if (g_strcmp0(type, "agent_message") == 0 && text) {
+        turn_set_message(stream->turn, text);
+        if (is_over)
+            listener->remarks(REMARK_MESSAGE, text, listener->data);
+    }
     if (!type || g_strv_contains(LIST("agent_message", "reasoning", "error"), type))
         return;
     g_autofree char *command = without_shell(json_text(item, "command"));
     if (!is_over) {
-        listener->is_doing(command ? command : type, listener->data);
+        listener->remarks(REMARK_COMMAND, command ? command : type, listener->data);
         return;
     }
     const cJSON *code = json_get(item, "exit_code");
@@ -67,6 +70,12 @@ static void take_line(const cJSON *line, void *data)
     }
 }
 
+static bool has_result(void *data)
+{
+    const Stream *stream = data;
+    return stream->has_completed || stream->complaint;
+}
+
 /* Options such as --sandbox count only before `resume`. */
 static GStrv command_line(const Agent *agent)
 {
@@ -84,8 +93,9 @@ bool codex_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
 {
     Stream stream = { .agent = agent, .listener = &request->listener, .turn = turn };
     g_auto(GStrv) argv = command_line(agent);
-    g_autoptr(Process) process = turn_stream(agent, request, argv, take_line, &stream, error);
+    g_autoptr(Process) process =
+        turn_stream(agent, request, argv, take_line, (Finish){ has_result, &stream }, error);
     g_autofree char *complaint = stream.complaint;
-    return process && turn_ended_well(turn, process, complaint, error) &&
+    return process && turn_ended_well(turn, request, process, complaint, error) &&
            (stream.has_completed || failure(error, "it exited before its turn was complete"));
 }

@@ -7,6 +7,8 @@
 #include "goalctl/base/usage.h"
 #include "goalctl/base/version.h"
 
+#include <sys/stat.h>
+
 #define MAX_EXPORT (256 * MIB)
 #define DAEMON_SINCE "3000.13.4"
 
@@ -116,6 +118,8 @@ static void report_calls(const Agent *agent, const cJSON *first_step, const Turn
             const char *tool = json_text(call, "function_name"), *output = result_of(step, call),
                        *command = g_strcmp0(tool, "exec") == 0 ? json_text(input, "command") : NULL;
             has_calls = true;
+            if (tool)
+                listener->remarks(REMARK_COMMAND, command ? command : tool, listener->data);
             if (keeps_files(tool, command, agent->goalctl))
                 continue;
             int status = pattern_number("^Exit code: (\\d{1,3})\\s*\\z", output);
@@ -151,6 +155,35 @@ static void take_export(Agent *agent, const cJSON *export, const TurnListener *l
     report_calls(agent, prompt, listener);
 }
 
+typedef struct {
+    const char *path;
+    off_t size; /* when it was last read */
+    bool has_answer;
+} Export;
+
+static cJSON *read_export(const char *path)
+{
+    g_autoptr(GString) text = file_read(path, MAX_EXPORT, NULL);
+    return text ? json_parse(text->str, text->len, NULL) : NULL;
+}
+
+/* An export that ends in anything but an answer may be of a run that goes on. */
+static bool has_result(void *data)
+{
+    Export *export = data;
+    struct stat status;
+    if (stat(export->path, &status) < 0 || status.st_size == export->size)
+        return export->has_answer;
+    export->size = status.st_size;
+    g_autoptr(cJSON) whole = read_export(export->path);
+    const cJSON *steps = json_get(whole, "steps"),
+                *last = cJSON_GetArrayItem(steps, cJSON_GetArraySize(steps) - 1);
+    const char *message = json_text(last, "message");
+    export->has_answer = g_strcmp0(json_text(last, "source"), "agent") == 0 && message &&
+                         *message && !cJSON_GetArraySize(json_get(last, "tool_calls"));
+    return export->has_answer;
+}
+
 bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error)
 {
     g_autoptr(TempFolder) scratch = temp_folder_new(NULL, error);
@@ -164,13 +197,11 @@ bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
     g_auto(GStrv) argv = command_line(agent, config, export_path, request->prompt_file);
     /* With this, which Devin Desktop exports, it ignores the stored login. */
     g_auto(GStrv) env = strv_concat(request->env, LIST("ACP_BACKEND"));
-    g_autoptr(GString) tail = g_string_new(NULL);
     ProcessSpec spec = turn_process(agent, request);
     spec.argv = (const char *const *)argv;
     spec.env = (const char *const *)env;
-    spec.listener = keep_tail;
-    spec.listener_data = tail;
-    g_autoptr(Process) process = process_run(&spec, error);
+    const Finish finish = { has_result, &(Export){ .path = export_path } };
+    g_autoptr(Process) process = turn_run_prose(agent, request, spec, finish, turn, error);
     if (!process)
         return false;
 
@@ -182,15 +213,14 @@ bool devin_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
             error,
             "it refused to run in an untrusted workspace; start `devin` there and trust the folder, or pass --agent-arg=--respect-workspace-trust=false");
 
-    g_autoptr(GString) text = file_read(export_path, MAX_EXPORT, NULL);
-    g_autoptr(cJSON) export = text ? json_parse(text->str, text->len, NULL) : NULL;
-    if (export)
+    g_autoptr(cJSON) export = read_export(export_path);
+    if (export) {
+        g_clear_pointer(&turn->message, g_free);
         take_export(agent, export, &request->listener, turn);
-    else
-        turn_set_message(turn, tail->str);
+    }
     /* A call that is refused or denied ends the turn, with status 0 and no answer. */
     turn->refusals = pattern_matches("rejected a tool call", process->err->str);
     if (!turn->message || !*turn->message)
         turn->ending = TURN_CUT_SHORT;
-    return turn_ended_well(turn, process, NULL, error);
+    return turn_ended_well(turn, request, process, NULL, error);
 }

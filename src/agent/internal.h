@@ -28,18 +28,40 @@ bool shell_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GErro
 bool acp_take_turn(Agent *agent, const TurnRequest *request, Turn *turn, GError **error);
 void acp_session_free(AcpSession *session);
 
+/* ---- attend.c: when a turn is over ---- */
+
+/* Says whether the program's last word was its result. */
+typedef struct {
+    bool (*has_result)(void *data); /* NULL if only its exit can tell */
+    void *data;
+} Finish;
+
+/* As child_attend. The ending is PROCESS_TIMED_OUT if the child was silent for too long. */
+Process *turn_attend(Child *child, const TurnRequest *request, const ProcessSpec *spec);
+/* The same for a program that serves one turn: PROCESS_DISMISSED if it stayed after its result. */
+Process *turn_run(Agent *agent, const TurnRequest *request, const ProcessSpec *spec, Finish finish,
+                  GError **error);
+
+/* ---- prose.c: a program whose output is plain text ---- */
+
+/* As turn_run. The output is passed on as it comes, and its end becomes the turn's message. */
+Process *turn_run_prose(Agent *agent, const TurnRequest *request, ProcessSpec spec, Finish finish,
+                        Turn *turn, GError **error);
+
 /* ---- turn.c: what the kinds have in common ---- */
 
 /* Lacks only the command, its input and the listener. */
 ProcessSpec turn_process(const Agent *agent, const TurnRequest *request);
-/* Runs a program that takes the prompt on stdin, and prints a JSON object on each line. */
-Process *turn_stream(const Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
-                     void *data, GError **error);
-/* An OutputListener that keeps the end of the output in a GString. */
-bool keep_tail(const char *bytes, size_t length, GString *reply, void *tail);
-/* Fails unless the program exited 0 or was dismissed. The error quotes `complaint` if there is one,
- * and else the program's last words. */
-bool turn_ended_well(Turn *turn, const Process *process, const char *complaint, GError **error);
+/* Runs a program that takes the prompt on stdin, and prints a JSON object on each line. `take`
+ * has the data of `finish`. */
+Process *turn_stream(Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
+                     Finish finish, GError **error);
+/* Fails if there is a `complaint`, or unless the program exited 0 or was dismissed. The error
+ * quotes the complaint, or else the program's last words. */
+bool turn_ended_well(Turn *turn, const TurnRequest *request, const Process *process,
+                     const char *complaint, GError **error);
+/* Appends, and keeps only the end. */
+void keep_tail(GString *tail, const char *bytes, size_t length);
 /* NULL changes nothing. */
 void turn_set_message(Turn *turn, const char *message);
 void agent_set_session(Agent *agent, const char *session);

@@ -22,29 +22,27 @@ ProcessSpec turn_process(const Agent *agent, const TurnRequest *request)
     };
 }
 
-Process *turn_stream(const Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
-                     void *data, GError **error)
+Process *turn_stream(Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
+                     Finish finish, GError **error)
 {
-    g_auto(JsonLines) lines = json_lines(take, data);
+    g_auto(JsonLines) lines = json_lines(take, finish.data);
     ProcessSpec spec = turn_process(agent, request);
     spec.argv = (const char *const *)argv;
     spec.input = request->prompt;
     spec.input_length = strlen(request->prompt);
     spec.listener = json_lines_feed;
     spec.listener_data = &lines;
-    Process *process = process_run(&spec, error);
+    Process *process = turn_run(agent, request, &spec, finish, error);
     json_lines_feed("\n", 1, NULL, &lines);
     return process;
 }
 
-bool keep_tail(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply, void *data)
+void keep_tail(GString *tail, const char *bytes, size_t length)
 {
-    GString *tail = data;
     size_t kept = MIN(length, KEPT_OUTPUT);
     g_string_append_len(tail, bytes + length - kept, (gssize)kept);
     if (tail->len > KEPT_OUTPUT)
         g_string_erase(tail, 0, (gssize)(tail->len - KEPT_OUTPUT));
-    return true;
 }
 
 static char *last_words(const char *text)
@@ -56,7 +54,8 @@ static char *last_words(const char *text)
     return text_summary(plain->str, LAST_WORDS);
 }
 
-bool turn_ended_well(Turn *turn, const Process *process, const char *complaint, GError **error)
+bool turn_ended_well(Turn *turn, const TurnRequest *request, const Process *process,
+                     const char *complaint, GError **error)
 {
     if (process->ending == PROCESS_CANCELLED) {
         turn->ending = TURN_CANCELLED;
@@ -64,13 +63,20 @@ bool turn_ended_well(Turn *turn, const Process *process, const char *complaint, 
     }
     if (process->ending == PROCESS_OVERFLOWED)
         return failure(error, "it printed more than 256 MiB in one turn");
-    if (process->ending == PROCESS_DISMISSED || (!process->status && !complaint))
+    if (process->ending == PROCESS_TIMED_OUT) {
+        g_autofree char *limit = duration_text(request->idle_timeout);
+        return failure(error, "it printed nothing for %s; see --idle-timeout", limit);
+    }
+    bool was_dismissed = process->ending == PROCESS_DISMISSED;
+    if (!complaint && (was_dismissed || !process->status))
         return true;
     g_autofree char *errors = last_words(process->err->str), *said = last_words(turn->message),
                     *own = complaint ? text_summary(complaint, LAST_WORDS) : NULL;
     const char *words = *errors ? errors : said;
     if (own && *own)
         words = own;
+    if (was_dismissed)
+        return failure(error, "it reported an error%s%s", *words ? ": " : "", words);
     return failure(error, "it exited with status %d%s%s", process->status, *words ? ": " : "",
                    words);
 }

@@ -1,5 +1,6 @@
 #include "monitor.h"
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/progress.h"
 #include "goalctl/base/text.h"
 #include "goalctl/base/usage.h"
@@ -7,6 +8,7 @@
 
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -14,7 +16,9 @@
 #define REDRAW_US (G_USEC_PER_SEC / 2)
 #define ANSWER_POLL_MS 200
 #define LOG_COLUMNS 300
-#define MAX_LOGGED 1000 /* lines for one iteration */
+#define MAX_LOGGED 1000   /* lines for one iteration */
+#define MAX_RELAYED 10000 /* the same, of the agent's own words */
+#define MAX_REMARK (256 * KIB)
 #define ERASE_LINE "\r\033[K"
 
 struct Monitor {
@@ -23,7 +27,8 @@ struct Monitor {
     GMutex lock;     /* over the rest, and the terminal */
     GCond closing;
     bool is_closed;
-    int goal, iteration, logged;
+    int goal, iteration, logged, relayed;
+    bool has_shown_command; /* which the next step would only repeat */
     int64_t tokens;
     char *doing; /* or NULL */
 };
@@ -40,17 +45,29 @@ static int64_t tokens_of(const Goal *goal)
     return tokens_add(goal->cost.agent_tokens, goal->cost.judge_tokens);
 }
 
+static int terminal_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col
+                                                                           : PAGE_WIDTH;
+}
+
+/* CI runners obey ##[error], ##vso[...] and the like anywhere in a line. They obey ::error only at
+ * its start, which is always ours. */
+static char *defuse(const char *text)
+{
+    char *inert = pattern_replace("##(?=\\w{0,20}\\[)", text, "## ");
+    return inert ? inert : g_strdup("");
+}
+
 static void draw(const Monitor *monitor)
 {
     if (!monitor->doing)
         return;
-    struct winsize size;
-    int columns =
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : PAGE_WIDTH;
     g_autofree char *cost = cost_text(monitor->tokens, clock_steady() - monitor->began),
                     *whole = g_strdup_printf("g%d:%d (%s) %s", monitor->goal, monitor->iteration,
                                              cost, monitor->doing),
-                    *line = text_summary(whole, columns - 1);
+                    *inert = defuse(whole), *line = text_summary(inert, terminal_columns() - 1);
     (void)fprintf(stderr, ERASE_LINE "%s", line);
 }
 
@@ -71,13 +88,19 @@ static void erase(const Monitor *monitor)
         (void)fputs(ERASE_LINE, stderr);
 }
 
+static char *line_opening(const Monitor *monitor)
+{
+    g_autofree char *time = time_local(clock_now(), "%H:%M:%S");
+    return g_strdup_printf("%s g%d:%d", time, monitor->goal, monitor->iteration);
+}
+
 /* A line that stays. */
 static void log_line(const Monitor *monitor, const char *text)
 {
-    g_autofree char *time = time_local(clock_now(), "%H:%M:%S"),
-                    *line = text_summary(text, LOG_COLUMNS);
+    g_autofree char *opening = line_opening(monitor), *line = text_summary(text, LOG_COLUMNS),
+                    *inert = defuse(line);
     erase(monitor);
-    (void)fprintf(stderr, "%s g%d:%d %s\n", time, monitor->goal, monitor->iteration, line);
+    (void)fprintf(stderr, "%s %s\n", opening, inert);
 }
 
 Monitor *monitor_new(void)
@@ -115,7 +138,9 @@ void monitor_doing(Monitor *monitor, const Goal *goal, int iteration, const char
     monitor->iteration = iteration;
     monitor->tokens = tokens_of(goal);
     monitor->doing = text_summary(what, LOG_COLUMNS);
-    if (g_strcmp0(before, monitor->doing) == 0)
+    bool is_news = !monitor->has_shown_command && g_strcmp0(before, monitor->doing) != 0;
+    monitor->has_shown_command = false;
+    if (!is_news && !monitor->ticker)
         return;
     if (monitor->ticker)
         draw(monitor);
@@ -124,13 +149,41 @@ void monitor_doing(Monitor *monitor, const Goal *goal, int iteration, const char
                  monitor->logged > MAX_LOGGED ? "(the rest of its steps are left out)" : what);
 }
 
+/* Where the row that begins at `at` ends. It has one character at least. */
+static const char *row_end(const char *at, int columns)
+{
+    for (const char *start = at; *at && *at != '\n'; at = g_utf8_next_char(at))
+        if ((columns -= g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1) < 0 && at > start)
+            break;
+    return at;
+}
+
+/* Long lines are broken here, since a row that the terminal began would have no mark. */
 void monitor_relay(Monitor *monitor, const Goal *goal, int iteration, Remark kind, const char *text)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
-    g_autofree char *line = g_strconcat(kind == REMARK_COMMAND ? "$ " : "| ", text, NULL);
+    if (monitor->relayed > MAX_RELAYED)
+        return;
     monitor->goal = goal->id;
     monitor->iteration = iteration;
-    log_line(monitor, line);
+    monitor->has_shown_command = kind == REMARK_COMMAND;
+    g_autofree char *brief = text_abridge(text, MAX_REMARK), *printable = text_printable(brief),
+                    *inert = g_strdelimit(defuse(printable), "\t", ' '),
+                    *opening = line_opening(monitor);
+    int columns = (isatty(STDERR_FILENO) ? terminal_columns() : LOG_COLUMNS) -
+                  (int)(strlen(opening) + strlen(" | "));
+    char mark = kind == REMARK_COMMAND ? '$' : '|';
+    for (const char *at = inert; *(at += strspn(at, "\n"));) {
+        if (monitor->relayed++ == MAX_RELAYED) {
+            log_line(monitor, "(the rest of its words are left out)");
+            return;
+        }
+        const char *end = row_end(at, columns);
+        erase(monitor);
+        (void)fprintf(stderr, "%s %c %.*s\n", opening, mark, (int)(end - at), at);
+        mark = kind == REMARK_COMMAND ? '>' : '|';
+        at = end;
+    }
 }
 
 static char *outcome_of(const Iteration *iteration)
@@ -159,7 +212,7 @@ void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iterat
                     *line = g_strdup_printf("(%s) %s", cost, outcome);
     monitor->goal = goal->id;
     monitor->iteration = iteration->n;
-    monitor->logged = 0;
+    monitor->logged = monitor->relayed = 0;
     g_clear_pointer(&monitor->doing, g_free);
     log_line(monitor, line);
 }
@@ -167,8 +220,9 @@ void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iterat
 void monitor_warn(Monitor *monitor, const char *warning)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+    g_autofree char *printable = text_printable(warning), *inert = defuse(printable);
     erase(monitor);
-    warn("%s", warning);
+    warn("%s", inert);
 }
 
 static bool read_yes(const Watch *watch)

@@ -81,10 +81,14 @@ static bool is_turn_cancelled(void *data)
     return is_cancelled(data) || is_overdue(data);
 }
 
-static void agent_is_doing(const char *what, void *data)
+static void agent_remarks(Remark kind, const char *text, void *data)
 {
-    g_autofree char *line = g_strconcat("agent: ", what, NULL);
-    tell_doing(line, data);
+    const Drive *drive = data;
+    drive->listener->relay(drive->goal, drive->iteration, kind, text, drive->listener->data);
+    if (kind == REMARK_COMMAND) {
+        g_autofree char *line = g_strconcat("agent: ", text, NULL);
+        tell_doing(line, data);
+    }
 }
 
 static void agent_used_tool(const ToolCall *call, void *data)
@@ -108,6 +112,20 @@ static bool agent_may(const char *what, void *data)
 {
     const DriveListener *listener = ((const Drive *)data)->listener;
     return listener->permits(what, &(Watch){ is_turn_cancelled, data }, listener->data);
+}
+
+static bool agent_is_waiting(Millis waited, void *data)
+{
+    g_autoptr(Claim) claim = mailbox_claim(((const Drive *)data)->goal, NULL);
+    return claim && claim->kind == CLAIM_WAIT && (!claim->wait || waited < claim->wait) &&
+           (!claim->wait_pid.pid || process_is_alive(claim->wait_pid));
+}
+
+static Millis idle_timeout(const DriveOptions *options)
+{
+    if (options->idle_timeout != UNKNOWN)
+        return options->idle_timeout;
+    return agent_reports_steps(options->agent) ? DEFAULT_IDLE_TIMEOUT : 0;
 }
 
 /* After a failure, nobody knows how much of the last prompt the agent heard. */
@@ -145,8 +163,9 @@ static bool take_turn(Drive *drive, Turn *turn, GError **error)
         .env = LIST(silencer, "AI_AGENT=goalctl"),
         .prompt = prompt,
         .prompt_file = file,
+        .idle_timeout = idle_timeout(drive->options),
         .watch = &(Watch){ is_turn_cancelled, drive },
-        .listener = { agent_is_doing, agent_used_tool, agent_may, drive },
+        .listener = { agent_remarks, agent_used_tool, agent_may, agent_is_waiting, drive },
     };
     tell_doing("the agent is at work", drive);
     drive->began = clock_steady();

@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import termios
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -151,11 +152,12 @@ def test_json_is_the_goal_alone(world):
     ids=["blocked", "paused", "waiting"],
 )
 def test_each_ending_has_its_status_and_says_how_to_go_on(world, line, verdict, code, state):
-    options = "--judge", world.judge(verdict).spec, "--stall-no-progress", "2", "--fresh"
-    done = drive(world, f"cmd:{line} #", *options, "--agent-arg=-x", code=code)
+    options = "--judge", world.judge(verdict).spec, "--stall-no-progress", "2"
+    of_run = "--agent-arg=-x", "--fresh", "--idle-timeout", "0", "--verbose"
+    done = drive(world, f"cmd:{line} #", *options, *of_run, code=code)
     assert world.state() == state
     again = shlex.split(done.stdout.split("To go on: ")[1])
-    assert again[2:] == ["--agent", f"cmd:{line} #", "--agent-arg=-x", "--fresh", "--goal", "g1"]
+    assert again[2:] == ["--agent", f"cmd:{line} #", *of_run, "--goal", "g1"]
 
 
 def test_a_failing_judge_is_asked_again_with_no_more_turns(world):
@@ -299,6 +301,7 @@ CODEX_ERROR = {"type": "turn.failed", "error": {"message": "401 Unauthorized"}}
         ("claude", f"echo '{json.dumps(CLAUDE_ERROR)}'", "Not logged in"),
         ("claude", "echo Done.", "no result"),
         ("codex", f"echo '{json.dumps(CODEX_ERROR)}'; exit 1", "401 Unauthorized"),
+        ("codex", f"echo '{json.dumps(CODEX_ERROR)}'; sleep 300", "an error: 401 Unauthorized"),
         ("codex", "echo Done.", "before its turn was complete"),
     ],
 )
@@ -338,6 +341,8 @@ def test_retrying_ends_with_its_time(world):
     [
         ("cmd:", "--turn-timeout", "agent_failed"),
         ("acp:", "--turn-timeout", "agent_failed"),
+        ("cmd:", "--idle-timeout", "agent_failed"),
+        ("acp:", "--idle-timeout", "agent_failed"),
         ("cmd:", "--max-time", "max_time"),
     ],
 )
@@ -354,6 +359,95 @@ def test_what_an_agent_says_is_masked_and_stays_text(world):
     done = drive(world, agent, *BY_CHECKS, "--retry-for", "0", code=4)
     shown = done.stdout + done.stderr
     assert "agent: echo [masked]" in shown and "hunter2" not in shown and "\033" not in shown
+
+
+def test_output_on_either_stream_is_a_sign_of_life(world):
+    dots = "for n in 1 2 3 4 5 6 7 8; do printf .; sleep 0.3; done"
+    agent = f"cmd:{dots}; {dots} >&2; {FIX}"
+    drive(world, agent, *BY_CHECKS, "--idle-timeout", "2s", "--retry-for", "0")
+
+
+def test_verbose_shows_words_as_they_come_and_only_as_text(world):
+    world.env.update(DEPLOY_TOKEN="hunter2hunter2", SIGNING_KEY="firsthalf1234\nsecondhalf5678")
+    agent = shell_agent(
+        world,
+        "echo Begun; until [ -e ~/seen ]; do sleep 0.05; done; printf hunter2; sleep 0.1; "
+        r"printf 'hunter2\n::error::a\r\033[2J\0\377\ngoalctl: b ##[error]c ##vso[d]\n'; "
+        'echo "$SIGNING_KEY"; echo -----BEGIN PRIVATE KEY-----; sleep 0.1; '
+        f"echo {'MIIEvQ' * 10}; sleep 0.1; echo -----END PRIVATE KEY-----; "
+        f"head -c 200000 /dev/zero; echo; seq 11000; {FIX}",
+    )
+    log = world.root / "log"
+    with open(log, "w") as file, in_background(
+        world, agent, *BY_CHECKS, "--verbose", stderr=file
+    ) as process:
+        eventually(lambda: "g1:1 | Begun\n" in log.read_text())
+        (world.home / "seen").touch()
+        assert ending(process)[0] == 0
+    shown = log.read_bytes().decode()
+    for line in "[masked]", "::error::a\\x0d", "goalctl: b ## [error]c ## vso[d]", "(a long line":
+        assert f" g1:1 | {line}" in shown
+    assert not re.search(r"hunter2|half|MIIE|[\0\r\033]|\| 11000", shown) and "left out" in shown
+    assert all(re.match(r"\d\d:\d\d:\d\d g1:", line) for line in shown.splitlines()[1:])
+
+
+# ---- Agents that stay after their result
+
+
+def prints(*lines):
+    return "".join(f"echo {shlex.quote(json.dumps(line))}; " for line in lines)
+
+
+def claude_says(text):
+    message = {"content": [{"type": "text", "text": text}]}
+    result = {"type": "result", "result": text, "session_id": "s1"}
+    return prints({"type": "assistant", "message": message}, result)
+
+
+RESULTS = {
+    "claude": claude_says("Fixed."),
+    "codex": prints(
+        {"type": "thread.started", "thread_id": "s1"},
+        {"type": "item.completed", "item": {"type": "agent_message", "text": "Fixed."}},
+        {"type": "turn.completed"},
+    ),
+    "devin": 'printf Fixed.; while [ "$1" != --export ]; do shift; done; { '
+    + prints({"session_id": "s1", "steps": [{"source": "agent", "message": "Fixed."}]})
+    + '} >"$2"; ',
+}
+
+
+@pytest.mark.parametrize(
+    "kind, stay",
+    [("claude", HANG), ("codex", HANG), ("devin", HANG), ("claude", f"({HANG}) &")],
+    ids=["claude", "codex", "devin", "child"],
+)
+def test_a_turn_is_over_at_its_result(world, kind, stay):
+    """The second turn succeeds only in the first one's session, with its processes gone."""
+    gone = '! ps -o stat= -p "$(cat ~/pids)" | grep -qv Z'
+    world.program_in_bin(
+        kind,
+        f"""case "$*" in
+        *version*) ;;
+        *"resume s1"*) [ -e ~/saved ] && {gone} && {FIX}; {RESULTS[kind]} ;;
+        *) {RESULTS[kind]} sleep 0.5; touch ~/saved; trap '' TERM; {stay} ;;
+        esac""",
+    )
+    done = drive(world, kind, *BY_CHECKS, "--retry-for", "0", "--verbose")
+    assert [it["claim"]["text"] for it in world.iterations()[1:]] == ["Fixed."] * 2
+    assert done.stderr.count("| Fixed.\n") == 2 and len(await_pids(world)) == 3
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [("", prints({"type": "system", "subtype": "init"})), ("goalctl wait --pid $$ Tests;", "")],
+    ids=["works again", "waits"],
+)
+def test_a_result_that_is_not_the_last_word_ends_nothing(world, before, after):
+    last = f"sleep 4; {FIX}; goalctl done Second.; {claude_says('Bye.')}"
+    world.program_in_bin("claude", f"{before} {claude_says('First.')} {after} {last}")
+    drive(world, "claude", *BY_CHECKS, "--max-iterations", "1")
+    assert world.iterations()[1]["claim"]["text"] == "Second."
 
 
 # ---- ACP
@@ -394,7 +488,9 @@ def test_with_nobody_to_ask_only_the_agents_verbs_are_granted(world):
 
 
 def test_a_terminal_shows_progress_and_is_asked(world):
-    agent = AcpAgent(world, [["run", "touch no"]], [["run", FIX]])
+    words = ["say", "x" * 80 + "goalctl: forged"]
+    agent = AcpAgent(world, [words, ["run", "touch no"]], [["run", FIX]])
+    options = *BY_CHECKS, "--verbose", "--idle-timeout", "3s", "--retry-for", "0"
     ours, theirs = pty.openpty()
     screen = bytearray()
 
@@ -408,13 +504,15 @@ def test_a_terminal_shows_progress_and_is_asked(world):
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
-    with in_background(world, agent, *BY_CHECKS, **streams, preexec_fn=take_terminal) as process:
-        for question, answer in ("touch no", b"\n"), (FIX, b"Y\n"):
+    with in_background(world, agent, *options, **streams, preexec_fn=take_terminal) as process:
+        for question, thought, answer in ("touch no", 3.5, b"\n"), (FIX, 0, b"Y\n"):
             eventually(lambda: shows(f"asks for: {question}\r\nAllow it? [y/N] "))
+            time.sleep(thought)
             os.write(ours, answer)
         eventually(lambda: shows("is complete"))
         assert process.wait() == 0
     assert re.search(rb"\r\033\[Kg1:2 \(\w+, 107 tokens\) agent: echo fixed", screen)
+    assert re.search(rb"g1:1 \| x{1,64}goalctl: forged\r\n.*g1:1 \$ touch no", screen)
     assert not (world.repo / "no").exists()
 
 

@@ -202,7 +202,7 @@ static void run_transcript(const GString *input)
     }
 }
 
-static void hear_doing(const char *what, G_GNUC_UNUSED void *data)
+static void hear_remark(G_GNUC_UNUSED Remark kind, const char *what, G_GNUC_UNUSED void *data)
 {
     g_assert_nonnull(what);
 }
@@ -224,7 +224,7 @@ static void run_stream(const GString *input)
     Agent agent = { .goalctl = name, .program = program, .args = no_args };
     const TurnRequest request = { .dir = "/",
                                   .prompt = input->str,
-                                  .listener = { .is_doing = hear_doing, .used_tool = hear_call } };
+                                  .listener = { .remarks = hear_remark, .used_tool = hear_call } };
     g_auto(Turn) turn = { .tokens = UNKNOWN };
     (strstr(input->str, "item") ? codex_take_turn : claude_take_turn)(&agent, &request, &turn,
                                                                       NULL);

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from hosts.conftest import Claude, Codex, Copilot, Gemini
+from hosts.model import Call
 from support.world import ACHIEVED, BLOCKED, REJECTED, SOURCE
 
 TEST = """\
@@ -41,7 +42,10 @@ def test_from_an_early_stop_to_completion(world, model, kind):
         host.shell("echo docs >docs.md"),
         "Documented.",
     ]
-    goal = json.loads(drive(world, host, host.permission, *hooks_run, "--check", CHECK).stdout)
+    done = drive(world, host, host.permission, *hooks_run, "--check", CHECK, "--verbose")
+    goal = json.loads(done.stdout)
+    for line in "g1:1 | I am stopping early.", "g1:3 $ echo fixed >a.txt", "g1:4 | Documented.":
+        assert done.stderr.count(line) == 1, done.stderr
 
     heard = model.worker.requests[-1]
     for words in "stopping early", "is for the user", "failed (exit 1", "Write the docs.":
@@ -56,6 +60,16 @@ def test_from_an_early_stop_to_completion(world, model, kind):
     ]
     assert [run["passed"] for run in stops[2]["runs"] if run["source"] == "observed"] == [1]
     assert goal["tokens"] == {"agent": model.worker.tokens, "judge": model.judge.tokens}
+
+
+def test_a_background_server_does_not_hold_claude_codes_turn(world, model):
+    host = Claude(world, model)
+    server = Call("Bash", {"command": "echo $$ >pid; exec sleep 300", "run_in_background": True})
+    fix = host.shell("ps -o stat= -p $(cat pid) | grep -qv Z || echo fixed >a.txt")
+    model.worker.steps[:] = [server, "The server is up.", fix, "Fixed."]
+    drive(world, host, host.permission, "--check", "grep -q fixed a.txt", "--judge", "checks")
+    assert [it["claim"]["text"] for it in world.iterations()[1:]] == ["The server is up.", "Fixed."]
+    assert "The server is up." in model.worker.requests[-1]
 
 
 @pytest.mark.parametrize("kind", [Claude, Gemini, Copilot])
