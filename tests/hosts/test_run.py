@@ -30,7 +30,7 @@ def test_from_an_early_stop_to_completion(world, model, kind):
     hooks_run = ["--agent-arg=--dangerously-bypass-hook-trust"] if kind is Codex else []
     if kind in (Claude, Codex):
         world.run("install", "--host", host.name)
-    model.judge.steps[:] = [REJECTED, ACHIEVED]
+    model.judge.steps[:] = [REJECTED, ACHIEVED.replace("It works", "The docs")]
     model.worker.steps[:] = [
         "I am stopping early.",
         host.goalctl("amend", "--judge", "checks"),
