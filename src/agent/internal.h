@@ -52,10 +52,6 @@ Process *turn_run_prose(Agent *agent, const TurnRequest *request, ProcessSpec sp
 
 /* Lacks only the command, its input and the listener. */
 ProcessSpec turn_process(const Agent *agent, const TurnRequest *request);
-/* Runs a program that takes the prompt on stdin, and prints a JSON object on each line. `take`
- * has the data of `finish`. */
-Process *turn_stream(Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
-                     Finish finish, GError **error);
 /* Fails if there is a `complaint`, or unless the program exited 0 or was dismissed. The error
  * quotes the complaint, or else the program's last words. */
 bool turn_ended_well(Turn *turn, const TurnRequest *request, const Process *process,
@@ -84,6 +80,10 @@ JsonLines json_lines(JsonListener take, void *data);
 bool json_lines_feed(const char *bytes, size_t length, GString *reply, void *lines);
 void json_lines_clear(JsonLines *lines);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JsonLines, json_lines_clear)
+/* Runs a program that takes the prompt on stdin, and prints a JSON object on each line. `take`
+ * has the data of `finish`. */
+Process *turn_stream(Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
+                     Finish finish, GError **error);
 
 /* ---- verbs.c: the agent's own verbs, which need no permission ---- */
 

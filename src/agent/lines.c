@@ -44,3 +44,18 @@ void json_lines_clear(JsonLines *lines)
 {
     g_string_free(lines->line, true);
 }
+
+Process *turn_stream(Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
+                     Finish finish, GError **error)
+{
+    g_auto(JsonLines) lines = json_lines(take, finish.data);
+    ProcessSpec spec = turn_process(agent, request);
+    spec.argv = (const char *const *)argv;
+    spec.input = request->prompt;
+    spec.input_length = strlen(request->prompt);
+    spec.listener = json_lines_feed;
+    spec.listener_data = &lines;
+    Process *process = turn_run(agent, request, &spec, finish, error);
+    json_lines_feed("\n", 1, NULL, &lines);
+    return process;
+}

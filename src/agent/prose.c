@@ -19,8 +19,7 @@ static void pass_on(Prose *prose, size_t length)
     g_autoptr(GString) plain = g_string_new(NULL);
     text_append_uncoloured(plain, prose->held->str, length);
     g_string_erase(prose->held, 0, (gssize)length);
-    g_autofree char *text = g_utf8_make_valid(plain->str, (gssize)plain->len);
-    prose->listener->remarks(REMARK_MESSAGE, text, prose->listener->data);
+    prose->listener->remarks(REMARK_MESSAGE, plain->str, prose->listener->data);
 }
 
 /* The length of its whole lines, up to a private key that has not ended yet. */
@@ -41,7 +40,8 @@ static bool feed(const char *bytes, size_t length, G_GNUC_UNUSED GString *reply,
     const char *from = prose->skips_line ? memchr(bytes, '\n', length) : bytes;
     if (!from)
         return true;
-    g_string_append_len(prose->held, from, bytes + length - from);
+    for (; from < bytes + length; from++)
+        g_string_append_c(prose->held, *from ? *from : ' ');
     pass_on(prose, ready_length(prose->held));
     prose->skips_line = prose->held->len > MAX_HELD;
     if (prose->skips_line)

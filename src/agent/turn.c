@@ -22,21 +22,6 @@ ProcessSpec turn_process(const Agent *agent, const TurnRequest *request)
     };
 }
 
-Process *turn_stream(Agent *agent, const TurnRequest *request, GStrv argv, JsonListener take,
-                     Finish finish, GError **error)
-{
-    g_auto(JsonLines) lines = json_lines(take, finish.data);
-    ProcessSpec spec = turn_process(agent, request);
-    spec.argv = (const char *const *)argv;
-    spec.input = request->prompt;
-    spec.input_length = strlen(request->prompt);
-    spec.listener = json_lines_feed;
-    spec.listener_data = &lines;
-    Process *process = turn_run(agent, request, &spec, finish, error);
-    json_lines_feed("\n", 1, NULL, &lines);
-    return process;
-}
-
 void keep_tail(GString *tail, const char *bytes, size_t length)
 {
     size_t kept = MIN(length, KEPT_OUTPUT);

@@ -373,7 +373,7 @@ def test_verbose_shows_words_as_they_come_and_only_as_text(world):
         world,
         "echo Begun; until [ -e ~/seen ]; do sleep 0.05; done; printf hunter2; sleep 0.1; "
         r"printf 'hunter2\n::error::a\r\033[2J\0\377\ngoalctl: b ##[error]c ##vso[d]\n'; "
-        'echo "$SIGNING_KEY"; echo -----BEGIN PRIVATE KEY-----; sleep 0.1; '
+        'echo "$SIGNING_KEY"; printf "\\0\\n-----BEGIN PRIVATE KEY-----\\n"; sleep 0.1; '
         f"echo {'MIIEvQ' * 10}; sleep 0.1; echo -----END PRIVATE KEY-----; "
         f"head -c 200000 /dev/zero; echo; seq 11000; {FIX}",
     )
