@@ -10,6 +10,23 @@
 #include "goalctl/base/settings.h"
 #include "goalctl/model/refusal.h"
 
+/* ---- A copy of a tree is at another path, and much in it names the old one ---- */
+
+typedef struct {
+    const char *from, *to; /* absolute and canonical */
+} Move;
+
+char *relocated_text(const Move *move, const char *text);
+/* Says whether a path from the top is to be copied, or a folder entered. It is asked on any thread.
+ */
+typedef bool (*PathFilter)(const char *path, const void *data);
+/* Copies what is wanted and not there yet, and rewrites the old path in editable installs,
+ * launchers and links. `watch` may be NULL. */
+bool mirror_absent(const Move *move, PathFilter is_wanted, const void *data, const Watch *watch,
+                   GError **error);
+
+/* ---- The scratch ---- */
+
 typedef struct Scratch Scratch;
 
 /* Takes the first means that works, if `wanted` is SCRATCH_AUTO. An error says why none does.

@@ -42,6 +42,21 @@ void recorder_read(const Recorder *recorder, Transcript *transcript);
 void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 
+/* ---- A work tree beside the user's checkout ---- */
+
+/* Writes into `folder` what makes a language load from the work tree whatever an install outside it
+ * would load from the checkout, and adds the NAME=VALUE for that. It goes by WORK_TREE_VARIABLE and
+ * CHECKOUT_VARIABLE. `commands` are the checks. */
+bool redirection_write(GPtrArray *env, const char *folder, const char *root,
+                       const GPtrArray *commands, GError **error);
+/* The NAME=VALUE that make a command leave in `folder` a trace of each file that it loads. */
+GPtrArray *trace_variables(const char *folder);
+/* A file under `checkout` of which there is such a trace, or NULL. */
+char *trace_find(const char *folder, const char *checkout);
+/* A tool makes a cache again when it is missing. Any thread may ask these two. */
+bool folder_is_cache(const char *root, const char *path);
+bool path_is_among_dependencies(const char *root, const char *path);
+
 /* ---- JUnit reports ---- */
 
 typedef struct {
@@ -70,6 +85,8 @@ typedef struct {
     bool must_be_top; /* a folder within a project, or one of loose tests, does not count */
 } Project;
 
+/* A file on disk whose name matches `names`, in `folder` or at most `depth` below it; or NULL. */
+char *project_find(const Project *project, const char *folder, const char *names, int depth);
 char *project_test_command(const Project *project); /* as checks_detect */
 /* The project's usual test command, or NULL. */
 char *checks_detect(const char *dir);
@@ -185,6 +202,17 @@ typedef struct {
     const char *root, *dir, *temporary; /* as a command in a scratch, started in `dir`, sees them */
 } ScratchFolders;
 
+/* A folder for a build's output, which several work trees may be set to share. */
+typedef struct {
+    const char *key, *variable; /* tells it; sets it */
+} BuildFolder;
+
+typedef struct {
+    const char *manifest;        /* a pattern for the name of a project's file */
+    const char *const *question; /* beside that file, this prints a JSON object */
+    const BuildFolder *folders;
+} BuildFolders;
+
 typedef struct {
     Language language;
     const Runner *runners;
@@ -204,6 +232,7 @@ typedef struct {
     const char *const *cache_variables, *const *folder_variables;
     void (*add_copy_variables)(GPtrArray *env, const ScratchFolders *folders);
     void (*add_overlay_variables)(GPtrArray *env, const ScratchFolders *folders);
+    BuildFolders build;
     /* Files of src/toolchain/reporters, and the NAME=VALUE that make its runners load them from
      * `folder`, or name each test. A value keeps what the variable already holds. */
     const char *const *reporters;

@@ -43,9 +43,10 @@ static bool is_among(const char *variable, const char *const *beginnings)
 
 static bool is_inherited(const char *variable, Heir heir)
 {
-    /* These two mark the descendants of a goalctl that is above this one. */
+    /* These are no settings: a goalctl tells them to its descendants. */
     if (g_str_has_prefix(variable, "GOALCTL_"))
-        return is_among(variable, LIST(INSIDE_VARIABLE "=", GROUP_VARIABLE "="));
+        return is_among(variable, LIST(INSIDE_VARIABLE "=", GROUP_VARIABLE "=",
+                                       WORK_TREE_VARIABLE "=", CHECKOUT_VARIABLE "="));
     return !is_among(variable, repository_variables) &&
            (heir == HEIR_GIT || !g_str_has_prefix(variable, "GIT_CONFIG_PARAMETERS="));
 }

@@ -133,6 +133,26 @@ Process *bubblewrap_run(const ProcessSpec *spec, const char *const *options, GEr
     return NULL;
 }
 
+static const Cover *present_cover;
+
+const Cover *sandbox_cover(const Cover *cover)
+{
+    const Cover *before = present_cover;
+    present_cover = cover;
+    return before;
+}
+
+static void add_cover(GStrvBuilder *words, const Cover *cover)
+{
+    if (cover->is_readable)
+        g_strv_builder_add_many(words, "--ro-bind", cover->checkout, cover->checkout, NULL);
+    else
+        g_strv_builder_add_many(words, "--tmpfs", cover->checkout, NULL);
+    for (const char *const *kept = LIST(cover->common_dir, cover->tree); *kept; kept++)
+        if (path_is_within(*kept, cover->checkout))
+            g_strv_builder_add_many(words, "--bind", *kept, *kept, NULL);
+}
+
 Process *sandbox_run(const ProcessSpec *spec, const char *const *read_only, GError **error)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -140,6 +160,8 @@ Process *sandbox_run(const ProcessSpec *spec, const char *const *read_only, GErr
     /* /proc would show goalctl's own view of the files, and its first environment. */
     if (concealed_paths)
         g_strv_builder_add_many(words, "--unshare-pid", "--proc", "/proc", NULL);
+    if (present_cover && !g_strv_contains(read_only, present_cover->tree))
+        add_cover(words, present_cover);
     for (; *read_only; read_only++)
         g_strv_builder_add_many(words, "--ro-bind", *read_only, *read_only, NULL);
     g_auto(GStrv) options = g_strv_builder_end(words);

@@ -28,22 +28,22 @@ static GPtrArray *environment_for(const Scratch *scratch, const ProcessSpec *spe
     g_auto(GStrv) inherited = g_get_environ();
     for (char **variable = inherited; *variable; variable++)
         if (strstr(*variable, scratch->place->root))
-            g_ptr_array_add(env, relocated_text(scratch, *variable));
+            g_ptr_array_add(env, relocated_text(MOVE_INTO(scratch), *variable));
     redirect_writes(env, scratch, dir);
     for (const char *const *change = spec->env; change && *change; change++)
         g_ptr_array_add(env, g_str_has_prefix(*change, INSIDE_VARIABLE "=")
                                  ? g_strdup(*change)
-                                 : relocated_text(scratch, *change));
+                                 : relocated_text(MOVE_INTO(scratch), *change));
     g_ptr_array_add(env, NULL);
     return env;
 }
 
 static Process *run(const Scratch *scratch, const ProcessSpec *spec, GError **error)
 {
-    g_autofree char *dir = relocated_text(scratch, spec->dir);
+    g_autofree char *dir = relocated_text(MOVE_INTO(scratch), spec->dir);
     g_autoptr(GPtrArray) argv = strings_new(), env = environment_for(scratch, spec, dir);
     for (const char *const *word = spec->argv; *word; word++)
-        g_ptr_array_add(argv, relocated_text(scratch, *word));
+        g_ptr_array_add(argv, relocated_text(MOVE_INTO(scratch), *word));
     g_ptr_array_add(argv, NULL);
     ProcessSpec moved = *spec;
     moved.argv = (const char *const *)argv->pdata;

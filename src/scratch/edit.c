@@ -105,9 +105,10 @@ static bool write_entry(const Scratch *scratch, int folder, const char *name, co
                         const FileContent *content)
 {
     if (content->kind == FILE_LINK) {
-        g_autofree char *target = scratch->means->is_layer
-                                      ? g_strdup(content->bytes->str)
-                                      : relocated_link(scratch, path, content->bytes->str);
+        g_autofree char *target =
+            scratch->means->is_layer
+                ? g_strdup(content->bytes->str)
+                : relocated_link(MOVE_INTO(scratch), path, content->bytes->str);
         return symlinkat(target, folder, name) == 0;
     }
     g_auto(Fd) file = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,

@@ -57,7 +57,7 @@ static void remove_files(const Visit *visit)
 /* The files are most of the work, so several threads take those first. */
 void scratch_folder_remove(const Scratch *scratch)
 {
-    walk_tree(scratch, remove_files, -1, open(scratch->folder, OPEN_FOLDER), NULL, NULL);
+    walk_tree(remove_files, NULL, -1, open(scratch->folder, OPEN_FOLDER), NULL, NULL);
     folder_remove(scratch->folder);
 }
 

@@ -46,20 +46,21 @@ void scratch_folder_vacate(const char *folder);
 
 bool remove_emptied_folders(const Scratch *scratch, GError **error);
 
-/* ---- relocate.c: a copy is at another path, and much in it names the old one ---- */
+/* ---- relocate.c ---- */
 
-char *relocated_text(const Scratch *scratch, const char *text);
+#define MOVE_INTO(scratch) (&(const Move){ (scratch)->place->root, (scratch)->files })
+
 /* What the symlink at `path` must say in the copy, to lead to the same thing. */
-char *relocated_link(const Scratch *scratch, const char *path, const char *target);
+char *relocated_link(const Move *move, const char *path, const char *target);
 
 /* ---- walk.c ---- */
 
 typedef struct Walk Walk;
 
-/* One folder, in the work tree and in the scratch. */
+/* One folder, in a tree and in its copy. */
 typedef struct {
     Walk *walk;
-    const Scratch *scratch;
+    const void *data;
     int from, to;
     const char *path; /* from the top, which is "" */
 } Visit;
@@ -68,7 +69,7 @@ typedef void (*FolderVisitor)(const Visit *visit);
 
 /* Visits the top, and each folder that a visitor passes to walk_into, on any thread. Both close
  * the descriptors. Only the calling thread asks `watch`, which may be NULL. */
-bool walk_tree(const Scratch *scratch, FolderVisitor visit, Fd from, Fd to, const Watch *watch,
+bool walk_tree(FolderVisitor visit, const void *data, Fd from, Fd to, const Watch *watch,
                GError **error);
 void walk_into(Walk *walk, Fd from, Fd to, const char *path);
 /* Takes the error. The first one is the walk's. */

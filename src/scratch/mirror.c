@@ -23,10 +23,16 @@
 #define MAX_LAUNCHER (64 * KIB)
 #define MAX_RELOCATED (32 * MIB)
 
+typedef struct {
+    const Move *move;
+    PathFilter is_wanted; /* NULL for an exact copy; with one, all that is there already stays */
+    const void *data;
+} Mirror;
+
 /* One name, in a folder of the work tree and in its copy. */
 typedef struct {
     Walk *walk;
-    const Scratch *scratch;
+    const Mirror *mirror;
     int from, to;
     const char *name, *path;
     struct stat status;
@@ -110,8 +116,8 @@ static bool is_written_by_cmake(const Item *item)
     return has_its_name && faccessat(item->from, "CMakeFiles", F_OK, 0) == 0;
 }
 
-/* Installers write the project's absolute path into editable installs and launchers, and CMake
- * into all of a build folder. */
+/* Installers write the project's absolute path into editable installs and launchers, CMake into
+ * all of a build folder, and people into a .env. */
 static bool may_name_the_root(const Item *item)
 {
     const char *path = item->path;
@@ -120,7 +126,8 @@ static bool may_name_the_root(const Item *item)
     if ((size_t)item->status.st_size > MAX_LAUNCHER)
         return false;
     if (g_str_has_suffix(path, ".pth") || g_str_has_suffix(path, ".egg-link") ||
-        g_str_has_prefix(item->name, "__editable__") || strstr(path, "node_modules/.bin/"))
+        g_str_has_prefix(item->name, "__editable__") || g_str_equal(item->name, ".env") ||
+        g_str_has_prefix(item->name, ".env.") || strstr(path, "node_modules/.bin/"))
         return true;
     return strstr(path, "bin/") && faccessat(item->from, "../pyvenv.cfg", F_OK, 0) == 0;
 }
@@ -132,8 +139,9 @@ static bool copy_file(const Item *item)
     if (source < 0)
         return errno == EACCES || errno == ENOENT;
     g_autoptr(GString) text = may_name_the_root(item) ? fd_read(source, MAX_RELOCATED, NULL) : NULL;
-    g_autofree char *moved =
-        text && strlen(text->str) == text->len ? relocated_text(item->scratch, text->str) : NULL;
+    g_autofree char *moved = text && strlen(text->str) == text->len
+                                 ? relocated_text(item->mirror->move, text->str)
+                                 : NULL;
     if (text)
         lseek(source, 0, SEEK_SET);
     g_auto(Fd) copy = moved ? create(item) : duplicate(item, source);
@@ -150,14 +158,14 @@ static bool copy_link(const Item *item)
     char target[PATH_MAX + 1] = "";
     if (readlinkat(item->from, item->name, target, PATH_MAX) < 0)
         return errno == ENOENT;
-    g_autofree char *moved = relocated_link(item->scratch, item->path, target);
+    g_autofree char *moved = relocated_link(item->mirror->move, item->path, target);
     return symlinkat(moved, item->to, item->name) == 0;
 }
 
 /* A client then finds the server's socket, and is let through or refused by its real name. */
 static bool link_to_socket(const Item *item)
 {
-    g_autofree char *real = g_build_filename(item->scratch->place->root, item->path, NULL);
+    g_autofree char *real = g_build_filename(item->mirror->move->from, item->path, NULL);
     return symlinkat(real, item->to, item->name) == 0;
 }
 
@@ -188,6 +196,8 @@ static bool mirror_item(const Item *item, bool may_have_copy)
     mode_t mode = item->status.st_mode;
     struct stat copy;
     if (may_have_copy && fstatat(item->to, item->name, &copy, AT_SYMLINK_NOFOLLOW) == 0) {
+        if (item->mirror->is_wanted)
+            return !S_ISDIR(mode) || !S_ISDIR(copy.st_mode) || copy_folder(item, true);
         if (is_current(item, &copy))
             return true;
         if (S_ISDIR(mode) && copy.st_mode == (mode | 0700))
@@ -217,27 +227,28 @@ static bool remove_all_but(int folder, const GPtrArray *present, const GPtrArray
     return true;
 }
 
-static bool cannot_copy(const Scratch *scratch, const char *path, GError **error)
+static bool cannot_copy(const Move *move, const char *path, GError **error)
 {
-    return system_failure(error, "cannot copy '%s' to '%s'", *path ? path : ".", scratch->folder);
+    return system_failure(error, "cannot copy '%s' to '%s'", *path ? path : ".", move->to);
 }
 
 static bool mirror_folder(const Visit *visit, GError **error)
 {
+    const Mirror *mirror = visit->data;
     g_autoptr(GPtrArray) names = folder_list(visit->from), copies = folder_list(visit->to);
-    if (!names || !copies || !remove_all_but(visit->to, copies, names))
-        return cannot_copy(visit->scratch, visit->path, error);
+    if (!names || !copies || (!mirror->is_wanted && !remove_all_but(visit->to, copies, names)))
+        return cannot_copy(mirror->move, visit->path, error);
     EACH (const char, name, names) {
         if (walk_has_failed(visit->walk))
             break;
         g_autofree char *path = g_strconcat(visit->path, *visit->path ? "/" : "", name, NULL);
-        Item item = { visit->walk, visit->scratch, visit->from,    visit->to,
-                      name,        path,           .status = { 0 } };
+        Item item = { visit->walk, mirror, visit->from, visit->to, name, path, .status = { 0 } };
         if (g_str_equal(path, ".git") ||
+            (mirror->is_wanted && !mirror->is_wanted(path, mirror->data)) ||
             fstatat(visit->from, name, &item.status, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
         if (!mirror_item(&item, copies->len > 0))
-            return cannot_copy(visit->scratch, path, error);
+            return cannot_copy(mirror->move, path, error);
     }
     return true;
 }
@@ -258,7 +269,15 @@ bool mirror_work_tree(const Scratch *scratch, const Watch *watch, GError **error
     g_autoptr(GPtrArray) beside = folder_list(above), wanted = g_ptr_array_new();
     g_ptr_array_add(wanted, name);
     if (!beside || !remove_all_but(above, beside, wanted))
-        return cannot_copy(scratch, "", error);
-    return walk_tree(scratch, visit_folder, open(scratch->place->root, OPEN_FOLDER),
-                     openat(above, name, OPEN_FOLDER), watch, error);
+        return cannot_copy(MOVE_INTO(scratch), "", error);
+    return walk_tree(visit_folder, &(Mirror){ .move = MOVE_INTO(scratch) },
+                     open(scratch->place->root, OPEN_FOLDER), openat(above, name, OPEN_FOLDER),
+                     watch, error);
+}
+
+bool mirror_absent(const Move *move, PathFilter is_wanted, const void *data, const Watch *watch,
+                   GError **error)
+{
+    return walk_tree(visit_folder, &(Mirror){ move, is_wanted, data },
+                     open(move->from, OPEN_FOLDER), open(move->to, OPEN_FOLDER), watch, error);
 }

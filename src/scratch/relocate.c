@@ -28,23 +28,22 @@ static char *with_spaces_escaped(const char *path)
     return g_string_free(escaped, false);
 }
 
-char *relocated_text(const Scratch *scratch, const char *text)
+char *relocated_text(const Move *move, const char *text)
 {
-    g_autofree char *moved = with_path_replaced(text, scratch->place->root, scratch->files);
-    if (!strchr(scratch->place->root, ' '))
+    g_autofree char *moved = with_path_replaced(text, move->from, move->to);
+    if (!strchr(move->from, ' '))
         return g_steal_pointer(&moved);
-    g_autofree char *root = with_spaces_escaped(scratch->place->root),
-                    *copy = with_spaces_escaped(scratch->files);
+    g_autofree char *root = with_spaces_escaped(move->from), *copy = with_spaces_escaped(move->to);
     return with_path_replaced(moved, root, copy);
 }
 
-char *relocated_link(const Scratch *scratch, const char *path, const char *target)
+char *relocated_link(const Move *move, const char *path, const char *target)
 {
-    const char *root = scratch->place->root;
+    const char *root = move->from;
     g_autofree char *link = g_build_filename(root, path, NULL), *folder = g_path_get_dirname(link);
     g_autofree char *end = g_canonicalize_filename(target, folder);
     if (g_path_is_absolute(target))
-        return path_is_within(end, root) ? g_strconcat(scratch->files, end + strlen(root), NULL)
+        return path_is_within(end, root) ? g_strconcat(move->to, end + strlen(root), NULL)
                                          : g_strdup(target);
     return path_is_within(end, root) ? g_strdup(target) : g_steal_pointer(&end);
 }

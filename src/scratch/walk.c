@@ -9,7 +9,7 @@
 
 struct Walk {
     FolderVisitor visit;
-    const Scratch *scratch;
+    const void *data;
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t finished;
     guint threads, busy;
@@ -40,7 +40,7 @@ bool walk_has_failed(Walk *walk)
 static void do_job(Job *job)
 {
     Walk *walk = job->walk;
-    walk->visit(&(Visit){ walk, walk->scratch, job->from, job->to, job->path });
+    walk->visit(&(Visit){ walk, walk->data, job->from, job->to, job->path });
     fd_close(&job->from);
     fd_close(&job->to);
     g_free(job->path);
@@ -87,11 +87,11 @@ static bool await_end(Walk *walk)
     return has_ended;
 }
 
-bool walk_tree(const Scratch *scratch, FolderVisitor visit, Fd from, Fd to, const Watch *watch,
+bool walk_tree(FolderVisitor visit, const void *data, Fd from, Fd to, const Watch *watch,
                GError **error)
 {
     Walk walk = { .visit = visit,
-                  .scratch = scratch,
+                  .data = data,
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .finished = PTHREAD_COND_INITIALIZER,
                   .threads = MIN(g_get_num_processors() + 1, MAX_THREADS) };

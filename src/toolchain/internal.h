@@ -25,10 +25,20 @@
 char *project_text(const Project *project, const char *name); /* NULL if there is no such file */
 bool project_shows(const Project *project, const char *name, const char *content); /* a pattern */
 bool project_has(const Project *project, const char *folder, const char *name);    /* on disk */
-/* A file on disk whose name matches `names`, in `folder` or at most `depth` below it; or NULL. */
-char *project_find(const Project *project, const char *folder, const char *names, int depth);
 bool program_is_on_path(const char *name);
 char *project_first_sign(const Project *project, const ProjectSign *signs);
+
+/* ---- python.c ---- */
+
+/* Makes every Python import the sitecustomize.py in `folder`. */
+void python_add_path(GPtrArray *env, const char *folder);
+
+/* ---- recorder.c ---- */
+
+/* Appends the text of the project's scripts in `dir`, and at most `depth` below it. */
+void append_scripts(GString *scripts, const char *dir, int depth);
+/* Drops each NAME=VALUE that would keep a default in the `scripts` from taking effect. */
+void drop_variables_with_default(GPtrArray *variables, const char *scripts);
 
 /* ---- transcript.c ---- */
 

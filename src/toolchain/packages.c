@@ -94,6 +94,28 @@ static char *dependency_folder_of(const char *root, const char *path, bool is_fo
     return is_virtualenv(root, parent) ? g_steal_pointer(&parent) : NULL;
 }
 
+bool path_is_among_dependencies(const char *root, const char *path)
+{
+    for (const char *end = path; (end = strchr(end, '/')); end++) {
+        g_autofree char *folder = g_strndup(path, (size_t)(end - path)),
+                        *name = g_path_get_basename(folder);
+        if (g_strv_contains(LIST("node_modules", "bower_components", "vendor", "deps", "_deps"),
+                            name) ||
+            is_virtualenv(root, folder))
+            return true;
+    }
+    return false;
+}
+
+/* Meson's build folder names the source in binary files, so its copy would test the original. */
+bool folder_is_cache(const char *root, const char *path)
+{
+    const Project project = { .dir = root };
+    return g_str_equal(path, "__pycache__") || g_str_has_suffix(path, "/__pycache__") ||
+           project_has(&project, path, "meson-private") ||
+           (project_has(&project, path, "CACHEDIR.TAG") && !is_virtualenv(root, path));
+}
+
 void installed_files_visit(const char *root, const GPtrArray *ignored, InstalledVisitor visit,
                            void *data)
 {

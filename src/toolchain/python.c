@@ -91,15 +91,21 @@ static char *guess(const Project *project)
     return for_pytest ? pytest_command(project) : NULL;
 }
 
-/* Naming a plugin would break a command that sets PYTHONPATH itself. Such a pytest loads no
- * reporter, and names its tests on the console for the option, which the reporter takes away. */
-static void add_reporter_variables(GPtrArray *env, const char *folder)
+void python_add_path(GPtrArray *env, const char *folder)
 {
-    const char *path = g_getenv("PYTHONPATH"), *options = g_getenv("PYTEST_ADDOPTS");
+    const char *path = g_getenv("PYTHONPATH");
     if (path && *path)
         strings_addf(env, "PYTHONPATH=%s:%s", folder, path);
     else
         strings_addf(env, "PYTHONPATH=%s/.", folder); /* sitecustomize.py tells why */
+}
+
+/* Naming a plugin would break a command that sets PYTHONPATH itself. Such a pytest loads no
+ * reporter, and names its tests on the console for the option, which the reporter takes away. */
+static void add_reporter_variables(GPtrArray *env, const char *folder)
+{
+    const char *options = g_getenv("PYTEST_ADDOPTS");
+    python_add_path(env, folder);
     strings_addf(env, "PYTEST_ADDOPTS=-rpxXsEf %s", options ? options : "");
 }
 

@@ -47,18 +47,18 @@ static bool write_files(const Recorder *recorder, const GPtrArray *only)
 }
 
 /* "PYTHONPATH ?= src" takes effect only if the variable is not set, so then it must stay unset. */
-static void drop_variables_with_default(GPtrArray *variables, const char *text)
+void drop_variables_with_default(GPtrArray *variables, const char *scripts)
 {
     for (guint i = variables->len; i-- > 0;) {
         g_autofree char *name = g_strndup(variables->pdata[i], strcspn(variables->pdata[i], "="));
         g_autofree char *gives_default = g_strdup_printf(
             "\\b%s[ \\t]*\\?=[ \\t]*\\S|\\$\\{%s:?[-=][^}]|\\{env:%s:[^}]", name, name, name);
-        if (!g_getenv(name) && strstr(text, name) && pattern_matches(gives_default, text))
+        if (!g_getenv(name) && strstr(scripts, name) && pattern_matches(gives_default, scripts))
             g_ptr_array_remove_index(variables, i);
     }
 }
 
-static void append_scripts(GString *scripts, const char *dir, int depth)
+void append_scripts(GString *scripts, const char *dir, int depth)
 {
     g_autoptr(GDir) folder = g_dir_open(dir, 0, NULL);
     for (const char *name; folder && scripts->len < 4 * MIB && (name = g_dir_read_name(folder));) {

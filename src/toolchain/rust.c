@@ -141,7 +141,10 @@ const Toolchain rust_toolchain = {
     .runner_files = "nextest\\.toml|\\.cargo/config(?:\\.toml)?",
     .build_files = "Cargo\\.toml",
     .missing_input = "^error: (?:failed to (?:parse|load)|the lock file|cannot update the lock)",
-    .folder_variables = LIST("CARGO_HOME", "CARGO_TARGET_DIR"),
+    .folder_variables = LIST("CARGO_HOME", "CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"),
+    .build = { "\\ACargo\\.toml\\z", LIST("cargo", "metadata", "--no-deps", "--offline", "--format-version=1"),
+               (const BuildFolder[]){ { "target_directory", "CARGO_TARGET_DIR" },
+                                      { "build_directory", "CARGO_BUILD_BUILD_DIR" }, { 0 } } },
     .add_copy_variables = add_copy_variables,
     .detect_rank = 3, .project_signs = PROJECT_SIGNS({ "Cargo.toml", "cargo test" }),
 };

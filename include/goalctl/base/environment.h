@@ -3,6 +3,10 @@
 
 #include "goalctl/base/common.h"
 
+/* While a goal is driven in a work tree of its own, these name that and the user's checkout. */
+#define WORK_TREE_VARIABLE "GOALCTL_WORK_TREE"
+#define CHECKOUT_VARIABLE "GOALCTL_CHECKOUT"
+
 typedef enum {
     /* A check, an agent, a judge or any other program. */
     HEIR_STRANGER,

@@ -30,3 +30,13 @@ void sandbox_conceal(const char *path);
 /* The resolved paths that were concealed, for other means of confinement to deny. It ends with
  * NULL. Fails, giving NULL, if one was moved or replaced, since nobody knows where it is now. */
 const char *const *sandbox_concealed(GError **error);
+
+/* The user's checkout, while a goal is driven in another work tree. */
+typedef struct {
+    const char *checkout, *tree, *common_dir;
+    bool is_readable; /* or else it seems empty */
+} Cover;
+
+/* From now on, no child of sandbox_run that may write the tree, as a check may, can write the
+ * checkout. `cover` is lent until the next call, and may be NULL. Gives the one before. */
+const Cover *sandbox_cover(const Cover *cover);

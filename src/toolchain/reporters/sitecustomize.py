@@ -1,5 +1,5 @@
-"""Every Python of a check imports this, from PYTHONPATH. It starts python_watch.py, and makes way
-for the sitecustomize that it hides. Any version of Python can read it."""
+"""Every Python of a check imports this, from PYTHONPATH. It starts the script that lies beside it,
+and makes way for the sitecustomize that it hides. Any version of Python can read it."""
 
 import os
 import sys
@@ -7,15 +7,25 @@ import sys
 _folder = os.path.dirname(os.path.abspath(__file__))
 _entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
 sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _folder]
-# This spelling stands for an empty PYTHONPATH, which in "src:$PYTHONPATH" names the current folder.
-if _folder + "/." in _entries and len(_entries) > 1 and os.getcwd() not in sys.path:
-    sys.path.append(os.getcwd())
 
+
+def _script_in(folder):
+    paths = [os.path.join(folder, name) for name in ("python_watch.py", "python_redirect.py")]
+    return next((path for path in paths if os.path.exists(path)), None)
+
+
+# This spelling stands for an empty PYTHONPATH, which in "src:$PYTHONPATH" names the current folder.
+if _folder + "/." in _entries and not all(map(_script_in, _entries)):
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+
+_script = _script_in(_folder)
 # Where one goalctl checks another, the inner one's folder comes first, and has begun to watch.
-if sys.version_info >= (3, 7) and not any(hasattr(_f, "goalctl") for _f in sys.meta_path):
+_is_needless = any(hasattr(_f, "goalctl") for _f in sys.meta_path) and "_watch.py" in str(_script)
+if sys.version_info >= (3, 7) and _script and not _is_needless:
     try:
         # Code that has no file is counted by no tool for coverage.
-        with open(os.path.join(_folder, "python_watch.py"), "rb") as _file:
+        with open(_script, "rb") as _file:
             exec(
                 compile(_file.read(), "<goalctl>", "exec"),
                 {"__name__": "goalctl", "FOLDER": _folder},
