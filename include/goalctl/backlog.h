@@ -29,8 +29,9 @@ bool backlog_release(Workspace *checkout, Goal *goal, const char *problem, bool 
 
 typedef struct {
     Workspace *checkout;
-    Workspace *workspace; /* the goal's own; NULL if only its removal is left */
-    Goal *goal;           /* as seen from there */
+    Workspace *workspace;      /* the goal's own; NULL if only its removal is left */
+    Goal *goal;                /* as seen from there */
+    struct Redirect *redirect; /* until job_free, the environment leads to its work tree */
 } Job;
 
 /* Makes the branch, the work tree and the baseline of a goal that is still queued. It starts from

@@ -77,6 +77,12 @@ static bool check_protection(Job *job, GPtrArray *warnings, GError **error)
             protection_review(&job->goal->spec, job->workspace->store, &snapshot, warnings, error));
 }
 
+static bool redirect(Job *job, GError **error)
+{
+    job->redirect = redirect_begin(job->checkout->place, &job->goal->spec, error);
+    return job->redirect && (job->goal->standing.state == STATE_COMPLETE || checks_vet(job, error));
+}
+
 static bool begin(Job *job, GPtrArray *warnings, GError **error)
 {
     Workspace *workspace = job->workspace;
@@ -88,12 +94,17 @@ static bool begin(Job *job, GPtrArray *warnings, GError **error)
     move(&goal->spec.root, goal->spec.root, root);
     if (!g_file_test(goal->spec.dir, G_FILE_TEST_IS_DIR))
         return failure(error, "its folder, %s, is not in the commit that it starts from", folder);
-    if (!goal_take_baseline(workspace, goal, error) || !check_protection(job, warnings, error))
+    g_autoptr(GPtrArray) baseline = runs_new();
+    if (!work_tree_furnish(job->checkout->place->root, root, error) || !redirect(job, error) ||
+        !goal_take_baseline(workspace, goal, error) || !check_protection(job, warnings, error) ||
+        !checks_probe(job, baseline, error))
         return false;
     goal_begin_write(workspace, goal, WRITE_DURABLE);
     goal_end_rest(workspace, goal);
     goal_step(workspace, goal, (Step){ .kind = STEP_BEGIN }, NULL);
     ledger_move_goal(workspace->ledger, goal);
+    EACH (const Run, run, baseline)
+        ledger_add_run(workspace->ledger, goal->id, 0, run);
     return workspace_commit(workspace, error);
 }
 
@@ -145,7 +156,7 @@ Job *backlog_enter(Workspace *checkout, Goal *goal, Millis since, GPtrArray *war
     else if (goal->branch->is_spent)
         job->goal = goal_ref(goal);
     else
-        ok = open_work_tree(job, goal, error);
+        ok = open_work_tree(job, goal, error) && redirect(job, error);
     return ok ? g_steal_pointer(&job) : NULL;
 }
 
@@ -153,6 +164,7 @@ void job_free(Job *job)
 {
     if (!job)
         return;
+    redirect_end(job->redirect);
     goal_unref(job->goal);
     workspace_close(job->workspace);
     g_free(job);

@@ -1,6 +1,7 @@
 sources += files(
   'authorship.c',
   'change_id.c',
+  'checkouts.c',
   'command.c',
   'compare.c',
   'diff.c',

@@ -79,4 +79,4 @@ if "/" not in (CHECKOUT, TREE):
     sys.path[:] = map(moved, sys.path)
     add_missing_paths()
     move_tables()
-    sys.meta_path.insert(0, Redirector())  # type: ignore
+    sys.meta_path.insert(0, Redirector())

@@ -7,25 +7,18 @@ import sys
 _folder = os.path.dirname(os.path.abspath(__file__))
 _entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
 sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _folder]
-
-
-def _script_in(folder):
-    paths = [os.path.join(folder, name) for name in ("python_watch.py", "python_redirect.py")]
-    return next((path for path in paths if os.path.exists(path)), None)
-
-
+_SCRIPTS = ("python_watch.py", "python_redirect.py")
+_ours = [_e for _e in _entries if any(os.path.exists(os.path.join(_e, _s)) for _s in _SCRIPTS)]
 # This spelling stands for an empty PYTHONPATH, which in "src:$PYTHONPATH" names the current folder.
-if _folder + "/." in _entries and not all(map(_script_in, _entries)):
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
+if _folder + "/." in _entries and _entries != _ours and os.getcwd() not in sys.path:
+    sys.path.append(os.getcwd())
 
-_script = _script_in(_folder)
 # Where one goalctl checks another, the inner one's folder comes first, and has begun to watch.
-_is_needless = any(hasattr(_f, "goalctl") for _f in sys.meta_path) and "_watch.py" in str(_script)
-if sys.version_info >= (3, 7) and _script and not _is_needless:
+_is_watched = any(hasattr(_f, "goalctl") for _f in sys.meta_path)
+for _script in _SCRIPTS[_is_watched:] if sys.version_info >= (3, 7) else ():
     try:
         # Code that has no file is counted by no tool for coverage.
-        with open(_script, "rb") as _file:
+        with open(os.path.join(_folder, _script), "rb") as _file:
             exec(
                 compile(_file.read(), "<goalctl>", "exec"),
                 {"__name__": "goalctl", "FOLDER": _folder},
