@@ -481,6 +481,25 @@ def turns():
     compare("`run`, 500 turns", run(500), peer, short, 11, rounds=1)
 
 
+@part
+def backlog():
+    def night(count):
+        world = made_up_tree(100)
+        for _ in range(count):
+            world.run("queue", "--judge", "checks", "--check", "true", "Work")
+        world.sh("cp -a .git ../evening")
+        line = [world.program, "run", "--agent", "cmd:echo turn >>log", "--queue"]
+        return Job(
+            world,
+            ["sh", "-c", '"$@" 2>/dev/null', "sh", *line],
+            before=lambda: world.sh("rm -rf .git; cp -a ../evening .git"),
+        )
+
+    short = night(20)
+    peer = f"20 goals, in {short.megabytes():.0f} MB"
+    compare("A queue of 200 goals", night(200), peer, short, 11, rounds=1)
+
+
 if __name__ == "__main__":
     names = [word for word in sys.argv[1:] if word != "--cpu"] or PARTS
     if unknown := set(names) - set(PARTS):

@@ -24,6 +24,7 @@ class Operation:
 
     stdin = ""
     may_change = ()
+    writes = 200  # at most
 
     def __init__(self, world):
         self.world, self.agent = world, world.session()
@@ -190,6 +191,33 @@ class Export(Operation):
         self.world.run("verify")
 
 
+class Queue(Operation):
+    """Two goals, each of which must end on its branch with its own work, once."""
+
+    argv = ["run", "--agent", "cmd:basename .devin/goal/g*/ | xargs touch", "--queue"]
+    may_change = ("refs",)
+    writes = 700
+
+    def prepare(self):
+        for name in "g1", "g2":
+            options = "--judge", "checks", "--check", f"test -e {name}", "--scratch", "none"
+            self.world.run("queue", *options, "--no-sandbox", "Make it")
+
+    def recovers(self, done):
+        world = self.world
+        for goal in world.goals():
+            if goal["state"] == "paused":  # the fault struck the agent's turn
+                world.run("resume", goal["id"])
+        world.run(*self.argv)
+        assert [goal["state"] for goal in world.goals()] == ["complete"] * 2
+        for name in "g1", "g2":
+            assert world.git("show", "--name-only", "--format=", f"goalctl/{name}") == name
+            world.run("verify", "--base", "main", f"goalctl/{name}")
+        assert world.git("rev-list", "--count", "goalctl/g2") in "23"
+        assert len(world.git("worktree", "list").splitlines()) == 1
+        assert not list(world.home.glob(".local/state/goalctl/work-trees/*/*"))
+
+
 class Install(Operation):
     argv = ["install"]
     original = '{"theme_mode": "dark"}\n'
@@ -224,7 +252,7 @@ def assert_whole(world):
 @pytest.mark.parametrize(
     "make",
     [Start, Stop, Claim, RejectedClaim, OverlaidCheat, CopiedCheat]
-    + [Pack, Restore, Collect, Export, Install],
+    + [Pack, Restore, Collect, Export, Queue, Install],
 )
 def test_every_write_may_fail(world, make, kind):
     operation = make(world)
@@ -260,7 +288,7 @@ def test_every_write_may_fail(world, make, kind):
         while run(faults + 1):
             faults += 1
     else:
-        chosen, end = random.Random(f"{make.__name__} {kind}"), 200
+        chosen, end = random.Random(f"{make.__name__} {kind}"), make.writes
         while faults < SAMPLE and end > 1:
             n = chosen.randrange(1, end)
             struck = run(n)
