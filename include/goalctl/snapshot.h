@@ -24,6 +24,8 @@ typedef struct {
 /* The tree that `git add -A && git write-tree` would give, less what `skipped` names. */
 bool snapshot_take(Snapshot *snapshot, Store *store, const SnapshotOptions *options,
                    GError **error);
+/* Drops what makes the next one quick, for a work tree that is about to go. */
+void snapshot_forget(const Store *store, const SnapshotOptions *options);
 void snapshot_clear(Snapshot *snapshot);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
 

@@ -84,6 +84,11 @@ bool backlog_finish(Job *job, GError **error)
     Goal *goal = job->goal;
     if (!goal->branch->is_spent && !settle(job, error))
         return false;
+    g_autofree char *prefix = goal_prefix(&goal->spec);
+    if (job->workspace)
+        snapshot_forget(
+            job->workspace->store,
+            &(SnapshotOptions){ .exclude = goal->spec.settings.exclude, .prefix = prefix });
     g_clear_pointer(&job->workspace, workspace_close);
     if (goal->branch->is_spent && goal->branch->work_tree &&
         !goal_remove_work_tree(job->checkout, goal, error))

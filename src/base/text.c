@@ -1,5 +1,6 @@
 #include "goalctl/base/text.h"
 #include "goalctl/base/boundary.h"
+#include "goalctl/base/pattern.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -154,6 +155,13 @@ void text_append_uncoloured(GString *out, const char *bytes, size_t length)
         g_string_append_len(out, bytes, (escape ? escape : end) - bytes);
         bytes = escape ? skip_sequence(escape + 1, end) : end;
     }
+}
+
+char *text_inert(const char *text)
+{
+    char *inert =
+        pattern_replace("##(?=\\w{0,20}\\[)|^[^!-~\\n]*+:(?=:[\\w-]+(?: .*)?::)", text, "\\0 ");
+    return inert ? inert : g_strdup("");
 }
 
 char *text_trim(const char *text)

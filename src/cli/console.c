@@ -58,8 +58,9 @@ bool console_close(GError **error)
 G_GNUC_PRINTF(3, 0)
 static void print_line(FILE *stream, const char *prefix, const char *format, va_list args)
 {
-    g_autofree char *text = g_strdup_vprintf(format, args), *printable = text_printable(text);
-    (void)fprintf(stream, "%s%s\n", prefix, printable);
+    g_autofree char *text = g_strdup_vprintf(format, args), *printable = text_printable(text),
+                    *inert = text_inert(printable);
+    (void)fprintf(stream, "%s%s\n", prefix, inert);
 }
 
 void say(const char *format, ...)
@@ -178,7 +179,8 @@ void print_paged(const Call *call, const GString *text)
 void print_page(const Call *call, const Page *page)
 {
     g_autoptr(GString) text = page_render(page, console_has_colour(call));
-    print_paged(call, text);
+    g_autofree char *inert = text_inert(text->str);
+    print_paged(call, g_string_assign(text, inert));
 }
 
 char *read_stdin(size_t max, GError **error)

@@ -1,6 +1,5 @@
 #include "monitor.h"
 
-#include "goalctl/base/pattern.h"
 #include "goalctl/base/progress.h"
 #include "goalctl/base/text.h"
 #include "goalctl/base/usage.h"
@@ -52,14 +51,6 @@ static int terminal_columns(void)
                                                                            : PAGE_WIDTH;
 }
 
-/* CI runners obey ##[error], ##vso[...] and the like anywhere in a line. They obey ::error only at
- * its start, which is always ours. */
-static char *defuse(const char *text)
-{
-    char *inert = pattern_replace("##(?=\\w{0,20}\\[)", text, "## ");
-    return inert ? inert : g_strdup("");
-}
-
 static void draw(const Monitor *monitor)
 {
     if (!monitor->doing)
@@ -67,7 +58,7 @@ static void draw(const Monitor *monitor)
     g_autofree char *cost = cost_text(monitor->tokens, clock_steady() - monitor->began),
                     *whole = g_strdup_printf("g%d:%d (%s) %s", monitor->goal, monitor->iteration,
                                              cost, monitor->doing),
-                    *inert = defuse(whole), *line = text_summary(inert, terminal_columns() - 1);
+                    *inert = text_inert(whole), *line = text_summary(inert, terminal_columns() - 1);
     (void)fprintf(stderr, ERASE_LINE "%s", line);
 }
 
@@ -98,7 +89,7 @@ static char *line_opening(const Monitor *monitor)
 static void log_line(const Monitor *monitor, const char *text)
 {
     g_autofree char *opening = line_opening(monitor), *line = text_summary(text, LOG_COLUMNS),
-                    *inert = defuse(line);
+                    *inert = text_inert(line);
     erase(monitor);
     (void)fprintf(stderr, "%s %s\n", opening, inert);
 }
@@ -168,7 +159,7 @@ void monitor_relay(Monitor *monitor, const Goal *goal, int iteration, Remark kin
     monitor->iteration = iteration;
     monitor->has_shown_command = kind == REMARK_COMMAND;
     g_autofree char *brief = text_abridge(text, MAX_REMARK), *printable = text_printable(brief),
-                    *inert = g_strdelimit(defuse(printable), "\t", ' '),
+                    *inert = g_strdelimit(text_inert(printable), "\t", ' '),
                     *opening = line_opening(monitor);
     int columns = (isatty(STDERR_FILENO) ? terminal_columns() : LOG_COLUMNS) -
                   (int)(strlen(opening) + strlen(" | "));
@@ -220,7 +211,7 @@ void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iterat
 void monitor_warn(Monitor *monitor, const char *warning)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
-    g_autofree char *printable = text_printable(warning), *inert = defuse(printable);
+    g_autofree char *printable = text_printable(warning), *inert = text_inert(printable);
     erase(monitor);
     warn("%s", inert);
 }

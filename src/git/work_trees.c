@@ -105,8 +105,12 @@ static bool add_moved_submodules(Store *store, const ObjectId *start, GPtrArray 
 bool work_tree_only_copy(Store *store, const ObjectId *start, char **what, GError **error)
 {
     g_autoptr(GPtrArray) found = strings_new();
-    g_autofree char *loose =
-        ask_git(store, LIST("rev-list", "--max-count=1", "HEAD", "--not", "--branches"), error);
+    g_autofree char *branch = ask_git(store, LIST("symbolic-ref", "--quiet", "HEAD"), NULL),
+                    *loose = branch && *branch ? g_strdup("")
+                                               : ask_git(store,
+                                                         LIST("rev-list", "--max-count=1", "HEAD",
+                                                              "--not", "--branches"),
+                                                         error);
     if (!loose || !add_uncommitted(store, found, error) ||
         !add_moved_submodules(store, start, found, error))
         return false;

@@ -8,6 +8,8 @@
 #include <fcntl.h>
 
 /* One cache for each work tree and each set of exclusions. */
+#include <unistd.h>
+
 static char *cache_path(const Store *store, const SnapshotOptions *options)
 {
     g_autoptr(GString) key = g_string_new(store->place->root);
@@ -15,6 +17,12 @@ static char *cache_path(const Store *store, const SnapshotOptions *options)
         g_string_append_printf(key, "\n%s\n%s", options->prefix, glob);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, key->str, -1);
     return g_strdup_printf("%s/cache/%.16s", store->place->state_dir, digest);
+}
+
+void snapshot_forget(const Store *store, const SnapshotOptions *options)
+{
+    g_autofree char *path = cache_path(store, options);
+    unlink(path);
 }
 
 /* A cache vouches for objects, so it is worthless without their folder. */

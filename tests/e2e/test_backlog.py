@@ -99,7 +99,7 @@ def test_a_night(world, agent):
     plan = "--plan", world.home / "plan.md", "--only", "R1", "--only", "R2"
     world.run("queue", "--judge", world.judge(proves_what_is_asked()).spec, *plan, "three")
     world.run("queue", "--judge", world.judge(BLOCKED).spec, "four")
-    on_turn(world, "four", 'goalctl blocked "I need a key"')
+    on_turn(world, "four", 'goalctl blocked "I need a key ##[error]"')
     queue(world, "five")
     queue(world, "six")
     world.run("clear", "g6")
@@ -117,7 +117,7 @@ def test_a_night(world, agent):
     assert rows["g1"].startswith("g1 complete - goalctl/g1")
     assert rows["g2"].startswith("g2 paused (max_claims)") and rows["g2"].endswith("--goal g2")
     assert "2 of 2 goalctl/g3" in rows["g3"] and rows["g3"].endswith("history g3 --report")
-    assert rows["g4"].startswith("g4 blocked") and "I need a key" in table
+    assert rows["g4"].startswith("g4 blocked") and "I need a key ## [error]" in table
     assert files(world, "goalctl/g5") == ["a.txt", "five", "one", "three"]
     for n in 1, 3, 5:
         world.run("verify", "--base", "main", f"goalctl/g{n}")

@@ -8,7 +8,7 @@ from support.world import ACHIEVED, REJECTED
 
 
 def test_from_install_to_completion(world, model, host):
-    model.judge.steps[:] = [REJECTED, ACHIEVED]
+    model.judge.steps[:] = [REJECTED, ACHIEVED.replace("It works", "R1")]
     heard = host.run(
         f'{host.trigger} --check "grep -q fixed a.txt" Fix the parser',
         "I am stopping early.",

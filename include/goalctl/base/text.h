@@ -13,7 +13,9 @@ char *text_printable(const char *text);
 char *text_line(const char *text);
 /* Prose on one line of at most `columns`, with white space folded. */
 char *text_summary(const char *text, int columns);
-/* The same with nothing masked: for a name that is kept and compared, such as a test's. */
+/* For a log: breaks up what a CI runner would obey, such as `::error::` or `##[group]`. */
+char *text_inert(const char *text);
+/* As text_summary with nothing masked: for a name that is kept and compared, such as a test's. */
 char *text_as_name(const char *text, int columns);
 int text_width(const char *utf8);
 /* The length of the longest opening of `text` that fits `max` bytes and splits no character. */
