@@ -53,7 +53,8 @@ static bool record(Workspace *workspace, Goal *goal, const GPtrArray *hidden, GE
 static bool may_have_work_tree(const Goal *goal, GError **error)
 {
     g_autoptr(Workspace) checkout = workspace_open(goal->spec.dir, LEDGER_READ, error);
-    return checkout && has_commit(checkout, error) && spec_require_check(&goal->spec, error);
+    return checkout && has_commit(checkout, error) && spec_require_check(&goal->spec, error) &&
+           checks_vet(goal, goal->spec.root, error);
 }
 
 Goal *backlog_add(const StartOptions *options, GPtrArray *warnings, GError **error)

@@ -75,6 +75,8 @@ static bool settle(const Job *job, GError **error)
         return false;
     branch->result = head.id;
     branch->is_spent = !left;
+    g_free(branch->left);
+    branch->left = g_steal_pointer(&left);
     branch_set_problem(branch, flaw);
     return branch_save(job->workspace, goal, error);
 }

@@ -35,7 +35,7 @@ GPtrArray *checks_of(const GoalSpec *spec);
 
 /* ---- probe.c: each fails, with the cure, if a check would read the checkout ---- */
 
-bool checks_vet(const Job *job, GError **error); /* by its text */
+bool checks_vet(const Goal *goal, const char *checkout, GError **error); /* by its text */
 /* By running it. Adds to `baseline` the Runs that were made on the baseline's tree. */
 bool checks_probe(Job *job, GPtrArray *baseline, GError **error);
 

@@ -2,23 +2,31 @@
  * there, so whatever an earlier try left is thrown away. */
 #include "internal.h"
 
+#include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 
 #include <string.h>
 
-static bool choose_start(Workspace *checkout, const Goal *goal, Millis since, ObjectId *start,
+static bool choose_start(Workspace *checkout, const Goal *goal, Millis since, GPtrArray *warnings,
                          GError **error)
 {
-    g_autoptr(Goal) last = goal->branch->is_of_queue
+    Branch *branch = goal->branch;
+    g_autoptr(Goal) last = branch->is_of_queue
                                ? ledger_last_committed(checkout->ledger, MIN(since, goal->created))
                                : NULL;
-    ObjectId tip = { "" };
-    if (!ledger_ok(checkout->ledger, error) || !store_head(checkout->store, start, error) ||
+    ObjectId head, tip = { "" };
+    if (!ledger_ok(checkout->ledger, error) || !store_head(checkout->store, &head, error) ||
         (last && !branch_tip(checkout->store, last->branch->name, &tip, error)))
         return false;
     /* The user may have merged that branch since, or deleted it. */
-    if (*tip.hex && !store_is_ancestor(checkout->store, &tip, start))
-        *start = tip;
+    bool goes_on = last && *tip.hex && !store_is_ancestor(checkout->store, &tip, &head);
+    branch->start = goes_on ? tip : head;
+    branch->base_goal = goes_on ? last->id : 0;
+    if (goes_on && !store_is_ancestor(checkout->store, &head, &tip))
+        strings_addf(
+            warnings,
+            "g%d starts from %s, which lacks the newest commits of HEAD; once that branch is merged or deleted, goals start from HEAD",
+            goal->id, last->branch->name);
     return true;
 }
 
@@ -38,7 +46,8 @@ static char *work_tree_path(const Place *place, const Goal *goal, GError **error
 }
 
 /* Only what was seen to be absent is recorded as the goal's, and only that is ever removed. */
-static bool reserve(Workspace *checkout, Goal *goal, Millis since, GError **error)
+static bool reserve(Workspace *checkout, Goal *goal, Millis since, GPtrArray *warnings,
+                    GError **error)
 {
     Branch *branch = goal->branch;
     g_autofree char *name = g_strdup_printf("goalctl/g%d", goal->id),
@@ -53,7 +62,7 @@ static bool reserve(Workspace *checkout, Goal *goal, Millis since, GError **erro
                        name, name, goal->id);
     if (file_exists(path))
         return failure(error, "'%s' exists already; move it away, and run this again", path);
-    if (!choose_start(checkout, goal, since, &branch->start, error))
+    if (!choose_start(checkout, goal, since, warnings, error))
         return false;
     g_free(branch->name);
     branch->name = g_steal_pointer(&name);
@@ -80,7 +89,8 @@ static bool check_protection(Job *job, GPtrArray *warnings, GError **error)
 static bool redirect(Job *job, GError **error)
 {
     job->redirect = redirect_begin(job->checkout->place, &job->goal->spec, error);
-    return job->redirect && (job->goal->standing.state == STATE_COMPLETE || checks_vet(job, error));
+    return job->redirect && (job->goal->standing.state == STATE_COMPLETE ||
+                             checks_vet(job->goal, job->checkout->place->root, error));
 }
 
 static bool begin(Job *job, GPtrArray *warnings, GError **error)
@@ -131,7 +141,7 @@ static bool prepare(Job *job, Goal *goal, Millis since, GPtrArray *warnings, GEr
     Workspace *checkout = job->checkout;
     const Branch *branch = goal->branch;
     if ((branch->work_tree && !goal_remove_work_tree(checkout, goal, error)) ||
-        !reserve(checkout, goal, since, error))
+        !reserve(checkout, goal, since, warnings, error))
         return false;
     if (branch_create(checkout->store, branch->name, &branch->start, error) &&
         work_tree_add(checkout->store, branch->work_tree, branch->name, error) &&

@@ -27,16 +27,18 @@ static bool names_checkout(const char *command, const char *checkout)
     return !g_str_equal(without, text->str);
 }
 
-bool checks_vet(const Job *job, GError **error)
+bool checks_vet(const Goal *goal, const char *checkout, GError **error)
 {
-    const char *checkout = redirect_cover(job->redirect)->checkout;
-    g_autoptr(GPtrArray) checks = checks_of(&job->goal->spec);
+    g_autoptr(GPtrArray) checks = checks_of(&goal->spec);
+    g_autofree char *cure = g_strdup_printf(
+        ", with `goalctl amend g%d --no-checks` and then `goalctl amend g%d --check COMMAND`",
+        goal->id, goal->id);
     EACH (const char, command, checks)
         if (names_checkout(command, checkout))
             return failure(
                 error,
-                "the check `%s` names the checkout, %s, so it would not read the goal's work tree; give it relative paths, with `goalctl amend --goal g%d`",
-                command, checkout, job->goal->id);
+                "the check `%s` names the checkout, %s, so it would not read the goal's work tree; give it relative paths%s",
+                command, checkout, goal->id ? cure : "");
     return true;
 }
 

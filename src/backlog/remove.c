@@ -1,7 +1,14 @@
-/* A work tree goes only if all that it holds is in a commit, or is ignored by git. */
+/* A work tree goes only if all of its work is in a commit. */
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/git/checkouts.h"
+#include "goalctl/toolchain.h"
+
+#include <string.h>
+
+#define MAX_NAMED 5
 
 bool goal_only_copy(const Goal *goal, char **what, GError **error)
 {
@@ -47,16 +54,42 @@ bool goal_remove_work_tree(Workspace *workspace, Goal *goal, GError **error)
     return branch_save(workspace, goal, error);
 }
 
+/* Unfinished work may lie where git ignores it. What the checkout has too was copied from there. */
+static bool find_new_ignored(const Workspace *checkout, const Branch *branch, char **what,
+                             GError **error)
+{
+    if (branch->is_spent || !file_exists(branch->work_tree))
+        return true;
+    g_autoptr(GPtrArray) ignored = checkout_ignored(branch->work_tree, error),
+                         found = strings_new();
+    if (!ignored)
+        return false;
+    EACH (const char, entry, ignored) {
+        g_autofree char *path = g_strndup(entry,
+                                          strlen(entry) - (g_str_has_suffix(entry, "/") ? 1 : 0)),
+                        *original = g_build_filename(checkout->place->root, path, NULL);
+        if (!file_exists(original) &&
+            !pattern_matches("(?:\\A|/)\\.devin(?:/goal(?:/|\\z)|\\z)", path) &&
+            !folder_is_cache(branch->work_tree, path))
+            g_ptr_array_add(found, g_strdup(entry));
+    }
+    *what = found->len ? strings_summary(found, MAX_NAMED) : NULL;
+    return true;
+}
+
 static bool sweep_one(Workspace *workspace, Goal *goal, bool dry_run, Sweep *sweep, GError **error)
 {
     const Branch *branch = goal->branch;
-    bool is_over = goal->standing.state == STATE_CLEARED || *branch->result.hex;
+    bool is_over = goal_is_wound_up(goal);
     if (!is_over || (!goal->owner.released && process_is_alive(goal->owner.process)))
         return true;
     g_autofree char *what = NULL, *path = text_shell_word(branch->work_tree);
     /* One that never began may be half made, and holds nobody's work. */
     bool has_begun = !g_str_equal(goal->spec.base_tree.hex, EMPTY_TREE);
     if (has_begun && !goal_only_copy(goal, &what, error))
+        return false;
+    if (has_begun && !what && !*branch->result.hex &&
+        !find_new_ignored(workspace, branch, &what, error))
         return false;
     if (path_is_within(workspace->place->root, branch->work_tree))
         strings_addf(sweep->kept, "The work tree of g%d is kept, since this runs in it.", goal->id);

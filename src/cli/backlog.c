@@ -47,7 +47,11 @@ static bool work(Shift *shift, Goal *taken, GPtrArray *notices, GError **error)
         return false;
     Goal *goal = job->goal;
     if (state_is_live(goal->standing.state)) {
-        warn("g%d has the branch %s, in %s", goal->id, goal->branch->name, goal->branch->work_tree);
+        g_autofree char *start = goal->branch->base_goal
+                                     ? g_strdup_printf("the work of g%d", goal->branch->base_goal)
+                                     : g_strndup(goal->branch->start.hex, 12);
+        warn("g%d has the branch %s, from %s, in %s", goal->id, goal->branch->name, start,
+             goal->branch->work_tree);
         if ((!is_new && !drive_take_over(job->workspace, goal, shift->options->agent, error)) ||
             !drive(shift->call, job->workspace, goal, *shift->options, is_new, notices,
                    &shift->was_interrupted, error))
@@ -75,7 +79,7 @@ static bool work_and_release(Shift *shift, Goal *goal, GPtrArray *notices, GErro
 static int status_of(const Goal *goal)
 {
     const Branch *branch = goal->branch;
-    bool lacks_commit = goal->standing.state == STATE_COMPLETE && !*branch->result.hex;
+    bool lacks_commit = goal->standing.state == STATE_COMPLETE && !goal_is_wound_up(goal);
     return branch->problem || lacks_commit ? EXIT_FAILURE : exit_status_of(goal);
 }
 
@@ -91,13 +95,15 @@ static char *what_is_next(const Call *call, const Goal *goal)
 {
     const Branch *branch = goal->branch;
     g_autofree char *command = command_to_go_on(call, goal);
+    if (*branch->result.hex && branch->left)
+        return g_strdup_printf("The branch %s has the work, but for %s, which stays in %s",
+                               branch->name, branch->left, branch->work_tree);
     if (*branch->result.hex)
-        return g_strdup_printf("%s is on the branch %s.%s%s",
+        return g_strdup_printf("%s is on the branch %s.",
                                object_id_equal(&branch->result, &branch->start)
-                                   ? "It changed no file, so nothing"
+                                   ? "It changed no file, so nothing new"
                                    : "The work, with its note,",
-                               branch->name, branch->work_tree ? " Its work tree is kept: " : "",
-                               branch->work_tree ? branch->work_tree : "");
+                               branch->name);
     if (!state_is_live(goal->standing.state))
         return NULL;
     return g_strdup_printf("Its work stays in %s\nTo go on: %s", branch->work_tree, command);
@@ -144,7 +150,9 @@ static bool check_judges(const Shift *shift, GError **error)
             return ledger_ok(shift->checkout->ledger, error);
         after = goal->id;
         if (backlog_is_due(goal) && !drive_can_judge(&goal->spec, shift->options->agent, error)) {
-            g_prefix_error(error, "g%d: ", goal->id);
+            g_prefix_error(error,
+                           "nothing was run, since g%d needs `goalctl amend g%d --judge JUDGE`: ",
+                           goal->id, goal->id);
             return false;
         }
     }

@@ -86,7 +86,7 @@ static bool run_old_goal(Call *call, const DriveOptions *options, Workspace *wor
         return false;
     const Branch *branch = named->branch;
     bool is_finished = branch && *branch->result.hex && !(branch->is_spent && branch->work_tree);
-    if (branch && !is_finished && named->standing.state != STATE_CLEARED)
+    if (branch && !is_finished && named->standing.state != STATE_CLEARED && !branch->is_dropped)
         return run_on_branch(call, options, workspace, named, error);
     if (!branch && call->values[OPT_WORKTREE])
         return misuse(error, "g%d began in a checkout, and stays there; leave out --worktree",

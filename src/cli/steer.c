@@ -139,6 +139,8 @@ static bool control(const Call *call, Verb verb, GError **error)
     else if (verb == VERB_PAUSE)
         say("g%d is %s, so the agent may stop. `goalctl resume g%d` goes on.", goal->id, state,
             goal->id);
+    else if (verb == VERB_CLEAR && goal->branch && goal->branch->is_dropped)
+        say("g%d was complete, and its work will now not be committed.", goal->id);
     else if (verb == VERB_CLEAR)
         say("g%d is %s. `goalctl history g%d` still shows what happened.", goal->id, state,
             goal->id);

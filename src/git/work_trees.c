@@ -32,11 +32,15 @@ bool branch_create(Store *store, const char *branch, const ObjectId *start, GErr
     return succeeds(store, &(GitCall){ .args = LIST("update-ref", ref, start->hex, "") }, error);
 }
 
+/* "" if no work tree has it, and NULL if git cannot tell. */
+static char *checked_out_in(const Store *store, const char *ref)
+{
+    return ask_git(store, LIST("for-each-ref", "--format=%(worktreepath)", ref), NULL);
+}
+
 void branch_delete(Store *store, const char *branch, const ObjectId *tip)
 {
-    g_autofree char *ref = ref_of(branch),
-                    *user =
-                        ask_git(store, LIST("for-each-ref", "--format=%(worktreepath)", ref), NULL);
+    g_autofree char *ref = ref_of(branch), *user = checked_out_in(store, ref);
     if (user && !*user)
         succeeds(store, &(GitCall){ .args = LIST("update-ref", "-d", ref, tip->hex) }, NULL);
 }
@@ -139,12 +143,30 @@ static bool stage(Store *store, const GPtrArray *skipped, GError **error)
     return succeeds(store, &call, error);
 }
 
+/* The branch takes up the commits that were made away from it, with their authors. */
+static bool return_to(Store *store, const char *branch, GError **error)
+{
+    g_autofree char *ref = ref_of(branch), *user = checked_out_in(store, ref);
+    ObjectId tip, head;
+    if (!branch_tip(store, branch, &tip, error) || !store_head(store, &head, error))
+        return false;
+    if (!user || *user)
+        return failure(error, "%s is checked out in %s; switch that to another branch", branch,
+                       user ? user : "another work tree");
+    if (*tip.hex && !store_is_ancestor(store, &tip, &head))
+        return failure(
+            error,
+            "its work tree has left %s for another history; check that branch out there, and commit what belongs on it",
+            branch);
+    const GitCall advance = { .args = LIST("update-ref", ref, head.hex, tip.hex) },
+                  attach = { .args = LIST("symbolic-ref", "HEAD", ref), .takes_locks = true };
+    return succeeds(store, &advance, error) && succeeds(store, &attach, error);
+}
+
 bool work_tree_commit(Store *store, const char *branch, const GPtrArray *skipped,
                       const char *message, GError **error)
 {
-    g_autofree char *ref = ref_of(branch);
-    const GitCall attach = { .args = LIST("symbolic-ref", "HEAD", ref), .takes_locks = true };
-    if ((!work_tree_is_on(store, branch) && !succeeds(store, &attach, error)) ||
+    if ((!work_tree_is_on(store, branch) && !return_to(store, branch, error)) ||
         !stage(store, skipped, error))
         return false;
     g_autofree char *staged =

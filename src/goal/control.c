@@ -1,6 +1,8 @@
 /* The user's controls. They take no lock, so that they work while a check or the judge runs. */
 #include "goalctl/goal/lifecycle.h"
 
+#include "goalctl/ledger/branches.h"
+
 bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adopter, GError **error)
 {
     static const StepKind steps[] = {
@@ -20,6 +22,10 @@ bool goal_control(Workspace *workspace, Goal *goal, Verb verb, const Owner *adop
             goal_set_owner(workspace, goal, &(Owner){ .host = goal->owner.host });
         goal->activity.needs_briefing = !adopter;
         goal->activity.tool_calls = goal->activity.subagents = goal->activity.subagent_stops = 0;
+    }
+    if (verb == VERB_CLEAR && goal->branch && goal->standing.state == STATE_COMPLETE) {
+        ledger_drop_branch(workspace->ledger, goal->id);
+        ledger_refresh_branch(workspace->ledger, goal);
     }
     ledger_set_activity(workspace->ledger, goal);
     return workspace_commit(workspace, error);

@@ -9,6 +9,20 @@
 #include "goalctl/model/owner.h"
 #include "goalctl/scratch.h"
 
+/* A goal that has a Branch works elsewhere than where it was typed. */
+static bool has_relative_patterns(const Settings *settings, GError **error)
+{
+    const GPtrArray *const lists[] = { settings->protect, settings->exclude, settings->junit };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        EACH (const char, glob, lists[i])
+            if (g_path_is_absolute(glob))
+                return failure(
+                    error,
+                    "'%s' would match nothing in the goal's own work tree; give it as a relative path",
+                    glob);
+    return true;
+}
+
 bool goal_vet(const Goal *goal, GError **error)
 {
     const Settings *settings = &goal->spec.settings;
@@ -24,6 +38,8 @@ bool goal_vet(const Goal *goal, GError **error)
         return failure(error,
                        "the checks judge reads nothing, so it cannot grade a plan's "
                        "criteria; choose another --judge, and keep it as `--also-judge checks`");
+    if (goal->branch && !has_relative_patterns(settings, error))
+        return false;
     if (!settings->protect->len)
         return true;
     g_autofree char *prefix = goal_prefix(&goal->spec);

@@ -10,11 +10,11 @@ static const char *id_or_null(const ObjectId *id)
 
 void ledger_add_branch(Ledger *ledger, const Goal *goal)
 {
-    EXECUTE(ledger,
-            "INSERT INTO branch(goal, home, is_of_queue, is_spent, is_set_aside)"
-            " VALUES (?, ?, ?, 0, 0)",
-            NUMBER(goal->id), TEXT(work_tree_key(ledger->place)),
-            NUMBER(goal->branch->is_of_queue));
+    EXECUTE(
+        ledger,
+        "INSERT INTO branch(goal, home, is_of_queue, is_spent, is_set_aside, base_goal, is_dropped)"
+        " VALUES (?, ?, ?, 0, 0, 0, 0)",
+        NUMBER(goal->id), TEXT(work_tree_key(ledger->place)), NUMBER(goal->branch->is_of_queue));
 }
 
 void ledger_set_branch(Ledger *ledger, const Goal *goal)
@@ -23,10 +23,18 @@ void ledger_set_branch(Ledger *ledger, const Goal *goal)
     EXECUTE(ledger,
             "UPDATE branch SET name = ?1, work_tree = ?2, start = ?3, result = ?4,"
             " committed = iif(?4 ISNULL, NULL, coalesce(committed, ?5)), is_spent = ?6,"
-            " is_set_aside = ?7, problem = ?8 WHERE goal = ?9",
+            " is_set_aside = ?7, problem = ?8, base_goal = ?10, left_out = ?11 WHERE goal = ?9",
             TEXT(branch->name), TEXT(branch->work_tree), TEXT(id_or_null(&branch->start)),
             TEXT(id_or_null(&branch->result)), NUMBER(clock_now()), NUMBER(branch->is_spent),
-            NUMBER(branch->is_set_aside), PROSE(branch->problem), NUMBER(goal->id));
+            NUMBER(branch->is_set_aside), PROSE(branch->problem), NUMBER(goal->id),
+            NUMBER(branch->base_goal), PROSE(branch->left));
+}
+
+void ledger_drop_branch(Ledger *ledger, int goal)
+{
+    EXECUTE(ledger,
+            "UPDATE branch SET is_dropped = 1, problem = NULL WHERE goal = ? AND result ISNULL",
+            NUMBER(goal));
 }
 
 void ledger_move_goal(Ledger *ledger, const Goal *goal)
@@ -44,11 +52,13 @@ Goal *ledger_next_unfinished(Ledger *ledger, int after)
 {
     return goal_or_null(
         ledger,
-        EXECUTE(ledger,
-                OF_QUEUE " AND goal > ? AND (result ISNULL OR is_spent AND work_tree NOT NULL)"
-                         " AND (SELECT state FROM standing WHERE goal = branch.goal"
-                         " ORDER BY id DESC LIMIT 1) != 'cleared' ORDER BY goal LIMIT 1",
-                TEXT(work_tree_key(ledger->place)), NUMBER(after)));
+        EXECUTE(
+            ledger,
+            OF_QUEUE
+            " AND goal > ? AND NOT is_dropped AND (result ISNULL OR is_spent AND work_tree NOT NULL)"
+            " AND (SELECT state FROM standing WHERE goal = branch.goal"
+            " ORDER BY id DESC LIMIT 1) != 'cleared' ORDER BY goal LIMIT 1",
+            TEXT(work_tree_key(ledger->place)), NUMBER(after)));
 }
 
 Goal *ledger_next_queued(Ledger *ledger, int after, Millis since)

@@ -112,5 +112,8 @@ CREATE TABLE branch(                  -- of a goal that has its own work tree; o
   committed    INTEGER,               -- when the result was recorded
   is_spent     INTEGER NOT NULL,
   is_set_aside INTEGER NOT NULL,
-  problem      TEXT
+  problem      TEXT,
+  base_goal    INTEGER NOT NULL,
+  left_out     TEXT,
+  is_dropped   INTEGER NOT NULL
 );

@@ -119,10 +119,11 @@ static void load_progress(Ledger *ledger, Goal *goal)
 
 void ledger_refresh_branch(Ledger *ledger, Goal *goal)
 {
-    g_auto(Rows) row = QUERY(ledger,
-                             "SELECT is_of_queue, name, work_tree, start, result, is_spent,"
-                             " is_set_aside, problem FROM branch WHERE goal = ?",
-                             NUMBER(goal->id));
+    g_auto(Rows) row =
+        QUERY(ledger,
+              "SELECT is_of_queue, name, work_tree, start, result, is_spent,"
+              " is_set_aside, problem, base_goal, left_out, is_dropped FROM branch WHERE goal = ?",
+              NUMBER(goal->id));
     if (!rows_next(&row))
         return;
     branch_free(goal->branch);
@@ -135,6 +136,9 @@ void ledger_refresh_branch(Ledger *ledger, Goal *goal)
     branch->is_spent = take_int(&row);
     branch->is_set_aside = take_int(&row);
     branch->problem = take_copy(&row);
+    branch->base_goal = take_int(&row);
+    branch->left = take_copy(&row);
+    branch->is_dropped = take_int(&row);
 }
 
 #define PRESENT_STATE "(SELECT state FROM standing WHERE goal = goal.id ORDER BY id DESC LIMIT 1)"

@@ -6,6 +6,7 @@ void branch_free(Branch *branch)
         return;
     g_free(branch->name);
     g_free(branch->work_tree);
+    g_free(branch->left);
     g_free(branch->problem);
     g_free(branch);
 }

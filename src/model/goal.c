@@ -55,6 +55,12 @@ bool goal_is_active(const Goal *goal)
     return goal->standing.state == STATE_ACTIVE;
 }
 
+bool goal_is_wound_up(const Goal *goal)
+{
+    return goal->standing.state == STATE_CLEARED || *goal->branch->result.hex ||
+           goal->branch->is_dropped;
+}
+
 const char *goal_judge(const Goal *goal)
 {
     if (goal->spec.settings.judge)

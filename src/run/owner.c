@@ -24,7 +24,7 @@ static bool has_judge(const Settings *settings, const Agent *agent, GError **err
 {
     return settings->judge || agent_can_judge(agent) ||
            misuse(error, "a cmd: agent has no read-only mode, so it cannot be its own judge; give "
-                         "the goal a --judge, such as claude or checks, with `run` or `amend`");
+                         "the goal a --judge, such as claude or checks");
 }
 
 bool drive_can_judge(const GoalSpec *spec, const Agent *agent, GError **error)

@@ -57,7 +57,7 @@ static void add_remark(Page *page, Style style, const char *text, int columns)
 void view_backlog_row(Page *page, Ledger *ledger, const Goal *goal, const char *go_on)
 {
     const Branch *branch = goal->branch;
-    bool is_over = goal->standing.state == STATE_CLEARED || *branch->result.hex;
+    bool is_over = goal_is_wound_up(goal);
     g_autofree char *id = g_strdup_printf("g%d", goal->id), *ending = ending_of(goal),
                     *met = criteria_met(ledger, goal), *cost = brief_cost(&goal->cost),
                     *report = g_strdup_printf("goalctl history g%d --report", goal->id),
@@ -65,11 +65,24 @@ void view_backlog_row(Page *page, Ledger *ledger, const Goal *goal, const char *
     add_cells(page, branch->problem ? STYLE_BAD : state_style(goal->standing.state),
               LIST(id, ending, met, branch->name ? branch->name : "-",
                    goal->standing.state == STATE_QUEUED ? "-" : cost, is_over ? report : go_on));
-    add_remark(page, STYLE_DIM, goal->spec.objective, page->width - 6);
+    g_autofree char *objective = text_summary(goal->spec.objective, page->width - 26);
+    page_line(page, STYLE_DIM, "      %s", objective);
+    if (branch->base_goal && branch->name)
+        page_add(page, STYLE_DIM, " (on top of g%d)", branch->base_goal);
     if (branch->problem)
         add_remark(page, STYLE_BAD, branch->problem, MAX_PROBLEM);
     else if (!is_over && goal->standing.state != STATE_COMPLETE && *why)
         add_remark(page, STYLE_PLAIN, why, MAX_PROBLEM);
+    g_autoptr(Iteration) last = goal->standing.state == STATE_PAUSED && !goal->detail
+                                    ? ledger_last_settled(ledger, goal->id)
+                                    : NULL;
+    const Condition *obstacle = last ? conditions_obstacle(last->decision->conditions) : NULL;
+    if (obstacle && obstacle->detail)
+        add_remark(page, STYLE_PLAIN,
+                   obstacle->kind == CONDITION_JUDGE ? last->decision->feedback : obstacle->detail,
+                   2 * page->width);
+    if (branch->left && branch->work_tree)
+        page_line(page, STYLE_NOTABLE, "      Not on the branch: %s", branch->left);
     if (is_over && branch->work_tree)
         page_line(page, STYLE_NOTABLE, "      Its work tree is kept: %s", branch->work_tree);
 }

@@ -40,6 +40,15 @@ static void add_field(Page *page, const char *label, Style style, char *text)
     g_free(text);
 }
 
+/* On one line, so that it can be copied. `path` may be NULL. */
+static void add_path(Page *page, const char *label, const char *path)
+{
+    if (!path)
+        return;
+    page_field(page, label, STYLE_PLAIN, "");
+    page_add(page, STYLE_PLAIN, "%s", path);
+}
+
 static void add_additions(Page *page, Ledger *ledger, const Goal *goal)
 {
     g_autoptr(GPtrArray) additions = additions_to_show(ledger, goal);
@@ -256,7 +265,7 @@ static char *next_step(const Goal *goal)
     g_autofree char *resume = resume_step(goal);
     bool can_be_told = !goal->owner.released && !owner_is_run(&goal->owner);
     bool lacks_commit =
-        goal->standing.state == STATE_COMPLETE && goal->branch && !*goal->branch->result.hex;
+        goal->standing.state == STATE_COMPLETE && goal->branch && !goal_is_wound_up(goal);
     if (goal->standing.state == STATE_QUEUED || lacks_commit) {
         g_autofree char *command = goal_command_to_take(goal);
         return g_strdup_printf("`%s`", command);
@@ -289,7 +298,7 @@ void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
     add_field(page, "why", STYLE_PLAIN, goal_explanation(goal));
     if (goal->branch) {
         add_field(page, "branch", STYLE_PLAIN, g_strdup(goal->branch->name));
-        add_field(page, "work tree", STYLE_PLAIN, g_strdup(goal->branch->work_tree));
+        add_path(page, "work tree", goal->branch->work_tree);
         add_field(page, "problem", STYLE_BAD, g_strdup(goal->branch->problem));
     }
     bool is_under_way =
@@ -311,7 +320,7 @@ void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
     add_field(page, "checks", STYLE_PLAIN, gates_text(goal));
     add_field(page, "judge", STYLE_PLAIN, judges_text(goal));
     if (is_under_way)
-        page_field(page, "report", STYLE_PLAIN, goal->report);
+        add_path(page, "report", goal->report);
     if (is_under_way && goal->is_shared)
         page_field(page, "shared", STYLE_PLAIN, "another goal is active in this checkout");
     if (is_live && goal->feedback && !goal->detail)
@@ -323,7 +332,7 @@ void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
 
 void view_work_tree(Page *page, const Goal *goal)
 {
-    page_field(page, "work tree", STYLE_PLAIN, goal->spec.root);
+    add_path(page, "work tree", goal->spec.root);
 }
 
 void view_other_goals(Page *page, const GPtrArray *goals, const Goal *shown)

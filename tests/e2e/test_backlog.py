@@ -117,6 +117,7 @@ def test_a_night(world, agent):
     assert rows["g1"].startswith("g1 complete - goalctl/g1")
     assert rows["g2"].startswith("g2 paused (max_claims)") and rows["g2"].endswith("--goal g2")
     assert "2 of 2 goalctl/g3" in rows["g3"] and rows["g3"].endswith("history g3 --report")
+    assert "`false` failed" in squeezed(table) and "five (on top of g3)" in table
     assert rows["g4"].startswith("g4 blocked") and "I need a key ## [error]" in table
     assert files(world, "goalctl/g5") == ["a.txt", "five", "one", "three"]
     for n in 1, 3, 5:
@@ -210,20 +211,33 @@ def test_gc_removes_no_work_that_is_nowhere_else(world, agent):
         "idle": "exit 0",
         "committed": "touch x; git add x; git commit -qm Mine; exit 0",
         "detached": "git checkout -q --detach; git commit -qm Mine --allow-empty; exit 0",
+        "ignored": "mkdir out; echo notes >out/report.md; exit 0",
         "live": "exit 0",
     }
     for name, script in scripts.items():
         queue(world, name, *FAILS)
         on_turn(world, name, script)
+    world.write(".git/info/exclude", "out/\n")
     world.git("config", "status.showUntrackedFiles", "no")
     world.run("run", *agent, "--queue", code=4)
-    for n in range(1, 5):
+    for n in range(1, 6):
         world.run("clear", f"g{n}")
-    assert len(world.json("gc", "--dry-run")["work_trees"]) == 2 and work_trees(world) == 5
+    assert len(world.json("gc", "--dry-run")["work_trees"]) == 2 and work_trees(world) == 6
     kept = world.run("gc", "--older-than", "0").stderr
-    assert "g1 is kept, since only it has dirty" in kept and "on no branch" in kept
-    assert [bool(goal["work_tree"]) for goal in world.goals()] == [True, False, False, True, True]
-    assert work_trees(world) == 3 and "x" in files(world, "goalctl/g3")
+    assert (
+        "g1 is kept, since only it has dirty" in kept
+        and "on no branch" in kept
+        and "has out/" in kept
+    )
+    assert [bool(goal["work_tree"]) for goal in world.goals()] == [
+        True,
+        False,
+        False,
+        True,
+        True,
+        True,
+    ]
+    assert work_trees(world) == 4 and "x" in files(world, "goalctl/g3")
     assert "goalctl/g2" not in world.git("branch")
 
 
@@ -239,10 +253,37 @@ def test_what_cannot_work_is_refused_before_the_night(world, agent):
     assert "agent's shell" in world.fails("queue", "one", env={"CHISEL_SESSION_DB": "/x.db"})
     assert "begins with none" in world.fails("queue", "--base", "main", "one", code=2)
     assert "goalctl queue" in world.fails("run", *agent, "--queue", "one", code=2)
+    assert "relative path" in world.fails("queue", "--protect", world.repo / "a.txt", "one")
+    assert "names the checkout" in world.fails("queue", "--check", f"ls '{world.repo}'", "one")
     queue(world, "one")
     world.run("queue", "two")
-    assert "g2: a cmd: agent" in world.fails("run", *agent, "--queue", code=2)
+    assert "`goalctl amend g2 --judge JUDGE`: a cmd: agent" in world.fails(
+        "run", *agent, "--queue", code=2
+    )
     assert not (world.home / "turns").exists()
     for view in ["history", "g1"], ["history", "g1", "--report"], ["show", "g1"], ["diff", "g1"]:
         world.run(*view)
     world.run("gc", "--older-than", "0")
+
+
+def test_a_branch_that_the_user_has_checked_out_is_left_alone(world, agent):
+    queue(world, "one", "--check", "test -e ~/go", "--max-claims", "1")
+    on_turn(world, "one", "git checkout -qB side")
+    world.run("run", *agent, "--queue", code=4)
+    world.sh("git checkout -q goalctl/g1; touch ~/go")
+    before = world.users_state()
+    assert "is checked out in" in world.fails("run", *agent, "--goal", "g1")
+    assert world.users_state() == before
+
+    assert "will now not be committed" in world.out("clear", "g1")
+    world.git("checkout", "-q", "main")
+    assert "Nothing is queued" in world.out("run", *agent, "--queue")
+    assert files(world, "goalctl/g1") == ["a.txt"]
+
+
+def test_what_the_branch_lacks_is_named(world, agent):
+    on_turn(world, "one", "echo 1,2 >big.csv")
+    options = "--judge", "checks", "--check", "test -e one", "--exclude", "*.csv"
+    assert "but for big.csv" in world.out("run", *agent, "--worktree", *options, "one")
+    assert files(world, "goalctl/g1") == ["a.txt", "one"] and work_trees(world) == 1
+    world.run("verify", "--base", "main", "goalctl/g1")

@@ -152,7 +152,8 @@ def test_a_check_that_reads_the_checkout_through_a_link_is_refused(world):
 
 def test_a_check_that_names_the_checkout_is_not_run(world):
     check = f"touch {shlex.quote(str(world.repo))}/ran"
-    assert "names the checkout" in refusal(world, check, "--no-sandbox")
+    assert "names the checkout" in work(world, "", check, "--no-sandbox", code=1)
+    assert not world.goals()
 
 
 @pytest.mark.parametrize(

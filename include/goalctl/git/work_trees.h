@@ -21,7 +21,7 @@ bool store_has_identity(Store *store, GError **error);
 /* Sets `what` to the work that is in no commit of a branch, in a line, or else to NULL. */
 bool work_tree_only_copy(Store *store, const ObjectId *start, char **what, GError **error);
 bool work_tree_is_on(Store *store, const char *branch);
-/* Commits all but the Skips on `branch`, wherever HEAD was, if anything differs from its tip. The
+/* Commits all but the Skips on `branch`, which first catches up with HEAD if that has left it. The
  * user's hooks run. */
 bool work_tree_commit(Store *store, const char *branch, const GPtrArray *skipped,
                       const char *message, GError **error);

@@ -4,7 +4,8 @@
 #include "goalctl/ledger.h"
 
 void ledger_add_branch(Ledger *ledger, const Goal *goal);
-void ledger_set_branch(Ledger *ledger, const Goal *goal);
+void ledger_set_branch(Ledger *ledger, const Goal *goal); /* all but `is_dropped` */
+void ledger_drop_branch(Ledger *ledger, int goal);        /* unless it is committed */
 /* Reads goal->branch again. */
 void ledger_refresh_branch(Ledger *ledger, Goal *goal);
 /* The goal now belongs to the work tree through which the ledger was opened. */

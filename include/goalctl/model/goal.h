@@ -54,6 +54,8 @@ GPtrArray *goals_new(void);
 /* Reads "g3" or "G3"; 0 if it is no id. */
 int goal_id_parse(const char *text);
 bool goal_is_active(const Goal *goal);
+/* Of a goal that has a Branch: it is committed or cleared, so no run has more to do. */
+bool goal_is_wound_up(const Goal *goal);
 const char *goal_judge(const Goal *goal);
 /* Every judge of it is `checks`, so no model reads the objective. */
 bool goal_is_judged_by_checks(const Goal *goal);
