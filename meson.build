@@ -43,10 +43,11 @@ libgit2_folder = libgit2.get_variable(pkgconfig: 'libdir', default_value: '')
 libgit2_version = libgit2.version().split('.')
 libgit2_name = 'libgit2.so.@0@.@1@'.format(libgit2_version[0], libgit2_version[1])
 loads_libgit2 = host_machine.system() == 'linux' and import('fs').exists(libgit2_folder / libgit2_name)
+skips_certificates = '-DSKIP_CERTIFICATES' in get_option('c_args')
 if loads_libgit2
   libgit2 = declare_dependency(
     compile_args: [f'-DLIBGIT2_FOLDER="@libgit2_folder@"', f'-DLIBGIT2_NAME="@libgit2_name@"'],
-    link_args: get_option('skip_certificates') ? ['-Wl,--export-dynamic-symbol=mbedtls_x509_crt_parse_*'] : [],
+    link_args: skips_certificates ? ['-Wl,--export-dynamic-symbol=mbedtls_x509_crt_parse_*'] : [],
     dependencies: [libgit2.partial_dependency(compile_args: true), compiler.find_library('dl', required: false)],
   )
 endif

@@ -16,7 +16,7 @@ fi
 
 mkdir -p "$build"
 [ ! -f "$build/build.ninja" ] || set -- --reconfigure "$@"
-if ! { meson setup -Dskip_certificates=true "$@" "$build" "$root" && ninja -C "$build"; } >"$build/build.log" 2>&1; then
+if ! { meson setup -Dc_args="-DSKIP_CERTIFICATES ${CPPFLAGS:-} ${CFLAGS:-}" "$@" "$build" "$root" && ninja -C "$build"; } >"$build/build.log" 2>&1; then
 	cat "$build/build.log" >&2
 	exit 1
 fi

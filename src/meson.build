@@ -28,7 +28,7 @@ core = declare_dependency(
   dependencies: libraries,
 )
 
-overrides = get_option('skip_certificates') ? ['git/skip_certificates.c'] : []
+overrides = skips_certificates ? ['git/skip_certificates.c'] : []
 goalctl = executable('goalctl', 'cli/main.c', overrides, dependencies: core, install: true)
 
 datadir = get_option('datadir')

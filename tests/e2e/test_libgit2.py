@@ -31,9 +31,9 @@ def test_only_a_stop_with_a_goal_loads_it_and_certificates_can_be_skipped(world)
     opened = files_opened(world, agent.payload("Stop"))
     assert "libgit2.so" in opened
     options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
-    (skips,) = [option["value"] for option in options if option["name"] == "skip_certificates"]
+    (flags,) = [option["value"] for option in options if option["name"] == "c_args"]
     if "libmbedx509" in opened:
-        assert ("/certs" not in opened) == skips
+        assert ("/certs" not in opened) == ("-DSKIP_CERTIFICATES" in flags)
 
 
 @pytest.mark.needs("strace")
