@@ -51,7 +51,8 @@ CREATE TABLE owner(                   -- a goal's last row names the session who
   session  TEXT,
   pid      INTEGER NOT NULL,          -- the host's process
   started  INTEGER NOT NULL,          -- its start time, in the system's own unit
-  released INTEGER NOT NULL
+  released INTEGER NOT NULL,
+  pid_space INTEGER NOT NULL DEFAULT 0 -- the inode of its pid namespace, or 0
 );
 
 CREATE TABLE activity(                -- what happened since the last stop; overwritten

@@ -81,7 +81,8 @@ static bool sweep_one(Workspace *workspace, Goal *goal, bool dry_run, Sweep *swe
 {
     const Branch *branch = goal->branch;
     bool is_over = goal_is_wound_up(goal);
-    if (!is_over || (!goal->owner.released && process_is_alive(goal->owner.process)))
+    if (!is_over ||
+        (goal->owner.session && !owner_is_gone(&goal->owner) && goal->owner.process.pid))
         return true;
     g_autofree char *what = NULL, *path = text_shell_word(branch->work_tree);
     /* One that never began may be half made, and holds nobody's work. */

@@ -22,19 +22,14 @@ void branch_set_problem(Branch *branch, const char *problem)
     branch->problem = problem ? text_abridge(problem, MAX_PROBLEM) : NULL;
 }
 
-static bool is_ours(const Goal *goal)
-{
-    return goal->owner.process.pid == getpid() && process_is_alive(goal->owner.process);
-}
-
 /* A drive lets go of its goal as it ends, but its run has yet to commit the work. */
 static bool is_free(const Goal *goal)
 {
     const Owner *owner = &goal->owner;
-    if (!owner->session || is_ours(goal))
+    if (!owner->session || process_is_us(goal->owner.process))
         return true;
     if (goal->standing.state == STATE_COMPLETE && !goal->branch->is_set_aside)
-        return !process_is_alive(owner->process);
+        return owner_is_gone(owner) && !process_is_alive(owner->process);
     return owner_is_gone(owner);
 }
 
@@ -94,7 +89,7 @@ bool backlog_release(Workspace *checkout, Goal *goal, const char *problem, bool 
 {
     goal_begin_write(checkout, goal, WRITE_DURABLE);
     ledger_refresh_branch(checkout->ledger, goal);
-    if (is_ours(goal)) {
+    if (process_is_us(goal->owner.process)) {
         if (problem)
             branch_set_problem(goal->branch, problem);
         goal->branch->is_set_aside = is_set_aside;

@@ -1,13 +1,17 @@
 /* Who a process is, and who started it. POSIX has no call for either. */
 #include "goalctl/base/ancestry.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
     pid_t parent;
     int64_t started;
     char name[32];
+    bool is_zombie;
 } ProcessInfo;
 
 #ifdef __APPLE__
@@ -24,7 +28,8 @@ static bool inspect(ProcessInfo *info, pid_t pid)
     info->parent = entry.kp_eproc.e_ppid;
     info->started = entry.kp_proc.p_starttime.tv_sec;
     g_strlcpy(info->name, entry.kp_proc.p_comm, sizeof info->name);
-    return entry.kp_proc.p_stat != SZOMB;
+    info->is_zombie = entry.kp_proc.p_stat == SZOMB;
+    return true;
 }
 #else
 static bool inspect(ProcessInfo *info, pid_t pid)
@@ -44,14 +49,27 @@ static bool inspect(ProcessInfo *info, pid_t pid)
     info->parent = (pid_t)g_ascii_strtoll(fields[PARENT], NULL, 10);
     info->started = g_ascii_strtoll(fields[START_TIME], NULL, 10);
     g_strlcpy(info->name, name + 1, sizeof info->name);
-    return *fields[STATE] != 'Z';
+    info->is_zombie = *fields[STATE] == 'Z';
+    return true;
 }
 #endif
+
+static int64_t our_pid_space(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 ? (int64_t)status.st_ino : 0;
+}
+
+static bool is_numbered_here(ProcessId id)
+{
+    return id.pid > 0 && (!id.pid_space || id.pid_space == our_pid_space());
+}
 
 ProcessId process_identify(pid_t pid)
 {
     ProcessInfo info;
-    return pid > 0 && inspect(&info, pid) ? (ProcessId){ pid, info.started } : (ProcessId){ 0 };
+    bool is_running = pid > 0 && inspect(&info, pid) && !info.is_zombie;
+    return is_running ? (ProcessId){ pid, info.started, our_pid_space() } : (ProcessId){ 0 };
 }
 
 ProcessId process_host(void)
@@ -60,14 +78,29 @@ ProcessId process_host(void)
     ProcessInfo info;
     for (pid_t pid = getppid(); pid > 0 && inspect(&info, pid); pid = info.parent)
         if (!g_strv_contains(shells, info.name))
-            return (ProcessId){ pid, info.started };
+            return (ProcessId){ pid, info.started, our_pid_space() };
     return (ProcessId){ 0 };
 }
 
 bool process_is_alive(ProcessId id)
 {
     ProcessId now = process_identify(id.pid);
-    return now.pid && now.started == id.started;
+    return now.pid && now.started == id.started && is_numbered_here(id);
+}
+
+bool process_has_ended(ProcessId id)
+{
+    ProcessInfo info;
+    if (!is_numbered_here(id))
+        return false;
+    if (inspect(&info, id.pid))
+        return info.is_zombie || info.started != id.started;
+    return kill(id.pid, 0) < 0 && errno == ESRCH; /* it may only be hidden from us */
+}
+
+bool process_is_us(ProcessId id)
+{
+    return id.pid == getpid() && process_is_alive(id);
 }
 
 bool process_is_our_ancestor(ProcessId id)
@@ -75,6 +108,6 @@ bool process_is_our_ancestor(ProcessId id)
     ProcessInfo info;
     for (pid_t pid = getppid(); pid > 0 && inspect(&info, pid); pid = info.parent)
         if (pid == id.pid)
-            return info.started == id.started;
+            return info.started == id.started && is_numbered_here(id);
     return false;
 }

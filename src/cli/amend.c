@@ -25,14 +25,14 @@ static void print_outcome(const Goal *goal, bool has_dropped)
         say("Dropped so far: %s.", dropped);
     if (goal->standing.state == STATE_QUEUED)
         say("It is still queued.");
-    else if (run && (goal->owner.released || !process_is_alive(goal->owner.process)))
+    else if (run && (goal->owner.released || process_has_ended(goal->owner.process)))
         say("It is %s; `%s` goes on.", state, run);
     else if (!goal_is_active(goal))
         say("It is still %s; `goalctl resume g%d` goes on.", state, goal->id);
     else if (run)
         say("The agent hears of it at its next turn.");
     else
-        say("The agent hears of it at its next step. If it is idle, send it any message.");
+        say("The agent hears of it at its next tool call or stop. If it is idle, send it any message.");
 }
 
 bool run_amend(Call *call, GError **error)

@@ -160,7 +160,10 @@ static bool check_judges(const Shift *shift, GError **error)
 
 static bool is_anothers(const Goal *goal)
 {
-    return goal->owner.process.pid != getpid() && process_is_alive(goal->owner.process);
+    ProcessId process = goal->owner.process;
+    bool may_run = goal->owner.released ? process_is_alive(process)
+                                        : process.pid && !process_has_ended(process);
+    return may_run && !process_is_us(process);
 }
 
 /* Of every goal that was waiting or at work at `since` or later, whichever run had it. */

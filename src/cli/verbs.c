@@ -119,6 +119,9 @@ bool run_wait(Call *call, GError **error)
     if (pid && !g_ascii_string_to_unsigned(pid, 10, 1, G_MAXINT, &number, NULL))
         return misuse(error, "--pid: '%s' is not a process id", pid);
     if (pid && !(claim.wait_pid = process_identify((pid_t)number)).pid)
-        return failure(error, "process %s is not running, so there is nothing to wait for", pid);
+        return failure(
+            error,
+            "process %s is not running, or cannot be seen from here; --for TIME waits without it",
+            pid);
     return submit(call, claim, "goalctl then waits, and wakes you.", error);
 }

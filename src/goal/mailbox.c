@@ -118,6 +118,7 @@ bool goal_submit(const Goal *goal, const Claim *claim, GError **error)
     cJSON_AddNumberToObject(object, "wait", (double)claim->wait);
     cJSON_AddNumberToObject(object, "pid", claim->wait_pid.pid);
     cJSON_AddNumberToObject(object, "started", (double)claim->wait_pid.started);
+    cJSON_AddNumberToObject(object, "pid_space", (double)claim->wait_pid.pid_space);
     g_autofree char *text = json_print(object);
     return mailbox_prepare(goal, error) && mailbox_write(path, text, error);
 }
@@ -152,7 +153,8 @@ Claim *mailbox_claim(const Goal *goal, GError **error)
         .text = text_abridge(words, MAX_AGENT_TEXT),
         .wait = number_within(object, "wait", MAX_WAITING),
         .wait_pid = { (pid_t)number_within(object, "pid", G_MAXINT),
-                      number_within(object, "started", G_MAXINT64 / 2) },
+                      number_within(object, "started", G_MAXINT64 / 2),
+                      number_within(object, "pid_space", G_MAXINT64 / 2) },
     };
     return claim;
 }

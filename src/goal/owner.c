@@ -5,8 +5,7 @@
 
 bool owner_is_gone(const Owner *owner)
 {
-    return owner->session &&
-           (owner->released || (owner->process.pid && !process_is_alive(owner->process)));
+    return owner->session && (owner->released || process_has_ended(owner->process));
 }
 
 bool owner_is_session(const Owner *owner, const Event *event)

@@ -117,3 +117,5 @@ CREATE TABLE branch(                  -- of a goal that has its own work tree; o
   left_out     TEXT,
   is_dropped   INTEGER NOT NULL
 );
+
+ALTER TABLE owner ADD pid_space INTEGER NOT NULL DEFAULT 0;

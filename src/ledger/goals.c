@@ -48,9 +48,9 @@ static void load_standing(Ledger *ledger, Goal *goal)
 
 static void load_owner(Ledger *ledger, Goal *goal)
 {
-    g_auto(Rows) row =
-        QUERY(ledger, "SELECT host, session, pid, started, released FROM owner" LAST_OF_GOAL,
-              NUMBER(goal->id));
+    g_auto(Rows) row = QUERY(
+        ledger, "SELECT host, session, pid, started, released, pid_space FROM owner" LAST_OF_GOAL,
+        NUMBER(goal->id));
     if (!rows_next(&row))
         return;
     Owner *owner = &goal->owner;
@@ -61,6 +61,7 @@ static void load_owner(Ledger *ledger, Goal *goal)
     owner->process.pid = take_int(&row);
     owner->process.started = take_number(&row);
     owner->released = take_int(&row);
+    owner->process.pid_space = take_number(&row);
 }
 
 /* A goal that named no judge keeps that of the first host to take it. */
@@ -290,9 +291,10 @@ void ledger_add_standing(Ledger *ledger, const Goal *goal)
 void ledger_add_owner(Ledger *ledger, const Goal *goal)
 {
     const Owner *owner = &goal->owner;
-    EXECUTE(ledger, "INSERT INTO owner VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
+    EXECUTE(ledger, "INSERT INTO owner VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
             NUMBER(clock_now()), TEXT(owner->host), TEXT(owner->session),
-            NUMBER(owner->process.pid), NUMBER(owner->process.started), NUMBER(owner->released));
+            NUMBER(owner->process.pid), NUMBER(owner->process.started), NUMBER(owner->released),
+            NUMBER(owner->process.pid_space));
 }
 
 void ledger_set_activity(Ledger *ledger, const Goal *goal)

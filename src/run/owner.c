@@ -5,13 +5,11 @@
 #include "goalctl/goal/start.h"
 #include "goalctl/model/owner.h"
 
-#include <unistd.h>
-
 #define TAKE_OVER_PATIENCE MINUTE
 
 bool drive_is_ours(const Goal *goal)
 {
-    return owner_is_run(&goal->owner) && goal->owner.process.pid == getpid();
+    return owner_is_run(&goal->owner) && process_is_us(goal->owner.process);
 }
 
 bool drive_holds(const Goal *goal)

@@ -53,7 +53,8 @@ static bool has_returned(const Goal *goal, const Event *event)
     if (event->kind == EVENT_SESSION_END || event->kind == EVENT_TOOL)
         return event->kind == EVENT_TOOL && goal->owner.released;
     return owner_is_gone(&goal->owner) ||
-           (event->kind == EVENT_SESSION_START && goal->owner.process.pid != process_host().pid);
+           (event->kind == EVENT_SESSION_START && (goal->owner.process.pid != process_host().pid ||
+                                                   !process_is_alive(goal->owner.process)));
 }
 
 GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *adopted,

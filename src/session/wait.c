@@ -12,7 +12,8 @@ static Millis allowance_left(const Goal *goal)
     return MAX(MAX_WAITING - goal->standing.counters.waited, 0);
 }
 
-static bool has_ended(const Claim *claim)
+/* It has ended, or it is out of sight, so that its end would never be noticed. */
+static bool is_process_lost(const Claim *claim)
 {
     return claim->wait_pid.pid && !process_is_alive(claim->wait_pid);
 }
@@ -24,7 +25,7 @@ bool stop_wait(const Stop *stop, Claim *claim, GError **error)
     g_autofree char *why = text_summary(claim->text, 200);
     goal_announce(stop->workspace, stop->goal, "waiting: %s", why);
     for (Millis now = start;
-         now < end && !has_ended(claim) && !stop->watch.is_cancelled(stop->watch.data);
+         now < end && !is_process_lost(claim) && !stop->watch.is_cancelled(stop->watch.data);
          now = clock_steady())
         g_usleep((gulong)MIN(TICK, end - now) * 1000);
 
@@ -32,9 +33,14 @@ bool stop_wait(const Stop *stop, Claim *claim, GError **error)
     g_autofree char *time = duration_text(waited < SECOND ? waited : waited / SECOND * SECOND);
     if (!goal_is_active(stop->goal))
         g_string_append_printf(stop->news, "The wait ended after %s.\n", time);
-    else if (has_ended(claim))
+    else if (process_has_ended(claim->wait_pid))
         g_string_append_printf(stop->news, "Process %d has ended, after a wait of %s.\n",
                                (int)claim->wait_pid.pid, time);
+    else if (is_process_lost(claim))
+        g_string_append_printf(
+            stop->news,
+            "goalctl cannot see process %d from outside your sandbox. Wait with --for alone.\n",
+            (int)claim->wait_pid.pid);
     else if (waited >= left)
         g_string_append(stop->news, "This goal has used up its 4 hours of waiting. Go on without "
                                     "waiting, or say that you are blocked.\n");

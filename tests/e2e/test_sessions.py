@@ -253,3 +253,17 @@ def test_wait_for_that_outlasts_the_hook_still_blocks_once(world):
     agent = world.session(args=("--stop-timeout", "3s"))
     agent.goal("Ship it", "--wait-for", "sleep 600", judge=world.judge(WAITING))
     assert "waited for `sleep 600`: timed out" in agent.claim().reason
+
+
+@pytest.mark.needs("bwrap")
+def test_a_session_that_cannot_be_seen_has_not_ended(world, agent):
+    agent.goal("Fix it", "--check", "true", judge="checks")
+    sandbox = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc"]
+    status = world.call([*sandbox, world.program, "status"]).stdout
+    assert "last heard from" in status and "has ended" not in status
+    take_over = [world.program, "run", "--agent", "cmd:true", "--goal", "g1"]
+    assert "is at work on g1" in world.call([*sandbox, *take_over], code=1).stderr
+
+    # Nor has a process that the agent names by its number in there.
+    world.call([*sandbox, world.program, "wait", "--pid", "1", "the build"])
+    assert "cannot see process 1 " in agent.stop().reason
