@@ -1,6 +1,7 @@
 /* install, uninstall and doctor. */
 #include "internal.h"
 
+#include "goalctl/base/process.h"
 #include "goalctl/base/text.h"
 #include "goalctl/host.h"
 #include "goalctl/model/diagnosis.h"
@@ -11,9 +12,22 @@
 typedef bool (*Installer)(const InstalledHooks *installed, const char *dir, GPtrArray *lines,
                           GError **error);
 
+/* The first that is armed or installed, so that nobody is given a host that they do not have. */
+static const Host *default_host(const char *dir)
+{
+    for (size_t i = 0; host_at(i); i++) {
+        g_autofree char *program = agent_program(host_name(host_at(i)));
+        if (program || host_is_armed(host_at(i), dir))
+            return host_at(i);
+    }
+    return host_at(0);
+}
+
 static bool run_installer(const Call *call, Installer installer, GError **error)
 {
-    InstalledHooks installed = { host_find(call->values[OPT_HOST], error),
+    g_autofree char *dir = path_resolve(call->dir);
+    const char *named = call->values[OPT_HOST];
+    InstalledHooks installed = { named ? host_find(named, error) : default_host(dir),
                                  call->values[OPT_PROJECT] ? SCOPE_PROJECT : SCOPE_USER,
                                  call->program, DEFAULT_STOP_TIMEOUT };
     if (!installed.host || !call_duration(call, OPT_STOP_TIMEOUT, &installed.stop_timeout, error))
@@ -27,7 +41,6 @@ static bool run_installer(const Call *call, Installer installer, GError **error)
                failure(error,
                        "'%s' is no project's folder; run this in one, or leave out --project",
                        project->root);
-    g_autofree char *dir = path_resolve(call->dir);
     g_autoptr(GPtrArray) lines = strings_new();
     if (!installer(&installed, dir, lines, error))
         return false;
@@ -52,16 +65,29 @@ bool run_uninstall(Call *call, GError **error)
     return run_installer(call, host_uninstall, error);
 }
 
-/* The named host, else all that are armed, else the default. */
+/* The named host, else all that are armed. */
 static GPtrArray *hosts_to_examine(const Host *named, const char *dir)
 {
     GPtrArray *names = strings_new();
-    for (size_t i = 0; !named && host_at(i); i++)
-        if (host_is_armed(host_at(i), dir))
+    for (size_t i = 0; host_at(i); i++)
+        if (named ? host_at(i) == named : host_is_armed(host_at(i), dir))
             strings_addf(names, "%s", host_name(host_at(i)));
-    if (!names->len)
-        strings_addf(names, "%s", host_name(named ? named : host_at(0)));
     return names;
+}
+
+/* It is no fault, since only a goal typed in an agent needs hooks. */
+static void tell_of_no_hooks(GPtrArray *diagnoses)
+{
+    g_autoptr(GString) offers = g_string_new(NULL);
+    for (size_t i = 0; host_at(i); i++) {
+        g_autofree char *program = agent_program(host_name(host_at(i)));
+        if (program)
+            g_string_append_printf(offers, "%s`goalctl install --host %s`",
+                                   offers->len ? " or " : ". To set goals inside your agent, run ",
+                                   host_name(host_at(i)));
+    }
+    diagnoses_add(diagnoses, HEALTH_OK, "hooks", NULL, "none, and `review` and `run` need none%s",
+                  offers->str);
 }
 
 bool run_doctor(Call *call, GError **error)
@@ -76,6 +102,8 @@ bool run_doctor(Call *call, GError **error)
         if (!hook_path)
             hook_path = host_last_path(host_find(name, NULL));
     }
+    if (!hosts->len)
+        tell_of_no_hooks(diagnoses);
     goal_diagnose(diagnoses,
                   &(DoctorOptions){ dir, hosts, hook_path, call->values[OPT_CALL_JUDGE] });
     EACH (const Diagnosis, diagnosis, diagnoses)

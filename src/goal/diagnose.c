@@ -66,6 +66,19 @@ static void examine_judge(GPtrArray *diagnoses, const char *judge, const Setting
                       judge);
 }
 
+/* With none chosen, `review` takes the first that it finds. */
+static void examine_unchosen_judge(GPtrArray *diagnoses, const Settings *settings,
+                                   const Place *place, bool calls)
+{
+    g_autofree char *judge = judge_choose(NULL);
+    if (judge)
+        examine_judge(diagnoses, judge, settings, place, calls);
+    else
+        diagnoses_add(diagnoses, calls ? HEALTH_FAULT : HEALTH_WARNING, "judge",
+                      "install an agent's program and log in to it, or set GOALCTL_JUDGE",
+                      "none is chosen, and no agent's program is installed and logged in");
+}
+
 /* The shell is asked, since the first word may be one of its own. */
 static void examine_check(GPtrArray *diagnoses, const char *check, const char *dir,
                           const char *hook_path)
@@ -195,6 +208,8 @@ void goal_diagnose(GPtrArray *diagnoses, const DoctorOptions *options)
         examine_check(diagnoses, check, place->dir, options->hook_path);
     EACH (const char, judge, judges)
         examine_judge(diagnoses, judge, &settings, place, options->calls_judge);
+    if (!judges->len)
+        examine_unchosen_judge(diagnoses, &settings, place, options->calls_judge);
     examine_sandbox(diagnoses, place);
     if (!place_is_too_wide(place->root))
         examine_scratch(diagnoses, place, settings.scratch);

@@ -2,6 +2,7 @@
 #include "goalctl/goal/start.h"
 
 #include "goalctl/base/pattern.h"
+#include "goalctl/base/process.h"
 #include "goalctl/base/text.h"
 #include "goalctl/evidence.h"
 #include "goalctl/judge.h"
@@ -64,9 +65,10 @@ static void warn_of_judge(const Goal *goal, const char *judge, GPtrArray *warnin
     if (!judge_is_present(judge, &missing))
         strings_addf(warnings, "%s", missing->message);
     if (!judge_is_model(judge) && !settings->checks->len)
-        strings_addf(warnings,
-                     "the checks judge accepts nothing without a --check, so g%d cannot complete",
-                     goal->id);
+        strings_addf(
+            warnings,
+            "the checks judge finds nothing achieved without a --check, so g%d cannot complete",
+            goal->id);
     if (settings->max_tokens && judge_is_model(judge) && !judge_may_tell_tokens(judge))
         strings_addf(
             warnings,
@@ -154,7 +156,10 @@ void goal_warn(const Workspace *workspace, const Goal *goal, Millis stop_timeout
 {
     warn_of_settings(workspace, goal, stop_timeout, warnings);
     warn_of_late_options(goal->spec.objective, warnings);
-    if (goal->spec.settings.max_tokens && goal->spec.origin == ORIGIN_GOAL && !goal->owner.session)
+    bool is_untaken = goal->spec.origin == ORIGIN_GOAL && !goal->owner.session;
+    g_autofree char *devin =
+        goal->spec.settings.max_tokens && is_untaken ? agent_program("devin") : NULL;
+    if (devin)
         strings_addf(warnings,
                      "--max-tokens cannot be enforced on the agent if a session of Devin "
                      "takes g%d, since Devin does not tell its tokens",

@@ -10,7 +10,8 @@ static void examine_program(GPtrArray *diagnoses, const Host *host)
 {
     g_autofree char *program = agent_program(host->name);
     g_autofree char *version = program ? version_of_program(program) : NULL;
-    g_autofree char *update = g_strdup_printf("update it to %s or later", host->oldest_version);
+    const char *wanted = host->oldest_version ? host->oldest_version : host->tried_version;
+    g_autofree char *update = g_strdup_printf("update it to %s or later", wanted);
     if (!program)
         diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it, or put its folder on PATH",
                       "%s is not installed: there is no '%s' on PATH or in ~/.local/bin",
@@ -18,9 +19,13 @@ static void examine_program(GPtrArray *diagnoses, const Host *host)
     else if (!version)
         diagnoses_add(diagnoses, HEALTH_FAULT, host->name, "install it again",
                       "`%s --version` gives no version", program);
-    else if (version_is_older(version, host->oldest_version))
+    else if (host->oldest_version && version_is_older(version, wanted))
         diagnoses_add(diagnoses, HEALTH_FAULT, host->name, update, "%s %s is too old", host->title,
                       version);
+    else if (version_is_older(version, wanted))
+        diagnoses_add(diagnoses, HEALTH_OK, host->name, NULL,
+                      "%s %s, at %s; goalctl was tried with %s", host->title, version, program,
+                      wanted);
     else
         diagnoses_add(diagnoses, HEALTH_OK, host->name, NULL, "%s %s, at %s", host->title, version,
                       program);
@@ -129,8 +134,16 @@ static void examine_trigger(GPtrArray *diagnoses, const Host *host, const char *
         diagnoses_add(diagnoses, HEALTH_OK, "trigger", NULL, "%s <objective>", trigger);
 }
 
+/* A project's settings may be a colleague's choice, and a broken file may hold nothing of ours, so
+ * neither counts for a host that is not installed. */
 bool host_is_armed(const Host *host, const char *dir)
 {
+    g_autofree char *program = agent_program(host->name),
+                    *users = config_path(host, SCOPE_USER, dir);
+    if (!program) {
+        g_autoptr(cJSON) config = json_read_object(users, NULL);
+        return config && config_is_armed(config, host);
+    }
     g_autoptr(GPtrArray) unused = diagnoses_new();
     return examine_scope(unused, &(InstalledHooks){ host, SCOPE_USER, ".", 0 }, dir) ||
            examine_scope(unused, &(InstalledHooks){ host, SCOPE_PROJECT, ".", 0 }, dir);

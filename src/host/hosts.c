@@ -64,7 +64,7 @@ static const Host hosts[] = {
     {
         .name = "claude",
         .title = "Claude Code",
-        .oldest_version = "2.1.358",
+        .tried_version = "2.1.358",
         .events = claude_events,
         .project_variable = "CLAUDE_PROJECT_DIR",
         .read_tool_call = claude_read_tool_call,
@@ -84,7 +84,7 @@ static const Host hosts[] = {
     {
         .name = "codex",
         .title = "Codex",
-        .oldest_version = "0.177.3",
+        .tried_version = "0.177.3",
         .events = codex_events,
         .read_tool_call = codex_read_tool_call,
         .expect_echoes = codex_expect_echoes,

@@ -16,7 +16,8 @@ typedef struct {
 
 struct Host {
     const char *name, *title;
-    const char *oldest_version;
+    const char *oldest_version;   /* older ones are known not to work; or NULL */
+    const char *tried_version;    /* older ones may well work; or NULL */
     const HookEvent *events;      /* ends with an empty one */
     const char *project_variable; /* names the project's folder in a hook, or NULL */
     void (*read_tool_call)(const cJSON *payload, Event *event);

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -36,6 +37,31 @@ def test_a_missing_or_old_host(world):
     assert "too old => update it to 3000.5.20" in trouble(world)
     (world.bin / "devin").unlink()
     assert "Devin is not installed" in trouble(world)
+
+
+def test_nothing_is_said_of_a_host_that_the_user_does_not_have(bare):
+    world = bare.init()
+
+    def said(*args):
+        return squeezed(world.out(*args)).replace(".devin/", "")
+
+    world.run("install", "--host", "devin", "--project")  # as a colleague would commit it
+    assert "none is chosen" in trouble(world, health="warning")
+    assert "none is chosen" in trouble(world, "--judge")
+    assert "devin" not in said("doctor").lower()
+    world.program_in_bin("claude", "echo '2.1.357 (Claude Code)'")
+    assert "`goalctl install --host claude`" in said("doctor")
+    assert "judge claude;" in said("doctor")
+
+    world.sh("rm -r .devin")
+    assert "Claude Code" in said("install")
+    event = {"hook_event_name": "SessionStart", "session_id": "s1", "cwd": str(world.repo)}
+    world.run("hook", "--host", "claude", stdin=json.dumps(event))
+    assert "Claude Code 2.1.357" in said("doctor") and "devin" not in said("doctor").lower()
+    started = world.run("start", "--max-tokens", "9000", "Fix it")
+    assert "devin" not in (started.stdout + started.stderr).replace(".devin/", "").lower()
+    world.install_devin()
+    assert "Devin does not tell" in world.run("amend", "--max-tokens", "8000").stderr
 
 
 def test_hooks_that_are_absent_incomplete_broken_or_never_fired(world):
