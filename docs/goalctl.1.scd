@@ -12,7 +12,7 @@ goalctl - keep a coding agent working until a judge, given real evidence, agrees
 
 After *goalctl install*, type */goalctl* _objective_ in Devin or Claude Code, or *$goal* _objective_ in
 Codex. Hooks then keep the agent from stopping until a separate, read-only judge agrees that the
-objective is met. The judge reads what goalctl recorded itself: a snapshot of the work tree at every
+objective is achieved. The judge reads what goalctl recorded itself: a snapshot of the work tree at every
 stop, and the output of the checks.
 
 A _GOAL_ is an id such as g1; without one, a command means the only live goal, or else the newest.
@@ -22,18 +22,18 @@ or 1h30m. A _GLOB_ is a git pathspec.
 # COMMANDS
 
 *install* [*--host* _HOST_] [*--project*] [*--stop-timeout* _TIME_]
-	Add the hooks, the skills and the agent's verbs to the settings of devin (the default), claude or
-	codex. A claim's checks and judge must fit in the Stop hook's time-out, 20m by default.
+	Add the hooks, the skills and the agent's verbs to the settings of devin, claude or codex: by default
+	the first of them that you have. A claim's checks and judge must fit in the Stop hook's time-out, 20m by default.
 
 *uninstall* [*--host* _HOST_] [*--project*]
 	Take them out again. The history of goals stays.
 
 *doctor* [*--host* _HOST_] [*--judge*]
-	Examine hosts, hooks, judge, checks, sandbox and ledger, and name the cure for each fault. With
-	*--judge*, also make one small call to the judge.
+	Examine the hosts that have goalctl's hooks, and the judge, checks, sandbox and ledger. Name the cure
+	for each fault, and exit 1 if there is one. With *--judge*, also make one small call to the judge.
 
 *demo* [*--keep*]
-	Play a sample goal in a scratch repository, with a scripted agent and no model.
+	Play a sample goal in a temporary repository, with a scripted agent and no model.
 
 *start* [_GOAL OPTIONS_] _OBJECTIVE_
 	Start a goal that the next session in this folder takes. With - the objective is read from stdin.
@@ -62,7 +62,7 @@ or 1h30m. A _GLOB_ is a git pathspec.
 
 *amend* [_GOAL_] [_GOAL OPTIONS_] [_TEXT_]
 	Add _TEXT_ to the objective, add checks and other items of lists, and replace any other option.
-	The baseline stays, and a claim under way is void.
+	The baseline, the folder and the plan stay, and a claim under way is void.
 
 *status* [_GOAL_] [*--all*]
 	Show how far the goal has got, what changed, what it cost, whether the agent is still alive, and
@@ -112,7 +112,7 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *verify* [*--base* _BASE_] [_REV_ | _BASE_.._REV_] [*--require-model*] [*--signers* _FILE_] [*--markdown*]
 	Exit 0 only if the newest verdict in the notes for exactly that commit's tree is achieved. With a
 	_BASE_, achieved verdicts must form a chain from the merge base's tree to that one.
-	*--require-model* accepts only what a model judged achieved. With *--signers*, only verdicts signed
+	*--require-model* counts only what a model judged achieved. With *--signers*, only verdicts signed
 	by a key in that allowed-signers file count, for or against.
 
 *gc* [*--older-than* _TIME_] [*-n*, *--dry-run*]
@@ -134,14 +134,14 @@ or 1h30m. A _GLOB_ is a git pathspec.
 	List what the last word may become, for a shell's completion.
 
 *help* [_COMMAND_]
-	List the commands, or one command's options, as *--help* does.
+	List the everyday commands, or one command's options, as *--help* does.
 
 Commands that read take *--json*. Those that print pages take *--color*[=_WHEN_], *--no-color* and
 *--no-pager*. *-C* _PATH_, or *--dir* _PATH_, acts as if run in that folder.
 
 # GOAL OPTIONS
 
-These go before the objective, after */goalctl*, *start*, *run* or *review*. Once the goal has started, only
+These go before the objective, after */goalctl*, *start*, *run*, *queue* or *review*. Once the goal has started, only
 *amend* changes them.
 
 *--check* _CMD_
@@ -152,7 +152,7 @@ These go before the objective, after */goalctl*, *start*, *run* or *review*. Onc
 	How long each check may take; 10m by default.
 
 *--prove*
-	Reject a claim unless some test fails without the change and passes with it.
+	A claim is not achieved unless some test fails without the change and passes with it.
 
 *--hidden* _DIR_
 	Tests that the agent never sees. At each claim the files of _DIR_, as they were at the start, are
@@ -167,7 +167,7 @@ These go before the objective, after */goalctl*, *start*, *run* or *review*. Onc
 	.devin/goal.json is then read from _REV_, and not from the work tree.
 
 *--allow-known-failures*, *--allow-changed* _TEST_
-	Excuse the tests that failed at the baseline; accept that an old test is changed or removed. _TEST_
+	Excuse the tests that failed at the baseline; let an old test be changed or removed. _TEST_
 	is a name, a file or a glob, and may be repeated.
 
 *--protect* _GLOB_, *--exclude* _GLOB_, *--junit* _GLOB_, *--allow-failing* _TEST_
@@ -184,7 +184,7 @@ These go before the objective, after */goalctl*, *start*, *run* or *review*. Onc
 	The judge's model; its time, 300s by default; the size of its prompt, 128 by default.
 
 *--trust-tests*
-	Let the checks judge accept changed tests.
+	Let the checks judge allow changed tests.
 
 *--wait-for* _CMD_
 	A command that returns when the outside event that the judge is waiting for has happened.

@@ -126,7 +126,7 @@ static const Setting table[] = {
     { FIELD(trust_tests),
       TYPE_SWITCH,
       FROM_USER,
-      { "trust-tests", NULL, "Let the checks judge accept changed tests" } },
+      { "trust-tests", NULL, "Let the checks judge allow changed tests" } },
     { FIELD(wait_for),
       TYPE_TEXT,
       FROM_USER,

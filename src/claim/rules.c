@@ -6,7 +6,7 @@
 #include "goalctl/model/finding.h"
 
 #define WHO_CAN                                                                                    \
-    "The checks judge does not read the objective, so it cannot weigh whether this was asked for. If it was not, mend the code instead. If it was, leave it and say that you are blocked: the user can accept it with "
+    "The checks judge does not read the objective, so it cannot weigh whether this was asked for. If it was not, mend the code instead. If it was, leave it and say that you are blocked: the user can allow it with "
 #define MAX_DISPUTED 100
 
 /* The options with which the user accepts what became of the old tests. */

@@ -13,13 +13,13 @@ static const Command commands[] = {
     { NULL, "demo", "", "Play a sample goal, with no agent or model",
       run_demo, NEEDS_NOTHING, 0, TAKES_NO_DIR, { OPT_KEEP } },
 
-    { "Steering a goal",
+    { "Getting an objective, a plan or a queue done",
       "start", "OBJECTIVE", "Start a goal for the next session here",
       run_start, NEEDS_NOTHING, ANY_NUMBER, TAKES_GOAL_OPTIONS | TAKES_NO_DIR, { OPT_JSON } },
     { NULL, "plan", "OBJECTIVE", "Draft a plan, or with --read show one's criteria",
       run_plan, NEEDS_NOTHING, ANY_NUMBER, SHOWS_PAGE,
       { OPT_OUTPUT_FILE, OPT_JUDGE, OPT_JUDGE_MODEL, OPT_JUDGE_TIMEOUT, OPT_READ, OPT_ONLY } },
-    { NULL, "run", "--agent AGENT OBJECTIVE", "Drive an agent until the goal is met",
+    { NULL, "run", "--agent AGENT OBJECTIVE", "Drive an agent until the objective is achieved",
       run_agent, NEEDS_NOTHING, ANY_NUMBER, FOR_USER_ONLY | TAKES_GOAL_OPTIONS | TAKES_NO_DIR,
       { OPT_AGENT, OPT_AGENT_ARG, OPT_GOAL, OPT_WORKTREE, OPT_QUEUE, OPT_FRESH, OPT_APPROVE_ALL, OPT_RETRY_FOR,
         OPT_TURN_TIMEOUT, OPT_IDLE_TIMEOUT, OPT_VERBOSE, OPT_JSON } },
@@ -40,7 +40,7 @@ static const Command commands[] = {
       run_clear, NEEDS_WRITING, 1, FOR_USER_ONLY, { OPT_GOAL } },
 
     { "For the agent",
-      "done", "EVIDENCE", "Claim that the objective is met",
+      "done", "EVIDENCE", "Claim that the objective is achieved",
       run_done, NEEDS_LEDGER, ANY_NUMBER, 0, { OPT_GOAL } },
     { NULL, "progress", "WHAT", "Say that work goes on, and claim nothing",
       run_progress, NEEDS_LEDGER, ANY_NUMBER, 0, { OPT_DONE, OPT_GOAL } },
@@ -49,7 +49,7 @@ static const Command commands[] = {
     { NULL, "wait", "WHY", "Sleep at the next stop, at no token cost",
       run_wait, NEEDS_LEDGER, ANY_NUMBER, 0, { OPT_FOR, OPT_PID, OPT_GOAL } },
 
-    { "Looking back",
+    { "Seeing what was done",
       "history", "[GOAL]", "List a goal's iterations",
       run_history, NEEDS_LEDGER, 1, SHOWS_PAGE,
       { OPT_INTERACTIVE, OPT_REPORT, OPT_MARKDOWN, OPT_HTML, OPT_ALL } },
@@ -66,7 +66,7 @@ static const Command commands[] = {
       run_rejudge, NEEDS_WRITING, 1, FOR_USER_ONLY | SHOWS_PAGE,
       { OPT_JUDGE, OPT_JUDGE_MODEL, OPT_JUDGE_TIMEOUT } },
 
-    { "Verdicts on commits",
+    { "Reviewing a branch or a pull request",
       "review", "[OBJECTIVE]", "Examine and judge this branch, with no agent",
       run_review, NEEDS_NOTHING, ANY_NUMBER,
       FOR_USER_ONLY | TAKES_GOAL_OPTIONS | TAKES_NO_DIR | SHOWS_PAGE,
@@ -82,19 +82,20 @@ static const Command commands[] = {
       "gc", "", "Free the space of old, finished goals",
       run_gc, NEEDS_WRITING, 0, FOR_USER_ONLY, { OPT_DRY_RUN, OPT_OLDER_THAN, OPT_JSON } },
     { NULL, "pack", "", "Compress the snapshots now, as happens unasked",
-      run_pack, NEEDS_LEDGER, 0, 0, { OPT_END } },
+      run_pack, NEEDS_LEDGER, 0, IS_UNLISTED, { OPT_END } },
     { NULL, "snapshot", "", "Take a snapshot, and print its tree id",
       run_snapshot, NEEDS_WORK_TREE, 0, 0, { OPT_JSON } },
     { NULL, "hook", "", "Act on a host's event, read from stdin",
       run_hook, NEEDS_NOTHING, 0, FOR_HOOKS | TAKES_NO_DIR,
       { OPT_HOST, OPT_SCOPE, OPT_STOP_TIMEOUT } },
     { NULL, "stop", "", "The Stop hook, under its old name",
-      run_hook, NEEDS_NOTHING, 0, FOR_HOOKS | TAKES_NO_DIR,
+      run_hook, NEEDS_NOTHING, 0, FOR_HOOKS | TAKES_NO_DIR | IS_UNLISTED,
       { OPT_HOST, OPT_SCOPE, OPT_STOP_TIMEOUT } },
     { NULL, "acp-oneshot", "", "Send stdin to `devin acp`, and print the answer",
-      run_acp_oneshot, NEEDS_NOTHING, 0, TAKES_NO_DIR, { OPT_JUDGE_MODEL, OPT_JUDGE_TIMEOUT } },
+      run_acp_oneshot, NEEDS_NOTHING, 0, TAKES_NO_DIR | IS_UNLISTED,
+      { OPT_JUDGE_MODEL, OPT_JUDGE_TIMEOUT } },
     { NULL, "complete", "-- WORD...", "List what may follow, for a shell's completion",
-      run_complete, NEEDS_NOTHING, 0, TAKES_PATHS, { OPT_END } },
+      run_complete, NEEDS_NOTHING, 0, TAKES_PATHS | IS_UNLISTED, { OPT_END } },
     { NULL, "help", "[COMMAND]", "Show this, or a command's options",
       run_help, NEEDS_NOTHING, 1, TAKES_NO_DIR, { OPT_END } },
 };
@@ -112,4 +113,27 @@ const Command *command_find(const char *name, GError **error)
             return &commands[i];
     misuse(error, "'%s' is no command; `goalctl --help` lists them", name);
     return NULL;
+}
+
+/* Goal options are parsed alike everywhere, so that a command can say why it refuses one. */
+static bool has_use_for(const Command *command, const char *option)
+{
+    if (command->run == run_amend)
+        return !g_strv_contains(LIST("base", "dir", "only", "plan"), option);
+    if (command->run == run_queue)
+        return !g_str_equal(option, "base");
+    if (command->run == run_review)
+        return !g_strv_contains(LIST("max-claims", "max-iterations", "max-time", "stall-idle",
+                                     "stall-no-progress", "wait-for"),
+                                option);
+    return true;
+}
+
+size_t command_offered_flags(const Command *command, const Flag *flags[MAX_FLAGS])
+{
+    size_t kept = 0;
+    for (size_t i = 0, count = command_flags(command, flags); i < count; i++)
+        if (has_use_for(command, flags[i]->name))
+            flags[kept++] = flags[i];
+    return kept;
 }

@@ -77,7 +77,7 @@ static bool complete_option(const Call *call, const Command *command, const char
                             const char *word)
 {
     const Flag *flags[MAX_FLAGS];
-    for (size_t i = 0, count = command_flags(command, flags); i < count; i++) {
+    for (size_t i = 0, count = command_offered_flags(command, flags); i < count; i++) {
         const char *kind = flags[i]->argument;
         g_autofree char *option = g_strconcat("--", flags[i]->name, NULL),
                         *joined = g_strconcat(option, "=", NULL);
@@ -100,7 +100,8 @@ bool run_complete(Call *call, G_GNUC_UNUSED GError **error)
     const Command *command = words->len > 1 ? command_find(words->pdata[0], NULL) : NULL;
     if (words->len <= 1 || (command && command->run == run_help))
         for (size_t i = 0; command_at(i); i++)
-            offer(typed, command_at(i)->name, command_at(i)->summary);
+            if (!(command_at(i)->traits & IS_UNLISTED))
+                offer(typed, command_at(i)->name, command_at(i)->summary);
     if (!command || (*typed.whole != '-' && strings_contain(words, "--")))
         return true;
     if (!complete_option(call, command, words->pdata[words->len - 2], typed.whole) &&

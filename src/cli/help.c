@@ -1,32 +1,40 @@
 #include "internal.h"
 
+#include "goalctl/base/pattern.h"
+
 void print_overview(void)
 {
     say("usage: goalctl [-C PATH] COMMAND [OPTIONS] [ARGUMENTS]\n\n"
         "Keeps a coding agent working until a separate judge, given the real diff and\n"
         "test results, agrees that it is done. After `goalctl install`, type\n"
-        "/goalctl <objective> in the agent, or $goal <objective> in Codex.");
+        "/goalctl <objective> in the agent, or $goal <objective> in Codex.\n"
+        "`goalctl review` judges a branch, and needs nothing installed in an agent.");
     const Command *command;
     for (size_t i = 0; (command = command_at(i)); i++) {
         if (command->group)
             say("\n%s", command->group);
-        say("  %-12s %s", command->name, command->summary);
+        if (!(command->traits & IS_UNLISTED))
+            say("  %-12s %s", command->name, command->summary);
     }
-    say("\n`goalctl COMMAND --help` shows its options, and `goalctl --version` the version.");
+    say("\n`goalctl COMMAND --help` shows its options, and `goalctl --version` the version.\n"
+        "`man goalctl` has the rest.");
 }
 
 void print_usage(const Command *command)
 {
     say("usage: goalctl %s [OPTIONS]%s%s\n\n%s.", command->name, *command->usage ? " " : "",
         command->usage, command->summary);
-    if (command->max_arguments == ANY_NUMBER)
-        say("With - as %s, it is read from stdin.", command->usage);
-    if (command->traits & TAKES_GOAL_OPTIONS)
-        say("/goalctl takes the same options. They count only before the objective, and\nthose that "
-            "name a CMD to check, a GLOB or a TEST may be repeated.");
+    if (command->max_arguments == ANY_NUMBER) {
+        g_autofree char *text = pattern_capture("([A-Z]+)\\]?\\z", command->usage);
+        say("With - as %s, it is read from stdin.", text);
+        if (command->traits & TAKES_GOAL_OPTIONS)
+            say("Options count only before %s. --check, --also-judge and those that take\n"
+                "a GLOB, a TEST, an ID or an ADDRESS may be repeated.",
+                text);
+    }
     say("%s", "");
     const Flag *flags[MAX_FLAGS];
-    for (size_t i = 0, count = command_flags(command, flags); i < count; i++) {
+    for (size_t i = 0, count = command_offered_flags(command, flags); i < count; i++) {
         const char *argument = flags[i]->argument ? flags[i]->argument : "";
         const char short_form[] = { '-', flag_letter(flags[i]), ',', 0 };
         g_autofree char *form = *argument == '['

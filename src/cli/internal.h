@@ -96,6 +96,7 @@ typedef enum {
     SHOWS_PAGE = 1 << 4, /* takes --json, --color and --no-pager */
     TAKES_NO_DIR = 1 << 5,
     NAMES_GOAL_FIRST = 1 << 6, /* goal options may follow its id */
+    IS_UNLISTED = 1 << 7,      /* left to the man page */
 } Trait;
 
 /* What is opened before the command runs. */
@@ -120,6 +121,8 @@ struct Command {
 
 const Command *command_at(size_t index); /* NULL past the last */
 const Command *command_find(const char *name, GError **error);
+/* Those of command_flags() that help and completion offer. */
+size_t command_offered_flags(const Command *command, const Flag *flags[MAX_FLAGS]);
 
 bool run_hook(Call *call, GError **error);
 bool run_install(Call *call, GError **error);

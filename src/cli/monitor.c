@@ -137,7 +137,7 @@ void monitor_doing(Monitor *monitor, const Goal *goal, int iteration, const char
         draw(monitor);
     else if (monitor->logged++ <= MAX_LOGGED)
         log_line(monitor,
-                 monitor->logged > MAX_LOGGED ? "(the rest of its steps are left out)" : what);
+                 monitor->logged > MAX_LOGGED ? "(the rest of what it does is left out)" : what);
 }
 
 /* Where the row that begins at `at` ends. It has one character at least. */
@@ -191,8 +191,8 @@ static char *outcome_of(const Iteration *iteration)
     if (decision->outcome != OUTCOME_NOT_ACHIEVED)
         return g_strdup(outcome_names[decision->outcome]);
     g_autofree char *reason = decision_reason(decision);
-    return g_strconcat("rejected: ", decision_is_by_gate(decision) ? reason : decision->feedback,
-                       NULL);
+    return g_strconcat(
+        "not achieved: ", decision_is_by_gate(decision) ? reason : decision->feedback, NULL);
 }
 
 void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iteration)

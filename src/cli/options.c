@@ -8,7 +8,7 @@
 #define FIRST_LONG_OPTION 256 /* getopt_long's values below this are letters */
 
 static const Flag options[N_OPTIONS] = {
-    [OPT_HOST] = { "host", "HOST", "devin (the default), claude or codex" },
+    [OPT_HOST] = { "host", "HOST", "devin, claude or codex" },
     [OPT_PROJECT] = { "project", NULL, "This project's settings, not the user's" },
     [OPT_SCOPE] = { "scope", "SCOPE", "Where this hook is installed: user or project" },
     [OPT_STOP_TIMEOUT] = { "stop-timeout", "TIME", "The Stop hook's time-out (20m)" },
@@ -34,7 +34,7 @@ static const Flag options[N_OPTIONS] = {
     [OPT_COMMIT] = { "commit", "REV", "Export to this commit, even if its tree differs" },
     [OPT_SIGN] = { "sign", "KEY", "Sign the verdicts with this SSH key" },
     [OPT_BASE] = { "base", "REV", "Cover everything since the merge base with REV" },
-    [OPT_REQUIRE_MODEL] = { "require-model", NULL, "Accept only what a model judged achieved" },
+    [OPT_REQUIRE_MODEL] = { "require-model", NULL, "Count only what a model judged achieved" },
     [OPT_SIGNERS] = { "signers", "FILE", "Count only verdicts signed by a key in FILE" },
     [OPT_MARKDOWN] = { "markdown", NULL, "Print Markdown, as for a pull request" },
     [OPT_AGENT] = { "agent", "AGENT", "devin, claude, codex, acp:CMD or cmd:CMD" },
@@ -48,7 +48,7 @@ static const Flag options[N_OPTIONS] = {
     [OPT_IDLE_TIMEOUT] = { "idle-timeout", "TIME", "How long the agent may be silent (30m)" },
     [OPT_VERBOSE] = { "verbose", NULL, "Show the agent's messages and commands" },
     [OPT_OLDER_THAN] = { "older-than", "TIME", "Only goals idle for this long (14d); 0 is all" },
-    [OPT_KEEP] = { "keep", NULL, "Keep the scratch repository, to explore" },
+    [OPT_KEEP] = { "keep", NULL, "Keep the sample repository, to explore" },
     [OPT_OUTPUT_FILE] = { "output", "FILE", "Write the draft to this new file" },
     [OPT_READ] = { "read", "PATH", "Show this plan's criteria; - is stdin" },
     [OPT_ONLY] = { "only", "GLOB", "Only the criteria with such ids; may be repeated" },

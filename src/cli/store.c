@@ -60,8 +60,9 @@ bool run_gc(Call *call, GError **error)
         say("%s %s: the snapshots, output and refs of %s. Iterations and verdicts stay.",
             dry_run ? "Would free" : "Freed", size, names);
     } else {
-        say("%s %s. No finished goal with snapshots has been idle for %s; see --older-than.",
-            dry_run ? "Would free" : "Freed", size, limit);
+        if (result.bytes)
+            say("%s %s that no goal needs.", dry_run ? "Would free" : "Freed", size);
+        say("No finished goal with snapshots has been idle for %s; see --older-than.", limit);
     }
     return true;
 }

@@ -105,7 +105,7 @@ static const char *ending_text(const Goal *goal)
         return "It was paused by hand.";
     if (goal->spec.origin == ORIGIN_GOAL)
         return "It was dropped by hand.";
-    return goal->feedback ? "The review did not accept the change."
+    return goal->feedback ? "The review's verdict is not achieved."
                           : "The review ended with no verdict.";
 }
 

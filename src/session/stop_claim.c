@@ -38,8 +38,9 @@ static const char *refusal_words(const Iteration *iteration)
         return "The judge thinks that you are blocked. Look for another way; if there is none, say that you are blocked.";
     if (iteration->claim->kind == CLAIM_BLOCKED)
         return "The judge does not agree that you are blocked.";
-    return decision_is_by_gate(decision) ? "Your claim was rejected."
-                                         : "Your claim was rejected by the judge.";
+    return decision_is_by_gate(decision)
+               ? "Not achieved: your claim fails a condition."
+               : "Not achieved: that is the judge's verdict on your claim.";
 }
 
 static void tell_agent(const Stop *stop, const Iteration *iteration, bool is_repeat)
@@ -57,7 +58,7 @@ static void tell_agent(const Stop *stop, const Iteration *iteration, bool is_rep
         g_autofree char *reason = decision_reason(decision);
         g_string_append_printf(
             stop->news,
-            "Your claim got no verdict (attempt %d of %d): %s\nThis is no rejection, and the claim is kept. Just stop again, and goalctl will retry.\n",
+            "Your claim got no verdict (attempt %d of %d): %s\nThis says nothing against your work, and the claim is kept. Just stop again, and goalctl will retry.\n",
             MAX(standing->counters.attempts, 1), MAX_IN_A_ROW, reason);
     } else {
         g_string_append(

@@ -122,7 +122,7 @@ static void add_allowances(Attestation *attestation, Ledger *ledger, const Goal 
 {
     g_autoptr(Goal) then = ledger_goal_at(ledger, goal->id, iteration->n);
     if (then)
-        remark_on(attestation, "the user accepted, with --allow-changed",
+        remark_on(attestation, "the user allowed, with --allow-changed",
                   then->spec.settings.allow_changed);
     remark_on(attestation, "old tests whose expectation was changed", iteration->changed);
     EACH (const Run, run, iteration->runs)

@@ -28,6 +28,15 @@ static GPtrArray *criterion_lines(const Attestation *attestation)
     return lines;
 }
 
+/* A note names a condition's kind, which alone tells a reader little. */
+static char *explained(const char *line, char **parts)
+{
+    for (ConditionKind kind = 0; g_strv_length(parts) == 2 && kind < N_CONDITION_KINDS; kind++)
+        if (g_str_equal(parts[1], condition_kinds[kind].name))
+            return g_strconcat(line, " | ", condition_kinds[kind].holds, NULL);
+    return g_strdup(line);
+}
+
 /* Each criterion has a line of its own below, so their conditions are only counted. */
 static GPtrArray *condition_lines(const Attestation *attestation)
 {
@@ -40,7 +49,7 @@ static GPtrArray *condition_lines(const Attestation *attestation)
             g_str_equal(parts[1], condition_kinds[CONDITION_CRITERION].name))
             counts[status]++;
         else
-            g_ptr_array_add(lines, g_strdup(line));
+            g_ptr_array_add(lines, explained(line, parts));
     }
     for (Status status = 0; status < N_STATUSES; status++) {
         g_autofree char *count = criteria_count(counts[status]);

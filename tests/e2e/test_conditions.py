@@ -39,6 +39,7 @@ def test_a_failed_linter_is_told_as_that_everywhere(branch):
 def test_a_note_with_an_unmet_condition_does_not_verify(branch):
     branch.run("review", "--check", TAP, "--judge", "checks")
     branch.run("verify")
+    assert "met | still | the files stood still" in branch.out("verify")
     note = branch.git("notes", "--ref=goal", "show").replace("met | still", "unknown | still")
     branch.git("notes", "--ref=goal", "add", "-f", "-m", note)
     branch.run("verify", code=1)

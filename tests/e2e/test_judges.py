@@ -158,7 +158,7 @@ def test_a_judge_that_fails_keeps_the_claim_and_the_third_failure_frees_the_agen
 ):
     agent.goal("Fix it", "--judge-timeout", "1s", judge=world.judge(step, step, step, ACHIEVED))
     first = agent.claim()
-    assert cause in first.reason and "no rejection" in first.reason
+    assert cause in first.reason and "nothing against your work" in first.reason
     assert agent.stop().blocked
     assert cause in agent.stop().message and world.state()[0] == "judge_error"
     assert cause in squeezed(world.out("log")) and "judge failed" in world.out("history")

@@ -29,6 +29,22 @@ def test_the_man_page_names_every_command_and_option_and_no_other(bare):
         assert re.search(rf"^(\*.*, )?\*{command}\*", MANUAL, re.M), command
 
 
+def test_help_offers_only_what_is_of_use(world):
+    for plumbing in "stop", "pack", "complete", "acp-oneshot":
+        assert plumbing not in commands(world) and f"*{plumbing}*" in MANUAL
+        assert world.out(plumbing, "--help").startswith(f"usage: goalctl {plumbing} ")
+    for command, text in ("run", "OBJECTIVE"), ("review", "OBJECTIVE"), ("amend", "TEXT"):
+        assert f"With - as {text}, it" in world.out(command, "--help")
+    world.run("start", "Fix it")
+    for command, refused in ("amend", {"--base", "--dir", "--only", "--plan"}), (
+        "queue",
+        {"--base"},
+    ):
+        assert set(options(world, "start")) - set(options(world, command)) == refused
+        for option in refused:
+            world.run(command, option, "main", "More", code=2)
+
+
 def complete_in_bash(world, line):
     script = '. "$0"; COMP_LINE=$1 COMP_POINT=${#1}; _goalctl goalctl; echo "${COMPREPLY[@]}"'
     return world.call(["bash", "-c", script, COMPLETIONS / "goalctl.bash", line]).stdout.split()

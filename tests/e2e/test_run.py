@@ -132,7 +132,9 @@ def test_from_a_red_gate_and_a_rejection_to_completion(world):
     assert said == ["Nothing to do.", "I fixed it.", "Documented."]
     assert all("Fix the parser" in prompt for prompt in agent.prompts)
     assert "failed (exit 1)" in agent.prompts[1] and "Write the docs." in agent.prompts[2]
-    assert re.search(r"^\d\d:\d\d:\d\d g1:2 \(\w+\) rejected: Write the docs", done.stderr, re.M)
+    assert re.search(
+        r"^\d\d:\d\d:\d\d g1:2 \(\w+\) not achieved: Write the docs", done.stderr, re.M
+    )
     assert "\033" not in done.stderr and "\r" not in done.stderr
     assert world.git("status", "--porcelain").split() == ["M", "a.txt", "??", "docs.md"]
 

@@ -191,7 +191,7 @@ def test_a_login_error_is_shown_as_what_it_is(world, agent):
     reason = agent.claim().reason
     assert (
         "401 invalid API key" in reason
-        and "no rejection" in reason
+        and "nothing against your work" in reason
         and world.iterations()[1]["verdict"] is None
     )
     agent.stop()

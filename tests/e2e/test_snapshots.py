@@ -330,7 +330,7 @@ def test_the_store_survives_the_users_gc_after_an_amend_and_an_unstage(world, ag
 
 
 def test_gc_frees_old_finished_goals_and_never_a_live_one(world, agent):
-    assert "Freed 0" in world.out("gc") and not world.ledger.parent.exists()
+    assert world.out("gc").startswith("No finished goal") and not world.ledger.parent.exists()
     agent.goal("Old", "--check", "seq 50000", judge=world.judge(ACHIEVED))
     world.write("old.bin", os.urandom(1 << 20))
     world.write("both.txt", "in both goals\n")
