@@ -61,7 +61,7 @@ def test_nothing_is_said_of_a_host_that_the_user_does_not_have(bare):
     started = world.run("start", "--max-tokens", "9000", "Fix it")
     assert "devin" not in (started.stdout + started.stderr).replace(".devin/", "").lower()
     world.install_devin()
-    assert "Devin does not tell" in world.run("amend", "--max-tokens", "8000").stderr
+    assert "Devin does not tell" in world.run("start", "--max-tokens", "8000", "More").stderr
 
 
 def test_hooks_that_are_absent_incomplete_broken_or_never_fired(world):
