@@ -18,7 +18,7 @@ struct SigningKey {
 
 struct Signers {
     TempFolder *folder;
-    char *path; /* of a clean copy, in that folder */
+    GPtrArray *paths; /* of clean files in that folder, which share out the lines */
 };
 
 static char *path_from(const char *dir, const char *path)
@@ -151,6 +151,30 @@ bool signing_key_signed(const SigningKey *key, const Attestation *attestation)
     return fingerprint && *fingerprint && g_str_equal(fingerprint, key->fingerprint);
 }
 
+static void free_text(void *text)
+{
+    g_string_free(text, true);
+}
+
+/* ssh-keygen names the principals of only the first line that has a key, even if that line is for
+ * another namespace. So each key's nth line goes to the nth text. */
+static GPtrArray *share_out(const char *allowed)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(free_text);
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH_MATCH (match, "^[ \\t]*[^#\\s].*?[ \\t](?:ssh|ecdsa|sk)-\\S+[ \\t]+(AAAA\\S*).*",
+                allowed) {
+        g_autofree char *line = g_match_info_fetch(match, 0);
+        char *key = g_match_info_fetch(match, 1);
+        guint n = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
+        g_hash_table_insert(counts, key, GUINT_TO_POINTER(n + 1));
+        if (n == texts->len)
+            g_ptr_array_add(texts, g_string_new(NULL));
+        g_string_append_printf(texts->pdata[n], "%s\n", line);
+    }
+    return texts;
+}
+
 Signers *signers_open(const char *dir, const char *path, GError **error)
 {
     g_autofree char *whole = path_from(dir, path), *text = NULL;
@@ -159,8 +183,8 @@ Signers *signers_open(const char *dir, const char *path, GError **error)
         return NULL;
     }
     g_autofree char *clean = pattern_replace("\\r", text_without_bom(text), "");
-    if (!clean ||
-        !pattern_matches("^[ \\t]*[^#\\s].*[ \\t](?:ssh|ecdsa|sk)-\\S+[ \\t]+AAAA", clean)) {
+    g_autoptr(GPtrArray) texts = share_out(clean ? clean : "");
+    if (!texts->len) {
         failure(error,
                 "'%s' allows no signer; each line needs a name and then a public key, as in "
                 "`ci@example.com ssh-ed25519 AAAA...`",
@@ -168,10 +192,16 @@ Signers *signers_open(const char *dir, const char *path, GError **error)
         return NULL;
     }
     g_autoptr(Signers) signers = g_new0(Signers, 1);
+    signers->paths = strings_new();
     if (!(signers->folder = temp_folder_new(NULL, error)))
         return NULL;
-    signers->path = g_build_filename(signers->folder, "allowed", NULL);
-    return file_write(signers->path, clean, 0600, error) ? g_steal_pointer(&signers) : NULL;
+    for (guint i = 0; i < texts->len; i++) {
+        const GString *lines = texts->pdata[i];
+        strings_addf(signers->paths, "%s/allowed%u", signers->folder, i);
+        if (!file_write(signers->paths->pdata[i], lines->str, 0600, error))
+            return NULL;
+    }
+    return g_steal_pointer(&signers);
 }
 
 void signers_free(Signers *signers)
@@ -179,24 +209,25 @@ void signers_free(Signers *signers)
     if (!signers)
         return;
     g_clear_pointer(&signers->folder, temp_folder_free);
-    g_free(signers->path);
+    g_ptr_array_unref(signers->paths);
     g_free(signers);
 }
 
-static bool find_signer(const Signers *signers, Attestation *attestation, GError **error)
+static bool find_signer(const Signers *signers, const char *allowed, Attestation *attestation,
+                        GError **error)
 {
     g_autofree char *file = write_signature(signers->folder, attestation->signature, error);
-    g_autoptr(Process) search = file ? ssh_keygen(LIST("ssh-keygen", "-Y", "find-principals", "-f",
-                                                       signers->path, "-s", file),
-                                                  NULL, "", error)
-                                     : NULL;
+    g_autoptr(Process) search =
+        file ? ssh_keygen(LIST("ssh-keygen", "-Y", "find-principals", "-f", allowed, "-s", file),
+                          NULL, "", error)
+             : NULL;
     if (!search)
         return false;
     g_autoptr(GPtrArray) names = strings_split(search->out->str, search->out->len, '\n');
     for (guint i = 0; i < names->len && !attestation->signer; i++) {
         g_autoptr(Process) check =
-            ssh_keygen(LIST("ssh-keygen", "-Y", "verify", "-n", NAMESPACE, "-f", signers->path,
-                            "-I", names->pdata[i], "-s", file),
+            ssh_keygen(LIST("ssh-keygen", "-Y", "verify", "-n", NAMESPACE, "-f", allowed, "-I",
+                            names->pdata[i], "-s", file),
                        NULL, attestation->body, error);
         if (!check)
             return false;
@@ -212,8 +243,9 @@ bool signers_check(const Signers *signers, Attestation *attestation, GError **er
         attestation->signature_state = SIGNATURE_ABSENT;
     if (attestation->signature_state != SIGNATURE_UNCHECKED)
         return true;
-    if (!find_signer(signers, attestation, error))
-        return false;
+    EACH (const char, allowed, signers->paths)
+        if (!attestation->signer && !find_signer(signers, allowed, attestation, error))
+            return false;
     if (attestation->signer) {
         attestation->signature_state = SIGNATURE_TRUSTED;
         return true;
