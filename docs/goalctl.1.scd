@@ -96,14 +96,15 @@ or 1h30m. A _GLOB_ is a git pathspec.
 *rejudge* _ITER_ [*--judge* _JUDGE_] [*--judge-model* _MODEL_] [*--judge-timeout* _TIME_]
 	Give a claim's stored evidence to a judge again. It changes no state.
 
-*review* [*--goal* _GOAL_] [*--sign* _KEY_] [*--markdown*] [*--html* _FILE_] [_GOAL OPTIONS_] [_OBJECTIVE_]
+*review* [*--goal* _GOAL_] [*--sign* _KEY_] [*--markdown* | *--github*] [*--html* _FILE_] [_GOAL OPTIONS_] [_OBJECTIVE_]
 	Examine and judge the work tree against its merge base with *--base* _REV_, by default the remote's
 	default branch, else main or master. The objective is the one given, or that goal's, or else the
 	commit messages. With no judge set, it takes the first of devin, claude and codex that is installed.
 	It prints a report, writes the note if HEAD has that tree, and exits 0 only for achieved.
 	*--goal* brings that goal's settings too. *--sign* signs the verdict with an SSH key, which must lie
 	outside the work tree, and refuses uncommitted changes. It needs bubblewrap to hide the key, or else
-	*--no-sandbox*. *--html* also writes the report as a page.
+	*--no-sandbox*. *--html* also writes the report as a page. *--github* also prints annotations for
+	GitHub Actions, and appends the report to the job's summary.
 
 *notes* *export* [_GOAL_] [*--commit* _REV_] [*--sign* _KEY_], *notes* *push* [_REMOTE_] [*--sign* _KEY_], *notes* *fetch* [_REMOTE_]
 	Write verdicts under refs/notes/goal on the commits that have the judged tree, and share them.

@@ -196,12 +196,13 @@ char *json_print(const cJSON *value)
 {
     g_autofree char *text = cJSON_PrintUnformatted(value);
     GString *out = g_string_sized_new(strlen(text));
-    /* cJSON leaves DEL and the C1 controls raw, and terminals obey them. */
+    /* cJSON leaves DEL and the C1 controls raw, and terminals obey them. A CI runner obeys "##[".
+     */
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
             g_string_append_printf(out, "\\u%04x", *++at);
-        else if (*at == 0x7f)
-            g_string_append(out, "\\u007f");
+        else if (*at == 0x7f || (*at == '#' && at[1] == '#' && at[2] == '['))
+            g_string_append_printf(out, "\\u%04x", *at);
         else
             g_string_append_c(out, (char)*at);
     }

@@ -70,7 +70,7 @@ static const Command commands[] = {
       "review", "[OBJECTIVE]", "Examine and judge this branch, with no agent",
       run_review, NEEDS_NOTHING, ANY_NUMBER,
       FOR_USER_ONLY | TAKES_GOAL_OPTIONS | TAKES_NO_DIR | SHOWS_PAGE,
-      { OPT_GOAL, OPT_SIGN, OPT_MARKDOWN, OPT_HTML } },
+      { OPT_GOAL, OPT_SIGN, OPT_MARKDOWN, OPT_GITHUB, OPT_HTML } },
     { NULL, "notes", "export [GOAL] | push [REMOTE] | fetch [REMOTE]",
       "Export, push or fetch verdicts as git notes",
       run_notes, NEEDS_WORK_TREE, 2, 0, { OPT_COMMIT, OPT_SIGN } },

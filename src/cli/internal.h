@@ -36,6 +36,7 @@ typedef enum {
     OPT_REQUIRE_MODEL,
     OPT_SIGNERS,
     OPT_MARKDOWN,
+    OPT_GITHUB,
     OPT_AGENT,
     OPT_AGENT_ARG,
     OPT_WORKTREE,

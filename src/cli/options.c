@@ -37,6 +37,7 @@ static const Flag options[N_OPTIONS] = {
     [OPT_REQUIRE_MODEL] = { "require-model", NULL, "Count only what a model judged achieved" },
     [OPT_SIGNERS] = { "signers", "FILE", "Count only verdicts signed by a key in FILE" },
     [OPT_MARKDOWN] = { "markdown", NULL, "Print Markdown, as for a pull request" },
+    [OPT_GITHUB] = { "github", NULL, "Annotate the pull request, in GitHub Actions" },
     [OPT_AGENT] = { "agent", "AGENT", "devin, claude, codex, acp:CMD or cmd:CMD" },
     [OPT_AGENT_ARG] = { "agent-arg", "ARG", "An argument for the agent's program" },
     [OPT_WORKTREE] = { "worktree", NULL, "Work on a branch, in a work tree of the goal's own" },

@@ -32,6 +32,17 @@ static void handle_signals(void (*handler)(int))
     }
 }
 
+/* A step of GitHub Actions commands the runner through these files, and the code under review has
+ * no business there. The variables stay set, since a script may well write to them. */
+static void withhold_command_files(void)
+{
+    for (const char *const *name = LIST("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH",
+                                        "GITHUB_STATE", "GITHUB_STEP_SUMMARY");
+         *name; name++)
+        if (g_getenv(*name))
+            g_setenv(*name, "/dev/null", true);
+}
+
 static void introduce(const Review *review)
 {
     const Goal *goal = review->goal;
@@ -98,6 +109,8 @@ bool run_review(Call *call, GError **error)
         return false;
     if (key)
         signing_key_conceal(key);
+    g_autofree char *summary = g_strdup(g_getenv("GITHUB_STEP_SUMMARY"));
+    withhold_command_files();
 
     const ReviewOptions options = { .dir = dir,
                                     .objective = objective,
@@ -120,5 +133,7 @@ bool run_review(Call *call, GError **error)
         warn("the review was interrupted");
         (void)raise(caught_signal); /* so that a shell's loop stops too */
     }
+    if (has_run && call->values[OPT_GITHUB])
+        report_to_github(review.workspace, review.goal, summary);
     return has_run && conclude(call, &review, key, error);
 }

@@ -4,6 +4,7 @@ sources += files(
   'entries.c',
   'facts.c',
   'figures.c',
+  'github.c',
   'grades.c',
   'history.c',
   'html.c',

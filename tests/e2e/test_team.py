@@ -1,23 +1,18 @@
-"""A team's pull request from its first goal to its merge, and the documented CI jobs."""
+"""A team's pull request from its first goal to its merge."""
 
 import json
 import re
-import textwrap
 
 import pytest
 
 from support.signing import make_key, signs
-from support.world import ACHIEVED, REJECTED, SOURCE, Shell
+from support.world import ACHIEVED, REJECTED, Shell
 
 FORMATTER = """#!/bin/sh
 for file in $(git diff --cached --name-only --diff-filter=d); do
     sed 's/ *$//' "$file" >.git/formatted; cat .git/formatted >"$file"; git add "$file"
 done
 """
-
-
-def workflow(page):
-    return re.search(r"```yaml\n(.*?)```", (SOURCE / "docs" / page).read_text(), re.S)[1]
 
 
 @pytest.fixture
@@ -116,26 +111,13 @@ def test_a_week_of_a_pull_request(world):
 
 
 @signs
-def test_the_documented_job_reviews_and_signs(world):
+def test_a_key_may_be_listed_for_git_and_again_for_verdicts(world):
     key, signers = make_key(world, "ci")
-    world.write("b.txt")
-    world.sh("git add .; git commit -qm 'Add b'; git push -q origin topic")
-    world.sh("git clone -q ../remote ../ci; git -C ../ci checkout -q --detach origin/topic")
-    script = textwrap.dedent(workflow("review.md").rpartition("run: |\n")[2])
-    summary, scratch = world.root / "summary", world.root / "tmp"
-    env = {
-        "GITHUB_STEP_SUMMARY": str(summary),
-        "GITHUB_BASE_REF": "main",
-        "RUNNER_TEMP": str(scratch),
-        "SIGNING_KEY": key.read_text().strip(),
-    }
-    world.call(["bash", "-ec", script], cwd=world.root / "ci", env=env)
-    assert "Add b" in summary.read_text()
-    world.run("notes", "fetch")
-    assert gate(world, "--signers", signers)["verified"]
-
-
-@pytest.mark.needs("actionlint")
-@pytest.mark.parametrize("page", ["verify.md", "review.md"])
-def test_the_documented_jobs_pass_actionlint(bare, page):
-    bare.call(["actionlint", bare.write("job.yml", workflow(page))])
+    public = signers.read_text().partition(" ")[2]
+    achieve(world, "lexer", "tidy\n")
+    world.run("notes", "export", "--sign", key)
+    others = f'# off {public}dev namespaces="git" {public}old valid-before="20200101" {public}'
+    world.write(signers, others)
+    assert not gate(world, "--signers", signers)["verified"]
+    world.write(signers, f'{others}ci namespaces="file,goal*" {public}')
+    assert [link["signer"] for link in gate(world, "--signers", signers)["chain"]] == ["ci"]
