@@ -26,6 +26,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# musl would give a thread only 128 KiB of stack.
+if host_machine.system() == 'linux'
+  add_project_link_arguments('-Wl,-z,stack-size=8388608', language: 'c')
+endif
+
 libraries = [
   dependency('glib-2.0', version: '>= 2.72', include_type: 'system'),
   dependency('sqlite3', version: '>= 3.35', include_type: 'system'),
@@ -38,7 +43,7 @@ libraries = [
 ]
 
 # On Linux, a shared libgit2 is loaded only when it is needed: see src/git/libgit2.h.
-libgit2 = dependency('libgit2', version: '>= 1.5', include_type: 'system')
+libgit2 = dependency('libgit2', version: '>= 1.1', include_type: 'system')
 libgit2_folder = libgit2.get_variable(pkgconfig: 'libdir', default_value: '')
 libgit2_version = libgit2.version().split('.')
 libgit2_name = 'libgit2.so.@0@.@1@'.format(libgit2_version[0], libgit2_version[1])

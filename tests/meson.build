@@ -1,5 +1,5 @@
 cmocka = dependency('cmocka', required: false, include_type: 'system')
-python = find_program('/usr/bin/python3', 'python3', required: false)
+python = find_program('../.build/venv/bin/python3', '/usr/bin/python3', 'python3', required: false)
 if not cmocka.found() or not python.found()
   message('Leaving out the tests, which need cmocka and Python; tests/run installs them.')
   subdir_done()
@@ -25,12 +25,12 @@ if host_machine.system() == 'linux'
   helpers += shared_module(
     'faults',
     'support/faults.c',
-    dependencies: dependency('dl'),
+    dependencies: compiler.find_library('dl', required: false),
     override_options: ['b_sanitize=none', 'b_coverage=false'],
     build_by_default: false,
   )
 endif
-with_python = { 'depends': helpers, 'env': test_env, 'workdir': here, 'timeout': 0, 'verbose': true }
+with_python = { 'depends': helpers, 'env': test_env, 'workdir': here, 'timeout': 0 }
 test('e2e', python, args: ['-m', 'pytest', '-q', '-n', 'auto', 'e2e'], is_parallel: false, kwargs: with_python)
 test('cheats', python, args: ['-m', 'cheats.measure'], is_parallel: false, kwargs: with_python)
 benchmark('bench', python, args: ['-m', 'bench.measure'], kwargs: with_python)

@@ -34,15 +34,10 @@ static size_t list_processes(pid_t *pids, size_t max)
 static void rename_guardian(void)
 {
 }
-
-static void close_from(int first)
-{
-    for (int fd = getdtablesize(); fd >= first; fd--)
-        close(fd);
-}
 #else
 #include <dirent.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 static size_t read_environment(pid_t pid, char *buffer)
 {
@@ -75,12 +70,22 @@ static void rename_guardian(void)
 {
     prctl(PR_SET_NAME, "goal-guardian");
 }
+#endif
 
+/* Neither musl nor macOS has closefrom. */
 static void close_from(int first)
 {
-    closefrom(first);
-}
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+        return;
 #endif
+#ifdef __GLIBC__
+    closefrom(first); /* it reads /proc, where the limit may be a billion */
+#else
+    for (int fd = getdtablesize(); fd >= first; fd--)
+        close(fd);
+#endif
+}
 
 /* A stray has no tie to us but the environment that it inherited. */
 static void kill_strays(const char *mark)

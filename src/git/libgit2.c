@@ -35,6 +35,70 @@ static void load(void)
 }
 #endif
 
+/* None of these changes how objects are stored. Refs are left to git. */
+static const char *const extensions[] = { "noop",       "partialclone",      "preciousobjects",
+                                          "refstorage", "relativeworktrees", "worktreeconfig",
+                                          NULL };
+
+#if LIBGIT2_VER_MAJOR == 1 && LIBGIT2_VER_MINOR < 5
+static void widen_opening(void)
+{
+}
+
+static int check_extension(const git_config_entry *entry, G_GNUC_UNUSED void *data)
+{
+    const char *name = entry->name + strlen("extensions.");
+    bool is_sha1 = g_str_equal(name, "objectformat") && g_strcmp0(entry->value, "sha1") == 0;
+    return is_sha1 || g_strv_contains(extensions, name) ? 0 : GIT_ERROR;
+}
+
+/* These versions refuse every extension, as in a sparse checkout, except in a bare repository. */
+int libgit2_open(git_repository **repository, const char *root, const char *git_dir)
+{
+    git_config *config = NULL;
+    int status = git_repository_open_bare(repository, git_dir);
+    if (status == 0)
+        status = git_repository_config(&config, *repository);
+    if (status == 0)
+        status = git_config_foreach_match(config, "^extensions\\.", check_extension, NULL);
+    git_config_free(config);
+    return status < 0 ? status : git_repository_set_workdir(*repository, root, false);
+}
+
+bool libgit2_has_object(git_odb *odb, const git_oid *oid)
+{
+    return git_odb_exists(odb, oid);
+}
+
+int libgit2_filter(git_buf *out, git_filter_list *filters, const GString *content)
+{
+    git_buf in = { .ptr = content->str, .size = content->len };
+    return git_filter_list_apply_to_data(out, filters, &in);
+}
+#else
+static void widen_opening(void)
+{
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions) - 1);
+    /* git checks the owner too, and unlike libgit2 it honours every form of safe.directory. */
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+}
+
+int libgit2_open(git_repository **repository, const char *root, G_GNUC_UNUSED const char *git_dir)
+{
+    return git_repository_open_ext(repository, root, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+}
+
+bool libgit2_has_object(git_odb *odb, const git_oid *oid)
+{
+    return git_odb_exists_ext(odb, oid, GIT_ODB_LOOKUP_NO_REFRESH);
+}
+
+int libgit2_filter(git_buf *out, git_filter_list *filters, const GString *content)
+{
+    return git_filter_list_apply_to_buffer(out, filters, content->str, content->len);
+}
+#endif
+
 static void start(void)
 {
     load();
@@ -45,12 +109,7 @@ static void start(void)
     mallopt(M_TRIM_THRESHOLD, (int)MIB);
 #endif
     git_libgit2_init();
-    /* None of these changes how objects are stored. Refs are left to git. */
-    static const char *const extensions[] = { "partialclone", "preciousobjects", "refstorage",
-                                              "relativeworktrees", "worktreeconfig" };
-    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
-    /* git checks the owner too, and unlike libgit2 it honours every form of safe.directory. */
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    widen_opening();
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
     /* As in git's own diff and checkout, zlib's checksum is what finds a damaged object. */
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);

@@ -14,11 +14,22 @@
 #include <git2/sys/errors.h>
 #endif
 
+/* We fill in ids byte by byte, and would leave a field for their type unset. */
+_Static_assert(sizeof(git_oid) == 20, "goalctl needs libgit2 1.x, built without SHA-256");
+
 /* Loads the library and sets it up, once. Any call of libgit2 does so too, but can only
  * abort if the library is missing. */
 bool libgit2_start(GError **error);
 /* Passes on a libgit2 status, with libgit2's message after `action`. */
 bool libgit2_ok(int status, const char *action, GError **error);
+
+/* ---- What differs between versions. Each int is a libgit2 status. ---- */
+
+/* Opens a work tree's repository, whoever owns it, unless an extension changes its objects. */
+int libgit2_open(git_repository **repository, const char *root, const char *git_dir);
+/* It may miss a pack that was made since `odb` was opened. */
+bool libgit2_has_object(git_odb *odb, const git_oid *oid);
+int libgit2_filter(git_buf *out, git_filter_list *filters, const GString *content);
 
 #ifdef LIBGIT2_NAME /* otherwise meson.build has linked it in the usual way */
 

@@ -139,7 +139,7 @@ static bool write_file(const char *path, const GString *stream)
 bool loose_write(Store *store, const git_oid *oid, git_object_t type, const char *bytes,
                  size_t size, GError **error)
 {
-    if (git_odb_exists_ext(store->own, oid, GIT_ODB_LOOKUP_NO_REFRESH))
+    if (libgit2_has_object(store->own, oid))
         return true;
     g_autoptr(GString) object = g_string_sized_new(MAX_HEADER + size);
     g_string_printf(object, "%s %zu", type == GIT_OBJECT_TREE ? "tree" : "blob", size);

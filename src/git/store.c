@@ -47,8 +47,7 @@ git_repository *repository_open(const Place *place)
     g_autoptr(git_config) config = NULL;
     g_auto(git_buf) format = { 0 };
     if (!libgit2_start(NULL) || !place->git_dir ||
-        git_repository_open_ext(&repository, place->root, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) <
-            0 ||
+        libgit2_open(&repository, place->root, place->git_dir) < 0 ||
         git_repository_config(&config, repository) < 0)
         return NULL;
     bool is_sha1 = git_config_get_string_buf(&format, config, "extensions.objectformat") < 0 ||

@@ -52,9 +52,7 @@ bool convert_content(Store *store, const NodePath *file, GString *content, GErro
         git_index_add(store->index, &hint);
     }
     g_auto(git_buf) converted = { 0 };
-    if (!libgit2_ok(
-            git_filter_list_apply_to_buffer(&converted, filters, content->str, content->len),
-            action, error))
+    if (!libgit2_ok(libgit2_filter(&converted, filters, content), action, error))
         return false;
     g_string_append_len(g_string_truncate(content, 0), converted.ptr, (gssize)converted.size);
     return true;
