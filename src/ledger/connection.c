@@ -6,6 +6,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <sys/mount.h>
+#else
+#include <sys/vfs.h>
+#endif
 
 #define BUSY_TIMEOUT (20 * SECOND)
 #define MAX_IDLE_WAL (256 * KIB) /* whoever opens the ledger next has to read it all */
@@ -18,6 +23,35 @@ static const char *const migrations[] = { "src/ledger/schema.sql", "src/ledger/f
 static char *ledger_path(const Place *place, const char *suffix)
 {
     return g_strconcat(place->state_dir, "/ledger.db", suffix, NULL);
+}
+
+/* Other machines may have the folder open as well. */
+static bool is_on_network(const char *folder)
+{
+    struct statfs system;
+    if (statfs(folder, &system) < 0)
+        return false;
+#ifdef __APPLE__
+    return !(system.f_flags & MNT_LOCAL);
+#else
+    switch ((uint32_t)system.f_type) {
+    case 0x00006969: /* NFS */
+    case 0xff534d42: /* CIFS */
+    case 0xfe534d42: /* SMB 2 */
+    case 0x01021997: /* 9P, as in WSL */
+    case 0x65735546: /* FUSE, as in sshfs and virtiofs */
+    case 0x00c36400: /* Ceph */
+    case 0x5346414f: /* OpenAFS */
+    case 0x6b414653: /* kAFS */
+    case 0x0bd00bd0: /* Lustre */
+    case 0x47504653: /* GPFS */
+    case 0x01161970: /* GFS2 */
+    case 0x7461636f: /* OCFS2 */
+        return true;
+    default:
+        return false;
+    }
+#endif
 }
 
 static void run_script(Ledger *ledger, const char *sql)
@@ -128,14 +162,14 @@ bool ledger_exists(const Place *place)
 bool ledger_create(const Place *place, GError **error)
 {
     /* SQLite would replay a journal that an earlier ledger left behind. */
-    for (const char *const *suffix = LIST(".new", ".new-journal", "-wal", "-shm"); *suffix;
-         suffix++) {
+    for (const char *const *suffix = LIST(".new", ".new-journal", "-journal", "-wal", "-shm");
+         *suffix; suffix++) {
         g_autofree char *leftover = ledger_path(place, *suffix);
         unlink(leftover);
     }
     Ledger *draft = connect_to(place, ".new", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     bool ok = migrate(draft, error);
-    if (ok) {
+    if (ok && !is_on_network(place->state_dir)) {
         run_script(draft, "PRAGMA journal_mode = WAL");
         ok = ledger_ok(draft, error);
     }
@@ -144,11 +178,27 @@ bool ledger_create(const Place *place, GError **error)
     return ok && (rename(from, to) == 0 || system_failure(error, "cannot create '%s'", to));
 }
 
+/* The users of a WAL share memory, which two machines cannot. A rollback journal needs only locks.
+ * The change lasts, so it also binds a machine on which the folder is local. */
+static void leave_wal(Ledger *ledger)
+{
+    if (ledger->error || sqlite3_db_readonly(ledger->db, "main"))
+        return;
+    int status = sqlite3_exec(ledger->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    if (status == SQLITE_BUSY)
+        ledger_fail(ledger, "it is on a network file system, and another program has it open in a "
+                            "way that is unsafe there; try again when that has ended");
+    else if (status != SQLITE_OK)
+        ledger_fail(ledger, NULL);
+}
+
 Ledger *ledger_open(const Place *place, LedgerAccess access, GError **error)
 {
     /* Even a reader may have to migrate. SQLite opens read-only where it cannot write. */
     Ledger *ledger = connect_to(place, "", SQLITE_OPEN_READWRITE);
-    if (!ledger->error) {
+    if (is_on_network(place->state_dir)) {
+        leave_wal(ledger);
+    } else if (!ledger->error) {
         /* A reader in a sandbox cannot make the -wal and -shm files, so they stay. */
         int persists = 1;
         sqlite3_file_control(ledger->db, NULL, SQLITE_FCNTL_PERSIST_WAL, &persists);
