@@ -4,7 +4,8 @@
 # Each stop goes through the real hook, and the demo fails if goalctl does not answer as expected.
 set -eu
 goalctl=$1 color=$2
-export GIT_CONFIG_NOSYSTEM=1
+# Whatever this git prefers: notes need SHA-1.
+export GIT_CONFIG_NOSYSTEM=1 GIT_DEFAULT_HASH=sha1 GIT_DEFAULT_REF_FORMAT=files
 
 step() {
 	if [ "$color" = always ]; then printf '\n\033[1m%s\033[m\n' "$1"; else printf '\n%s\n' "$1"; fi
