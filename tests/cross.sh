@@ -1,18 +1,19 @@
 #!/bin/sh
-# Compiles every source file for macOS with zig, and fails on any warning. Nothing is linked or run.
+# Compiles every source file for macOS and for musl with zig, and fails on any warning.
+# Nothing is linked or run.
 set -eu
 cd "$(dirname "$0")/.."
 
 PATH=$PATH:$PWD/.build/zig/bin
 if ! command -v zig >/dev/null &&
 	! micromamba create -q -y -p "$PWD/.build/zig" -c conda-forge zig=0.15.2 >/dev/null; then
-	echo 'There is no zig, and micromamba could not install it, so nothing was compiled for macOS.'
+	echo 'There is no zig, and micromamba could not install it, so nothing was compiled for macOS or musl.'
 	exit 0
 fi
 src/packages.sh build
 
 # The libraries' headers lie among this system's own, which must stay out of sight.
-build=.build/macos
+build=.build/cross
 rm -rf $build/include
 mkdir -p $build/include
 borrow() {
@@ -34,10 +35,21 @@ flags=$(sed -n "s/^ *'\(-[DWf][A-Za-z0-9_=-]*\)',\$/\1/p" meson.build)
 # clang blames us for the casts inside GLib's macros. The usual build finds those that are ours.
 flags="$flags -Wno-cast-qual"
 
-find src -type d -exec mkdir -p $build/{} \;
 export ZIG_GLOBAL_CACHE_DIR="$PWD/$build/cache" ZIG_LOCAL_CACHE_DIR="$PWD/$build/cache"
+printf '#include <glib.h>\n#define GOALCTL_VERSION "0"\n' >$build/common.h
+
+# usage: compile ZIGS_TARGET CLANGS_TARGET
+# For speed, zig only tells where the system's headers are, and its clang reads GLib's just once.
 # shellcheck disable=SC2086 # lists of words
-find src -name '*.c' | xargs -I {} -P "$(getconf _NPROCESSORS_ONLN)" \
-	zig cc -target aarch64-macos -std=c11 -Wall -Wextra -Wpedantic -Werror $flags \
-	-DGOALCTL_VERSION='"0"' -Iinclude -isystem $build/include $glib -O0 -g0 -c {} -o $build/{}.o
-echo 'Every source file compiles for macOS.'
+compile() {
+	system=$(zig cc -target "$1" -E -v -x c /dev/null 2>&1 >/dev/null |
+		sed -n '/^#include <...>/,/^End of search/s/^ \(.*\)/-isystem \1/p')
+	clang="zig clang -target $2 -std=c11 -Wall -Wextra -Wpedantic -Werror $flags
+		-nostdinc -Iinclude -isystem $build/include $system $glib"
+	$clang -x c-header $build/common.h -o $build/common.pch
+	find src -name '*.c' -print0 |
+		xargs -0 -n 32 -P "$(getconf _NPROCESSORS_ONLN)" $clang -include-pch $build/common.pch -fsyntax-only
+	echo "Every source file compiles for $1."
+}
+compile x86_64-linux-musl x86_64-linux-musl
+compile aarch64-macos arm64-apple-macos13
