@@ -270,7 +270,9 @@ static void *answer_calls(void *data)
         if (fds[1].revents || fds[0].revents & (POLLHUP | POLLNVAL))
             return NULL;
         struct seccomp_notif request = { 0 };
-        if (!(fds[0].revents & POLLIN) || ioctl(filter, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0)
+        /* The request is too large for the type that musl gives it in ioctl(). */
+        if (!(fds[0].revents & POLLIN) ||
+            syscall(SYS_ioctl, filter, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0)
             continue; /* the caller has died */
         int refusal = decide(guard, &request);
         struct seccomp_notif_resp reply = {
@@ -278,7 +280,7 @@ static void *answer_calls(void *data)
             .error = -refusal,
             .flags = refusal ? 0U : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE,
         };
-        ioctl(filter, SECCOMP_IOCTL_NOTIF_SEND, &reply);
+        syscall(SYS_ioctl, filter, SECCOMP_IOCTL_NOTIF_SEND, &reply);
     }
 }
 

@@ -115,7 +115,8 @@ def test_shallow_and_partial_clones(bare, options):
 def test_a_sparse_checkout_has_no_phantom_deletions(bare, options, is_partial):
     world = bare.init(FILES)
     clone(world, "--sparse", *["--filter=blob:none"] * is_partial)
-    world.git("sparse-checkout", "set", options, "in")
+    world.git("sparse-checkout", "init", "--cone", options)  # `set` has no options in git 2.34
+    world.git("sparse-checkout", "set", "in")
     assert not (world.repo / "out").exists() and run_goal(world) == CHANGED
     assert world.goal()["tree"] == world.git("rev-parse", world.commit() + "^{tree}")
 

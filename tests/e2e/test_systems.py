@@ -102,6 +102,16 @@ def test_the_demo_plays_whatever_kind_of_repository_git_prefers(bare):
     assert "judged achieved" in bare.out("demo")
 
 
+def test_a_libgit2_whose_ids_have_a_type_is_refused(tmp_path):
+    (tmp_path / "git2/sys").mkdir(parents=True)
+    for name in "odb_backend", "repository", "errors":
+        (tmp_path / f"git2/sys/{name}.h").touch()
+    (tmp_path / "git2.h").write_text("typedef struct { unsigned char type, id[32]; } git_oid;\n")
+    line = 'cc -fsyntax-only -I"$0" -Iinclude $(pkg-config --cflags glib-2.0) src/git/libgit2.h'
+    done = subprocess.run(["sh", "-c", line, tmp_path], cwd=SOURCE, capture_output=True, text=True)
+    assert "static" in done.stderr and "goalctl needs libgit2 1.x" in done.stderr
+
+
 def move_to_nfs(world):
     source = world.root / "nfs.c"
     source.write_text(
