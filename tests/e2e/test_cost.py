@@ -114,6 +114,7 @@ def test_it_warns_where_max_tokens_cannot_be_enforced(world, agent):
     assert "devin does not tell" in said and "the judge 'cmd:true', which does not tell" in said
     assert "enforced" not in agent.goal("Another", judge="cmd:true").message
     assert "devin does not tell" in world.run("amend", "g2", "--max-tokens", "9").stderr
+    world.install_devin()
     assert "session of Devin" in world.run("start", "--max-tokens", "9", "A third").stderr
     assert "devin does not tell" in world.session("new").begin().message
 
