@@ -118,22 +118,30 @@ static bool begin(Job *job, GPtrArray *warnings, GError **error)
     return workspace_commit(workspace, error);
 }
 
+static Workspace *open_own_workspace(const Workspace *checkout, const Goal *goal, GError **error)
+{
+    const char *path = goal->branch->work_tree;
+    g_autofree char *link = g_build_filename(path, ".git", NULL);
+    if (!file_exists(link)) {
+        failure(error,
+                "its work tree, '%s', is gone. `goalctl diff g%d` prints its last recorded "
+                "change, and `goalctl clear g%d` drops the goal",
+                path, goal->id, goal->id);
+        return NULL;
+    }
+    g_autoptr(Workspace) own = workspace_open(path, LEDGER_WRITE, error);
+    if (!own || g_str_equal(own->place->state_dir, checkout->place->state_dir))
+        return g_steal_pointer(&own);
+    failure(error, "'%s' no longer leads to this repository; run `git worktree repair`", path);
+    return NULL;
+}
+
 static bool open_work_tree(Job *job, const Goal *goal, GError **error)
 {
-    const Branch *branch = goal->branch;
-    g_autofree char *link = g_build_filename(branch->work_tree, ".git", NULL);
-    if (!file_exists(link))
-        return failure(error,
-                       "its work tree, '%s', is gone. `goalctl diff g%d` prints its last recorded "
-                       "change, and `goalctl clear g%d` drops the goal",
-                       branch->work_tree, goal->id, goal->id);
-    if (!(job->workspace = workspace_open(branch->work_tree, LEDGER_WRITE, error)))
+    if (!(job->workspace = open_own_workspace(job->checkout, goal, error)))
         return false;
-    if (!g_str_equal(job->workspace->place->state_dir, job->checkout->place->state_dir))
-        return failure(error, "'%s' no longer leads to this repository; run `git worktree repair`",
-                       branch->work_tree);
     job->goal = ledger_goal(job->workspace->ledger, goal->id);
-    return ledger_ok(job->workspace->ledger, error);
+    return ledger_ok(job->workspace->ledger, error) && job->goal;
 }
 
 static bool prepare(Job *job, Goal *goal, Millis since, GPtrArray *warnings, GError **error)

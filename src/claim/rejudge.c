@@ -50,8 +50,8 @@ Verdict *claim_rejudge(Workspace *workspace, Goal *goal, int n, const JudgeOptio
         return NULL;
     *is_outdated = record->is_outdated = !object_id_equal(&now.tree, &record->iteration->tree);
 
-    g_autoptr(Criteria) criteria = record->criteria =
-        ledger_criteria(workspace->ledger, goal->id, n);
+    g_autoptr(Criteria) criteria = ledger_criteria(workspace->ledger, goal->id, n);
+    record->criteria = criteria;
     Hearing hearing = { .workspace = workspace,
                         .record = record,
                         .options = chosen,

@@ -56,9 +56,8 @@ Interrupter *interrupter_new(const Goal *goal, bool *was_signalled, GError **err
     if (!g_unix_open_pipe(bell, FD_CLOEXEC, error))
         return NULL;
     Interrupter *interrupter = g_new(Interrupter, 1);
-    *interrupter = (Interrupter){ .dir = g_strdup(goal->spec.dir),
-                                  .goal = goal->id,
-                                  .was_signalled = was_signalled };
+    *interrupter = (Interrupter){ .dir = g_strdup(goal->spec.dir), .goal = goal->id };
+    interrupter->was_signalled = was_signalled;
     interrupter->thread = g_thread_new("interrupter", await_signal, interrupter);
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
         struct sigaction *inherited = &interrupter->inherited[i],
