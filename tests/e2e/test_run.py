@@ -387,7 +387,7 @@ def test_verbose_shows_words_as_they_come_and_only_as_text(world):
         (world.home / "seen").touch()
         assert ending(process)[0] == 0
     shown = log.read_bytes().decode()
-    for line in "[masked]", "::error::a\\x0d", "goalctl: b ## [error]c ## vso[d]", "(a long line":
+    for line in "[masked]", ": :error::a\\x0d", "goalctl: b ## [error]c ## vso[d]", "(a long line":
         assert f" g1:1 | {line}" in shown
     assert not re.search(r"hunter2|half|MIIE|[\0\r\033]|\| 11000", shown) and "left out" in shown
     assert all(re.match(r"\d\d:\d\d:\d\d g1:", line) for line in shown.splitlines()[1:])
