@@ -222,3 +222,33 @@ def test_bad_requests(world):
     assert "is no host" in world.fails("install", "--host", "cursor", code=2)
     assert "between" in world.fails("install", "--stop-timeout", "1", code=2)
     assert "no project's folder" in world.fails("install", "--project", cwd=world.home)
+
+
+@pytest.mark.parametrize(
+    "host, is_project, words",
+    [
+        ("devin", 0, "hook"),
+        ("devin", 1, "hook --scope project --stop-timeout 1800s"),
+        ("claude", 0, "hook --host claude"),
+        ("codex", 1, "hook --host codex --scope project"),
+    ],
+)
+def test_the_entries_that_earlier_releases_wrote_still_work(world, host, is_project, words):
+    """Both wrote these commands, and neither allowed `progress`."""
+    handler = {"type": "command", "command": f"{world.program} {words}", "timeout": 1200}
+    events = "SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd"
+    path = world.write(
+        (world.repo if is_project else world.home) / CONFIGS[host][is_project],
+        json.dumps({"hooks": {event: [{"hooks": [handler]}] for event in events}}),
+    )
+    how = (
+        {"env": {"DEVIN_PROJECT_DIR": str(world.repo)}}
+        if host == "devin"
+        else {"env": {}, "transcript_path": "/t", "cwd": str(world.repo)}
+    )
+    fire(world, "UserPromptSubmit", path, prompt="/goal --judge checks --check true Fix it", **how)
+    assert [reply.blocked for reply in fire(world, "Stop", path, **how)] == [True]
+    world.write("a.txt", "two\n")
+    world.run("done", "Fixed.")
+    fire(world, "Stop", path, **how)
+    assert world.state() == ("complete", "achieved")
