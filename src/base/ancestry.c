@@ -98,6 +98,11 @@ bool process_has_ended(ProcessId id)
     return kill(id.pid, 0) < 0 && errno == ESRCH; /* it may only be hidden from us */
 }
 
+bool process_is_unseen(ProcessId id)
+{
+    return id.pid > 0 && !is_numbered_here(id);
+}
+
 bool process_is_us(ProcessId id)
 {
     return id.pid == getpid() && process_is_alive(id);

@@ -11,6 +11,7 @@ sources += files(
   'mask.c',
   'pattern.c',
   'place.c',
+  'presence.c',
   'process.c',
   'program.c',
   'progress.c',

@@ -15,11 +15,9 @@ static const char *take_goal_name(Call *call)
 
 static void print_outcome(const Goal *goal, bool has_dropped)
 {
-    g_autofree char *checks = goal_checks_text(goal), *state = goal_state_text(goal),
-                    *run = goal_run_command(goal);
-    say("g%d is amended. Checks: %s. Judge: %s.", goal->id, checks,
-        goal->spec.settings.judge || goal->owner.host ? goal_judge(goal)
-                                                      : "that of the agent that takes it");
+    g_autofree char *checks = goal_checks_text(goal), *judges = goal_judges_text(goal),
+                    *state = goal_state_text(goal), *run = goal_run_command(goal);
+    say("g%d is amended. Checks: %s. Judge: %s.", goal->id, checks, judges);
     g_autofree char *dropped = strings_summary(goal->spec.settings.drop, 20);
     if (has_dropped)
         say("Dropped so far: %s.", dropped);

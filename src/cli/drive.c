@@ -58,9 +58,9 @@ static bool permits(const char *what, const Watch *watch, void *data)
 
 static void tell_beginning(const Goal *goal, bool is_new)
 {
-    g_autofree char *checks = goal_checks_text(goal);
+    g_autofree char *checks = goal_checks_text(goal), *judges = goal_judges_text(goal);
     warn("goal g%d %s. Checks: %s. Judge: %s.", goal->id, is_new ? "has started" : "goes on",
-         checks, goal_judge(goal));
+         checks, judges);
 }
 
 bool drive(const Call *call, Workspace *workspace, Goal *goal, DriveOptions options, bool is_new,

@@ -13,8 +13,11 @@ typedef bool (*Installer)(const InstalledHooks *installed, const char *dir, GPtr
                           GError **error);
 
 /* The first that is armed or installed, so that nobody is given a host that they do not have. */
-static const Host *default_host(const char *dir)
+static const Host *default_host(const char *dir, bool prefers_armed)
 {
+    for (size_t i = 0; prefers_armed && host_at(i); i++)
+        if (host_is_armed(host_at(i), dir))
+            return host_at(i);
     for (size_t i = 0; host_at(i); i++) {
         g_autofree char *program = agent_program(host_name(host_at(i)));
         if (program || host_is_armed(host_at(i), dir))
@@ -27,7 +30,8 @@ static bool run_installer(const Call *call, Installer installer, GError **error)
 {
     g_autofree char *dir = path_resolve(call->dir);
     const char *named = call->values[OPT_HOST];
-    InstalledHooks installed = { named ? host_find(named, error) : default_host(dir),
+    InstalledHooks installed = { named ? host_find(named, error)
+                                       : default_host(dir, installer == host_uninstall),
                                  call->values[OPT_PROJECT] ? SCOPE_PROJECT : SCOPE_USER,
                                  call->program, DEFAULT_STOP_TIMEOUT };
     if (!installed.host || !call_duration(call, OPT_STOP_TIMEOUT, &installed.stop_timeout, error))
@@ -86,7 +90,8 @@ static void tell_of_no_hooks(GPtrArray *diagnoses)
                                    offers->len ? " or " : ". To set goals inside your agent, run ",
                                    host_name(host_at(i)));
     }
-    diagnoses_add(diagnoses, HEALTH_OK, "hooks", NULL, "none, and `review` and `run` need none%s",
+    diagnoses_add(diagnoses, HEALTH_OK, "hooks", NULL,
+                  "none for an agent that is installed, and `review` and `run` need none%s",
                   offers->str);
 }
 

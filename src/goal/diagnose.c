@@ -74,9 +74,10 @@ static void examine_unchosen_judge(GPtrArray *diagnoses, const Settings *setting
     if (judge)
         examine_judge(diagnoses, judge, settings, place, calls);
     else
-        diagnoses_add(diagnoses, calls ? HEALTH_FAULT : HEALTH_WARNING, "judge",
-                      "install an agent's program and log in to it, or set GOALCTL_JUDGE",
-                      "none is chosen, and no agent's program is installed and logged in");
+        diagnoses_add(
+            diagnoses, calls ? HEALTH_FAULT : HEALTH_WARNING, "judge",
+            "install an agent's program and log in to it, or set GOALCTL_JUDGE=checks to go by the tests alone",
+            "none is chosen, and no agent's program is installed and logged in");
 }
 
 /* The shell is asked, since the first word may be one of its own. */

@@ -44,13 +44,13 @@ char *wording_for_user(const GPtrArray *notices, const char *trigger)
     EACH (const Notice, notice, notices) {
         g_autofree char *text = NULL;
         if (notice->kind == NOTICE_STARTED) {
-            g_autofree char *checks = goal_checks_text(notice->goal);
+            g_autofree char *checks = goal_checks_text(notice->goal),
+                            *judges = goal_judges_text(notice->goal);
             g_autofree char *count =
                 notice->criteria ? g_strdup_printf(" Criteria: %u.", notice->criteria->all->len)
                                  : NULL;
-            text =
-                g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.%s", notice->goal->id,
-                                checks, goal_judge(notice->goal), count ? count : "");
+            text = g_strdup_printf("goal g%d has started. Checks: %s. Judge: %s.%s",
+                                   notice->goal->id, checks, judges, count ? count : "");
         } else if (!notice_instructs(notice)) {
             text = notice->goal ? standing_text(notice, trigger) : g_strdup(notice->text);
         }

@@ -1,6 +1,8 @@
 #include "internal.h"
 
+#include "goalctl/base/presence.h"
 #include "goalctl/ledger/branches.h"
+#include "goalctl/model/owner.h"
 
 #include <string.h>
 
@@ -62,6 +64,8 @@ static void load_owner(Ledger *ledger, Goal *goal)
     owner->process.started = take_number(&row);
     owner->released = take_int(&row);
     owner->process.pid_space = take_number(&row);
+    if (!owner->released && owner_is_run(owner) && process_is_unseen(owner->process))
+        owner->released = presence_has_ended(ledger->place->state_dir, owner->process);
 }
 
 /* A goal that named no judge keeps that of the first host to take it. */
@@ -291,6 +295,8 @@ void ledger_add_standing(Ledger *ledger, const Goal *goal)
 void ledger_add_owner(Ledger *ledger, const Goal *goal)
 {
     const Owner *owner = &goal->owner;
+    if (process_is_us(owner->process))
+        presence_show(ledger->place->state_dir, owner->process);
     EXECUTE(ledger, "INSERT INTO owner VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(goal->id),
             NUMBER(clock_now()), TEXT(owner->host), TEXT(owner->session),
             NUMBER(owner->process.pid), NUMBER(owner->process.started), NUMBER(owner->released),

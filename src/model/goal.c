@@ -68,6 +68,16 @@ const char *goal_judge(const Goal *goal)
     return goal->owner.host ? goal->owner.host : "devin";
 }
 
+char *goal_judges_text(const Goal *goal)
+{
+    const Settings *settings = &goal->spec.settings;
+    GString *out = g_string_new(
+        settings->judge || goal->owner.host ? goal_judge(goal) : "that of the host that takes it");
+    EACH (const char, judge, settings->also_judge)
+        g_string_append_printf(out, ", then %s", judge);
+    return g_string_free(out, false);
+}
+
 char *goal_file(const Goal *goal, const char *name)
 {
     return g_strdup_printf("%s/" AGENT_FOLDER "/g%d/%s", goal->spec.dir, goal->id, name);

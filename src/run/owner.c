@@ -21,8 +21,9 @@ bool drive_holds(const Goal *goal)
 static bool has_judge(const Settings *settings, const Agent *agent, GError **error)
 {
     return settings->judge || agent_can_judge(agent) ||
-           misuse(error, "a cmd: agent has no read-only mode, so it cannot be its own judge; give "
-                         "the goal a --judge, such as claude or checks");
+           misuse(error,
+                  "a cmd: agent has no read-only mode, so it cannot be its own judge; give "
+                  "the goal a --judge, such as claude, codex or devin, or with no plan, checks");
 }
 
 bool drive_can_judge(const GoalSpec *spec, const Agent *agent, GError **error)

@@ -3,8 +3,18 @@
 
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "goalctl/model/owner.h"
 
 #define ADOPTION_WINDOW HOUR
+
+/* A hook runs beside its host, and in no sandbox. So a session that it cannot see was in another
+ * container, most likely this one before a restart. */
+static bool has_left(const Goal *goal)
+{
+    const Owner *owner = &goal->owner;
+    return owner_is_gone(owner) ||
+           (owner->session && !owner_is_run(owner) && process_is_unseen(owner->process));
+}
 
 static bool shares_folder(const Goal *goal, const Workspace *workspace)
 {
@@ -27,7 +37,7 @@ static bool may_adopt(const Goal *goal, const Event *event)
         return event->kind == EVENT_SESSION_START || event->kind == EVENT_STOP ||
                is_agents_start(event) ||
                (event->kind == EVENT_PROMPT && event->request.kind == REQUEST_MESSAGE);
-    return event->kind == EVENT_SESSION_START && owner_is_gone(&goal->owner) &&
+    return event->kind == EVENT_SESSION_START && has_left(goal) &&
            clock_now() - goal->activity.time < ADOPTION_WINDOW;
 }
 
@@ -52,7 +62,7 @@ static bool has_returned(const Goal *goal, const Event *event)
 {
     if (event->kind == EVENT_SESSION_END || event->kind == EVENT_TOOL)
         return event->kind == EVENT_TOOL && goal->owner.released;
-    return owner_is_gone(&goal->owner) ||
+    return has_left(goal) ||
            (event->kind == EVENT_SESSION_START && (goal->owner.process.pid != process_host().pid ||
                                                    !process_is_alive(goal->owner.process)));
 }
@@ -87,7 +97,7 @@ GPtrArray *session_goals(Workspace *workspace, const Event *event, GPtrArray *ad
         if (owner_is_session(&goal->owner, event))
             g_ptr_array_add(owned, goal_ref(goal));
         else if (event->kind == EVENT_SESSION_START && shares_folder(goal, workspace) &&
-                 (!goal->owner.session || owner_is_gone(&goal->owner)))
+                 (!goal->owner.session || has_left(goal)))
             notices_add(notices, NOTICE_ORPHAN, goal, NULL);
     }
     return g_steal_pointer(&owned);

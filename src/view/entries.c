@@ -302,7 +302,7 @@ void entries_add_run(Entries *entries, const Goal *goal, const Run *run)
         g_string_printf(text, "%s: %s\n",
                         run_passed(run, allow_failing) ? "Failing, which the user allowed"
                                                        : "Failing",
-                        has_just_named(entries, run->failing) ? "the same as above" : names);
+                        has_just_named(entries, run->failing) ? "the tests named above" : names);
     if (run->cut_short)
         g_string_append_printf(text, "It may not have reached every test: %s\n", run->cut_short);
     if (run->remark)

@@ -3,6 +3,8 @@
 
 #include "goalctl/base/text.h"
 
+#include <string.h>
+
 #define MAX_TEXT (4 * KIB)
 #define MAX_ENTRIES 40
 #define LABEL "  %-13s"
@@ -16,7 +18,10 @@ static void add_line(Page *page, const Entry *entry, const char **label, const c
     g_autofree char *brief = text_abridge(text, MAX_TEXT);
     page_line(page, entry->style == STYLE_PLAIN ? STYLE_DIM : entry->style, LABEL, *label);
     page_add(page, STYLE_DIM, "%s", lead);
-    page_prose(page, style, brief);
+    if (text == entry->code && !strchr(brief, '\n')) /* so that it can be pasted */
+        page_add(page, style, "%s", brief);
+    else
+        page_prose(page, style, brief);
     *label = "";
 }
 

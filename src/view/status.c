@@ -192,16 +192,6 @@ static char *change_text(Store *store, const Goal *goal)
     return g_strdup_printf("%s: %s", summary, names);
 }
 
-static char *judges_text(const Goal *goal)
-{
-    const Settings *settings = &goal->spec.settings;
-    GString *out = g_string_new(
-        settings->judge || goal->owner.host ? goal_judge(goal) : "that of the host that takes it");
-    EACH (const char, judge, settings->also_judge)
-        g_string_append_printf(out, ", then %s", judge);
-    return g_string_free(out, false);
-}
-
 static char *gates_text(const Goal *goal)
 {
     const Settings *settings = &goal->spec.settings;
@@ -318,7 +308,7 @@ void view_status(Page *page, Ledger *ledger, Store *store, const Goal *goal)
         add_field(page, "changed", STYLE_PLAIN, change_text(store, goal));
     add_field(page, "cost", STYLE_PLAIN, ledger ? cost_text(goal) : NULL);
     add_field(page, "checks", STYLE_PLAIN, gates_text(goal));
-    add_field(page, "judge", STYLE_PLAIN, judges_text(goal));
+    add_field(page, "judge", STYLE_PLAIN, goal_judges_text(goal));
     if (is_under_way)
         add_path(page, "report", goal->report);
     if (is_under_way && goal->is_shared)

@@ -287,3 +287,19 @@ def test_what_the_branch_lacks_is_named(world, agent):
     assert "but for big.csv" in world.out("run", *agent, "--worktree", *options, "one")
     assert files(world, "goalctl/g1") == ["a.txt", "one"] and work_trees(world) == 1
     world.run("verify", "--base", "main", "goalctl/g1")
+
+
+@pytest.mark.needs("bwrap")
+def test_a_run_in_another_container_holds_its_goal_only_while_it_lives(world, agent):
+    queue(world, "one")
+    on_turn(world, "one", "sleep 100")
+    box = "bwrap --dev-bind / / --unshare-pid --proc /proc --die-with-parent".split()
+    line = [*box, world.program, "run", *agent, "--queue"]
+    with subprocess.Popen(line, cwd=world.repo, env=world.env, stderr=subprocess.DEVNULL) as run:
+        eventually((world.home / "turns").exists)
+        refusal = world.run("run", *agent, "--goal", "g1", code=None).stderr
+        run.kill()
+    assert "is at work on g1" in refusal
+    eventually(lambda: world.goal()["session"] is None)
+    on_turn(world, "one", "")
+    assert "g1    complete" in world.out("run", *agent, "--queue")

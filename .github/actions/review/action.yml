@@ -37,7 +37,7 @@ runs:
     - shell: bash
       env:
         SOURCE_FOLDER: ${{ steps.prepare.outputs.source }}
-      run: '"$GITHUB_ACTION_PATH/steps.sh" install'
+      run: '"$RUNNER_TEMP/goalctl/steps.sh" install'
 
     # Now, and not at the end of the job, by when the pull request's code has run.
     - if: steps.cache.outputs.cache-hit != 'true'
@@ -51,7 +51,7 @@ runs:
       shell: bash
       env:
         SIGNING_KEY: ${{ inputs.signing-key }}
-      run: '"$GITHUB_ACTION_PATH/steps.sh" store_key'
+      run: '"$RUNNER_TEMP/goalctl/steps.sh" store_key'
 
     - if: steps.prepare.outputs.base != ''
       shell: bash
@@ -59,4 +59,4 @@ runs:
         BASE: ${{ steps.prepare.outputs.base }}
         JUDGE: ${{ inputs.judge }}
         OPTIONS: ${{ inputs.options }}
-      run: '"$GITHUB_ACTION_PATH/steps.sh" review'
+      run: '"$RUNNER_TEMP/goalctl/steps.sh" review'

@@ -53,6 +53,7 @@ digest() {
 prepare() {
 	local base='' source
 	mkdir -p "$work"
+	cp "$0" "$work/steps.sh" # checking out the head may replace or remove this one
 	source=$(cd "$GITHUB_ACTION_PATH/../../.." && pwd -P)
 	case $GITHUB_EVENT_NAME in
 	pull_request | merge_group)
@@ -66,7 +67,7 @@ prepare() {
 		;;
 	esac
 
-	# Where the action is a part of the checkout, a change must not build its own examiner.
+	# Where the action is a part of the checkout, the base is built, and not the change.
 	local workspace
 	workspace=$(pwd -P)
 	if [ -n "$base" ] && [[ $source/ = "$workspace"/* ]]; then

@@ -15,5 +15,6 @@ ProcessId process_host(void);          /* our nearest ancestor that is not a she
 /* Both are false of one that cannot be seen from here, as across a sandbox or a container. */
 bool process_is_alive(ProcessId id);
 bool process_has_ended(ProcessId id);
+bool process_is_unseen(ProcessId id); /* so both are */
 bool process_is_us(ProcessId id);
 bool process_is_our_ancestor(ProcessId id);

@@ -57,6 +57,8 @@ bool goal_is_active(const Goal *goal);
 /* Of a goal that has a Branch: it is committed or cleared, so no run has more to do. */
 bool goal_is_wound_up(const Goal *goal);
 const char *goal_judge(const Goal *goal);
+/* "checks, then claude" */
+char *goal_judges_text(const Goal *goal);
 /* Every judge of it is `checks`, so no model reads the objective. */
 bool goal_is_judged_by_checks(const Goal *goal);
 /* A file in the goal's own part of the agent's folder. */
