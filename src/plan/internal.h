@@ -5,7 +5,7 @@
 
 /* ---- tidy.c ---- */
 
-char *tidy_text(const char *bytes, size_t length); /* with no BOM, colour or CR */
+char *tidy_text(const char *bytes, size_t length); /* with no BOM, colour, CR or no-break space */
 /* `stray_line` gets that of a fence or comment that lacks its other half and hides a list, or 0. */
 char *tidy_markdown(const char *text, int *stray_line);
 

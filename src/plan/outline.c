@@ -9,7 +9,7 @@
 /* With MD_FLAG_UNDERLINE, each underscore is reported, so __init__.py keeps its name. */
 #define DIALECT (MD_FLAG_TABLES | MD_FLAG_UNDERLINE)
 /* md4c's own task lists lack [~], [-] and Kiro's [ ]*. */
-#define BOX "\\A(\\[(?:[ xX~/!>-]|  |✓|✔|✅|\xc2\xa0)?\\]\\*?)(?!\\()"
+#define BOX "\\A(\\[(?:[ xX~/!>-]|  |✓|✔|✅)?\\]\\*?)(?!\\()"
 
 typedef struct {
     GPtrArray *blocks;

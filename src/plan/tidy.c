@@ -22,7 +22,8 @@ char *tidy_text(const char *bytes, size_t length)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     text_append_uncoloured(text, bytes, length);
-    return replace(g_strdup(text_without_bom(text->str)), "\\r\\n?", "\n");
+    char *lines = replace(g_strdup(text_without_bom(text->str)), "\\r\\n?", "\n");
+    return replace(lines, NO_BREAK_SPACE, " ");
 }
 
 static size_t line_length(const char *line)
@@ -124,8 +125,7 @@ char *tidy_markdown(const char *text, int *stray_line)
     /* And only an empty line ends its table. A lone CR makes one that is not counted. */
     markdown = replace(markdown, "^(\\|.*\\n)(?=#|[-*+] |\\d+\\. )", "\\1\r");
     /* The bullets and boxes of word processors, terminals and hasty typing. */
-    markdown =
-        replace(markdown, MARGIN "(?:(?:•|◦|‣|▪|●|·)(?:[ \\t]|\xc2\xa0)*+|[-*+]\xc2\xa0)", "\\1- ");
+    markdown = replace(markdown, MARGIN "(?:•|◦|‣|▪|●|·)[ \\t]*+", "\\1- ");
     markdown = replace(markdown, MARGIN "(?:[-*+] )?☐", "\\1- [ ]");
     markdown = replace(markdown, MARGIN "(?:[-*+] )?(?:☑|☒)", "\\1- [x]");
     return replace(markdown, MARGIN "(?:[-*+]|– |— )?(\\[(?:[ xX]|✓)?\\] )", "\\1- \\2");

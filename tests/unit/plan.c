@@ -102,6 +102,7 @@ TEST(gives_the_same_list_however_it_is_saved)
     } ways[] = {
         { "\xef\xbb\xbf", "\n", "\r\n" },
         { "", "\n", "\r" },
+        { "", " ", "\xc2\xa0" },
         { "", "\n- ", "\n* " },
         { "", "\n- ", "\n• " },
         { "    ", "\n", "\n    " },
