@@ -90,7 +90,7 @@ bool backlog_release(Workspace *checkout, Goal *goal, const char *problem, bool 
     goal_begin_write(checkout, goal, WRITE_DURABLE);
     ledger_refresh_branch(checkout->ledger, goal);
     if (process_is_us(goal->owner.process)) {
-        if (problem)
+        if (problem && !*goal->branch->result.hex) /* after that, only the removal can fail */
             branch_set_problem(goal->branch, problem);
         goal->branch->is_set_aside = is_set_aside;
         ledger_set_branch(checkout->ledger, goal);

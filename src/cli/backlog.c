@@ -80,7 +80,8 @@ static int status_of(const Goal *goal)
 {
     const Branch *branch = goal->branch;
     bool lacks_commit = goal->standing.state == STATE_COMPLETE && !goal_is_wound_up(goal);
-    return branch->problem || lacks_commit ? EXIT_FAILURE : exit_status_of(goal);
+    bool lingers = *branch->result.hex && branch->is_spent && branch->work_tree;
+    return branch->problem || lacks_commit || lingers ? EXIT_FAILURE : exit_status_of(goal);
 }
 
 static bool prepare_shift(const Shift *shift, GError **error)

@@ -356,7 +356,7 @@ static void list_edited(GPtrArray *edited, const GPtrArray *old)
     g_autoptr(GPtrArray) names = NULL;
     EACH (const TestSite, test, old) {
         const TestSite *now = test->partner;
-        if (now && test->source != source) {
+        if (now && (!names || test->source != source)) {
             g_clear_pointer(&names, g_ptr_array_unref);
             names = revalued_names(source = test->source, now->source);
         }
