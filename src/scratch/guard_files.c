@@ -56,14 +56,15 @@ int rule_for_removal(Guard *guard, const HeldCall *call)
     return is_shared_memory(file.path) && !file_is_own(guard, &file) ? EACCES : 0;
 }
 
-/* A read-only mount does not keep a FIFO from being written, and a server may be reading it. */
+/* A read-only mount does not keep a FIFO from being written, and a server may be reading it.
+ * Through an overlay it leads nowhere, and opening it would wait for ever. */
 int rule_for_opening(Guard *guard, const HeldCall *call)
 {
     if (!guard->scratch->means->is_layer)
         return rule_for_removal(guard, call);
     g_auto(NamedFile) file = { 0 };
     call_find_operand(&file, guard, call);
-    return file.path && S_ISFIFO(file.status.st_mode) && file.is_read_only ? EROFS : 0;
+    return file.path && S_ISFIFO(file.status.st_mode) && is_also_outside(&file) ? EROFS : 0;
 }
 
 #endif
