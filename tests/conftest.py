@@ -19,6 +19,7 @@ def first_and_last_cases(items):
 def pytest_collection_modifyitems(items):
     if os.environ.get("GOALCTL_TEST_FEW"):
         items[:] = first_and_last_cases(items)
+    items[:] = items[:: int(os.environ.get("GOALCTL_TEST_EVERY", "1"))]
     for item in items:
         marks = {mark.name for mark in item.iter_markers()}
         if (

@@ -285,10 +285,10 @@ def copy():
     for n in range(30000):
         world.write(f"deps/p{n // 30}/f{n}.js", f"exports.f{n} = {n};\n" * 50)
     # The ledger holds no controls, so the check counts its own runs, where a copy lets it write.
-    with tempfile.NamedTemporaryFile(dir="/dev/shm") as tally:
-        counting = f"echo >>{tally.name}; {check}"
-        first_claim(world, change, undo, "--scratch", "copy", "--check", counting).seconds()
-        runs = len(tally.readlines())
+    tally = f"/dev/shm/goalctl-bench-{os.getpid()}."
+    counting = f"mktemp {tally}XXXXXX >/dev/null; {check}"
+    first_claim(world, change, undo, "--scratch", "copy", "--check", counting).seconds()
+    runs = len([os.unlink(mark) for mark in glob.glob(f"{tally}*")])
     claim = first_claim(world, change, undo, "--scratch", "copy", "--check", check)
     twin = world.root / "twin"
     peer = Job(

@@ -132,8 +132,11 @@ def main():
     parser.add_argument("-v", action="store_true", help="print each case's findings")
     parser.add_argument("-k", default="", help="only the cases whose names hold this")
     parser.add_argument("--third", type=int, choices=(1, 2, 3), help="only every third case")
+    parser.add_argument("--means", choices=MEANS, help="only under that means of scratch")
     options = parser.parse_args()
-    results = {means: {} for means, works in MEANS.items() if works}
+    results = {
+        means: {} for means, works in MEANS.items() if works and options.means in (None, means)
+    }
     if not results:
         print("The figures need a scratch tree, and no means of making one works here.")
         return SKIPPED
