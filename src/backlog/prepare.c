@@ -19,10 +19,12 @@ static bool choose_start(Workspace *checkout, const Goal *goal, Millis since, GP
         (last && !branch_tip(checkout->store, last->branch->name, &tip, error)))
         return false;
     /* The user may have merged that branch since, or deleted it. */
-    bool goes_on = last && *tip.hex && !store_is_ancestor(checkout->store, &tip, &head);
+    bool has_tip = last && *tip.hex && !object_id_equal(&tip, &head);
+    bool is_ahead = has_tip && store_is_ancestor(checkout->store, &head, &tip);
+    bool goes_on = is_ahead || (has_tip && !store_is_ancestor(checkout->store, &tip, &head));
     branch->start = goes_on ? tip : head;
     branch->base_goal = goes_on ? last->id : 0;
-    if (goes_on && !store_is_ancestor(checkout->store, &head, &tip))
+    if (goes_on && !is_ahead)
         strings_addf(
             warnings,
             "g%d starts from %s, which lacks the newest commits of HEAD; once that branch is merged or deleted, goals start from HEAD",

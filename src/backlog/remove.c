@@ -42,6 +42,8 @@ bool goal_remove_work_tree(Workspace *workspace, Goal *goal, GError **error)
     if (!work_tree_remove(workspace->store, branch->work_tree, error))
         return false;
     folder_remove(cache);
+    if (file_exists(cache))
+        return failure(error, "cannot remove '%s'", cache);
     ObjectId tip = branch->result;
     if (!*tip.hex) {
         branch_delete(workspace->store, branch->name, &branch->start);
