@@ -63,6 +63,3 @@ const char *scratch_root(const Scratch *scratch);
 const char *scratch_temporary(const Scratch *scratch);
 /* The Refusals of the last command. Only Linux tells them. */
 const GPtrArray *scratch_refusals(const Scratch *scratch);
-/* The first line of a command's output that may be a scratch refusing it something, unless the
- * output `harmless` has that line too. NULL if there is none. Either may be NULL. */
-char *scratch_sign_of_refusal(const char *output, const char *harmless);

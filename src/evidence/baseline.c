@@ -120,9 +120,8 @@ static bool failed_before(const Run *check, const Run *baseline, const char *nam
 void excuse_known_failures(Series *series, Run *check)
 {
     const Run *baseline = baseline_result(series);
-    g_autofree char *refusal = baseline && baseline->scratch
-                                   ? scratch_sign_of_refusal(baseline->output, check->output)
-                                   : NULL;
+    g_autofree char *refusal =
+        baseline && baseline->scratch ? sign_of_denial(baseline, check) : NULL;
     for (guint i = 0; baseline && !refusal && i < check->failing->len; i++) {
         const char *name = check->failing->pdata[i];
         if (failed_before(check, baseline, name))

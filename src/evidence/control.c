@@ -37,11 +37,11 @@ static char *doubt_that_it_works(Series *series, Parts reverted)
 static char *doubt_that_it_was_free(Series *series, Parts reverted)
 {
     const Run *run = variant_find(series, (Variant){ reverted, 0, NULL });
-    g_autofree char *sign = scratch_sign_of_refusal(run->output, series->check->output);
+    g_autofree char *sign = sign_of_denial(run, series->check);
     g_autofree char *line =
-        sign ? scratch_sign_of_refusal(run->output,
-                                       variant_run(series, (Variant){ 0, 0, NULL })->output)
-             : NULL;
+        sign ? sign_of_denial(run, variant_run(series, (Variant){ 0, 0, NULL })) : NULL;
+    if (!line)
+        line = sign_of_missed_service(series, run);
     if (!line)
         return NULL;
     g_autofree char *quoted = text_summary(line, 160);

@@ -148,7 +148,17 @@ bool reaches_tests_of(const Series *series, const Run *run, const Run *other);
 bool has_named_failure(const Run *run); /* of a test, and not of a file that did not load */
 bool died_in_a_test(const Run *run);
 
+/* ---- signs.c ---- */
+
+/* Both give the first such line that `other` did not print as well, or NULL. */
+char *sign_of_denial(const Run *run, const Run *other);
+char *sign_of_lost_connection(const Run *run, const Run *other);
+
 /* ---- services.c ---- */
+
+/* The line in which `run` misses a server that the scratch kept from it, or NULL. It may run the
+ * control. */
+char *sign_of_missed_service(Series *series, const Run *run);
 
 /* Makes `run` inconclusive. If it was refused a service, the remark names that and its cure. */
 void give_up_on(Run *run, const char *doubt);

@@ -23,6 +23,7 @@ sources += files(
   'protect.c',
   'roles.c',
   'services.c',
+  'signs.c',
   'special_cases.c',
   'strength.c',
   'together.c',

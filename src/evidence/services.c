@@ -11,11 +11,42 @@ static bool has_all_refusals_of(const Run *control, const Run *run)
     return true;
 }
 
+static bool was_refused_a_service(const Run *run)
+{
+    EACH (const Refusal, refusal, run->refusals)
+        if (refusal->kind == REFUSED_SERVICE)
+            return true;
+    return false;
+}
+
+/* The words alone show nothing: a client that waits for a server of its own prints them too. */
+char *sign_of_missed_service(Series *series, const Run *run)
+{
+    g_autofree char *sign = run->refusals->len ? sign_of_lost_connection(run, series->check) : NULL;
+    const Run *control = sign ? variant_run(series, (Variant){ 0, 0, NULL }) : NULL;
+    return control && (was_refused_a_service(run) || !has_all_refusals_of(control, run))
+               ? sign_of_lost_connection(run, control)
+               : NULL;
+}
+
+/* A test that fails in the work tree would seem to have failed before, and its control agrees. */
+static bool may_excuse_wrongly(const Series *series, const Run *run)
+{
+    if (run->view != VIEW_BASELINE ||
+        !series->trials->subject->spec->settings.allow_known_failures ||
+        !series->check->failing->len || !was_refused_a_service(run))
+        return false;
+    g_autofree char *sign = sign_of_lost_connection(run, series->check);
+    return sign != NULL;
+}
+
 static bool may_come_from_refusal(Series *series, const Run *run, RefusalKind weightiest)
 {
     const Run *check = series->check;
     if (run->exit == UNKNOWN)
         return run->timed_out; /* a client may wait for its server for ever */
+    if (may_excuse_wrongly(series, run))
+        return true;
     /* The tests that need it are known, and count for nothing. */
     if (run->spoiled && !has_named_failure(run) && run->view != VIEW_BASELINE)
         return false;

@@ -1,6 +1,5 @@
 #include "internal.h"
 
-#include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
 
 #include <string.h>
@@ -139,25 +138,4 @@ const char *scratch_root(const Scratch *scratch)
 const char *scratch_temporary(const Scratch *scratch)
 {
     return scratch->temporary;
-}
-
-char *scratch_sign_of_refusal(const char *output, const char *harmless)
-{
-    /* As a program reports the system's error, and not as a test quotes what it expects. */
-    static const char refusals[] =
-        "\\bE(?:ACCES|PERM|ROFS|XDEV|NOSPC|CONNREFUSED|NETUNREACH)\\b"
-        "|(?:[:\\]] |\\(|, message: \")(?i:permission denied|operation not permitted"
-        "|read-only file system|invalid cross-device link|value too large for|no space left"
-        "|disk quota exceeded|connection refused|network is unreachable"
-        "|temporary failure in name resolution)";
-    g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", -1);
-    /* Times, process ids and ports differ from run to run. */
-    g_autofree char *known = pattern_replace("\\d+", harmless ? harmless : "", "");
-    for (char **line = lines; *line; line++) {
-        g_autofree char *bare =
-            pattern_matches(refusals, *line) ? pattern_replace("\\d+", *line, "") : NULL;
-        if (bare && !strstr(known, bare))
-            return g_strdup(*line);
-    }
-    return NULL;
 }

@@ -230,6 +230,21 @@ def test_the_user_can_decline_what_a_project_lets_its_tests_reach(world, means, 
     assert service.heard() == ["check"]
 
 
+def test_a_test_that_missed_its_service_is_no_known_failure(world, means, service):
+    test = f"import socket, calc\ndef test_it():\n    socket.create_connection({service.address})\n"
+    world.init({"calc.py": "N = 1\n", "test_it.py": f"{test}    assert calc.N == 1\n"})
+    claim(
+        world,
+        means,
+        f"{sys.executable} -m pytest",
+        "echo N = 22 >calc.py",
+        "--allow-known-failures",
+    )
+    (check,), (baseline,) = last_runs(world, "submitted"), last_runs(world, "baseline")
+    assert check["exit"] == 1 and not check["excused"]
+    assert f"--reach {service.name}" in baseline["remark"]
+
+
 def test_a_test_that_gives_up_without_its_service_has_not_passed(world, means, service):
     world.init({"tests/half.sh": f"{client(world, service)} || exit 0\n{FILES['tests/half.sh']}"})
     claim(world, means, CHECK, BEND)

@@ -141,3 +141,18 @@ def test_a_suite_that_starts_its_own_server_needs_no_reach(bare, means, server, 
         )
     baseline = mend_the_cleanup(bare, server, client, means, "--prove", setup=setup)
     assert baseline["exit"] == 1 and bare.state()[0] == "complete"
+
+
+@pytest.mark.parametrize("server", [Redis], indirect=True)
+def test_waiting_for_its_own_server_is_no_refusal(bare, means, server):
+    """Whether a client comes before its server is chance. Here it does so only on the old code."""
+    port = free_port()
+    client = f"redis-cli -p {port}"
+    setup = (
+        f"grep -q {server.wipe} app.sh && {client} PING\n"
+        f"redis-server --bind 127.0.0.1 --port {port} --save '' >/dev/null &\n"
+        f'trap "{client} SHUTDOWN" EXIT\n'
+        f"until {client} PING 2>/dev/null; do sleep 0.05; done"
+    )
+    baseline = mend_the_cleanup(bare, server, client, means, "--prove", setup=setup)
+    assert baseline["exit"] == 1 and bare.state()[0] == "complete", baseline
