@@ -55,7 +55,7 @@ char *pattern_replace(const char *source, const char *text, const char *replacem
 GMatchInfo *pattern_first_match(const char *source, const char *text)
 {
     GMatchInfo *match = NULL;
-    g_regex_match(pattern(source), text, 0, &match);
+    g_regex_match(pattern_for(source, text), text, 0, &match);
     return match;
 }
 

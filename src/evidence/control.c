@@ -50,10 +50,8 @@ static char *doubt_that_it_was_free(Series *series, Parts reverted)
                            reverted == PART_HIDDEN ? "" : quoted);
 }
 
-/* `unknown` gets the reason if it could not be found out. */
-static bool is_read(Series *series, Parts reverted, Parts part, const char **unknown)
+bool is_seen_to_matter(const Series *series, Parts part)
 {
-    const Run *result = variant_find(series, (Variant){ reverted, 0, NULL });
     for (Parts others = 0; others <= ALL_PARTS; others++) {
         const Run *with =
             others & part ? NULL : variant_find(series, (Variant){ others | part, 0, NULL });
@@ -63,6 +61,15 @@ static bool is_read(Series *series, Parts reverted, Parts part, const char **unk
         if (with && without && results_differ(with, without))
             return true;
     }
+    return false;
+}
+
+/* `unknown` gets the reason if it could not be found out. */
+static bool is_read(Series *series, Parts reverted, Parts part, const char **unknown)
+{
+    const Run *result = variant_find(series, (Variant){ reverted, 0, NULL });
+    if (is_seen_to_matter(series, part))
+        return true;
     for (Parts others = 0; others <= ALL_PARTS; others++) {
         const Run *whole = variant_find(series, (Variant){ others, 0, NULL }),
                   *broken = variant_find(series, (Variant){ others, part, NULL });

@@ -63,6 +63,15 @@ static TestOutcome outcome_in(const GPtrArray *all, const char *file, const char
     return best;
 }
 
+static bool is_all_of(const Trials *trials, Parts parts, const char *path)
+{
+    EACH (const SortedChange, sorted, trials->changes)
+        if (sorted->parts & parts &&
+            (sorted->change->kind != CHANGE_MODIFIED || !g_str_equal(sorted->change->path, path)))
+            return false;
+    return true;
+}
+
 /* Where no name shows it, the file is broken to see whether a check notices. */
 static bool is_read_by_a_check(const GPtrArray *all, const char *path, guint *budget)
 {
@@ -72,6 +81,9 @@ static bool is_read_by_a_check(const GPtrArray *all, const char *path, guint *bu
             tells_files_like(series->check->tests, path))
             continue;
         if (!*budget || run->id) /* the latter is an earlier claim's, which saw to this */
+            return true;
+        if (is_all_of(series->trials, series->old_parts, path) &&
+            is_seen_to_matter(series, series->old_parts))
             return true;
         --*budget;
         g_autoptr(Run) broken =

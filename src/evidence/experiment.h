@@ -172,6 +172,8 @@ Run *earlier_refusal(const Series *series, RunView view);
 
 /* ---- control.c ---- */
 
+/* Two variants that have been run differ in that part alone, and in their results. */
+bool is_seen_to_matter(const Series *series, Parts part);
 /* The result with those parts put back: inconclusive, unless its controls hold. */
 Run *controlled_run(Series *series, RunView view, Parts reverted);
 /* The same, on the touched test files alone if that gives a result. */
