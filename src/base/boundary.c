@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Masker *masker;
@@ -39,13 +40,28 @@ static void learn_folder(const char *root, const char *memo)
         file_write(memo, found->str, 0600, NULL); /* without it, the next one searches too */
 }
 
+/* A queue leaves a removed work tree behind for each of its goals. */
+static void learn_folders(void)
+{
+    while (folders_read < folders->len) {
+        const char *root = folders->pdata[folders_read], *memo = memos->pdata[folders_read];
+        if (file_exists(root)) {
+            learn_folder(root, memo);
+            folders_read++;
+        } else {
+            unlink(memo);
+            g_ptr_array_remove_index(folders, folders_read);
+            g_ptr_array_remove_index(memos, folders_read);
+        }
+    }
+}
+
 char *boundary_pass(const char *text)
 {
     if (!text || strnlen(text, SHORTEST_SECRET) < SHORTEST_SECRET)
         return g_strdup(text);
     enter();
-    for (; folders_read < folders->len; folders_read++)
-        learn_folder(folders->pdata[folders_read], memos->pdata[folders_read]);
+    learn_folders();
     char *masked = masker_apply(masker, text);
     pthread_mutex_unlock(&lock);
     return masked;
