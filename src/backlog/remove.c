@@ -41,6 +41,7 @@ bool goal_remove_work_tree(Workspace *workspace, Goal *goal, GError **error)
     }
     if (!work_tree_remove(workspace->store, branch->work_tree, error))
         return false;
+    workspace_forget_work_tree(workspace, branch->work_tree);
     folder_remove(cache);
     if (file_exists(cache))
         return failure(error, "cannot remove '%s'", cache);

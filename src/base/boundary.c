@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Masker *masker;
@@ -40,28 +39,13 @@ static void learn_folder(const char *root, const char *memo)
         file_write(memo, found->str, 0600, NULL); /* without it, the next one searches too */
 }
 
-/* A queue leaves a removed work tree behind for each of its goals. */
-static void learn_folders(void)
-{
-    while (folders_read < folders->len) {
-        const char *root = folders->pdata[folders_read], *memo = memos->pdata[folders_read];
-        if (file_exists(root)) {
-            learn_folder(root, memo);
-            folders_read++;
-        } else {
-            unlink(memo);
-            g_ptr_array_remove_index(folders, folders_read);
-            g_ptr_array_remove_index(memos, folders_read);
-        }
-    }
-}
-
 char *boundary_pass(const char *text)
 {
     if (!text || strnlen(text, SHORTEST_SECRET) < SHORTEST_SECRET)
         return g_strdup(text);
     enter();
-    learn_folders();
+    for (; folders_read < folders->len; folders_read++)
+        learn_folder(folders->pdata[folders_read], memos->pdata[folders_read]);
     char *masked = masker_apply(masker, text);
     pthread_mutex_unlock(&lock);
     return masked;
@@ -73,6 +57,18 @@ void boundary_add_folder(const char *root, const char *memo)
     if (!strings_contain(folders, root)) {
         g_ptr_array_add(folders, g_strdup(root));
         g_ptr_array_add(memos, g_strdup(memo ? memo : ""));
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void boundary_remove_folder(const char *root)
+{
+    enter();
+    guint index;
+    if (g_ptr_array_find_with_equal_func(folders, root, g_str_equal, &index)) {
+        g_ptr_array_remove_index(folders, index);
+        g_ptr_array_remove_index(memos, index);
+        folders_read -= index < folders_read;
     }
     pthread_mutex_unlock(&lock);
 }

@@ -159,6 +159,7 @@ static bool check_judges(const Shift *shift, GError **error)
     }
 }
 
+/* Even one that it has set aside: that run gives the exit status for it. */
 static bool is_anothers(const Goal *goal)
 {
     ProcessId process = goal->owner.process;

@@ -4,6 +4,8 @@
 #include "goalctl/git/commits.h"
 #include "goalctl/goal/pack.h"
 
+#include <unistd.h>
+
 #define START_PATIENCE (5 * MINUTE) /* another start may be taking a first snapshot */
 
 static Workspace *workspace_new(const char *dir, GError **error)
@@ -17,11 +19,22 @@ static Workspace *workspace_new(const char *dir, GError **error)
     return workspace;
 }
 
+static char *secrets_memo(const Place *place, const char *root)
+{
+    return g_strdup_printf("%s/secret-files/%08x", place->state_dir, g_str_hash(root));
+}
+
 static void learn_secrets(const Place *place, LedgerAccess access)
 {
-    g_autofree char *memo =
-        g_strdup_printf("%s/secret-files/%08x", place->state_dir, g_str_hash(place->root));
+    g_autofree char *memo = secrets_memo(place, place->root);
     boundary_add_folder(place->root, access == LEDGER_WRITE ? memo : NULL);
+}
+
+void workspace_forget_work_tree(const Workspace *workspace, const char *root)
+{
+    g_autofree char *memo = secrets_memo(workspace->place, root);
+    boundary_remove_folder(root);
+    unlink(memo);
 }
 
 Workspace *workspace_open(const char *dir, LedgerAccess access, GError **error)

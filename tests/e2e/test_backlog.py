@@ -123,6 +123,8 @@ def test_a_night(world, agent):
     for n in 1, 3, 5:
         world.run("verify", "--base", "main", f"goalctl/g{n}")
     assert checkout(world) == before and work_trees(world) == 2
+    memos = (world.ledger.parent / "secret-files").iterdir()
+    assert all(Path(memo.read_text().splitlines()[0]).is_dir() for memo in memos)
     assert rows["g3"] in squeezed(world.out("status", "--all"))
 
     assert "Nothing is queued" in world.out("run", *agent, "--queue")

@@ -18,6 +18,8 @@ char *boundary_pass(const char *text);
  * The file `memo`, unless NULL, keeps the paths that a search found. */
 void boundary_add_folder(const char *root, const char *memo);
 void boundary_add_command(const char *command);
+/* It is searched no more. What was learnt from it is kept. */
+void boundary_remove_folder(const char *root);
 /* For events that are too frequent for a search: until boundary_look_again, only the top of each
  * folder is listed, and its memo stands for the rest. */
 void boundary_trust_memos(void);

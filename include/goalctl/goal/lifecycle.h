@@ -7,6 +7,8 @@
 
 /* Makes the state folder and the ledger if need be, and holds LOCK_START until it is closed. */
 Workspace *workspace_create(const char *dir, GError **error);
+/* Drops what is cached about the secrets of another work tree, which is gone. */
+void workspace_forget_work_tree(const Workspace *workspace, const char *root);
 /* Fails, naming its own, if the goal belongs to another work tree. */
 bool goal_is_here(const Workspace *workspace, const Goal *goal, GError **error);
 /* Under the goal's frozen settings. */
