@@ -35,6 +35,14 @@ static char *asked_text(const ClaimRecord *record, const GPtrArray *asked)
     return g_strchomp(g_string_free(out, false));
 }
 
+/* That a message drops it is one judge's reading, and every judge must agree. */
+static const char *drop_remark(const Criterion *criterion)
+{
+    return criterion->iteration
+               ? "(read as dropped by a message of the user's; grade it only if none drops it) "
+               : "(dropped by the user, so no gap) ";
+}
+
 /* So that the judge adds none of them again. The plan's text already has its own. */
 static char *others_text(const ClaimRecord *record, GPtrArray *asked)
 {
@@ -47,7 +55,7 @@ static char *others_text(const ClaimRecord *record, GPtrArray *asked)
         size_t start = out->len;
         append_criterion(out, criterion, MAX_COLUMNS / 2);
         if (is_dropped)
-            g_string_insert(out, (gssize)start + 2, "(dropped by the user, so no gap) ");
+            g_string_insert(out, (gssize)start + 2, drop_remark(criterion));
     }
     return g_strchomp(g_string_free(out, false));
 }
@@ -56,7 +64,7 @@ size_t question_size(const ClaimRecord *record)
 {
     size_t wanted = 0;
     EACH (const Criterion, criterion, record->criteria->all)
-        wanted += strlen(criterion->id) + strlen(criterion->text) + 40;
+        wanted += strlen(criterion->id) + strlen(criterion->text) + 80;
     return FRAME + MIN(wanted, room_for_asked(record) + room_for_others(record));
 }
 

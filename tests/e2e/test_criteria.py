@@ -182,6 +182,25 @@ def test_the_next_stop_goes_on_where_the_judge_broke_off(world, agent):
     ]
 
 
+def test_the_next_stop_goes_on_where_the_hooks_time_ran_out(world, agent):
+    proof = proves_what_is_asked()
+    judge = start(world, agent, proof, Shell("sleep 100"), proof, count=60)
+    hasty = world.session(args=("--stop-timeout", "6s"))
+    assert "30 of 60 criteria graded" in claim(world, hasty).reason
+    assert not agent.stop().blocked and world.state() == ("complete", "achieved")
+    assert [asked(prompt)[0] for prompt in judge.prompts] == ["R1", "R31", "R31"]
+
+
+def test_a_second_judge_may_dispute_an_earlier_drop(world, agent):
+    dropping = reply(ALL[0], "missing | R2", "dropped | R3 message 1", verdict="not_achieved")
+    second = world.judge(reply(*ALL[:2], "missing | R3 That message drops nothing."))
+    start(world, agent, dropping, reply(*ALL[:2]), options=("--also-judge", second.spec))
+    agent.prompt("R3 matters most.")
+    assert claim(world, agent).blocked and not second.prompts
+    assert claim(world, agent).blocked and conditions(world)["R3"] == "failed"
+    assert "grade it only if none drops it) R3 " in second.prompts[0]
+
+
 def test_each_judge_must_prove_each_criterion(world, agent):
     second = world.judge(reply(*ALL[:2]), reply(*ALL[:2]), reply(*ALL))
     start(world, agent, reply(*ALL), options=("--also-judge", second.spec))
