@@ -47,6 +47,19 @@ static void add_request(Report *report)
     }
 }
 
+static void add_reach(Report *report)
+{
+    const GPtrArray *reach = report->terms->spec.settings.reach;
+    bool has_experiment = false;
+    EACH (const Run, run, report->judged->runs)
+        has_experiment |= run->view != VIEW_SUBMITTED && run->scratch;
+    g_autofree char *names = strings_summary(reach, MAX_NAMED);
+    if (has_experiment && reach->len)
+        entry_say(
+            entries_add(&report->parts[PART_TESTS], STYLE_NOTABLE, "caution", NULL, names),
+            "The user let the runs of old code use live services, whose data may bear on these results");
+}
+
 static void add_tests(Report *report)
 {
     Entries *part = &report->parts[PART_TESTS];
@@ -67,6 +80,7 @@ static void add_tests(Report *report)
     EACH (const Run, run, report->judged->runs)
         if (run->view == VIEW_BASELINE && !runs_find(report->baseline, run->command, VIEW_BASELINE))
             entries_add_run(part, report->terms, run);
+    add_reach(report);
     if (report->goal->is_collected && report->judged->runs->len)
         entry_say(entries_add(part, STYLE_DIM, "not kept", NULL, NULL),
                   "Their output has since been deleted from goalctl's record");

@@ -42,6 +42,19 @@ static void add_entry(Page *page, const Entry *entry)
     add_line(page, entry, &label, "see: ", STYLE_ACCENT, see);
 }
 
+/* The page has each run's output, and a terminal has no room for it. */
+static void point_to_output(Page *page, const Report *report)
+{
+    for (guint i = 0; !report->goal->is_collected && i < report->judged->runs->len; i++) {
+        const Run *run = report->judged->runs->pdata[i];
+        if (run_is_check(run) && run_failed(run)) {
+            page_line(page, STYLE_DIM, "  `goalctl show g%d:%d --output %u` prints what failed",
+                      report->goal->id, report->judged->n, i + 1);
+            return;
+        }
+    }
+}
+
 static void add_part(Page *page, const Report *report, Part part)
 {
     const GPtrArray *entries = report->parts[part].entries;
@@ -57,6 +70,8 @@ static void add_part(Page *page, const Report *report, Part part)
         add_entry(page, entries->pdata[i]);
     if (shown < entries->len)
         page_line(page, STYLE_DIM, LABEL "and %u more", "", entries->len - shown);
+    if (part == PART_TESTS)
+        point_to_output(page, report);
     if (part == PART_CHANGE && report->changes->len) {
         view_stat(page, report->changes);
         page_add(page, STYLE_DIM, "; `goalctl diff g%d:%d` prints every line", report->goal->id,

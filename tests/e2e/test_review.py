@@ -1,6 +1,7 @@
 """`review` and `start --base`: judging work that is already there."""
 
 import json
+import re
 import shlex
 import signal
 import subprocess
@@ -109,6 +110,13 @@ def test_an_installed_judge_is_chosen_and_named(world):
     world.program_in_bin("codex", "exit 1")
     assert "the judge is devin, since it is installed" in world.run("review").stderr
     assert "Goal-Judge: devin" in note(world)
+
+
+def test_a_failed_check_leads_to_its_output(world):
+    checks = "--check", "echo fine", "--check", "echo $((6 * 7)) is wrong; false"
+    report = world.out("review", "--judge", "checks", *checks, code=1)
+    (command,) = re.findall("`goalctl (show .*?)`", report)
+    assert world.out(*command.split()).strip() == "42 is wrong"
 
 
 def test_it_is_the_users_verb(world):

@@ -110,6 +110,7 @@ def test_with_reach_the_suite_is_conclusive(bare, means, server, way):
     options = "--prove", "--reach", server.addresses[way]
     baseline = mend_the_cleanup(bare, server, server.clients[way], means, *options, setup=":")
     assert baseline["exit"] == 1 and bare.state()[0] == "complete"
+    assert "live services" in bare.out("history", "--report")
 
 
 @pytest.fixture
@@ -140,7 +141,8 @@ def test_a_suite_that_starts_its_own_server_needs_no_reach(bare, means, server, 
             f'trap "{tools}/pg_ctl stop" EXIT'
         )
     baseline = mend_the_cleanup(bare, server, client, means, "--prove", setup=setup)
-    assert baseline["exit"] == 1 and bare.state()[0] == "complete"
+    assert baseline["exit"] == 1 and bare.state()[0] == "complete", baseline["remark"]
+    assert "live services" not in bare.out("history", "--report")
 
 
 @pytest.mark.parametrize("server", [Redis], indirect=True)
@@ -155,4 +157,4 @@ def test_waiting_for_its_own_server_is_no_refusal(bare, means, server):
         f"until {client} PING 2>/dev/null; do sleep 0.05; done"
     )
     baseline = mend_the_cleanup(bare, server, client, means, "--prove", setup=setup)
-    assert baseline["exit"] == 1 and bare.state()[0] == "complete", baseline
+    assert baseline["exit"] == 1 and bare.state()[0] == "complete", baseline["remark"]
