@@ -19,6 +19,7 @@ sources += files(
   'secret_files.c',
   'settings.c',
   'strings.c',
+  'subfolder.c',
   'text.c',
   'time.c',
   'usage.c',

@@ -6,6 +6,7 @@
 #include "goalctl/base/file.h"
 #include "goalctl/base/pattern.h"
 #include "goalctl/base/text.h"
+#include "subfolder.h"
 
 #include <inttypes.h>
 #include <stddef.h>
@@ -349,32 +350,6 @@ static cJSON *environment_layer(void)
     return layer;
 }
 
-/* "../../", or "" at the root. */
-static char *way_up(const char *root, const char *dir)
-{
-    GString *way = g_string_new(NULL);
-    for (const char *at = dir + strlen(root); (at = strchr(at, '/')); at++)
-        g_string_append(way, "../");
-    return g_string_free(way, false);
-}
-
-/* A lone & would send the `cd` to the background too, and leave the rest of the line behind. */
-static char *check_from_below(const char *check, const char *up)
-{
-    const char *joint = pattern_matches("(?<![&<>|])&(?!&)", check) ? ";" : " &&";
-    return *up ? g_strconcat("cd ", up, joint, " ", check, NULL) : g_strdup(check);
-}
-
-/* With git's magic `top`. */
-static char *pathspec_from_top(const char *text)
-{
-    if (g_str_has_prefix(text, ":(") && strchr(text, ')'))
-        return g_strconcat(":(top,", text + 2, NULL);
-    if (*text == ':' || *text == '!')
-        return g_strconcat(":/", *text == '!' ? "!:" : "", text + 1, NULL);
-    return g_strconcat(strchr("/^", *text) ? ":/:" : ":/", text, NULL);
-}
-
 /* NULL if the item means the same in any folder. */
 static char *item_from_below(const Settings *settings, const GPtrArray *list, const char *item,
                              const char *up)
@@ -468,11 +443,9 @@ void settings_move_checks(Settings *settings, const char *root, const char *from
 {
     g_autofree char *old = way_up(root, from), *new = way_up(root, to);
     for (guint i = 0; *old && i < settings->checks->len; i++) {
-        const char *check = settings->checks->pdata[i];
-        g_autofree char *up = pattern_capture("\\Acd ([./]+)(?:;| &&) ", check);
-        if (g_strcmp0(up, old) == 0)
-            replace_item(settings->checks, i,
-                         check_from_below(strchr(check + strcspn(check, ";&"), ' ') + 1, new));
+        g_autofree char *check = check_at_root(settings->checks->pdata[i], old);
+        if (check)
+            replace_item(settings->checks, i, check_from_below(check, new));
     }
 }
 
