@@ -269,6 +269,21 @@ def test_the_action_signs_a_pull_request_with_the_bases_goalctl(bare, runner):
     assert "built" not in runner.log
 
 
+@pytest.mark.needs("ruby")
+def test_the_action_works_for_a_branch_that_is_older_than_itself(bare, runner):
+    bare.sh("git rm -rq .github; git commit -qm Before; git branch old; git revert -n HEAD")
+    bare.commit("Add the action")
+    bare.sh(
+        "git checkout -q old; touch b.txt; git add b.txt; git commit -qm 'Add b.txt';"
+        "git checkout -q --detach main; git merge -q -m Trial old;"
+        "git push -qf origin main old HEAD:refs/pull/1/merge"
+    )
+    request = {"base": {"ref": "main"}, "head": {"sha": bare.git("rev-parse", "old")}}
+    event = "pull_request", "refs/pull/1/merge", {"pull_request": request}
+    assert runner.run(*event, is_local=True) == 0, runner.log
+    assert "Add b.txt" in runner.summary
+
+
 @pytest.mark.needs("actionlint")
 @pytest.mark.needs("shellcheck")
 def test_the_workflow_and_the_documented_jobs_pass_the_linters(bare):

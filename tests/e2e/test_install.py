@@ -166,6 +166,15 @@ def test_a_users_own_skill_is_left_alone(world):
     assert skill.read_text() == "mine"
 
 
+def test_a_bare_uninstall_finds_the_host_that_has_the_hooks(world):
+    world.install_devin()
+    world.run("install", "--host", "codex")
+    hooks = world.home / CONFIGS["codex"][0]
+    assert hooks.exists()
+    world.run("uninstall")
+    assert not hooks.exists()
+
+
 def test_a_moved_binary_replaces_its_old_entries(world):
     world.run("install")
     world.program = shutil.copy(

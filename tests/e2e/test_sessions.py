@@ -8,10 +8,10 @@ import pytest
 from support.world import ACHIEVED, REJECTED, WAITING, Shell, eventually, finish
 
 
-def start_under_a_host_that_dies(world, session):
+def start_under_a_host_that_dies(world, session, box=()):
     host = "import subprocess, sys; subprocess.run(['sh', '-c', '\"$0\" hook; true', sys.argv[1]])"
     payload = session.payload("UserPromptSubmit", prompt="/goal Fix the parser")
-    world.call([sys.executable, "-c", host, world.program], stdin=payload, env=session.env)
+    world.call([*box, sys.executable, "-c", host, world.program], stdin=payload, env=session.env)
 
 
 def test_two_goals_in_one_checkout_each_have_their_own_report_and_log(world):
@@ -116,6 +116,14 @@ def test_a_dead_host_loses_its_goal_and_a_live_one_keeps_it(world):
     assert not world.session("running already").stop().blocked
     world.session("heir").begin()
     assert world.session("later").begin().json == {} and world.goal()["session"] == "heir"
+
+
+@pytest.mark.needs("bwrap")
+def test_a_goal_outlives_the_container_of_its_session(world):
+    box = "bwrap --dev-bind / / --unshare-pid --proc /proc".split()
+    start_under_a_host_that_dies(world, world.session("before"), box)
+    assert "Fix the parser" in world.session("after").begin().context
+    assert world.goal()["session"] == "after"
 
 
 def test_after_an_hour_a_new_session_is_only_told_unless_the_goal_was_its_own(world, agent):
