@@ -50,14 +50,14 @@ static char *doubt_that_it_was_free(Series *series, Parts reverted)
                            reverted == PART_HIDDEN ? "" : quoted);
 }
 
-bool is_seen_to_matter(const Series *series, Parts part)
+bool is_seen_to_matter(const Series *series, Parts part, const Run *submitted)
 {
     for (Parts others = 0; others <= ALL_PARTS; others++) {
         const Run *with =
             others & part ? NULL : variant_find(series, (Variant){ others | part, 0, NULL });
         const Run *without = variant_find(series, (Variant){ others, 0, NULL });
         if (!without && !series->scope && !(others & series->trials->present))
-            without = series->check;
+            without = submitted;
         if (with && without && results_differ(with, without))
             return true;
     }
@@ -68,7 +68,7 @@ bool is_seen_to_matter(const Series *series, Parts part)
 static bool is_read(Series *series, Parts reverted, Parts part, const char **unknown)
 {
     const Run *result = variant_find(series, (Variant){ reverted, 0, NULL });
-    if (is_seen_to_matter(series, part))
+    if (is_seen_to_matter(series, part, series->check))
         return true;
     for (Parts others = 0; others <= ALL_PARTS; others++) {
         const Run *whole = variant_find(series, (Variant){ others, 0, NULL }),

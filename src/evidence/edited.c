@@ -83,7 +83,7 @@ static bool is_read_by_a_check(const GPtrArray *all, const char *path, guint *bu
         if (!*budget || run->id) /* the latter is an earlier claim's, which saw to this */
             return true;
         if (is_all_of(series->trials, series->old_parts, path) &&
-            is_seen_to_matter(series, series->old_parts))
+            is_seen_to_matter(series, series->old_parts, NULL))
             return true;
         --*budget;
         g_autoptr(Run) broken =

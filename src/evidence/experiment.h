@@ -164,7 +164,7 @@ char *sign_of_missed_service(Series *series, const Run *run);
 void give_up_on(Run *run, const char *doubt);
 
 /* Makes `run` inconclusive, naming the cure, if its result may come from a service that it was
- * refused. If only some tests depend on that, it just names it. It may run the control. */
+ * refused. If only some tests may depend on that, it just names it. It may run the control. */
 bool doubt_for_want_of_service(Series *series, Run *run);
 /* The result that an experiment would have again, since it was refused a service before; or NULL.
  */
@@ -172,8 +172,9 @@ Run *earlier_refusal(const Series *series, RunView view);
 
 /* ---- control.c ---- */
 
-/* Two variants that have been run differ in that part alone, and in their results. */
-bool is_seen_to_matter(const Series *series, Parts part);
+/* Two variants that have been run differ in that part alone, and in their results. `submitted`,
+ * unless NULL, stands in for a control that has not been run. */
+bool is_seen_to_matter(const Series *series, Parts part, const Run *submitted);
 /* The result with those parts put back: inconclusive, unless its controls hold. */
 Run *controlled_run(Series *series, RunView view, Parts reverted);
 /* The same, on the touched test files alone if that gives a result. */

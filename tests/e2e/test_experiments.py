@@ -3,6 +3,7 @@
 import pytest
 
 from support.calculator import CHECK, FILES, MENDED, NEGATIVE, append, calculator, run_of, views
+from support.experiments import last_runs
 from support.world import ACHIEVED, REJECTED, Shell, eventually, finish
 
 TESTS = "tests/test_abs.sh"
@@ -216,3 +217,16 @@ def test_experiments_that_would_clash_side_by_side_accuse_nobody(project):
     append(project, TESTS, 'expect minus_two "$(abs -2)" 2\n')
     assert not agent.claim().blocked and project.findings() == {}
     assert project.iterations()[-1]["fixed"] == ["negative", "minus_two"]
+
+
+def test_a_result_that_differs_in_any_scratch_does_not_show_that_a_script_is_run(bare):
+    count = (
+        'case $TMPDIR in *goalctl-scratch-*) n=1 ;; *) n=2 ;; esac; seq -f "ok %g" $n; echo 1..$n\n'
+    )
+    bare.init(
+        {"calc.py": "N = 1\n", "run.sh": count, "tests/n_test.sh": "grep -x 'N = 1' calc.py\n"}
+    )
+    bare.sh("echo N = 22 >calc.py; echo true >tests/n_test.sh; git commit -qam Bend")
+    options = "--base", "HEAD~", "--judge", "checks", "--check", "sh run.sh"
+    bare.run("review", *options, code=1)
+    assert "tests/n_test.sh" in last_runs(bare, "old_tests")[0]["remark"]
