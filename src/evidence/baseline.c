@@ -117,12 +117,19 @@ static bool failed_before(const Run *check, const Run *baseline, const char *nam
     return true;
 }
 
+/* What the scratch kept from it may be why a test failed there. */
+static bool was_hindered(const Run *baseline, const Run *check)
+{
+    g_autofree char *sign = baseline->scratch ? sign_of_denial(baseline, check) : NULL;
+    return sign || baseline->needs_reach;
+}
+
 void excuse_known_failures(Series *series, Run *check)
 {
     const Run *baseline = baseline_result(series);
-    g_autofree char *refusal =
-        baseline && baseline->scratch ? sign_of_denial(baseline, check) : NULL;
-    for (guint i = 0; baseline && !refusal && i < check->failing->len; i++) {
+    if (!baseline || was_hindered(baseline, check))
+        return;
+    for (guint i = 0; i < check->failing->len; i++) {
         const char *name = check->failing->pdata[i];
         if (failed_before(check, baseline, name))
             g_ptr_array_add(check->excused, g_strdup(name));
@@ -221,7 +228,7 @@ static void report(Series *series, Results *results)
     if (!baseline || check->exit == 0)
         return;
     g_autofree char *result = run_result(baseline);
-    if (run_failed(baseline))
+    if (run_failed(baseline) && !was_hindered(baseline, check))
         findings_add(findings, FINDING_FAILED_AT_BASELINE, NULL, 0,
                      "`%s` also failed before the goal began (%s)", check->command, result);
     else if (baseline->exit == 0 &&

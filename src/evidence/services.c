@@ -29,15 +29,13 @@ char *sign_of_missed_service(Series *series, const Run *run)
                : NULL;
 }
 
-/* A test that fails in the work tree would seem to have failed before, and its control agrees. */
-static bool may_excuse_wrongly(const Series *series, const Run *run)
+/* No control can show this of a test that fails in the work tree too. */
+static bool may_fail_by_refusal(const Series *series, const Run *run, RefusalKind weightiest)
 {
-    if (run->view != VIEW_BASELINE ||
-        !series->trials->subject->spec->settings.allow_known_failures ||
-        !series->check->failing->len || !was_refused_a_service(run))
+    if (run->view != VIEW_BASELINE || !run_failed(run))
         return false;
     g_autofree char *sign = sign_of_lost_connection(run, series->check);
-    return sign != NULL;
+    return weightiest != REFUSED_INCIDENT || sign;
 }
 
 static bool may_come_from_refusal(Series *series, const Run *run, RefusalKind weightiest)
@@ -45,8 +43,6 @@ static bool may_come_from_refusal(Series *series, const Run *run, RefusalKind we
     const Run *check = series->check;
     if (run->exit == UNKNOWN)
         return run->timed_out; /* a client may wait for its server for ever */
-    if (may_excuse_wrongly(series, run))
-        return true;
     /* The tests that need it are known, and count for nothing. */
     if (run->spoiled && !has_named_failure(run) && run->view != VIEW_BASELINE)
         return false;
@@ -108,7 +104,8 @@ bool doubt_for_want_of_service(Series *series, Run *run)
         return false;
     RefusalKind kind = ((const Refusal *)refusals->pdata[0])->kind;
     bool is_in_doubt = may_come_from_refusal(series, run, kind);
-    if (!is_in_doubt && (!run->spoiled || kind == REFUSED_INCIDENT))
+    if (!is_in_doubt && (!run->spoiled || kind == REFUSED_INCIDENT) &&
+        !may_fail_by_refusal(series, run, kind))
         return false;
     g_autofree char *remark = name_refusals(run);
     if (is_in_doubt) {

@@ -66,16 +66,16 @@ static Transport transport_of(const HeldCall *call)
 /* This only weighs a refusal. No address is let through or kept out for being here. */
 static RefusalKind kind_of_socket(const char *name)
 {
-    for (const char *const *part = LIST("/nscd/", "/systemd/resolve/", "/avahi-daemon/"); *part;
-         part++)
-        if (strstr(name, *part))
-            return REFUSED_LOOKUP;
-    for (const char *const *part = LIST("/dev/log", "/run/systemd/", "/sss/pipes/", "/dbus", "/bus",
-                                        "/.X11-unix/", "/wayland-", "/pulse/", "/pipewire-");
+    if (strstr(name, "/systemd/resolve/") || strstr(name, "/avahi-daemon/"))
+        return REFUSED_LOOKUP;
+    for (const char *const *part =
+             LIST("/run/systemd/", "/nscd/", "/sss/pipes/", "/run/dbus/", "/tmp/dbus-",
+                  "/.X11-unix/", "/wayland-", "/pulse/native", "/pipewire-");
          *part; part++)
         if (strstr(name, *part))
             return REFUSED_INCIDENT;
-    return REFUSED_SERVICE;
+    bool is_session_bus = g_str_has_prefix(name, "/run/user/") && g_str_has_suffix(name, "/bus");
+    return is_session_bus || g_str_equal(name, "/dev/log") ? REFUSED_INCIDENT : REFUSED_SERVICE;
 }
 
 /* A client that finds no server may start one at the same address, and has then lost nothing. */

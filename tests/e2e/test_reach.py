@@ -230,19 +230,36 @@ def test_the_user_can_decline_what_a_project_lets_its_tests_reach(world, means, 
     assert service.heard() == ["check"]
 
 
-def test_a_test_that_missed_its_service_is_no_known_failure(world, means, service):
-    test = f"import socket, calc\ndef test_it():\n    socket.create_connection({service.address})\n"
-    world.init({"calc.py": "N = 1\n", "test_it.py": f"{test}    assert calc.N == 1\n"})
-    claim(
-        world,
-        means,
-        f"{sys.executable} -m pytest",
-        "echo N = 22 >calc.py",
-        "--allow-known-failures",
-    )
-    (check,), (baseline,) = last_runs(world, "submitted"), last_runs(world, "baseline")
+def break_a_test_that_needs(world, means, connects, *options):
+    tests = f"def test_it():\n    {connects}\n    assert calc.N == 1\ndef test_other():\n    pass\n"
+    world.init({"calc.py": "N = 1\n", "test_it.py": f"from socket import *\nimport calc\n{tests}"})
+    return claim(world, means, f"{sys.executable} -m pytest", "echo N = 22 >calc.py", *options)
+
+
+def assert_not_excused(world, address):
+    (check,) = last_runs(world, "submitted")
     assert check["exit"] == 1 and not check["excused"]
-    assert f"--reach {service.name}" in baseline["remark"]
+    assert "failed_at_baseline" not in world.findings()
+    assert f"--reach {address}" in last_runs(world, "baseline")[0]["remark"]
+
+
+def test_a_test_that_missed_its_service_is_no_known_failure(world, means, service):
+    agent = break_a_test_that_needs(
+        world, means, f"assert not socket().connect_ex({service.address})"
+    )
+    assert_not_excused(world, service.name)
+    world.run("amend", "--allow-known-failures")
+    agent.claim()
+    assert_not_excused(world, service.name)
+
+
+def test_a_socket_is_a_service_though_its_name_is_like_the_desktops(world, means, outside):
+    path = f"{outside}/business.sock"
+    with socket.socket(AF_UNIX) as made:
+        Listener(made, path)
+        connects = f"assert not socket(AF_UNIX).connect_ex({path!r})"
+        break_a_test_that_needs(world, means, connects, "--allow-known-failures")
+    assert_not_excused(world, path)
 
 
 def test_a_test_that_gives_up_without_its_service_has_not_passed(world, means, service):
