@@ -23,14 +23,15 @@ class Terminal:
     def open(self):
         line = shlex.join([str(self.world.program), "history", "-i"])
         self.tmux("new-session", "-d", "-x", "80", "-y", "24", f"{line}; echo exited $?; sleep 600")
-        return self.shows("baseline")
+        self.shows("baseline")
 
     def shows(self, text):
-        return eventually(lambda: text in (screen := self.tmux("capture-pane", "-p")) and screen)
+        """Curses paints a frame in many writes, so one text says nothing of the rest."""
+        eventually(lambda: text in self.tmux("capture-pane", "-p"))
 
     def press(self, keys, expected):
         self.tmux("send-keys", *keys.split())
-        return self.shows(expected)
+        self.shows(expected)
 
 
 @pytest.fixture
@@ -43,7 +44,8 @@ def terminal(bare):
 
 def test_keys_and_panes(bare, terminal):
     play(bare)
-    assert "g1  complete  Fix 日本語 addition" in terminal.open()
+    terminal.open()
+    terminal.shows("g1  complete  Fix 日本語 addition")
     terminal.press("Enter", "iteration g1:4")
     terminal.press("Up", "iteration g1:3")
     terminal.press("d", "skip 1; return")
@@ -79,10 +81,9 @@ def test_it_survives_resizing_wide_characters_and_escapes(bare, terminal):
     for columns, rows in (3, 2), (41, 30), (120, 40):
         terminal.tmux("resize-window", "-x", columns, "-y", rows)
         terminal.shows("g1")
-    screen = terminal.shows("\\x1b[2J")
-    assert "+" + "日本語のメモ " * 9 in screen and "pwned" not in terminal.tmux(
-        "display", "-p", "#{pane_title}"
-    )
+    terminal.shows("\\x1b[2J")
+    terminal.shows("+" + "日本語のメモ " * 9)
+    assert "pwned" not in terminal.tmux("display", "-p", "#{pane_title}")
     terminal.press("Right Left Space b Q", "exited 0")
 
 
