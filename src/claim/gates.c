@@ -70,8 +70,21 @@ static void weigh_protect(Conditions *conditions, const Grounds *grounds)
         condition->status = STATUS_MET;
 }
 
-static void fail_check(Condition *condition, const Run *run, const Settings *settings)
+/* How the user could allow its failures; NULL if nothing suggests that they were there before. */
+static char *allowance_for(const Run *run, const Grounds *grounds)
 {
+    if (run->excuse_needs)
+        return g_strjoin(" ", grounds->amend, run->excuse_needs, NULL);
+    EACH (const Finding, finding, grounds->evidence->findings)
+        if (finding->kind == FINDING_FAILED_AT_BASELINE && run->failing->len &&
+            !grounds->spec->settings.allow_known_failures)
+            return g_strconcat(grounds->amend, " --allow-known-failures", NULL);
+    return NULL;
+}
+
+static void fail_check(Condition *condition, const Run *run, const Grounds *grounds)
+{
+    const Settings *settings = &grounds->spec->settings;
     g_autofree char *command = text_summary(run->command, 200), *result = run_result(run),
                     *names = strings_summary(run->failing, MAX_NAMED),
                     *output = output_excerpt(run->output ? run->output : "",
@@ -83,14 +96,24 @@ static void fail_check(Condition *condition, const Run *run, const Settings *set
                       "The check `%s` %s, so it gave no result.", command, result);
         g_string_assign(advice, "Look for a hang; only the user can raise --check-timeout.\n");
     } else {
-        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "The check `%s` failed (%s).",
-                      command, result);
+        condition_set(
+            condition, STATUS_FAILED, MENDER_AGENT, "The check `%s` failed (%s).%s", command,
+            result,
+            run->excuse_needs
+                ? " No failure counts as known, since goalctl kept the old code from a service whose data it could change."
+                : "");
     }
+    condition->cure = allowance_for(run, grounds);
     if (*names)
         g_string_append_printf(advice, "Failing: %s\n", names);
     g_autofree char *excused = strings_summary(run->excused, MAX_NAMED);
     if (*excused)
         g_string_append_printf(advice, "Excused, since they failed at the baseline: %s\n", excused);
+    if (run->excuse_needs)
+        g_string_append_printf(
+            advice,
+            "If these failed before your work, say that you are blocked, and that the user can excuse them with `%s`.\n",
+            condition->cure);
     if (run->cut_short && run_fails_only(run, settings->allow_failing))
         g_string_append_printf(
             advice,
@@ -114,11 +137,7 @@ static void weigh_check(Condition *condition, const Grounds *grounds)
         if (run->exit == UNKNOWN && (!run->timed_out || run->obstacle)) {
             unfinished = run;
         } else if (!run_passed(run, settings->allow_failing)) {
-            fail_check(condition, run, settings);
-            EACH (const Finding, finding, grounds->evidence->findings)
-                if (finding->kind == FINDING_FAILED_AT_BASELINE && run->failing->len &&
-                    !settings->allow_known_failures && !condition->cure)
-                    condition->cure = g_strconcat(grounds->amend, " --allow-known-failures", NULL);
+            fail_check(condition, run, grounds);
             return;
         } else if (object_id_equal(&run->tree, &grounds->evidence->tree)) {
             passed = run;

@@ -127,13 +127,18 @@ static bool was_hindered(const Run *baseline, const Run *check)
 void excuse_known_failures(Series *series, Run *check)
 {
     const Run *baseline = baseline_result(series);
-    if (!baseline || was_hindered(baseline, check))
+    if (!baseline)
         return;
-    for (guint i = 0; i < check->failing->len; i++) {
-        const char *name = check->failing->pdata[i];
-        if (failed_before(check, baseline, name))
+    bool is_sound = !was_hindered(baseline, check), may_be_known = baseline->is_inconclusive;
+    EACH (const char, name, check->failing) {
+        if (!failed_before(check, baseline, name))
+            continue;
+        may_be_known = true;
+        if (is_sound)
             g_ptr_array_add(check->excused, g_strdup(name));
     }
+    if (may_be_known)
+        check->excuse_needs = g_strdup(baseline->needs_reach);
 }
 
 Lists series_lists(Series *series)

@@ -34,8 +34,10 @@ static bool may_fail_by_refusal(const Series *series, const Run *run, RefusalKin
 {
     if (run->view != VIEW_BASELINE || !run_failed(run))
         return false;
+    if (weightiest != REFUSED_INCIDENT)
+        return true;
     g_autofree char *sign = sign_of_lost_connection(run, series->check);
-    return weightiest != REFUSED_INCIDENT || sign;
+    return sign != NULL;
 }
 
 static bool may_come_from_refusal(Series *series, const Run *run, RefusalKind weightiest)

@@ -14,7 +14,7 @@ import pytest
 
 from support.experiments import last_runs, old_tests
 from support.sockets import HERE, THERE, Listener, Machine
-from support.world import REJECTED, SOURCE, is_running
+from support.world import REJECTED, SOURCE, is_running, squeezed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of refusals")
 
@@ -251,6 +251,37 @@ def test_a_test_that_missed_its_service_is_no_known_failure(world, means, servic
     world.run("amend", "--allow-known-failures")
     agent.claim()
     assert_not_excused(world, service.name)
+
+
+def cure_of_check(world):
+    return world.iterations()[-1]["conditions"][0]["cure"]
+
+
+def test_a_known_failure_beside_a_service_names_the_cure(world, means, service):
+    needs = f"assert not socket().connect_ex({service.address})"
+    tests = f"from socket import *\ndef test_old():\n    assert 0\ndef test_db():\n    {needs}\n"
+    world.init({"calc.py": "N = 1\n", "test_it.py": tests})
+    check, cure = f"{sys.executable} -m pytest", f"amend g1 --reach {service.name}"
+    agent = claim(world, means, check, "echo N = 22 >calc.py", "--allow-known-failures")
+    assert cure_of_check(world) == f"goalctl {cure}"
+    world.write("calc.py", "N = 333\n")
+    assert cure in agent.claim().reason and "experiment" not in service.heard()
+    assert "whose data it could change" in squeezed(world.out("history", "--report"))
+    world.run(*cure.split())
+    agent.claim()
+    assert last_runs(world, "submitted")[0]["excused"] == ["test_it.py::test_old"]
+
+
+def test_no_service_is_offered_for_a_test_that_passed_without_it(world, means, service):
+    tests = (
+        "from socket import *\nimport calc\ndef test_it():\n    assert calc.N == 1\n"
+        f"def test_db():\n    assert not socket().connect_ex({service.address})\n"
+    )
+    world.init({"calc.py": "N = 1\n", "test_it.py": tests})
+    check = f"{sys.executable} -m pytest"
+    claim(world, means, check, "echo N = 22 >calc.py", "--allow-known-failures")
+    assert_not_excused(world, service.name)
+    assert cure_of_check(world) is None
 
 
 def test_a_socket_is_a_service_though_its_name_is_like_the_desktops(world, means, outside):
