@@ -18,6 +18,7 @@ sources += files(
   'sandbox.c',
   'secret_files.c',
   'settings.c',
+  'settings_sources.c',
   'strings.c',
   'subfolder.c',
   'text.c',
