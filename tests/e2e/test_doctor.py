@@ -64,6 +64,16 @@ def test_nothing_is_said_of_a_host_that_the_user_does_not_have(bare):
     assert "Devin does not tell" in world.run("start", "--max-tokens", "8000", "More").stderr
 
 
+def test_a_projects_hooks_are_examined(bare):
+    world = bare.init()
+    world.install_devin()
+    world.run("install", "--project")
+    world.session().begin()
+    assert str(world.repo / ".devin") in str(world.json("doctor")["checks"])
+    world.sh("sed -i s/SessionEnd/Other/ .devin/*.json")
+    assert "lacks SessionEnd => run `goalctl install --project`" in trouble(world)
+
+
 def test_hooks_that_are_absent_incomplete_broken_or_never_fired(world):
     assert "=> run `goalctl install --host codex`" in trouble(world, "--host", "codex")
     world.run("install", "--host", "codex")
