@@ -1,6 +1,8 @@
 /* When a turn is over: at its program's exit, soon after its result, or after a long silence. */
 #include "internal.h"
 
+#include "goalctl/base/boundary.h"
+
 #define GRACE (3 * SECOND)      /* after the result, to save the session and leave */
 #define HELD_PIPES (2 * SECOND) /* how long child_attend listens on after an exit */
 #define ROUNDS 20               /* in one idle time-out */
@@ -19,6 +21,7 @@ typedef struct {
 static bool hear(const char *bytes, size_t length, GString *reply, void *data)
 {
     Vigil *vigil = data;
+    boundary_look_again(); /* it may quote a secret that it has only just written */
     bool goes_on = vigil->spec->listener(bytes, length, reply, vigil->spec->listener_data);
     vigil->received += length;
     vigil->heard = clock_steady();

@@ -134,6 +134,20 @@ def test_a_night(world, agent):
     assert files(world, "goalctl/g7") == ["a.txt", "seven"], "another evening starts from HEAD"
 
 
+def test_a_work_trees_secret_stays_masked_once_it_is_gone(world, agent):
+    world.init({".gitignore": ".env\n"})
+    secret = "hunter2hunter2"
+    on_turn(world, "one", f"echo API_TOKEN={secret} >.env; echo I used {secret}.")
+    on_turn(world, "two", f"echo I recall {secret}.")
+    queue(world, "one", "--check", "cut -d= -f2 .env")
+    queue(world, "two")
+    ran = world.run("run", *agent, "--queue", "--verbose")
+    assert work_trees(world) == 0 and secret not in ran.stdout + ran.stderr
+    assert "I recall [masked]" in ran.stderr
+    for view in "show g1:1", "show g1:1 --output 2", "history g1 --html -", "show g2:1":
+        assert "masked" in (shown := world.out(*view.split())) and secret not in shown, view
+
+
 @pytest.mark.parametrize("how", ["kill", "interrupt", "agent"])
 def test_a_queue_that_was_stopped_goes_on_from_there(world, agent, how):
     for name in "one", "two", "three":
