@@ -30,7 +30,8 @@ static void move_free(void *data)
 static GPtrArray *read_moves(Store *store, const Outset *outset, GError **error)
 {
     const GitCall call = { .args = LIST("log", "-z", "--walk-reflogs", "--no-show-signature",
-                                        "--date=unix", "--format=%gD %H %gs", "--all", "--") };
+                                        "--date=unix", "--format=%gD %H %gs", "--all", "--"),
+                           .work_trees = WORK_TREES_READ };
     g_autoptr(GPtrArray) records = list_git(store, &call, error);
     if (!records)
         return NULL;

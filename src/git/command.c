@@ -1,11 +1,17 @@
 /* Running git, for what libgit2 cannot do or gets wrong. */
+#include "goalctl/base/file.h"
 #include "goalctl/base/process.h"
 #include "goalctl/base/text.h"
 #include "store.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 
 #define GIT_TIMEOUT (10 * MINUTE)
+#define TURN_PATIENCE MINUTE
+#define POLL_INTERVAL_US 10000
 
 static GStrv environment_for(const Store *store, const GitCall *call)
 {
@@ -22,6 +28,19 @@ static const char *subcommand_of(const char *const *args)
     while (g_strcmp0(*args, "-c") == 0)
         args += 2;
     return *args;
+}
+
+/* The turn lasts until the descriptor is closed. A call that gets none goes ahead, since at worst
+ * git then fails. */
+static Fd await_turn(const Store *store, WorkTreeUse use)
+{
+    Fd folder = open(store->place->state_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    Millis deadline = clock_steady() + TURN_PATIENCE;
+    while (folder >= 0 &&
+           flock(folder, (use == WORK_TREES_READ ? LOCK_SH : LOCK_EX) | LOCK_NB) < 0 &&
+           errno == EWOULDBLOCK && clock_steady() < deadline)
+        g_usleep(POLL_INTERVAL_US);
+    return folder;
 }
 
 GString *run_git(const Store *store, const GitCall *call, GError **error)
@@ -44,6 +63,7 @@ GString *run_git(const Store *store, const GitCall *call, GError **error)
             call->is_transport || call->takes_locks || g_strcmp0(*call->args, "update-ref") == 0,
         .timeout = call->is_transport ? 0 : GIT_TIMEOUT,
     };
+    G_GNUC_UNUSED g_auto(Fd) turn = call->work_trees ? await_turn(store, call->work_trees) : -1;
     g_autoptr(Process) git = process_run(&spec, error);
     if (!git)
         return NULL;

@@ -106,11 +106,16 @@ GHashTable *filtered_among(Store *store, const GPtrArray *paths);
 
 /* ---- command.c ---- */
 
+/* git takes no lock on its list of work trees, and dies on an entry that another git is making or
+ * removing. So those of goalctl's calls that use the list take turns. */
+typedef enum { WORK_TREES_UNUSED, WORK_TREES_READ, WORK_TREES_CHANGED } WorkTreeUse;
+
 typedef struct {
     const char *const *args;
     const char *dir; /* another repository; the store's work tree if NULL */
     const char *const *env;
     const GString *input;
+    WorkTreeUse work_trees;
     bool may_find_nothing; /* exit 1 is an answer */
     bool takes_locks;      /* which it would leave behind if it were killed, so it is let finish */
     bool runs_hooks;       /* the user's */

@@ -35,7 +35,10 @@ bool branch_create(Store *store, const char *branch, const ObjectId *start, GErr
 /* "" if no work tree has it, and NULL if git cannot tell. */
 static char *checked_out_in(const Store *store, const char *ref)
 {
-    return ask_git(store, LIST("for-each-ref", "--format=%(worktreepath)", ref), NULL);
+    const GitCall call = { .args = LIST("for-each-ref", "--format=%(worktreepath)", ref),
+                           .work_trees = WORK_TREES_READ };
+    g_autoptr(GString) out = run_git(store, &call, NULL);
+    return out ? g_strndup(out->str, strcspn(out->str, "\n")) : NULL;
 }
 
 void branch_delete(Store *store, const char *branch, const ObjectId *tip)
@@ -49,6 +52,7 @@ void branch_delete(Store *store, const char *branch, const ObjectId *tip)
 bool work_tree_add(Store *store, const char *path, const char *branch, GError **error)
 {
     const GitCall add = { .args = LIST("worktree", "add", "--quiet", "--no-checkout", path, branch),
+                          .work_trees = WORK_TREES_CHANGED,
                           .takes_locks = true },
                   fill = { .args = LIST("read-tree", "-u", "--reset", "--no-recurse-submodules",
                                         "HEAD"),
@@ -63,13 +67,16 @@ bool work_tree_remove(Store *store, const char *path, GError **error)
     folder_remove(path);
     if (file_exists(path))
         return failure(error, "cannot remove '%s'", path);
-    const GitCall call = { .args = LIST("worktree", "remove", "--force", "--force", path),
-                           .takes_locks = true };
+    const GitCall removal = { .args = LIST("worktree", "remove", "--force", "--force", path),
+                              .work_trees = WORK_TREES_CHANGED,
+                              .takes_locks = true },
+                  listing = { .args = LIST("worktree", "list", "--porcelain"),
+                              .work_trees = WORK_TREES_READ };
     g_autoptr(GError) problem = NULL;
-    if (succeeds(store, &call, &problem))
+    if (succeeds(store, &removal, &problem))
         return true;
-    g_autoptr(GPtrArray) lines =
-        lines_of_git(store, LIST("worktree", "list", "--porcelain"), error);
+    g_autoptr(GString) out = run_git(store, &listing, error);
+    g_autoptr(GPtrArray) lines = out ? strings_split(out->str, out->len, '\n') : NULL;
     g_autofree char *line = g_strconcat("worktree ", path, NULL);
     return lines && (!strings_contain(lines, line) || failure(error, "%s", problem->message));
 }

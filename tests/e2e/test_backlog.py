@@ -168,7 +168,15 @@ def test_a_queue_that_was_stopped_goes_on_from_there(world, agent, how):
     world.run("verify", "--base", "main", "goalctl/g3")
 
 
-def test_two_runs_never_take_the_same_goal(world, agent):
+# Two such calls at once fail only now and then. This makes them slow, and marks any that overlap.
+WATCHED_GIT = """case "$*" in *" worktree "*) ;; *) exec "$real" "$@" ;; esac
+mkdir ~/busy || touch ~/clash
+sleep 0.2; "$real" "$@"; code=$?
+rmdir ~/busy; exit $code"""
+
+
+def test_two_runs_take_neither_the_same_goal_nor_gits_work_trees_at_once(world, agent):
+    world.program_in_bin("git", f"real='{world.sh('command -v git').strip()}'\n{WATCHED_GIT}")
     names = [f"n{n}" for n in range(6)]
     for name in names:
         queue(world, name)
@@ -176,7 +184,7 @@ def test_two_runs_never_take_the_same_goal(world, agent):
     runs = [in_background(world, "run", *agent, "--queue") for _ in range(2)]
     tables = [run.communicate()[0] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], tables
-    assert sorted(turns(world)) == names
+    assert sorted(turns(world)) == names and not (world.home / "clash").exists()
     for n in range(1, 7):
         world.run("verify", "--base", "main", f"goalctl/g{n}")
 
