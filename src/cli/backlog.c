@@ -179,13 +179,18 @@ static bool tell_morning(Call *call, Ledger *ledger, Millis since, GError **erro
         g_autoptr(Goal) goal = ledger_next_queued(ledger, after, since);
         if (!goal)
             break;
+        bool is_ours = !is_anothers(goal);
+        if (is_ours) { /* another run may have finished it, and ended, since it was read */
+            ledger_refresh(ledger, goal);
+            ledger_refresh_branch(ledger, goal);
+        }
         bool is_waiting = goal->standing.state == STATE_QUEUED;
         g_autofree char *command = command_to_go_on(call, is_waiting ? NULL : goal);
         if (call->values[OPT_JSON])
             print_json_piece(after ? "," : "", goal_json(ledger, goal));
         else
             view_backlog_row(page, ledger, goal, command);
-        if (!call->exit_status && !is_anothers(goal) && goal->standing.state != STATE_CLEARED)
+        if (!call->exit_status && is_ours && goal->standing.state != STATE_CLEARED)
             call->exit_status = status_of(goal);
         after = goal->id;
     }
