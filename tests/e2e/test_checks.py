@@ -117,7 +117,7 @@ def test_allow_failing_cannot_excuse_a_failure_with_no_name(world, agent):
 
 
 def test_a_time_out_is_reported_as_one_and_two_in_a_row_pause(world, agent):
-    agent.goal("Fix it", "--check", "sleep 60 & echo $! >~/pid; wait", "--check-timeout", "0.5s")
+    agent.goal("Fix it", "--check", "sleep 60 & echo $! >~/pid; wait", "--check-timeout", "2.5s")
     assert "timed out" in agent.claim().reason
     run = world.iterations()[1]["runs"][0]
     assert run["timed_out"] and run["exit"] is None

@@ -185,7 +185,7 @@ def test_the_next_stop_goes_on_where_the_judge_broke_off(world, agent):
 def test_the_next_stop_goes_on_where_the_hooks_time_ran_out(world, agent):
     proof = proves_what_is_asked()
     judge = start(world, agent, proof, Shell("sleep 100"), proof, count=60)
-    hasty = world.session(args=("--stop-timeout", "6s"))
+    hasty = world.session(args=("--stop-timeout", "10s"))
     assert "30 of 60 criteria graded" in claim(world, hasty).reason
     assert not agent.stop().blocked and world.state() == ("complete", "achieved")
     assert [asked(prompt)[0] for prompt in judge.prompts] == ["R1", "R31", "R31"]

@@ -4,6 +4,7 @@ import pytest
 
 from support.calculator import CHECK, FILES, MENDED, NEGATIVE, append, calculator, run_of, views
 from support.experiments import last_runs
+from support.sockets import free_port
 from support.world import ACHIEVED, REJECTED, Shell, eventually, finish
 
 TESTS = "tests/test_abs.sh"
@@ -206,10 +207,7 @@ def test_protect_says_when_it_matches_nothing(project):
 def test_experiments_that_would_clash_side_by_side_accuse_nobody(project):
     """Each run takes the same port and the same file outside the tree, and mostly waits."""
     listen = "import socket, time; s = socket.create_server(('127.0.0.1', PORT)); time.sleep(0.4)"
-    port = project.sh(
-        "python3 -c \"import socket; print(socket.create_server(('127.0.0.1', 0)).getsockname()[1])\""
-    )
-    project.write("listen.py", listen.replace("PORT", port.strip()))
+    project.write("listen.py", listen.replace("PORT", str(free_port())))
     project.commit()
     check = "mkdir ~/lock && python3 listen.py && rmdir ~/lock && sh test.sh"
     agent = start(project, "overlay", "--check", check)

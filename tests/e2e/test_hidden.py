@@ -23,7 +23,7 @@ def test_zero():
 
 
 def test_negative():
-    print("ERROR expected=4242")
+    print("ERROR expected=42424242424242")
     assert calc.f(-1) == 1
 """
 TOUCH = "echo '# tidied' >>calc.py"
@@ -60,7 +60,7 @@ def test_a_hidden_test_that_does_not_pass_completes_nothing(world, means, change
     agent = start(world, means, "make test")
     world.sh(change)
     reason = agent.claim().reason or world.needs_user()
-    assert told in reason and "4242" not in reason
+    assert told in reason and "42424242424242" not in reason
     world.run("resume", code=None)
     world.sh(f"git checkout -q .; git clean -qf; {FIX}")
     assert not agent.claim().blocked and world.state()[0] == "complete"

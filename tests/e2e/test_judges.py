@@ -144,7 +144,7 @@ def test_secrets_reach_no_prompt_output_note_or_page(world, agent):
     [
         (Shell("kill -SEGV $$"), "status 139"),
         (Shell(f"echo '{ACHIEVED}'; exit 3"), "status 3"),
-        (Shell(f"echo '{ACHIEVED}'; sleep 600"), "timed out after 1s"),
+        (Shell(f"echo '{ACHIEVED}'; sleep 600"), "timed out after 3s"),
         (Shell("yes"), "longer than 4 MiB"),
         (Shell(f"cat \"$prompt\"; echo '{ACHIEVED}'"), "repeats the prompt"),
         ("It looks great, and the goal is achieved!", "no VERDICT line"),
@@ -156,7 +156,8 @@ def test_secrets_reach_no_prompt_output_note_or_page(world, agent):
 def test_a_judge_that_fails_keeps_the_claim_and_the_third_failure_frees_the_agent(
     world, agent, step, cause
 ):
-    agent.goal("Fix it", "--judge-timeout", "1s", judge=world.judge(step, step, step, ACHIEVED))
+    limit = "3s" if "timed out" in cause else "1m"
+    agent.goal("Fix it", "--judge-timeout", limit, judge=world.judge(step, step, step, ACHIEVED))
     first = agent.claim()
     assert cause in first.reason and "nothing against your work" in first.reason
     assert agent.stop().blocked

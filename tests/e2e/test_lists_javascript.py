@@ -118,7 +118,9 @@ def test_jest_through_npm_with_workers_and_the_users_reporter(project):
 
 
 def test_vitest_with_reporters_in_the_command(project):
-    check = "vitest run --globals --reporter=json --reporter=dot --outputFile own.json"
+    check = (
+        "vitest run --globals --testTimeout=0 --reporter=json --reporter=dot --outputFile own.json"
+    )
     run, tests, output = listed(project, FILES | {"c.test.js": BROKEN}, check)
     assert jest_report(project, vitest_id) == expected(vitest_id)
     assert tests == sorted([*expected(vitest_id), UNLOADED])
@@ -127,7 +129,7 @@ def test_vitest_with_reporters_in_the_command(project):
 
 @pytest.mark.parametrize("options", ["", "--parallel --jobs 2 --no-warnings"])
 def test_mocha_through_a_script(project, options):
-    script = f"mocha {options} -R json -O output=own.json *.test.js\n"
+    script = f"mocha {options} --timeout 0 -R json -O output=own.json *.test.js\n"
     run, tests, _ = listed(project, FILES | {"check.sh": script}, "sh check.sh")
     assert tests == expected(lambda file, path: " > ".join(path))
     own = json.loads(project.read("own.json"))
@@ -171,7 +173,7 @@ def test_bun_under_an_agent_and_with_failures_repeated_at_the_end(project):
     project.env["CLAUDECODE"] = "1"
     many = "for (let n = 0; n < 21; n++) it(`n${n}`, () => {});"
     files = FILES | {"a.test.js": SUITE.replace(" || env.NODE_OPTIONS", ""), "d.test.js": many}
-    check = "bun test --reporter=junit --reporter-outfile=own.xml"
+    check = "bun test --timeout 60000 --reporter=junit --reporter-outfile=own.xml"
     run, tests, output = listed(project, files | {"c.test.js": BROKEN}, check)
     more = [UNLOADED, *((f"n{n}", "d.test.js", "passed") for n in range(21))]
     assert tests == sorted(expected(lambda file, path: " > ".join(path)) + more)

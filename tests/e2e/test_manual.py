@@ -126,7 +126,7 @@ def test_long_work_shows_progress_on_a_terminal_only(world, agent):
         "rejudge",
         "1",
         "--judge",
-        "cmd:sleep 1.5; echo VERDICT: blocked",
+        "cmd:sleep 3; echo VERDICT: blocked",
     ]
     assert (
         "Asking the judge ("

@@ -8,7 +8,7 @@ from support.calculator import BROKEN, CHECK, MENDED, NEGATIVE, append, calculat
 from support.world import ACHIEVED, REJECTED, squeezed
 
 TESTS = "tests/test_abs.sh"
-SECRET = "31337"
+SECRET = "31337313373133"  # too long for a hash to hold by chance
 HIDDEN = f'expect large "$(abs -{SECRET})" {SECRET}\n'
 
 

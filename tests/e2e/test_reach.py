@@ -1,5 +1,6 @@
 """An experiment reaches only what it started itself, and what --reach names."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -103,14 +104,15 @@ def experiments_output(world):
 def table(world, machines, outside, monkeypatch):
     here, there = machines
     monkeypatch.chdir(world.root)
-    listeners = []
+    # --reach names no transport, so no two may share a port. The namespaces have no other users.
+    listeners, ports = [], itertools.count(20000)
     for kind in SOCK_STREAM, SOCK_DGRAM:
         folders = outside, world.home, world.repo
         places = [(here, AF_UNIX, f"{folder}/{kind}.sock") for folder in folders]
         places += [(here, AF_UNIX, f"\0name-{kind}")]
         for family, own in (AF_INET, ["127.0.0.1", "127.0.0.9"]), (AF_INET6, ["::1"]):
-            places += [(here, family, (host, 0)) for host in (*own, HERE[family])]
-            places += [(there, family, (THERE[family], 0))]
+            places += [(here, family, (host, next(ports))) for host in (*own, HERE[family])]
+            places += [(there, family, (THERE[family], next(ports)))]
         listeners += [Listener(on.socket(family, kind), at) for on, family, at in places]
     yield listeners
     for listener in listeners:

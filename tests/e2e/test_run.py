@@ -170,9 +170,10 @@ def test_a_failing_judge_is_asked_again_with_no_more_turns(world):
 
 
 def test_what_a_turn_leaves_running_can_be_waited_for_and_ends_with_the_run(world):
+    build = f"until [ -e ~/said ]; do sleep 0.05; done; sleep 2; {FIX}"
     agent = shell_agent(
         world,
-        f"(sleep 1; {FIX}) >/dev/null 2>&1 & goalctl wait --pid $! Building",
+        f"({build}) >/dev/null 2>&1 & goalctl wait --pid $! Building; touch ~/said",
         "sleep 300 >/dev/null 2>&1 & echo $! >~/pids",
     )
     drive(world, agent, *BY_CHECKS)
@@ -350,7 +351,7 @@ def test_retrying_ends_with_its_time(world):
 )
 def test_an_agent_that_hangs_is_ended(world, kind, limit, reason):
     line = f"trap '' TERM; {FIX}; {HANG}"
-    done = drive(world, kind + line, *BY_CHECKS, limit, "2s", "--retry-for", "0", code=4)
+    done = drive(world, kind + line, *BY_CHECKS, limit, "4s", "--retry-for", "0", code=4)
     assert world.state() == ("paused", reason) and limit in done.stdout.split("To go on")[0]
     await_their_end(await_pids(world))
 
@@ -364,9 +365,9 @@ def test_what_an_agent_says_is_masked_and_stays_text(world):
 
 
 def test_output_on_either_stream_is_a_sign_of_life(world):
-    dots = "for n in 1 2 3 4 5 6 7 8; do printf .; sleep 0.3; done"
+    dots = "for n in $(seq 16); do printf .; sleep 0.3; done"
     agent = f"cmd:{dots}; {dots} >&2; {FIX}"
-    drive(world, agent, *BY_CHECKS, "--idle-timeout", "2s", "--retry-for", "0")
+    drive(world, agent, *BY_CHECKS, "--idle-timeout", "4s", "--retry-for", "0")
 
 
 def test_verbose_shows_words_as_they_come_and_only_as_text(world):

@@ -4,7 +4,6 @@ import glob
 import os
 import shlex
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,16 +11,12 @@ from pathlib import Path
 import pytest
 
 from support.experiments import last_runs
+from support.sockets import free_port
 from support.world import eventually
 
 POSTGRES = next(iter(sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)), None)
 # PostgreSQL will not run as root.
 AS_NOBODY = "setpriv --reuid 65534 --regid 65534 --clear-groups".split() * (os.geteuid() == 0)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 class Redis:

@@ -1,5 +1,7 @@
 """Listeners of the test's own, and a network namespace to put them in."""
 
+import contextlib
+import itertools
 import os
 import select
 import socket
@@ -21,6 +23,17 @@ while request := line.recv(99):
     with socket.socket(*map(int, request.split())) as made:
         socket.send_fds(line, [b"."], [made.fileno()])
 """
+
+
+# Below the ports that the system hands out, and in a block of this pytest worker's own.
+PORTS = itertools.count(20000 + 50 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
+
+
+def free_port():
+    """One that stays free while the test starts and stops its server."""
+    for port in PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 class Machine:

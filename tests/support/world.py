@@ -11,7 +11,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from support.tools import RUSTUP
@@ -396,4 +396,10 @@ class World:
 
 
 def size_of(folder):
-    return sum(path.lstat().st_size for path in folder.rglob("*") if path.is_file())
+    """A packer may still be removing files and folders."""
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                size += Path(parent, name).lstat().st_size
+    return size
