@@ -3,9 +3,8 @@
 
 #include "goalctl/base/boundary.h"
 
-#define GRACE (3 * SECOND)      /* after the result, to save the session and leave */
-#define HELD_PIPES (2 * SECOND) /* how long child_attend listens on after an exit */
-#define ROUNDS 20               /* in one idle time-out */
+#define GRACE (3 * SECOND) /* after the result, to save the session and leave */
+#define ROUNDS 20          /* in one idle time-out */
 
 typedef struct {
     const TurnRequest *request;
@@ -14,14 +13,13 @@ typedef struct {
     Millis heard;    /* when it last printed */
     Millis finished; /* since when it has had a result, or 0 */
     size_t received;
-    bool holds_pipes; /* it has exited, and what it left running has its output open */
 } Vigil;
 
 /* The clock is read last, since the listener may have waited for the user's answer. */
 static bool hear(const char *bytes, size_t length, GString *reply, void *data)
 {
     Vigil *vigil = data;
-    boundary_look_again(); /* it may quote a secret that it has only just written */
+    boundary_glance(); /* it may quote a secret that it has only just written */
     bool goes_on = vigil->spec->listener(bytes, length, reply, vigil->spec->listener_data);
     vigil->received += length;
     vigil->heard = clock_steady();
@@ -69,7 +67,6 @@ static Process *attend(Child *child, Vigil *vigil)
     round.timeout = limit ? MAX(limit / ROUNDS, SECOND / 4) : 0;
     g_autoptr(GString) errors = g_string_new(NULL);
     for (vigil->heard = clock_steady();; round.input = NULL) {
-        Millis began = clock_steady();
         round.max_output = MAX(vigil->spec->max_output - vigil->received, 1);
         g_autoptr(Process) process = child_attend(child, &round);
         Millis now = clock_steady();
@@ -79,8 +76,6 @@ static Process *attend(Child *child, Vigil *vigil)
         if (process->ending == PROCESS_TIMED_OUT &&
             (now - vigil->heard < limit || has_result(vigil)))
             continue;
-        vigil->holds_pipes =
-            process->ending == PROCESS_EXITED && now - began - process->elapsed >= HELD_PIPES;
         if (process->ending != PROCESS_EXITED && has_result(vigil))
             process->ending = PROCESS_DISMISSED;
         g_string_append_len(g_string_truncate(process->err, 0), errors->str, (gssize)errors->len);
@@ -102,7 +97,8 @@ Process *turn_run(Agent *agent, const TurnRequest *request, const ProcessSpec *s
     Vigil vigil = { .request = request, .spec = spec, .finish = finish };
     Process *process = attend(child, &vigil);
     child_free(child);
-    if (process->ending == PROCESS_DISMISSED || (vigil.holds_pipes && !is_waiting(request, 0)))
+    if (process->ending == PROCESS_DISMISSED ||
+        (process->has_held_pipes && !is_waiting(request, 0)))
         g_clear_pointer(&agent->group, process_group_free);
     return process;
 }

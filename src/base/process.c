@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,7 +72,7 @@ static void receive(Child *child, Fd *fd)
             g_string_erase(result->err, 0, (gssize)(result->err->len - MAX_STDERR));
         if (spec->max_errors && (child->errors_received += (size_t)count) > spec->max_errors)
             result->ending = PROCESS_OVERFLOWED;
-    } else if (spec->max_output && (child->received += (size_t)count) > spec->max_output) {
+    } else if ((child->received += (size_t)count) > spec->max_output && spec->max_output) {
         result->ending = PROCESS_OVERFLOWED;
     } else if (!spec->listener) {
         g_string_append_len(result->out, buffer, count);
@@ -119,6 +120,29 @@ static void await_exit(Child *child, Millis patience)
     }
 }
 
+static size_t unread(Fd pipe)
+{
+    int count = 0;
+    return pipe >= 0 && ioctl(pipe, FIONREAD, &count) == 0 ? (size_t)count : 0;
+}
+
+/* All that it wrote before its exit is read, however long the listener takes over that. */
+static void drain(Child *child)
+{
+    size_t written = child->received + unread(child->out);
+    Millis since = clock_steady();
+    while (child->result->ending == PROCESS_EXITED && (child->out >= 0 || child->err >= 0)) {
+        if (clock_steady() - since >= DRAIN_TIME) {
+            child->result->has_held_pipes = true;
+            return;
+        }
+        bool is_behind = child->out >= 0 && child->received < written;
+        exchange(child);
+        if (is_behind)
+            since = clock_steady();
+    }
+}
+
 static void supervise(Child *child)
 {
     const ProcessSpec *spec = child->spec;
@@ -129,12 +153,11 @@ static void supervise(Child *child)
         if (is_talking)
             exchange(child);
         await_exit(child, is_talking ? 0 : TICK);
-        Millis now = clock_steady();
         if (child->exited) {
-            if (!is_talking || now - last_alive >= DRAIN_TIME)
-                break;
-            continue;
+            drain(child);
+            break;
         }
+        Millis now = clock_steady();
         last_alive = now;
         if (spec->timeout && now - start >= spec->timeout)
             result->ending = PROCESS_TIMED_OUT;

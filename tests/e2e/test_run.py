@@ -370,6 +370,20 @@ def test_output_on_either_stream_is_a_sign_of_life(world):
     drive(world, agent, *BY_CHECKS, "--idle-timeout", "4s", "--retry-for", "0")
 
 
+def test_a_slow_reader_costs_neither_the_last_words_nor_the_agents_jobs(world):
+    job = "(until [ -e ~/asked ]; do sleep 0.05; done; touch ~/alive) >/dev/null 2>&1 &"
+    words = f"yes {'x' * 99} | head -n 3000; echo Last words."
+    check = "grep -q fixed a.txt && touch ~/asked && until [ -e ~/alive ]; do sleep 0.05; done"
+    options = "--verbose", "--judge", "checks", "--check", check, "--scratch", "none"
+    agent = f"cmd:{FIX}; {job} touch ~/began; {words}"
+    with in_background(world, agent, *options, "--no-sandbox") as process:
+        eventually((world.home / "began").exists)
+        time.sleep(3)  # as a pager does, and for longer than goalctl listens after an exit
+        code, shown = ending(process)
+    assert code == 0 and shown.count("x" * 99) == 3000
+    assert world.iterations()[1]["claim"]["text"].endswith("Last words.")
+
+
 def test_verbose_shows_words_as_they_come_and_only_as_text(world):
     world.env.update(DEPLOY_TOKEN="hunter2hunter2", SIGNING_KEY="firsthalf1234\nsecondhalf5678")
     agent = shell_agent(

@@ -53,6 +53,7 @@ typedef struct {
     GString *out; /* empty if there was a listener */
     GString *err; /* its last 64 KiB */
     Millis elapsed;
+    bool has_held_pipes; /* it exited, and what it left running kept its output open */
 } Process;
 
 /* Runs a child to its end. Its whole process group dies on return, or with us, even on SIGKILL.
