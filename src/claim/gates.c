@@ -73,8 +73,14 @@ static void weigh_protect(Conditions *conditions, const Grounds *grounds)
 /* How the user could allow its failures; NULL if nothing suggests that they were there before. */
 static char *allowance_for(const Run *run, const Grounds *grounds)
 {
-    if (run->excuse_needs)
-        return g_strjoin(" ", grounds->amend, run->excuse_needs, NULL);
+    if (run->excuse_needs && run->failing->len <= MAX_NAMED) {
+        GString *command = g_string_new(grounds->amend);
+        EACH (const char, name, run->failing) {
+            g_autofree char *word = text_shell_word(name);
+            g_string_append_printf(command, " --allow-failing %s", word);
+        }
+        return g_string_free(command, false);
+    }
     EACH (const Finding, finding, grounds->evidence->findings)
         if (finding->kind == FINDING_FAILED_AT_BASELINE && run->failing->len &&
             !grounds->spec->settings.allow_known_failures)
@@ -96,12 +102,14 @@ static void fail_check(Condition *condition, const Run *run, const Grounds *grou
                       "The check `%s` %s, so it gave no result.", command, result);
         g_string_assign(advice, "Look for a hang; only the user can raise --check-timeout.\n");
     } else {
-        condition_set(
-            condition, STATUS_FAILED, MENDER_AGENT, "The check `%s` failed (%s).%s", command,
-            result,
+        g_autofree char *doubt =
             run->excuse_needs
-                ? " No failure counts as known, since goalctl kept the old code from a service whose data it could change."
-                : "");
+                ? g_strdup_printf(
+                      " Whether those tests failed before is unknown, since the old code was kept from a service. With `%s` it could use that, and change its data.",
+                      run->excuse_needs)
+                : NULL;
+        condition_set(condition, STATUS_FAILED, MENDER_AGENT, "The check `%s` failed (%s).%s",
+                      command, result, doubt ? doubt : "");
     }
     condition->cure = allowance_for(run, grounds);
     if (*names)
@@ -110,10 +118,9 @@ static void fail_check(Condition *condition, const Run *run, const Grounds *grou
     if (*excused)
         g_string_append_printf(advice, "Excused, since they failed at the baseline: %s\n", excused);
     if (run->excuse_needs)
-        g_string_append_printf(
+        g_string_append(
             advice,
-            "If these failed before your work, say that you are blocked, and that the user can excuse them with `%s`.\n",
-            condition->cure);
+            "If they failed before your work, say that you are blocked: the user can allow them.\n");
     if (run->cut_short && run_fails_only(run, settings->allow_failing))
         g_string_append_printf(
             advice,

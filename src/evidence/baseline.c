@@ -126,19 +126,17 @@ static bool was_hindered(const Run *baseline, const Run *check)
 
 void excuse_known_failures(Series *series, Run *check)
 {
-    const Run *baseline = baseline_result(series);
-    if (!baseline)
-        return;
-    bool is_sound = !was_hindered(baseline, check), may_be_known = baseline->is_inconclusive;
+    const Run *baseline = baseline_result(series),
+              *tried = baseline ? baseline : series->results[VIEW_BASELINE];
+    bool is_sound = baseline && !was_hindered(baseline, check), may_all_be_old = !check->cut_short;
     EACH (const char, name, check->failing) {
-        if (!failed_before(check, baseline, name))
-            continue;
-        may_be_known = true;
-        if (is_sound)
+        if (baseline && !failed_before(check, baseline, name))
+            may_all_be_old = false;
+        else if (is_sound)
             g_ptr_array_add(check->excused, g_strdup(name));
     }
-    if (may_be_known)
-        check->excuse_needs = g_strdup(baseline->needs_reach);
+    if (may_all_be_old && tried)
+        check->excuse_needs = g_strdup(tried->needs_reach);
 }
 
 Lists series_lists(Series *series)

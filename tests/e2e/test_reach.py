@@ -259,22 +259,37 @@ def cure_of_check(world):
     return world.iterations()[-1]["conditions"][0]["cure"]
 
 
-def test_a_known_failure_beside_a_service_names_the_cure(world, means, service):
-    needs = f"assert not socket().connect_ex({service.address})"
-    tests = f"from socket import *\ndef test_old():\n    assert 0\ndef test_db():\n    {needs}\n"
-    world.init({"calc.py": "N = 1\n", "test_it.py": tests})
-    check, cure = f"{sys.executable} -m pytest", f"amend g1 --reach {service.name}"
-    agent = claim(world, means, check, "echo N = 22 >calc.py", "--allow-known-failures")
-    assert cure_of_check(world) == f"goalctl {cure}"
+def keep_an_old_failure(world, means, service, options="", needer="test_db.py"):
+    """A test has always failed, and another, or the whole suite, needs the service."""
+    needs = f"assert not __import__('socket').socket().connect_ex({service.address})\n"
+    files = {
+        "test_it.py": "def test_old():\n    assert 0\n",
+        "test_db.py": "def test_db():\n    0\n",
+    }
+    files[needer] = needs if needer == "conftest.py" else f"def test_db():\n    {needs}"
+    world.init({"calc.py": "N = 1\n", **files})
+    check = f"{sys.executable} -m pytest {options}"
+    return claim(world, means, check, "echo N = 22 >calc.py", "--allow-known-failures")
+
+
+@pytest.mark.parametrize("needer", ["test_db.py", "conftest.py"])
+def test_an_old_failure_beside_a_service_has_a_harmless_cure(world, means, service, needer):
+    agent = keep_an_old_failure(world, means, service, needer=needer)
+    cure = "goalctl amend g1 --allow-failing test_it.py::test_old"
+    assert shlex.split(cure_of_check(world)) == cure.split()
     world.write("calc.py", "N = 333\n")
-    assert cure in agent.claim().reason and "experiment" not in service.heard()
-    assert "whose data it could change" in squeezed(world.out("history", "--report"))
-    world.run(*cure.split())
-    agent.claim()
-    assert last_runs(world, "submitted")[0]["excused"] == ["test_it.py::test_old"]
+    reason = squeezed(agent.claim().reason)
+    assert f"--reach {service.name}` it could use that, and change its data" in reason
+    world.run(*shlex.split(cure_of_check(world))[1:])
+    assert "Write the docs" in agent.claim().reason and "experiment" not in service.heard()
 
 
-def test_no_service_is_offered_for_a_test_that_passed_without_it(world, means, service):
+def test_no_cure_is_offered_for_a_run_that_stops_at_a_failure(world, means, service):
+    keep_an_old_failure(world, means, service, "-x test_it.py test_db.py", "conftest.py")
+    assert last_runs(world, "submitted")[0]["exit"] == 1 and cure_of_check(world) is None
+
+
+def test_no_cure_is_offered_for_a_test_that_passed_without_the_service(world, means, service):
     tests = (
         "from socket import *\nimport calc\ndef test_it():\n    assert calc.N == 1\n"
         f"def test_db():\n    assert not socket().connect_ex({service.address})\n"
