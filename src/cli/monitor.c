@@ -195,6 +195,23 @@ static char *outcome_of(const Iteration *iteration)
         "not achieved: ", decision_is_by_gate(decision) ? reason : decision->feedback, NULL);
 }
 
+/* The failures that the user has allowed, or could. */
+static void log_allowances(const Monitor *monitor, const Decision *decision)
+{
+    EACH (const Condition, condition, decision->conditions) {
+        if (condition->kind != CONDITION_CHECK)
+            continue;
+        g_autofree char *line = NULL;
+        if (condition->status == STATUS_MET && condition->detail)
+            line = g_strdup_printf("`%s` passed. %s", condition->subject, condition->detail);
+        else if (condition->cure && condition->mender == MENDER_AGENT)
+            line = g_strdup_printf("if its failures are old, you can allow them with `%s`",
+                                   condition->cure);
+        if (line)
+            log_line(monitor, line);
+    }
+}
+
 void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iteration)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
@@ -206,6 +223,8 @@ void monitor_stopped(Monitor *monitor, const Goal *goal, const Iteration *iterat
     monitor->logged = monitor->relayed = 0;
     g_clear_pointer(&monitor->doing, g_free);
     log_line(monitor, line);
+    if (iteration->decision)
+        log_allowances(monitor, iteration->decision);
 }
 
 void monitor_warn(Monitor *monitor, const char *warning)

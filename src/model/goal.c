@@ -101,9 +101,13 @@ bool goal_is_judged_by_checks(const Goal *goal)
 
 static char *completion_text(const Goal *goal)
 {
+    const Settings *settings = &goal->spec.settings;
     if (goal_is_judged_by_checks(goal))
-        return g_strdup("The checks passed. No model read the objective.");
-    if (goal->spec.settings.also_judge->len)
+        return g_strdup_printf("The checks passed%s. No model read the objective.",
+                               settings->allow_known_failures || settings->allow_failing->len
+                                   ? ", but for any failures that the user allows"
+                                   : "");
+    if (settings->also_judge->len)
         return g_strdup("Every judge agreed that the objective is met.");
     return g_strdup("The judge agreed that the objective is met.");
 }

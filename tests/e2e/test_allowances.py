@@ -135,3 +135,15 @@ def test_known_failures_are_held_to_the_same_terms(bare):
     agent.goal("Fix it", "--check", "python3 ci.py", "--allow-known-failures", judge="checks")
     world.write("more.sh", "exit 1")
     assert agent.claim().blocked and LOST in world.iterations()[1]["runs"][0]["cut_short"]
+
+
+def test_run_tells_what_could_be_allowed_and_what_was(world):
+    world.init(UNIT)
+    agent = "run", "--agent", "cmd:echo two >a.txt"
+    words = "--judge", "checks", "--check", "sh unit.sh", "--max-claims", "1", "Fix it"
+    shown = world.fails(*agent, *words, code=4)
+    assert "you can allow them with `goalctl amend g1 --allow-known-failures`" in shown
+    world.run("amend", "g1", "--allow-known-failures", "--max-claims", "2")
+    done = world.run(*agent, "--goal", "g1")
+    assert "allowed to fail: known_bad." in done.stderr
+    assert "but for any failures that the user allows" in done.stdout
