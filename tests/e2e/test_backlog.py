@@ -137,9 +137,9 @@ def test_a_night(world, agent):
 def test_a_work_trees_secret_stays_masked_once_it_is_gone(world, agent):
     world.init({".gitignore": ".env\n"})
     secret = "hunter2hunter2"
-    on_turn(world, "one", f"echo API_TOKEN={secret} >.env; echo I used {secret}.")
+    on_turn(world, "one", f"mkdir api; echo API_TOKEN={secret} >api/.env; echo I used {secret}.")
     on_turn(world, "two", f"echo I recall {secret}.")
-    queue(world, "one", "--check", "cut -d= -f2 .env")
+    queue(world, "one", "--check", "cut -d= -f2 api/.env")
     queue(world, "two")
     ran = world.run("run", *agent, "--queue", "--verbose")
     assert work_trees(world) == 0 and secret not in ran.stdout + ran.stderr
@@ -157,10 +157,11 @@ def test_a_queue_that_was_stopped_goes_on_from_there(world, agent, how):
     run = in_background(world, *command)
     if how != "agent":
         eventually(lambda: (tree := world.goal(2)["work_tree"]) and Path(tree, "half").exists())
+        assert "a run is at work on it" in world.out("status", "--all")
         run.send_signal(signal.SIGKILL if how == "kill" else signal.SIGINT)
     run.communicate()
     assert run.returncode == (-signal.SIGKILL if how == "kill" else 4)
-    assert world.state(3)[0] == "queued"
+    assert world.state(3)[0] == "queued" and "--goal g2" in world.out("status", "--all")
     on_turn(world, "two", "")
     assert "goalctl/g1" in world.out(*command)
     assert files(world, "goalctl/g3") == ["a.txt", "half", "one", "three", "two"]
