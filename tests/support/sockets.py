@@ -25,8 +25,9 @@ while request := line.recv(99):
 """
 
 
-# Below the ports that the system hands out, and in a block of this pytest worker's own.
-PORTS = itertools.count(20000 + 50 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
+# Below the ports that the system hands out, and in a block of this suite's and this worker's.
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+PORTS = itertools.count(10000 + 500 * (os.getppid() % 40) + 20 * WORKER)
 
 
 def free_port():
