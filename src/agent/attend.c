@@ -19,7 +19,7 @@ typedef struct {
 static bool hear(const char *bytes, size_t length, GString *reply, void *data)
 {
     Vigil *vigil = data;
-    boundary_glance(); /* it may quote a secret that it has only just written */
+    boundary_look_again(); /* it may quote a secret that it has only just written */
     bool goes_on = vigil->spec->listener(bytes, length, reply, vigil->spec->listener_data);
     vigil->received += length;
     vigil->heard = clock_steady();

@@ -2,20 +2,15 @@
 #include "goalctl/base/file.h"
 #include "goalctl/base/mask.h"
 #include "goalctl/base/text.h"
-#include "goalctl/base/time.h"
 
 #include <pthread.h>
 #include <string.h>
-
-#define QUICK_SEARCH ((Millis)50)
-#define REST_FACTOR 10 /* times the rest of a search's length, before the next */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Masker *masker;
 static GPtrArray *folders, *memos; /* side by side; "" is no memo */
 static guint folders_read;
 static bool trusts_memos;
-static Millis rested; /* from then on, a glance is a search again */
 
 static void enter(void)
 {
@@ -44,23 +39,13 @@ static void learn_folder(const char *root, const char *memo)
         file_write(memo, found->str, 0600, NULL); /* without it, the next one searches too */
 }
 
-static void learn_folders(void)
-{
-    Millis began = clock_steady();
-    for (; folders_read < folders->len; folders_read++)
-        learn_folder(folders->pdata[folders_read], memos->pdata[folders_read]);
-    Millis now = clock_steady();
-    if (!trusts_memos)
-        rested = now + REST_FACTOR * (now - began - QUICK_SEARCH);
-}
-
 char *boundary_pass(const char *text)
 {
     if (!text || strnlen(text, SHORTEST_SECRET) < SHORTEST_SECRET)
         return g_strdup(text);
     enter();
-    if (folders_read < folders->len)
-        learn_folders();
+    for (; folders_read < folders->len; folders_read++)
+        learn_folder(folders->pdata[folders_read], memos->pdata[folders_read]);
     char *masked = masker_apply(masker, text);
     pthread_mutex_unlock(&lock);
     return masked;
@@ -106,15 +91,6 @@ void boundary_look_again(void)
 {
     enter();
     trusts_memos = false;
-    folders_read = 0;
-    pthread_mutex_unlock(&lock);
-}
-
-void boundary_glance(void)
-{
-    enter();
-    bool owes_search = !trusts_memos && folders_read < folders->len;
-    trusts_memos = !owes_search && clock_steady() < rested;
     folders_read = 0;
     pthread_mutex_unlock(&lock);
 }

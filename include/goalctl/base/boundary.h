@@ -25,6 +25,3 @@ void boundary_remove_folder(const char *root);
 void boundary_trust_memos(void);
 /* The folders may have changed. What was learnt from them is kept. */
 void boundary_look_again(void);
-/* The same, for output that streams. Where a search is slow, the memos are trusted for a while
- * after each, so that searching takes a small share of the time. */
-void boundary_glance(void);
