@@ -1,6 +1,7 @@
 /* The conditions that must be met before any judge is asked. */
 #include "decide.h"
 
+#include "goalctl/base/boundary.h"
 #include "goalctl/base/text.h"
 #include "goalctl/model/finding.h"
 
@@ -70,17 +71,24 @@ static void weigh_protect(Conditions *conditions, const Grounds *grounds)
         condition->status = STATUS_MET;
 }
 
+/* With a placeholder, if the names are too many or one has a secret that would be masked. */
+static char *command_to_allow(const GPtrArray *names, const Grounds *grounds)
+{
+    g_autoptr(GString) options = g_string_new(NULL);
+    EACH (const char, name, names) {
+        g_autofree char *word = text_shell_word(name);
+        g_string_append_printf(options, " --allow-failing %s", word);
+    }
+    g_autofree char *shown = boundary_pass(options->str);
+    bool is_usable = names->len <= MAX_NAMED && g_str_equal(shown, options->str);
+    return g_strconcat(grounds->amend, is_usable ? shown : " --allow-failing TEST", NULL);
+}
+
 /* How the user could allow its failures; NULL if nothing suggests that they were there before. */
 static char *allowance_for(const Run *run, const Grounds *grounds)
 {
-    if (run->excuse_needs && run->failing->len <= MAX_NAMED) {
-        GString *command = g_string_new(grounds->amend);
-        EACH (const char, name, run->failing) {
-            g_autofree char *word = text_shell_word(name);
-            g_string_append_printf(command, " --allow-failing %s", word);
-        }
-        return g_string_free(command, false);
-    }
+    if (run->may_be_old->len)
+        return command_to_allow(run->may_be_old, grounds);
     EACH (const Finding, finding, grounds->evidence->findings)
         if (finding->kind == FINDING_FAILED_AT_BASELINE && run->failing->len &&
             !grounds->spec->settings.allow_known_failures)
@@ -103,10 +111,10 @@ static void fail_check(Condition *condition, const Run *run, const Grounds *grou
         g_string_assign(advice, "Look for a hang; only the user can raise --check-timeout.\n");
     } else {
         g_autofree char *doubt =
-            run->excuse_needs
+            run->baseline_needs
                 ? g_strdup_printf(
-                      " Whether those tests failed before is unknown, since the old code was kept from a service. With `%s` it could use that, and change its data.",
-                      run->excuse_needs)
+                      " No failure counts as known, since the old code was kept from a service whose data it could change; `%s` would let it.",
+                      run->baseline_needs)
                 : NULL;
         condition_set(condition, STATUS_FAILED, MENDER_AGENT, "The check `%s` failed (%s).%s",
                       command, result, doubt ? doubt : "");
@@ -117,10 +125,12 @@ static void fail_check(Condition *condition, const Run *run, const Grounds *grou
     g_autofree char *excused = strings_summary(run->excused, MAX_NAMED);
     if (*excused)
         g_string_append_printf(advice, "Excused, since they failed at the baseline: %s\n", excused);
-    if (run->excuse_needs)
-        g_string_append(
+    g_autofree char *open = strings_summary(run->may_be_old, MAX_NAMED);
+    if (*open)
+        g_string_append_printf(
             advice,
-            "If they failed before your work, say that you are blocked: the user can allow them.\n");
+            "If these failed before your work, say that you are blocked, since the user can allow them: %s\n",
+            open);
     if (run->cut_short && run_fails_only(run, settings->allow_failing))
         g_string_append_printf(
             advice,

@@ -86,12 +86,17 @@ static char *line_opening(const Monitor *monitor)
 }
 
 /* A line that stays. */
-static void log_line(const Monitor *monitor, const char *text)
+static void log_within(const Monitor *monitor, const char *text, int columns)
 {
-    g_autofree char *opening = line_opening(monitor), *line = text_summary(text, LOG_COLUMNS),
+    g_autofree char *opening = line_opening(monitor), *line = text_summary(text, columns),
                     *inert = text_inert(line);
     erase(monitor);
     (void)fprintf(stderr, "%s %s\n", opening, inert);
+}
+
+static void log_line(const Monitor *monitor, const char *text)
+{
+    log_within(monitor, text, LOG_COLUMNS);
 }
 
 Monitor *monitor_new(void)
@@ -207,8 +212,8 @@ static void log_allowances(const Monitor *monitor, const Decision *decision)
         else if (condition->cure && condition->mender == MENDER_AGENT)
             line = g_strdup_printf("if its failures are old, you can allow them with `%s`",
                                    condition->cure);
-        if (line)
-            log_line(monitor, line);
+        if (line) /* a command that is cut cannot be pasted */
+            log_within(monitor, line, G_MAXINT);
     }
 }
 

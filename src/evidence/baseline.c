@@ -124,19 +124,30 @@ static bool was_hindered(const Run *baseline, const Run *check)
     return sign || baseline->needs_reach;
 }
 
+static bool is_in_new_file(const Series *series, const char *name)
+{
+    const TestList *list = series->check->tests;
+    g_autoptr(GPtrArray) tests = list ? namesakes(list, name) : g_ptr_array_new();
+    EACH (const Test, test, tests)
+        EACH (const Change, change, series->trials->evidence->changes)
+            if (change->kind == CHANGE_ADDED && g_strcmp0(change->path, test->file) == 0)
+                return true;
+    return false;
+}
+
 void excuse_known_failures(Series *series, Run *check)
 {
     const Run *baseline = baseline_result(series),
               *tried = baseline ? baseline : series->results[VIEW_BASELINE];
-    bool is_sound = baseline && !was_hindered(baseline, check), may_all_be_old = !check->cut_short;
-    EACH (const char, name, check->failing) {
-        if (baseline && !failed_before(check, baseline, name))
-            may_all_be_old = false;
-        else if (is_sound)
-            g_ptr_array_add(check->excused, g_strdup(name));
+    bool is_sound = baseline && !was_hindered(baseline, check),
+         is_refused = tried && tried->needs_reach && !check->cut_short;
+    for (guint i = 0; (is_sound || is_refused) && i < check->failing->len; i++) {
+        const char *name = check->failing->pdata[i];
+        if (baseline ? failed_before(check, baseline, name) : !is_in_new_file(series, name))
+            g_ptr_array_add(is_sound ? check->excused : check->may_be_old, g_strdup(name));
     }
-    if (may_all_be_old && tried)
-        check->excuse_needs = g_strdup(tried->needs_reach);
+    if (is_refused && check->may_be_old->len)
+        check->baseline_needs = g_strdup(tried->needs_reach);
 }
 
 Lists series_lists(Series *series)

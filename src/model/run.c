@@ -16,6 +16,7 @@ Run *run_new(const char *command, RunRole role, RunView view, const ObjectId *tr
         .counts = { UNKNOWN, UNKNOWN, UNKNOWN },
         .failing = strings_new(),
         .excused = strings_new(),
+        .may_be_old = strings_new(),
         .refusals = refusals_new(),
     };
     return run;
@@ -32,7 +33,8 @@ void run_free(Run *run)
     test_list_unref(run->tests);
     g_free(run->cut_short);
     g_free(run->needs_reach);
-    g_free(run->excuse_needs);
+    g_ptr_array_unref(run->may_be_old);
+    g_free(run->baseline_needs);
     g_ptr_array_unref(run->refusals);
     g_free(run->output);
     g_free(run);
@@ -52,7 +54,8 @@ Run *run_copy(const Run *run)
     copy->remark = g_strdup(run->remark);
     copy->cut_short = g_strdup(run->cut_short);
     copy->needs_reach = g_strdup(run->needs_reach);
-    copy->excuse_needs = g_strdup(run->excuse_needs);
+    g_ptr_array_ref(copy->may_be_old);
+    copy->baseline_needs = g_strdup(run->baseline_needs);
     g_ptr_array_ref(copy->refusals);
     copy->output = g_strdup(run->output);
     return copy;

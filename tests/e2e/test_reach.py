@@ -277,11 +277,37 @@ def test_an_old_failure_beside_a_service_has_a_harmless_cure(world, means, servi
     agent = keep_an_old_failure(world, means, service, needer=needer)
     cure = "goalctl amend g1 --allow-failing test_it.py::test_old"
     assert shlex.split(cure_of_check(world)) == cure.split()
-    world.write("calc.py", "N = 333\n")
+    world.write("test_new.py", "def test_new():\n    assert 0\n")
     reason = squeezed(agent.claim().reason)
-    assert f"--reach {service.name}` it could use that, and change its data" in reason
-    world.run(*shlex.split(cure_of_check(world))[1:])
+    assert f"whose data it could change; `--reach {service.name}`" in reason
+    assert shlex.split(cure_of_check(world)) == cure.split(), "a new test is no old failure"
+    world.run(*cure.split()[1:])
+    world.write("test_new.py", "def test_new():\n    pass\n")
     assert "Write the docs" in agent.claim().reason and "experiment" not in service.heard()
+
+
+@pytest.mark.parametrize(
+    "ids, is_named",
+    [
+        ([letter * 60 for letter in "abcdef"], True),
+        (list("abcdefghijk"), False),
+        (["postgres://u:pw12345678@h/db"], False),
+    ],
+    ids=["long", "many", "secret"],
+)
+def test_a_cure_that_run_offers_is_whole_or_has_a_placeholder(world, means, service, ids, is_named):
+    tests = (
+        f"import pytest, socket\n@pytest.mark.parametrize('x', {ids})\n"
+        "def test_old(x):\n    assert 0\n"
+        f"def test_db():\n    assert not socket.socket().connect_ex({service.address})\n"
+    )
+    world.init({"test_it.py": tests})
+    world.write("calc.py")
+    words = "--check", f"{sys.executable} -m pytest", "--judge", "checks", "--scratch", means
+    words += "--base", "main", "--allow-known-failures", "--max-claims", "1", "Fix it"
+    shown = world.fails("run", "--agent", "cmd:echo two >calc.py", *words, code=4)
+    offered = shlex.split(shown.split("allow them with `")[1].split("`")[0])[4::2]
+    assert offered == ([f"test_it.py::test_old[{id}]" for id in ids] if is_named else ["TEST"])
 
 
 def test_no_cure_is_offered_for_a_run_that_stops_at_a_failure(world, means, service):

@@ -53,7 +53,8 @@ typedef struct {
     bool hides_failure;    /* it exited 0, though a test failed, as behind a pipe */
     bool by_tests;         /* an experiment whose tests decide, and not its exit status */
     GPtrArray *excused;    /* of `failing`: those known from the baseline, or allowed to change */
-    char *excuse_needs;    /* the baseline's needs_reach, if that may be why none is; not stored */
+    GPtrArray *may_be_old; /* of `failing`: those that a refused baseline leaves open; not stored */
+    char *baseline_needs;  /* if there are any, that baseline's needs_reach */
     int spoiled;           /* its skipped tests that pass in the work tree; not stored */
     bool is_inconclusive;  /* it proves nothing, and `remark` says why */
     char *needs_reach;     /* if that is for want of a service: the options that allow it */
