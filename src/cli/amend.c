@@ -23,7 +23,7 @@ static void print_outcome(const Goal *goal, bool has_dropped)
         say("Dropped so far: %s.", dropped);
     if (goal->standing.state == STATE_QUEUED)
         say("It is still queued.");
-    else if (run && (goal->owner.released || process_has_ended(goal->owner.process)))
+    else if (run && !owner_is_driving(&goal->owner))
         say("It is %s; `%s` goes on.", state, run);
     else if (!goal_is_active(goal))
         say("It is still %s; `goalctl resume g%d` goes on.", state, goal->id);

@@ -20,8 +20,7 @@ void goal_end_rest(Workspace *workspace, Goal *goal)
 
 void goal_interrupt(Workspace *workspace, Goal *goal)
 {
-    const Owner *owner = &goal->owner;
-    bool is_driven = owner_is_run(owner) && !owner->released && !process_has_ended(owner->process);
+    bool is_driven = owner_is_driving(&goal->owner);
     bool is_examined = goal->activity.doing && lock_is_held_elsewhere(workspace, goal->id);
     if (!goal_is_active(goal) || !(is_driven || is_examined))
         goal_end_rest(workspace, goal);

@@ -17,6 +17,11 @@ bool owner_is_run(const Owner *owner)
     return g_strcmp0(owner->session, RUN_SESSION) == 0;
 }
 
+bool owner_is_driving(const Owner *owner)
+{
+    return owner_is_run(owner) && !owner->released && !process_has_ended(owner->process);
+}
+
 char *goal_run_command(const Goal *goal)
 {
     if (!owner_is_run(&goal->owner))

@@ -63,8 +63,7 @@ void view_backlog_row(Page *page, Ledger *ledger, const Goal *goal, const char *
                     *met = criteria_met(ledger, goal), *cost = brief_cost(&goal->cost),
                     *report = g_strdup_printf("goalctl history g%d --report", goal->id),
                     *why = goal_explanation(goal);
-    const Owner *owner = &goal->owner;
-    if (owner_is_run(owner) && !owner->released && process_is_alive(owner->process))
+    if (owner_is_driving(&goal->owner))
         go_on = "wait: a run is at work on it";
     add_cells(page, branch->problem ? STYLE_BAD : state_style(goal->standing.state),
               LIST(id, ending, met, branch->name ? branch->name : "-",

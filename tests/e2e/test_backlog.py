@@ -323,8 +323,10 @@ def test_a_run_in_another_container_holds_its_goal_only_while_it_lives(world, ag
     with subprocess.Popen(line, cwd=world.repo, env=world.env, stderr=subprocess.DEVNULL) as run:
         eventually((world.home / "turns").exists)
         refusal = world.run("run", *agent, "--goal", "g1", code=None).stderr
+        table = world.out("status", "--all")
         run.kill()
-    assert "is at work on g1" in refusal
+    assert "is at work on g1" in refusal and "a run is at work on it" in table
     eventually(lambda: world.goal()["session"] is None)
+    assert "a run is at work on it" not in world.out("status", "--all")
     on_turn(world, "one", "")
     assert "g1    complete" in world.out("run", *agent, "--queue")
