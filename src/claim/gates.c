@@ -71,14 +71,21 @@ static void weigh_protect(Conditions *conditions, const Grounds *grounds)
         condition->status = STATUS_MET;
 }
 
-/* With a placeholder, if the names are too many or one has a secret that would be masked. */
-static char *command_to_allow(const GPtrArray *names, const Grounds *grounds)
+static void append_allowed(GString *options, const GPtrArray *names)
 {
-    g_autoptr(GString) options = g_string_new(NULL);
     EACH (const char, name, names) {
         g_autofree char *word = text_shell_word(name);
         g_string_append_printf(options, " --allow-failing %s", word);
     }
+}
+
+/* With a placeholder, if the names are too many or one has a secret that would be masked. */
+static char *command_to_allow(const GPtrArray *names, const Grounds *grounds)
+{
+    g_autoptr(GString) options = g_string_new(NULL);
+    /* A review's options replace those that it had. */
+    append_allowed(options, grounds->spec->settings.allow_failing);
+    append_allowed(options, names);
     g_autofree char *shown = boundary_pass(options->str);
     bool is_usable = names->len <= MAX_NAMED && g_str_equal(shown, options->str);
     return g_strconcat(grounds->amend, is_usable ? shown : " --allow-failing TEST", NULL);

@@ -15,7 +15,7 @@ import pytest
 
 from support.experiments import last_runs, old_tests
 from support.sockets import HERE, THERE, Listener, Machine
-from support.world import REJECTED, SOURCE, is_running, squeezed
+from support.world import ACHIEVED, REJECTED, SOURCE, is_running, squeezed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of refusals")
 
@@ -308,6 +308,17 @@ def test_a_cure_that_run_offers_is_whole_or_has_a_placeholder(world, means, serv
     shown = world.fails("run", "--agent", "cmd:echo two >calc.py", *words, code=4)
     offered = shlex.split(shown.split("allow them with `")[1].split("`")[0])[4::2]
     assert offered == ([f"test_it.py::test_old[{id}]" for id in ids] if is_named else ["TEST"])
+
+
+def test_a_reviews_cure_keeps_what_was_allowed(world, means, service):
+    needs = f"assert not socket.socket().connect_ex({service.address})"
+    tests = f"import socket\ndef test_old():\n    assert 0\ndef test_db():\n    {needs}\n"
+    world.init({"test_it.py": tests})
+    world.write("test_new.py", "def test_new():\n    assert 0\n")
+    words = "--check", f"{sys.executable} -m pytest", "--judge", world.judge(ACHIEVED).spec
+    words += "--scratch", means, "--allow-known-failures", "--allow-failing", "test_new"
+    world.run("review", *words, "Add a test", code=1)
+    world.run(*shlex.split(cure_of_check(world))[1:])
 
 
 def test_no_cure_is_offered_for_a_run_that_stops_at_a_failure(world, means, service):
