@@ -252,7 +252,7 @@ def test_a_review_that_is_interrupted_is_over(world, agent, number):
 def test_it_shows_progress_on_a_terminal(world):
     line = [str(world.program), "--no-pager", "review", "--judge", "checks", "--check", "sleep 3"]
     shown = world.call(["script", "-qec", shlex.join(line), "/dev/null"], env={"TERM": "xterm"})
-    assert re.search(r"sleep 3` \([12]s\)\033\[K", shown.stdout)
+    assert "sleep 3` (1s)\033[K" in shown.stdout
 
 
 def test_start_with_a_base_judges_the_whole_branch(world, agent):
